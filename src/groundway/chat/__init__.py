@@ -1,0 +1,1 @@
+"""Converse over a brief, with the guard."""

@@ -1,0 +1,1 @@
+"""Distances, bearings, boxes and a local plane."""

@@ -1,0 +1,1 @@
+"""Map sources, the compiled store, networks and search."""

@@ -1,0 +1,1 @@
+"""Chat back ends, presets and the reply cache."""

@@ -1,0 +1,1 @@
+"""Candidate paths, road slices and plan checks."""

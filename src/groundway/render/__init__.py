@@ -1,0 +1,1 @@
+"""Self-contained pages: maps, tables and charts."""

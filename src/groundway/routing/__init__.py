@@ -1,0 +1,1 @@
+"""Plan routes by preference."""

@@ -1,0 +1,1 @@
+"""Files, HTTP and optional dependencies."""

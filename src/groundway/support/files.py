@@ -1,0 +1,71 @@
+"""The cache folder, and reads and writes that fail in words and never leave half a file."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from groundway.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder(part: str) -> Path:
+    """The folder for one kind of cached data, under `GROUNDWAY_CACHE` or the user's cache."""
+    moved = os.environ.get("GROUNDWAY_CACHE")
+    folder = (Path(moved).expanduser() if moved else user_cache_path("groundway")) / part
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Can't create the cache folder {folder}: {error.strerror}. Set GROUNDWAY_CACHE to a writable folder."
+        ) from error
+    return folder
+
+
+def readable_file(path: PathLike, what: str) -> Path:
+    """`path`, once it is known to open. `what` names it in the error: "map", "track"."""
+    path = Path(path).expanduser()
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise InputError(f"Can't read the {what} {path}: {error.strerror}. Check the path.") from error
+    return path
+
+
+def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
+    """Raise if `output` is one of `inputs`, under any spelling or link."""
+    if not Path(output).exists():
+        return
+    for source in inputs:
+        if source is not None and Path(source).exists() and Path(output).samefile(source):
+            raise InputError(f"The output {output} would overwrite an input. Choose another name with -o.")
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """A scratch path, with the same suffix, that replaces `path` only if the block succeeds."""
+    path = Path(path)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        scratch.replace(path)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror or error}. Check the folder and its space.") from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text for a CSV cell, such that a spreadsheet shows it and doesn't run it as a formula."""
+    return f"'{text}" if text.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r")) else text

@@ -1,0 +1,1 @@
+"""Tracks, their file formats and their gaps."""

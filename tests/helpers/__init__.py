@@ -1,0 +1,1 @@
+"""What tests share: small maps, loopback servers and scripted models."""
