@@ -1,0 +1,146 @@
+"""Where a batch's items run: in this process, in threads, in processes, or on a Dask cluster."""
+
+import os
+import pickle
+import threading
+import time
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+Work = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What `work` raised, carried as a value so that the other results of its chunk survive."""
+
+    error: Exception
+
+
+@dataclass(frozen=True)
+class ChunkDone:
+    results: list[Any]
+    seconds: float
+
+
+class Pool(Protocol):
+    @property
+    def capacity(self) -> int:
+        """How many chunks to keep submitted."""
+
+    @property
+    def chunk_limit(self) -> int:
+        """The most items that are worth sending together."""
+
+    def submit(self, items: Sequence[Any]) -> Any:
+        """Start on a chunk, and give a ticket for it."""
+
+    def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
+        """Wait for at least one chunk. None means that its worker died."""
+
+    def close(self) -> None: ...
+
+
+def run_chunk(work: Work, items: Sequence[Any]) -> ChunkDone:
+    started, results = time.perf_counter(), []
+    for item in items:
+        try:
+            results.append(work(item))
+        except Exception as error:
+            results.append(Failure(error))
+    return ChunkDone(results, time.perf_counter() - started)
+
+
+class Inline:
+    capacity = chunk_limit = 1
+
+    def __init__(self, work: Work) -> None:
+        self._work = work
+
+    def submit(self, items: Sequence[Any]) -> Any:
+        ticket: Future[ChunkDone] = Future()
+        ticket.set_result(run_chunk(self._work, items))
+        return ticket
+
+    def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
+        return {ticket: ticket.result() for ticket in tickets}
+
+    def close(self) -> None:
+        pass
+
+
+class Threads:
+    chunk_limit = 1
+
+    def __init__(self, work: Work, jobs: int) -> None:
+        self.capacity = jobs
+        self._work, self._executor = work, ThreadPoolExecutor(jobs)
+
+    def submit(self, items: Sequence[Any]) -> Any:
+        return self._executor.submit(run_chunk, self._work, items)
+
+    def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
+        return {ticket: ticket.result() for ticket in wait(tickets, return_when=FIRST_COMPLETED).done}
+
+    def close(self) -> None:
+        self._executor.shutdown(wait=False, cancel_futures=True)
+
+
+class Processes:
+    chunk_limit = 32
+
+    def __init__(self, work: Work, jobs: int) -> None:
+        self.capacity = 2 * jobs  # one chunk in hand and one waiting, so that no worker idles
+        self._jobs, self._pickled_work = jobs, pickle.dumps(work)
+        self._executor = self._start()
+
+    def _start(self) -> Executor:
+        from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import get_context
+
+        # A fork would copy locks that other threads hold.
+        return ProcessPoolExecutor(self._jobs, get_context("spawn"), _become_worker, (self._pickled_work,))
+
+    def submit(self, items: Sequence[Any]) -> Any:
+        try:
+            return self._executor.submit(_run_in_worker, items)
+        except BrokenExecutor:
+            self._executor.shutdown()
+            self._executor = self._start()
+            return self._executor.submit(_run_in_worker, items)
+
+    def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
+        done = wait(tickets, return_when=FIRST_COMPLETED).done
+        return {ticket: None if isinstance(ticket.exception(), BrokenExecutor) else ticket.result() for ticket in done}
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)
+
+
+_worker = threading.local()
+
+
+def _become_worker(pickled_work: bytes) -> None:
+    import signal
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, with no traceback
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    _worker.pickled_work = pickled_work
+
+
+def _exit_with_parent() -> None:
+    """A pool's workers would wait for ever after their parent was killed."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _run_in_worker(items: Sequence[Any]) -> ChunkDone:
+    # Unpickled here and not at start-up, so that a failure comes back as an error and not as a dead worker.
+    if not hasattr(_worker, "work"):
+        _worker.work = pickle.loads(_worker.pickled_work)
+    return run_chunk(_worker.work, items)
