@@ -1,0 +1,1 @@
+"""The methods beside the default: those that ask a language model, and the baselines."""

@@ -1,0 +1,1 @@
+"""A small Transformer in the style of TrajFM, trained here."""
