@@ -42,7 +42,7 @@ def run_batch(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     *,
-    workers: Workers = Workers(),  # noqa: B008 - it is frozen
+    workers: Workers = Workers(),
     journal: Path | None = None,
     key: Callable[[Item], str] = repr,
     settings: str = "",
