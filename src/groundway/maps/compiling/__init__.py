@@ -1,0 +1,1 @@
+"""From an OSM file to a compiled store."""

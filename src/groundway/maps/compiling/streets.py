@@ -1,0 +1,129 @@
+"""Collects travelled ways, then splits them into edges at their junctions."""
+
+from array import array
+
+import numpy as np
+
+from groundway.geo.arrays import Floats, Ints, offsets_of, ranges
+from groundway.geo.frame import metres_per_degree
+from groundway.geo.lines import headings_deg
+from groundway.geo.sphere import wrap_deg
+from groundway.maps import profiles
+from groundway.maps.compiling.tag_table import TagTable
+from groundway.maps.container import Arrays
+from groundway.maps.grid import UNITS_PER_DEGREE, cell_keys
+from groundway.maps.themes import kept_tags, name_code, plain_name
+
+_HEADING_SPAN_M = 12.0  # long enough to look past the little kink that many ways have at a junction
+_EDGES_AT_ONCE = 200_000
+_TAG_COLUMNS = {
+    "access": np.uint16,
+    "road_class": np.uint8,
+    "traits": np.uint8,
+    "max_speed_kmh": np.uint8,
+    "street_code": np.uint32,
+}
+
+
+class StreetCollector:
+    def __init__(self, tag_table: TagTable) -> None:
+        self._tag_table = tag_table
+        self._way_ids, self._tag_sets, self._counts = array("q"), array("I"), array("q")
+        self._node_ids, self._points = array("q"), array("i")
+        self._facts: dict[int, tuple[int, ...]] = {}
+
+    def __len__(self) -> int:
+        return len(self._way_ids)
+
+    def add(self, way_id: int, tags: profiles.Tags, node_ids: list[int], lon_lat: Ints) -> None:
+        """One unbroken run of a way."""
+        tags = kept_tags(tags, "streets")
+        tag_set = self._tag_table.number(tags)
+        if tag_set not in self._facts:
+            self._facts[tag_set] = _tag_facts(tags)
+        self._way_ids.append(way_id)
+        self._tag_sets.append(tag_set)
+        self._counts.append(len(node_ids))
+        self._node_ids.extend(node_ids)
+        self._points.frombytes(lon_lat.astype(np.int32).tobytes())
+
+    def finish(self, barrier_ids: Ints) -> Arrays:
+        node_ids, points = np.asarray(self._node_ids), np.asarray(self._points).reshape(-1, 2)
+        first, last, way = _split(node_ids, offsets_of(np.asarray(self._counts)), barrier_ids)
+        blocks = [slice(start, start + _EDGES_AT_ONCE) for start in range(0, max(len(first), 1), _EDGES_AT_ONCE)]
+        shapes = [_measure(points, first[block], last[block]) for block in blocks]
+        columns = {name: np.concatenate([shape[name] for shape in shapes]) for name in shapes[0]}
+        columns["cell"] = cell_keys(columns["bounds"])
+        order = np.argsort(columns["cell"], kind="stable")
+        columns = {name: column[order] for name, column in columns.items()}
+        first, last, way = first[order], last[order], way[order]
+        tag_sets, counts = np.asarray(self._tag_sets)[way], last - first + 1
+        return {
+            **columns,
+            **self._tag_columns(tag_sets),
+            **self._tag_table.name_index(tag_sets),
+            "osm_id": np.asarray(self._way_ids)[way],
+            "tag_set": tag_sets,
+            "nodes": np.column_stack([node_ids[first], node_ids[last]]),
+            "offsets": offsets_of(counts),
+            "points": np.concatenate([points[ranges(first[block], counts[block])] for block in blocks]),
+        }
+
+    def _tag_columns(self, tag_sets: Ints) -> Arrays:
+        facts = np.zeros((max(self._facts, default=0) + 1, len(_TAG_COLUMNS)), np.uint32)
+        for tag_set, values in self._facts.items():
+            facts[tag_set] = values
+        return {name: facts[:, place].astype(kind)[tag_sets] for place, (name, kind) in enumerate(_TAG_COLUMNS.items())}
+
+
+def _tag_facts(tags: profiles.Tags) -> tuple[int, ...]:
+    """The values of `_TAG_COLUMNS`."""
+    name = tags.get("name") or tags.get("ref")
+    return (
+        profiles.access_bits(tags),
+        profiles.ROAD_CLASSES.index(profiles.road_class(tags) or "other"),
+        profiles.traits(tags),
+        profiles.max_speed_kmh(tags),
+        name_code(plain_name(name)) if name else 0,
+    )
+
+
+def _split(node_ids: Ints, way_offsets: Ints, barrier_ids: Ints) -> tuple[Ints, Ints, Ints]:
+    """Each edge's first and last vertex, and its way."""
+    in_order = np.sort(node_ids)
+    junctions = np.union1d(in_order[1:][in_order[1:] == in_order[:-1]], barrier_ids)
+    is_cut = np.isin(node_ids, junctions)
+    is_cut[way_offsets[:-1]] = is_cut[way_offsets[1:] - 1] = True
+    cuts = np.flatnonzero(is_cut)
+    way = np.searchsorted(way_offsets, cuts, side="right") - 1
+    same_way = way[:-1] == way[1:]
+    return cuts[:-1][same_way], cuts[1:][same_way], way[1:][same_way]
+
+
+def _measure(all_points: Ints, first: Ints, last: Ints) -> Arrays:
+    if not len(first):  # open sea, fetched from Overpass
+        return {"length_m": np.zeros(0), "headings_deg": np.zeros((0, 2)), "bounds": np.zeros((0, 4), np.int32)}
+    points = all_points[ranges(first, last - first + 1)]
+    offsets = offsets_of(last - first + 1)
+    starts, ends = offsets[:-1], offsets[1:] - 1
+    steps = _steps_m(points / UNITS_PER_DEGREE)
+    steps[ends[:-1]] = 0  # from one edge to the next is no travel
+    xy = np.vstack([[0, 0], np.cumsum(steps, axis=0)])
+    along = np.concatenate([[0], np.cumsum(np.hypot(*steps.T))])
+    length = along[ends] - along[starts]
+    span = np.minimum(length, _HEADING_SPAN_M)
+
+    def heading(vertex: Ints, towards_m: Floats) -> Floats:
+        return headings_deg(np.column_stack([np.interp(towards_m, along, axis) for axis in xy.T]) - xy[vertex])
+
+    headings = [heading(starts, along[starts] + span), heading(ends, along[ends] - span)]
+    return {
+        "length_m": length.astype(np.float32),
+        "headings_deg": np.column_stack(headings).astype(np.float32),
+        "bounds": np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)]),
+    }
+
+
+def _steps_m(lon_lat: Floats) -> Floats:
+    east_m, north_m = metres_per_degree((lon_lat[:-1, 1] + lon_lat[1:, 1]) / 2)
+    return np.column_stack([wrap_deg(np.diff(lon_lat[:, 0])) * east_m, np.diff(lon_lat[:, 1]) * north_m])

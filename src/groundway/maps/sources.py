@@ -1,0 +1,63 @@
+"""Where a map comes from: an extract on disk, or Overpass on demand."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from groundway.geo.frame import Box
+from groundway.maps.cache import cached_store, content_hash
+from groundway.maps.store import MapStore
+from groundway.support.files import PathLike, readable_file
+
+
+class Map:
+    """A street map. Make one with `open_map`."""
+
+    def __init__(self, path: Path | None, store: MapStore | None, overpass_url: str | None) -> None:
+        self.path = path
+        self.store = store  # the whole extract; None when areas are fetched on demand
+        self._overpass_url = overpass_url
+
+    def covering(self, box: Box, *, streets_only: bool = False) -> MapStore:
+        """A store with all that this map has in `box`. `streets_only` keeps a request to Overpass small."""
+        if self.store is not None:
+            return self.store
+        from groundway.maps.overpass import fetched_store
+
+        return fetched_store(box, self._overpass_url, streets_only=streets_only)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker maps the same compiled file, so only the path travels.
+        return _reopen, (self.path, self._overpass_url)
+
+    def __repr__(self) -> str:
+        return f"Map({str(self.path)!r})" if self.path else "Map(Overpass)"
+
+
+def open_map(
+    path: PathLike | None = None, *, overpass_url: str | None = None, progress: Callable[[str], None] | None = None
+) -> Map:
+    """Open an OpenStreetMap extract, compiling it on first use. With no path, areas come from Overpass as needed.
+
+    `progress` gets a line of text now and then while a map compiles.
+    """
+    if path is None:
+        return Map(None, None, overpass_url)
+    source = readable_file(path, "map").absolute()
+    sha256 = content_hash(source)
+
+    def report(step: str) -> None:
+        if progress:
+            progress(f"Compiling {source.name} (once): {step}")
+
+    def build(target: Path) -> None:
+        from groundway.maps.compiling.builder import compile_store
+
+        report("reading")
+        compile_store(source, target, {"source": source.name, "sha256": sha256}, report)
+
+    return Map(source, cached_store(sha256[:32], build), None)
+
+
+def _reopen(path: Path | None, overpass_url: str | None) -> Map:
+    return open_map(path, overpass_url=overpass_url)

@@ -1,0 +1,96 @@
+"""Which OSM objects go into which layer of the store, and which of their tags are kept."""
+
+import re
+import unicodedata
+import zlib
+
+from groundway.maps.profiles import Tags
+
+FEATURE_LAYERS = ("pois", "buildings", "areas", "places")
+NAME_KEYS = ("name", "name:en", "alt_name", "official_name", "short_name", "int_name", "loc_name")
+
+_POI_KEYS = {"amenity", "shop", "leisure", "tourism", "historic", "healthcare", "public_transport"}
+_POI_VALUES = {
+    "highway": {"bus_stop", "street_lamp"},
+    "railway": {"station", "halt", "tram_stop", "subway_entrance", "platform"},
+    "natural": {"peak", "beach"},
+    "man_made": {"lighthouse"},
+}
+_GREEN = {
+    "leisure": {"park", "garden", "nature_reserve", "common", "dog_park"},
+    "landuse": {
+        *("forest", "grass", "meadow", "recreation_ground", "village_green", "cemetery", "allotments"),
+        *("orchard", "vineyard", "flowerbed"),
+    },
+    "natural": {"wood", "scrub", "heath", "grassland", "tree", "tree_row"},
+}
+_WATER = {"natural": {"water", "bay"}, "landuse": {"reservoir", "basin"}, "waterway": {"riverbank", "dock"}}
+_AREA_KINDS = {
+    "coast": {"natural": {"coastline"}},
+    "water": _WATER,
+    "river": {"waterway": {"river", "canal", "stream"}},
+    "beach": {"natural": {"beach"}},
+    "green": _GREEN,
+}
+NODE_KEYS = (*_POI_KEYS, *_POI_VALUES, "place", "barrier")
+
+# A key is kept with all its suffixes (`sidewalk:left`), except for the many translations of a name.
+_KEPT = {
+    *_POI_KEYS, *_POI_VALUES, *NAME_KEYS,
+    *("access", "foot", "bicycle", "vehicle", "motor_vehicle", "motorcar", "bus", "psv", "wheelchair", "oneway"),
+    *("junction", "service", "area", "route", "ref", "sidewalk", "footway", "cycleway", "busway", "crossing"),
+    *("bridge", "tunnel", "covered", "layer", "level", "indoor", "lit", "surface", "smoothness", "incline", "ramp"),
+    *("tracktype", "sac_scale", "maxspeed", "lanes", "motorroad", "toll", "segregated", "bicycle_road", "conveying"),
+    *("landuse", "waterway", "water", "intermittent", "place", "boundary", "admin_level", "population", "barrier"),
+    *("cuisine", "wikidata", "ISO3166-1", "is_in"),
+}  # fmt: skip
+
+
+def kept_tags(tags: Tags, layer: str) -> dict[str, str]:
+    if layer == "buildings":
+        return {key: tags[key] for key in ("building", "building:part", "name") if key in tags}
+    return {
+        key: value
+        for key, value in tags.items()
+        if key in _KEPT or (key.partition(":")[0] in _KEPT and "name:" not in key)
+    }
+
+
+def area_kind(tags: Tags) -> str | None:
+    """One of coast, water, river, beach and green, for what belongs in the `areas` layer."""
+    return next((kind for kind, wanted in _AREA_KINDS.items() if _matches(tags, wanted)), None)
+
+
+def layers_of(tags: Tags) -> list[str]:
+    if len(tags) == 1 and "building" in tags:  # most of any map
+        return ["buildings"] if tags["building"] != "no" else []
+    belongs = (
+        not _POI_KEYS.isdisjoint(tags) or _matches(tags, _POI_VALUES),
+        tags.get("building", "no") != "no",
+        area_kind(tags) is not None,
+        "name" in tags and ("place" in tags or tags.get("boundary") == "administrative"),
+    )
+    return [layer for layer, holds in zip(FEATURE_LAYERS, belongs, strict=True) if holds]
+
+
+def is_line(tags: Tags) -> bool:
+    """Whether a closed way is still a line, and not the outline of an area."""
+    return tags.get("area") == "no" or tags.get("natural") in ("coastline", "tree_row") or area_kind(tags) == "river"
+
+
+def plain_name(name: str) -> str:
+    """A name without case, accents or punctuation, for matching what people type."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    return re.sub(r"[\W_]+", " ", letters).strip()
+
+
+def plain_names(tags: Tags) -> set[str]:
+    return {plain_name(name) for key in NAME_KEYS if key in tags for name in tags[key].split(";")} - {""}
+
+
+def name_code(plain: str) -> int:
+    return zlib.crc32(plain.encode())
+
+
+def _matches(tags: Tags, wanted: dict[str, set[str]]) -> bool:
+    return any(tags.get(key) in values for key, values in wanted.items())
