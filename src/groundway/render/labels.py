@@ -1,0 +1,56 @@
+"""Street names, placed along straight stretches where they overlap no other."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+import shapely
+
+from groundway.geo.arrays import Floats
+from groundway.render.markup import escape
+from groundway.render.view import View
+
+_LETTER_PX = 6.0
+_CLEARANCE_PX = 10
+_REPEAT_PX = 420
+_STRAIGHT_PX = 3
+_MOST_LABELS = 90
+
+
+def street_labels(named_lines: Iterable[tuple[str, Floats]], view: View) -> str:
+    """SVG text for named lines, given in pixels. The longest stretches are named first."""
+    taken: list[shapely.Geometry] = []
+    centres: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    labels = []
+    for name, stretch in sorted(_straight_stretches(named_lines, view), key=lambda pair: -pair[1].length):
+        (x0, y0), (x1, y1) = sorted(stretch.coords)
+        x, y, angle = (x0 + x1) / 2, (y0 + y1) / 2, math.atan2(y1 - y0, x1 - x0)
+        dx, dy = (len(name) * _LETTER_PX / 2 * part for part in (math.cos(angle), math.sin(angle)))
+        text = shapely.LineString([(x - dx, y - dy), (x + dx, y + dy)])
+        repeats = any(math.dist((x, y), centre) < _REPEAT_PX for centre in centres[name])
+        if repeats or (taken and shapely.distance(taken, text).min() < 2 * _CLEARANCE_PX):
+            continue
+        taken.append(text)
+        centres[name].append((x, y))
+        place = f"translate({x:.0f} {y:.0f}) rotate({math.degrees(angle):.0f})"
+        labels.append(f'<text class="street-name" transform="{place}">{escape(name)}</text>')
+        if len(labels) == _MOST_LABELS:
+            break
+    return "".join(labels)
+
+
+def _straight_stretches(
+    named_lines: Iterable[tuple[str, Floats]], view: View
+) -> Iterable[tuple[str, shapely.LineString]]:
+    by_name = defaultdict(list)
+    for name, pixels in named_lines:
+        if len(pixels) > 1:
+            by_name[name].append(shapely.linestrings(pixels))
+    for name, lines in by_name.items():
+        visible = shapely.clip_by_rect(shapely.multilinestrings(lines), 0, 0, view.width, view.height)
+        for line in shapely.get_parts(shapely.simplify(shapely.line_merge(visible), _STRAIGHT_PX)):
+            corners = list(line.coords)
+            for start, end in pairwise(corners):
+                if math.dist(start, end) > len(name) * _LETTER_PX:
+                    yield name, shapely.LineString([start, end])

@@ -1,0 +1,148 @@
+"""GeoJSON as an SVG map. The colours are in static/map.css, which the web app shares."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from groundway.geo.arrays import Floats
+from groundway.geo.frame import Box
+from groundway.render.blocks import Feature
+from groundway.render.labels import street_labels
+from groundway.render.markup import asset, escape
+from groundway.render.view import View, features_box, parts
+
+OSM_CREDIT = "© OpenStreetMap contributors"
+# In drawing order, with the legend's words.
+ROLES = {
+    "catchment": "Catchment",
+    "circle": "Straight-line circle",
+    "reached": "Streets in reach",
+    "truth": "True path",
+    "shortest": "Shortest route",
+    "alternative": "Alternative",
+    "recorded": "Recorded",
+    "open": "Left open",
+    "inferred": "Inferred",
+    "route": "Route",
+    "poi": "Point of interest",
+    "origin": "Chosen point",
+}
+WIDTH, HEIGHT = 960, 760
+_BASE_KINDS = ("green", "water", "river", "coast", "building", "rail", "path", "street", "major")
+_CASED_KINDS = ("street", "major")
+_CASED_ROLES = ("inferred", "route")
+_STREET_WIDTH_M = 9
+
+
+def map_svg(features: Sequence[Feature], *, basemap: Sequence[Feature] = ()) -> str:
+    """A picture that stands alone, with its legend, scale bar and credit."""
+    view = fitted_view(features, basemap)
+    furniture = _legend(features) + _scale_bar(view)
+    furniture += f'<text class="credit" x="{view.width - 8}" y="{view.height - 8}">{OSM_CREDIT}</text>'
+    return _standalone(view, draw_basemap(basemap, view) + draw_features(features, view) + furniture)
+
+
+def basemap_svg(basemap: Sequence[Feature], box: Box, width: int, height: int) -> str:
+    """The streets of exactly `box`, to lie under a web map."""
+    view = View.fitting(box, width, height, margin=1)
+    return _standalone(view, draw_basemap(basemap, view))
+
+
+def fitted_view(features: Sequence[Feature], basemap: Sequence[Feature]) -> View:
+    box = features_box(features) or features_box(basemap) or Box(-60, -180, 70, 180)
+    return View.fitting(box, WIDTH, HEIGHT)
+
+
+def draw_basemap(basemap: Sequence[Feature], view: View) -> str:
+    paths: dict[tuple[str, str], list[str]] = defaultdict(list)
+    named = []
+    for feature in basemap:
+        kind, name = (feature["properties"].get(key) for key in ("kind", "name"))
+        for shape, points in parts(feature.get("geometry")):
+            pixels = view.pixels(points)
+            paths[kind, shape].append(_path(shape, pixels))
+            if name and shape == "line" and kind in _CASED_KINDS:
+                named.append((str(name), pixels))
+
+    def layer(kind: str, shape: str, extra: str = "") -> str:
+        data = "".join(paths[kind, shape])
+        return f'<path class="base-{kind} {shape}{extra}" d="{data}"/>' if data else ""
+
+    ground = [layer(kind, shape) for kind in _BASE_KINDS if kind not in _CASED_KINDS for shape in ("area", "line")]
+    streets = [layer(kind, "line", extra) for extra in (" casing", "") for kind in _CASED_KINDS]
+    street_px = min(max(_STREET_WIDTH_M / view.metres_per_pixel, 0.8), 12)
+    return f'<g style="--street:{street_px:.1f}px">{"".join(ground + streets)}</g>{street_labels(named, view)}'
+
+
+def draw_features(features: Sequence[Feature], view: View) -> str:
+    order = list(ROLES)
+    drawn = []
+    for feature in sorted(features, key=lambda feature: order.index(_role(feature))):
+        role, label = _role(feature), (feature.get("properties") or {}).get("label")
+        paths: dict[str, str] = defaultdict(str)
+        for shape, points in parts(feature.get("geometry")):
+            paths[shape] += _path(shape, view.pixels(points))
+        title = f"<title>{escape(label)}</title>" if label else ""
+        for shape, data in paths.items():
+            if shape == "point" or role in _CASED_ROLES:
+                drawn.append(f'<path class="role-{role} {shape} halo" d="{data}"/>')
+            drawn.append(f'<path class="role-{role} {shape}" d="{data}">{title}</path>')
+    return "".join(drawn)
+
+
+def legend_entries(features: Sequence[Feature]) -> list[tuple[str, str]]:
+    """For each role on the map, a sample in a box of 28 by 14, and its words."""
+    samples = {"point": "M14 7h0", "line": "M3 7h22", "area": "M3 2h22v10h-22z"}
+    shapes: dict[str, str] = {}
+    for feature in features:
+        for shape, _ in parts(feature.get("geometry")):
+            if shapes.get(_role(feature), "point") == "point":
+                shapes[_role(feature)] = shape
+    return [
+        (f'<path class="role-{role} {shapes[role]}" d="{samples[shapes[role]]}"/>', words)
+        for role, words in ROLES.items()
+        if role in shapes
+    ]
+
+
+def _role(feature: Feature) -> str:
+    role = (feature.get("properties") or {}).get("role")
+    return role if role in ROLES else "recorded"
+
+
+def _path(shape: str, pixels: Floats) -> str:
+    # Steps between rounded points are short to write, and their errors don't add up.
+    hundredths = np.rint(pixels * 100)
+    steps = np.diff(hundredths, axis=0)
+    steps = steps[steps.any(axis=1)] / 100
+    line = "l" + " ".join(f"{step:g}" for step in steps.ravel().tolist()) if len(steps) else "h0"
+    return f"M{hundredths[0, 0] / 100:.2f} {hundredths[0, 1] / 100:.2f}{line}{'z' if shape == 'area' else ''}"
+
+
+def _legend(features: Sequence[Feature]) -> str:
+    entries = legend_entries(features)
+    rows = "".join(
+        f'<g transform="translate(18 {18 + 20 * row})">{sample}<text x="36" y="11">{words}</text></g>'
+        for row, (sample, words) in enumerate(entries)
+    )
+    box = f'<rect x="10" y="10" width="180" height="{10 + 20 * len(entries)}" rx="6" fill="#fff"/>'
+    return box + rows if entries else ""
+
+
+def _scale_bar(view: View) -> str:
+    longest_m = 120 * view.metres_per_pixel
+    power = 10 ** math.floor(math.log10(longest_m))
+    length_m = max(step * power for step in (1, 2, 5) if step * power <= longest_m)
+    words = f"{length_m / 1000:g} km" if length_m >= 1000 else f"{length_m:g} m"
+    bar = f"M12 {view.height - 18}v6h{length_m / view.metres_per_pixel:.1f}v-6"
+    return f'<path class="scale-bar" d="{bar}"/><text x="17" y="{view.height - 17}">{words}</text>'
+
+
+def _standalone(view: View, content: str) -> str:
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" class="gw-map" role="img" viewBox="0 0 {view.width} {view.height}" '
+        f'width="{view.width}" height="{view.height}"><style>{asset("map.css")}</style>'
+        f'<rect class="land" width="100%" height="100%"/>{content}</svg>'
+    )
