@@ -43,7 +43,11 @@ def open_map(
     """
     if path is None:
         return Map(None, None, overpass_url)
-    source = readable_file(path, "map").absolute()
+    return Map(Path(path).expanduser().absolute(), open_store(path, progress=progress), None)
+
+
+def open_store(path: PathLike, *, progress: Callable[[str], None] | None = None) -> MapStore:
+    source = readable_file(path, "map")
     sha256 = content_hash(source)
 
     def report(step: str) -> None:
@@ -56,7 +60,7 @@ def open_map(
         report("reading")
         compile_store(source, target, {"source": source.name, "sha256": sha256}, report)
 
-    return Map(source, cached_store(sha256[:32], build), None)
+    return cached_store(sha256[:32], build)
 
 
 def _reopen(path: Path | None, overpass_url: str | None) -> Map:

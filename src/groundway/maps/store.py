@@ -15,7 +15,7 @@ from groundway.maps.grid import UNITS_PER_DEGREE, rows_within
 from groundway.maps.profiles import Tags
 from groundway.maps.themes import name_code, plain_name, plain_names
 
-STORE_VERSION = 1  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
+STORE_VERSION = 2  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
 OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
 OSM_TYPES = ("node", "way", "relation")
 

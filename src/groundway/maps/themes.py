@@ -3,13 +3,14 @@
 import re
 import unicodedata
 import zlib
+from functools import cache
 
 from groundway.maps.profiles import Tags
 
 FEATURE_LAYERS = ("pois", "buildings", "areas", "places")
 NAME_KEYS = ("name", "name:en", "alt_name", "official_name", "short_name", "int_name", "loc_name")
 
-_POI_KEYS = {"amenity", "shop", "leisure", "tourism", "historic", "healthcare", "public_transport"}
+POI_KEYS = ("amenity", "shop", "leisure", "tourism", "historic", "healthcare", "public_transport")
 _POI_VALUES = {
     "highway": {"bus_stop", "street_lamp"},
     "railway": {"station", "halt", "tram_stop", "subway_entrance", "platform"},
@@ -32,42 +33,49 @@ _AREA_KINDS = {
     "beach": {"natural": {"beach"}},
     "green": _GREEN,
 }
-NODE_KEYS = (*_POI_KEYS, *_POI_VALUES, "place", "barrier")
+NODE_KEYS = (*POI_KEYS, *_POI_VALUES, "place", "barrier")
 
 # A key is kept with all its suffixes (`sidewalk:left`), except for the many translations of a name.
 _KEPT = {
-    *_POI_KEYS, *_POI_VALUES, *NAME_KEYS,
+    *POI_KEYS, *_POI_VALUES, *NAME_KEYS,
     *("access", "foot", "bicycle", "vehicle", "motor_vehicle", "motorcar", "bus", "psv", "wheelchair", "oneway"),
     *("junction", "service", "area", "route", "ref", "sidewalk", "footway", "cycleway", "busway", "crossing"),
     *("bridge", "tunnel", "covered", "layer", "level", "indoor", "lit", "surface", "smoothness", "incline", "ramp"),
     *("tracktype", "sac_scale", "maxspeed", "lanes", "motorroad", "toll", "segregated", "bicycle_road", "conveying"),
     *("landuse", "waterway", "water", "intermittent", "place", "boundary", "admin_level", "population", "barrier"),
-    *("cuisine", "wikidata", "ISO3166-1", "is_in"),
+    *("cuisine", "wikidata", "ISO3166-1", "is_in", "cyclestreet", "entrance"),
 }  # fmt: skip
+_BUILDING_KEYS = ("building", "building:part")
+_KIND_OF_TAG = {
+    (key, value): kind for kind, wanted in _AREA_KINDS.items() for key, values in wanted.items() for value in values
+}
+_POI_TAGS = {(key, value) for key, values in _POI_VALUES.items() for value in values}
 
 
-def kept_tags(tags: Tags, layer: str) -> dict[str, str]:
-    if layer == "buildings":
-        return {key: tags[key] for key in ("building", "building:part", "name") if key in tags}
-    return {
-        key: value
-        for key, value in tags.items()
-        if key in _KEPT or (key.partition(":")[0] in _KEPT and "name:" not in key)
-    }
+@cache
+def is_kept(key: str) -> bool:
+    return key in _KEPT or (key.partition(":")[0] in _KEPT and "name:" not in key) or key in _BUILDING_KEYS
+
+
+def wanted_values() -> dict[str, set[str]]:
+    """The keys that put an object in a layer only with certain values, and those values."""
+    wanted: dict[str, set[str]] = {}
+    for key, value in sorted([*_POI_TAGS, *_KIND_OF_TAG]):
+        wanted.setdefault(key, set()).add(value)
+    return wanted
 
 
 def area_kind(tags: Tags) -> str | None:
     """One of coast, water, river, beach and green, for what belongs in the `areas` layer."""
-    return next((kind for kind, wanted in _AREA_KINDS.items() if _matches(tags, wanted)), None)
+    kinds = {_KIND_OF_TAG.get(tag) for tag in tags.items()}
+    return next((kind for kind in _AREA_KINDS if kind in kinds), None)
 
 
 def layers_of(tags: Tags) -> list[str]:
-    if len(tags) == 1 and "building" in tags:  # most of any map
-        return ["buildings"] if tags["building"] != "no" else []
     belongs = (
-        not _POI_KEYS.isdisjoint(tags) or _matches(tags, _POI_VALUES),
+        not (tags.keys().isdisjoint(POI_KEYS) and _POI_TAGS.isdisjoint(tags.items())),
         tags.get("building", "no") != "no",
-        area_kind(tags) is not None,
+        not _KIND_OF_TAG.keys().isdisjoint(tags.items()),
         "name" in tags and ("place" in tags or tags.get("boundary") == "administrative"),
     )
     return [layer for layer, holds in zip(FEATURE_LAYERS, belongs, strict=True) if holds]
@@ -80,7 +88,9 @@ def is_line(tags: Tags) -> bool:
 
 def plain_name(name: str) -> str:
     """A name without case, accents or punctuation, for matching what people type."""
-    letters = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    if not letters.isascii():
+        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return re.sub(r"[\W_]+", " ", letters).strip()
 
 
@@ -90,7 +100,3 @@ def plain_names(tags: Tags) -> set[str]:
 
 def name_code(plain: str) -> int:
     return zlib.crc32(plain.encode())
-
-
-def _matches(tags: Tags, wanted: dict[str, set[str]]) -> bool:
-    return any(tags.get(key) in values for key, values in wanted.items())

@@ -12,9 +12,7 @@ from groundway.geo.frame import metres_per_degree
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE, cell_keys
-from groundway.maps.profiles import Tags
 from groundway.maps.store import OSM_TYPES
-from groundway.maps.themes import kept_tags
 
 _BATCH = 10_000
 
@@ -28,11 +26,11 @@ class FeatureCollector:
         self._pending_rings: list[bool] = []
         self._batches: list[Arrays] = []
 
-    def add(self, osm_type: str, osm_id: int, tags: Tags, wkb: bytes, *, is_ring: bool = False) -> None:
+    def add(self, osm_type: str, osm_id: int, tag_set: int, wkb: bytes, *, is_ring: bool = False) -> None:
         """`is_ring` says that `wkb` is a closed line around an area."""
         self._ids.append(osm_id)
         self._types.append(OSM_TYPES.index(osm_type))
-        self._tag_sets.append(self._tag_table.number(kept_tags(tags, self._layer)))
+        self._tag_sets.append(tag_set)
         self._pending.append(wkb)
         self._pending_rings.append(is_ring)
         if len(self._pending) == _BATCH:

@@ -2,29 +2,38 @@
 
 import struct
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import osmium
 
-from groundway.geo.arrays import Ints
 from groundway.maps import profiles, themes
 from groundway.maps.compiling.features import FeatureCollector, relation_shape
 from groundway.maps.compiling.ordering import original_id
 from groundway.maps.compiling.streets import StreetCollector
 from groundway.maps.compiling.tag_table import TagTable
-from groundway.maps.grid import UNITS_PER_DEGREE
 
 Progress = Callable[[str], None]
 _REPORT_EVERY = 200_000
 _WKB_LINE_HEADER = 9
 
 
+class _Theme(NamedTuple):
+    """What follows from a set of tags. Most objects repeat a set, so it is worked out once."""
+
+    tags: dict[str, str]
+    tag_set: int
+    layers: list[str]
+    is_street: bool
+    is_line: bool
+
+
 class _Multipolygon(NamedTuple):
     osm_id: int
-    tags: dict[str, str]
+    theme: _Theme
     outer: list[int]
     inner: list[int]
 
@@ -42,6 +51,7 @@ class Scan:
         self._member_lines: dict[int, list[bytes]] = {}
         self._clipped_members: set[int] = set()
         self._wkb = osmium.geom.WKBFactory()
+        self._theme_of = lru_cache(maxsize=50_000)(self._judge)
 
     def read(self, file: osmium.io.File, progress: Progress) -> None:
         for relation in osmium.FileProcessor(file, osmium.osm.RELATION):
@@ -60,19 +70,19 @@ class Scan:
         kind = relation.tags.get("type", "")
         if kind.startswith("restriction"):
             self._add_restriction(dict(relation.tags), [(m.role, m.type, m.ref) for m in relation.members])
-        elif kind in ("multipolygon", "boundary") and themes.layers_of(tags := dict(relation.tags)):
+        elif kind in ("multipolygon", "boundary") and (theme := self._theme_of(_kept_tags(relation))).layers:
             ways = {member.ref: member.role for member in relation.members if member.type == "w"}
             outer = [way for way, role in ways.items() if role in ("outer", "")]
             inner = [way for way, role in ways.items() if role == "inner"]
-            self._multipolygons.append(_Multipolygon(original_id(relation.id), tags, outer, inner))
+            self._multipolygons.append(_Multipolygon(original_id(relation.id), theme, outer, inner))
             self._member_lines.update((way, []) for way in ways)
 
     def _add_restriction(self, tags: dict[str, str], members: list[tuple[str, str, int]]) -> None:
         def ids(role: str, kind: str) -> list[int]:
-            return [original_id(member[2]) for member in members if member[:2] == (role, kind)]
+            return [member[2] for member in members if member[:2] == (role, kind)]
 
         self.restrictions += [
-            (via, from_way, to_way, only, modes)
+            (via, original_id(from_way), original_id(to_way), only, modes)
             for only, modes in profiles.turn_restrictions(tags).items()
             for via in ids("via", "n")
             for from_way in ids("from", "w")
@@ -80,48 +90,49 @@ class Scan:
         ]
 
     def _add_node(self, node: Any) -> None:
-        if not node.location.valid():
+        theme, place = self._theme_of(_kept_tags(node)), node.location
+        if not place.valid():
             return
-        tags, osm_id = dict(node.tags), original_id(node.id)
-        if "barrier" in tags and (modes := profiles.barrier_bits(tags)):
-            self.barriers.append((osm_id, modes))
-        for layer in themes.layers_of(tags):
+        if "barrier" in theme.tags and (modes := profiles.barrier_bits(theme.tags)):
+            self.barriers.append((node.id, modes))
+        for layer in theme.layers:
             if layer != "buildings":
-                self.layers[layer].add("node", osm_id, tags, struct.pack("<BIdd", 1, 1, node.lon, node.lat))
+                point = struct.pack("<BIdd", 1, 1, place.lon, place.lat)
+                self.layers[layer].add("node", original_id(node.id), theme.tag_set, point)
 
     def _add_way(self, way: Any) -> None:
-        tags, way_id = dict(way.tags), way.id
-        layers, is_street = themes.layers_of(tags), profiles.road_class(tags) is not None
-        if not (layers or is_street or way_id in self._member_lines):
+        theme, way_id = self._theme_of(_kept_tags(way)), way.id
+        if not (theme.layers or theme.is_street or way_id in self._member_lines):
             return
         try:
             line = bytes.fromhex(self._wkb.create_linestring(way, osmium.geom.use_nodes.ALL))
         except (osmium.InvalidLocationError, RuntimeError):
-            self._add_clipped_way(way, tags, layers, is_street)
+            self._add_clipped_way(way, theme)
             return
         if way_id in self._member_lines:
             self._member_lines[way_id] = [line]
-        if is_street:
-            self._add_street(way_id, tags, [node.ref for node in way.nodes], line)
-        for layer in layers:
-            is_ring = line[_WKB_LINE_HEADER : _WKB_LINE_HEADER + 16] == line[-16:]
-            is_ring = is_ring and (layer == "buildings" or not themes.is_line(tags))
-            self.layers[layer].add("way", original_id(way_id), tags, line, is_ring=is_ring)
+        if theme.is_street:
+            self._add_street(way_id, theme, [node.ref for node in way.nodes], line)
+        closed = line[_WKB_LINE_HEADER : _WKB_LINE_HEADER + 16] == line[-16:]
+        for layer in theme.layers:
+            self.layers[layer].add(
+                "way", original_id(way_id), theme.tag_set, line, is_ring=closed and not theme.is_line
+            )
 
-    def _add_clipped_way(self, way: Any, tags: dict[str, str], layers: list[str], is_street: bool) -> None:
+    def _add_clipped_way(self, way: Any, theme: _Theme) -> None:
         """The extract lacks some of its nodes. What is left is kept in pieces, never joined across a hole."""
         self._clipped_members.add(way.id)
         for node_ids, line in _located_runs(way):
-            if is_street:
-                self._add_street(way.id, tags, node_ids, line)
-            if "areas" in layers:
-                self.layers["areas"].add("way", original_id(way.id), tags, line)
+            if theme.is_street:
+                self._add_street(way.id, theme, node_ids, line)
+            if "areas" in theme.layers:
+                self.layers["areas"].add("way", original_id(way.id), theme.tag_set, line)
             if way.id in self._member_lines:
                 self._member_lines[way.id].append(line)
 
-    def _add_street(self, way_id: int, tags: dict[str, str], node_ids: list[int], line: bytes) -> None:
-        lon_lat: Ints = np.rint(np.frombuffer(line, "<f8", offset=_WKB_LINE_HEADER) * UNITS_PER_DEGREE)
-        self.streets.add(original_id(way_id), tags, [original_id(node) for node in node_ids], lon_lat)
+    def _add_street(self, way_id: int, theme: _Theme, node_ids: list[int], line: bytes) -> None:
+        lon_lat = np.frombuffer(line, "<f8", offset=_WKB_LINE_HEADER)
+        self.streets.add(original_id(way_id), theme.tag_set, theme.tags, node_ids, lon_lat)
 
     def _add_multipolygon(self, relation: _Multipolygon) -> None:
         outer, inner = ([line for way in ways for line in self._member_lines[way]] for ways in relation[2:])
@@ -131,9 +142,20 @@ class Scan:
             self._member_lines[way] and way not in self._clipped_members for way in relation.outer + relation.inner
         )
         shape = relation_shape(outer, inner, whole=whole)
-        for layer in themes.layers_of(relation.tags):
+        for layer in relation.theme.layers:
             if shape.area > 0 or layer in ("areas", "places"):
-                self.layers[layer].add("relation", relation.osm_id, relation.tags, shape.wkb)
+                self.layers[layer].add("relation", relation.osm_id, relation.theme.tag_set, shape.wkb)
+
+    def _judge(self, pairs: tuple[tuple[str, str], ...]) -> _Theme:
+        tags = dict(pairs)
+        layers, is_street = themes.layers_of(tags), profiles.road_class(tags) is not None
+        tag_set = self.tag_table.number(tags) if layers or is_street else 0
+        return _Theme(tags, tag_set, layers, is_street, themes.is_line(tags))
+
+
+def _kept_tags(item: Any) -> tuple[tuple[str, str], ...]:
+    # Stopping by count spares a C++ exception for each object, a fifth of the whole read.
+    return tuple([tag for tag in islice(item.tags, len(item.tags)) if themes.is_kept(tag[0])])
 
 
 def _located_runs(way: Any) -> Iterator[tuple[list[int], bytes]]:

@@ -1,6 +1,7 @@
 """Collects travelled ways, then splits them into edges at their junctions."""
 
 from array import array
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from groundway.maps import profiles
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE, cell_keys
-from groundway.maps.themes import kept_tags, name_code, plain_name
+from groundway.maps.themes import name_code, plain_name
 
 _HEADING_SPAN_M = 12.0  # long enough to look past the little kink that many ways have at a junction
 _EDGES_AT_ONCE = 200_000
@@ -35,17 +36,15 @@ class StreetCollector:
     def __len__(self) -> int:
         return len(self._way_ids)
 
-    def add(self, way_id: int, tags: profiles.Tags, node_ids: list[int], lon_lat: Ints) -> None:
+    def add(self, way_id: int, tag_set: int, tags: profiles.Tags, node_ids: list[int], lon_lat: Floats) -> None:
         """One unbroken run of a way."""
-        tags = kept_tags(tags, "streets")
-        tag_set = self._tag_table.number(tags)
         if tag_set not in self._facts:
             self._facts[tag_set] = _tag_facts(tags)
         self._way_ids.append(way_id)
         self._tag_sets.append(tag_set)
         self._counts.append(len(node_ids))
         self._node_ids.extend(node_ids)
-        self._points.frombytes(lon_lat.astype(np.int32).tobytes())
+        self._points.frombytes(np.rint(lon_lat * UNITS_PER_DEGREE).astype(np.int32).tobytes())
 
     def finish(self, barrier_ids: Ints) -> Arrays:
         node_ids, points = np.asarray(self._node_ids), np.asarray(self._points).reshape(-1, 2)
@@ -79,13 +78,15 @@ class StreetCollector:
 def _tag_facts(tags: profiles.Tags) -> tuple[int, ...]:
     """The values of `_TAG_COLUMNS`."""
     name = tags.get("name") or tags.get("ref")
-    return (
-        profiles.access_bits(tags),
-        profiles.ROAD_CLASSES.index(profiles.road_class(tags) or "other"),
-        profiles.traits(tags),
-        profiles.max_speed_kmh(tags),
-        name_code(plain_name(name)) if name else 0,
-    )
+    nameless = frozenset(tag for tag in tags.items() if tag[0] not in ("name", "ref"))
+    return (*_travel_facts(nameless), name_code(plain_name(name)) if name else 0)
+
+
+@lru_cache(maxsize=50_000)
+def _travel_facts(pairs: frozenset[tuple[str, str]]) -> tuple[int, ...]:
+    tags = dict(pairs)
+    kind = profiles.ROAD_CLASSES.index(profiles.road_class(tags) or "other")
+    return profiles.access_bits(tags), kind, profiles.traits(tags), profiles.max_speed_kmh(tags)
 
 
 def _split(node_ids: Ints, way_offsets: Ints, barrier_ids: Ints) -> tuple[Ints, Ints, Ints]:
