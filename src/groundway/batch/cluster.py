@@ -15,7 +15,7 @@ from groundway.support.extras import require
 
 CONNECT_TIMEOUT_S = 10
 NO_WORKERS_TIMEOUT_S = 120
-_POLL_S = 2
+POLL_S = 2
 
 
 class Cluster:
@@ -56,11 +56,11 @@ class Cluster:
 
     def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
         while True:
-            if time.monotonic() - self._counted_at > _POLL_S:
+            if time.monotonic() - self._counted_at > POLL_S:
                 self._count_threads()
             try:
                 with self._client.as_current():
-                    done = self._dask.wait(list(tickets), timeout=_POLL_S, return_when="FIRST_COMPLETED").done
+                    done = self._dask.wait(list(tickets), timeout=POLL_S, return_when="FIRST_COMPLETED").done
                 if arrived := self._collect(done):
                     return arrived
             except TimeoutError:
@@ -72,7 +72,7 @@ class Cluster:
         arrived: dict[Any, ChunkDone | None] = {}
         for ticket in tickets:
             try:
-                arrived[ticket] = pickle.loads(ticket.result(timeout=_POLL_S))
+                arrived[ticket] = pickle.loads(ticket.result(timeout=POLL_S))
             except TimeoutError:
                 continue  # its worker died with the result in hand, and Dask is computing it again
             except self._dask.KilledWorker:

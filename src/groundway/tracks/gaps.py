@@ -101,7 +101,7 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
     if hole.kind == "break" and keep_breaks:
         return "a break between segments, kept as asked"
     if hole.kind == "outliers":
-        return f"only outliers were recorded here (--replace {hole.start + 1}..{hole.end - 1} redraws them)"
+        return f"only outliers were recorded here (--replace {hole.start + 2}..{hole.end} redraws them)"
     if hole.duration_s is not None:
         if hole.duration_s <= 0:
             return "impossible speed: the clock stands still or runs backwards here"

@@ -1,0 +1,128 @@
+"""Fill one track: survey it, judge each gap, ask a method for ways across, and check what it gives."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from groundway.errors import GroundwayError, InputError, LimitError, OutsideMapError
+from groundway.geo.activities import Activity
+from groundway.geo.arrays import Ints
+from groundway.geo.sphere import distance_m
+from groundway.maps.sources import Map
+from groundway.recovery.method import Candidate, Fixes, Gap, Method, Recovery
+from groundway.recovery.outcome import FilledGap, FilledTrack, moment_of
+from groundway.recovery.vehicle import vehicle_on_the_map
+from groundway.tracks.activity import LIMITS, activity_across, infer_activity
+from groundway.tracks.gaps import Hole, Survey, Thresholds, sensor_length_m, survey_track, why_left_open
+from groundway.tracks.track import Track
+
+_LOOSE_END_M = 100  # a router's path begins on the road, not at the fix
+
+
+@dataclass(frozen=True)
+class FillRules:
+    activity: Activity | None = None
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    keep_breaks: bool = False
+    min_confidence: float = 0.0
+    history: tuple[Fixes, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_confidence <= 1:
+            raise InputError(
+                f"The least confidence is {self.min_confidence:g}. Give a chance from 0 to 1, such as 0.6."
+            )
+
+
+def fill_track(
+    track: Track,
+    street_map: Map,
+    method: Method,
+    rules: FillRules,
+    *,
+    file_name: str = "",
+    stretches: Sequence[tuple[int, int]] = (),
+) -> FilledTrack:
+    activity, source = (rules.activity, "given") if rules.activity else infer_activity(track, file_name)
+    survey = survey_track(track, activity, rules.thresholds, stretches)
+    guessed = source in ("speed", "default")
+    gaps = []
+    for hole in survey.holes:
+        here = activity_across(track, survey.trusted, hole.start, hole.end, activity) if guessed else activity
+        question = _question(track, survey, hole, here, rules)
+        unfilled = FilledGap(
+            "open", "", here, moment_of(track.time_s[hole.start]), moment_of(track.time_s[hole.end]), hole
+        )
+        gaps.append(_fill_gap(unfilled, question, street_map, method, rules, guessed))
+    return FilledTrack(activity, source, tuple(gaps), track, survey)
+
+
+def recorded_fixes(track: Track) -> Fixes:
+    """A track as evidence for others: without its outliers, and without points that were themselves inferred."""
+    return _fixes(track, survey_track(track, infer_activity(track)[0], Thresholds()).trusted)
+
+
+def _fill_gap(
+    gap: FilledGap, question: Gap, street_map: Map, method: Method, rules: FillRules, guessed: bool
+) -> FilledGap:
+    if reason := why_left_open(gap.hole, gap.activity, rules.thresholds, keep_breaks=rules.keep_breaks):
+        return replace(gap, reason=reason)
+    try:
+        if guessed:
+            question = replace(question, activity=vehicle_on_the_map(question, street_map))
+        return _judged(replace(gap, activity=question.activity), question, method(question, street_map), rules)
+    except (OutsideMapError, LimitError) as error:
+        return replace(gap, reason=f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}")
+    except GroundwayError as error:
+        return replace(gap, status="failed", reason=str(error))
+    except Exception as error:  # a fault in one gap mustn't cost a fleet's batch its other gaps
+        logging.getLogger(__name__).debug("A gap failed", exc_info=True)
+        return replace(gap, status="failed", reason=f"A fault in groundway ({type(error).__name__}: {error}).")
+
+
+def _judged(gap: FilledGap, question: Gap, recovery: Recovery, rules: FillRules) -> FilledGap:
+    if not recovery.candidates:
+        return replace(gap, reason=recovery.reason)
+    checked = [_joined_up(candidate, question) for candidate in recovery.candidates]
+    joined = [path for path in checked if path]
+    if not joined:
+        return replace(gap, reason="the method's path does not run from one end of the gap to the other")
+    max_speed_m_s = rules.thresholds.max_speed_m_s or LIMITS[gap.activity].max_speed_m_s
+    possible = tuple(path for path in joined if path.length_m <= max_speed_m_s * (gap.hole.duration_s or np.inf))
+    if not possible:
+        shortest_m = min(path.length_m for path in joined)
+        reason = f"impossible speed: the shortest way found is {shortest_m:,.0f} m, in {gap.hole.duration_s:,.0f} s"
+        return replace(gap, reason=reason)
+    gap, best = replace(gap, candidates=possible), possible[0]
+    if rules.min_confidence > (best.confidence or 0):
+        found = "the method measures none" if best.confidence is None else f"the best path has {best.confidence:.0%}"
+        return replace(gap, reason=f"low confidence: {rules.min_confidence:.0%} is asked for, and {found}")
+    reason = recovery.reason if best is checked[0] else "the likeliest path that joins both ends in the time taken"
+    if gap.kind == "break":
+        reason = f"a break between segments, at a speed that fits {gap.activity}; {reason}"
+    return replace(gap, status="filled", reason=reason, chosen=0)
+
+
+def _joined_up(path: Candidate, gap: Gap) -> Candidate | None:
+    """The path from the gap's very start to its very end. None if it is no way across at all."""
+    if not len(path.lat) or not ((np.abs(path.lat) <= 90).all() and np.isfinite(path.lon).all()):
+        return None
+    misses_m = distance_m(path.lat[[0, -1]], path.lon[[0, -1]], *np.transpose([gap.start, gap.end]))
+    if misses_m.max() > _LOOSE_END_M:
+        return None
+    if misses_m.max() < 0.01:
+        return path
+    lat, lon = np.r_[gap.start.lat, path.lat, gap.end.lat], np.r_[gap.start.lon, path.lon, gap.end.lon]
+    return replace(path, lat=lat, lon=lon)
+
+
+def _question(track: Track, survey: Survey, hole: Hole, activity: Activity, rules: FillRules) -> Gap:
+    first, last = np.searchsorted(survey.trusted, [hole.start, hole.end + 1])
+    before, after = np.r_[survey.trusted[:first], hole.start], np.r_[hole.end, survey.trusted[last:]]
+    return Gap(activity, _fixes(track, before), _fixes(track, after), rules.history, sensor_length_m(track, hole))
+
+
+def _fixes(track: Track, rows: Ints) -> Fixes:
+    return Fixes(track.lat[rows], track.lon[rows], track.time_s[rows])
