@@ -11,7 +11,6 @@ from groundway.models.chat import (
     ChatModel,
     Message,
     OnText,
-    PromptTooLong,
     Reply,
     Schema,
     estimate_text_tokens,
@@ -21,7 +20,6 @@ from groundway.models.presets import Preset, Sampling
 from groundway.models.thinking import AnswerStream, split_thinking
 
 DEFAULT_MAX_TOKENS = 1024
-# A caller's limit is sized for the answer, but this one must hold a trace as well.
 DEFAULT_MAX_TOKENS_THINKING = 8192
 
 
@@ -83,14 +81,6 @@ class Backend(ChatModel):
             seconds=time.perf_counter() - started,
             truncated=done.truncated,
         )
-
-    def _room_to_reply(self, request: Request, prompt_tokens: int, context_tokens: int) -> int:
-        if prompt_tokens >= context_tokens:
-            raise PromptTooLong(
-                f"The prompt has {prompt_tokens} tokens, and {self.name} holds {context_tokens}. "
-                "Shorten it, or use a model with a larger context."
-            )
-        return min(request.max_tokens, context_tokens - prompt_tokens)
 
 
 def default_max_tokens(preset: Preset) -> int:

@@ -26,6 +26,9 @@ class Sampling:
     top_k: int | None = None
     source: str = "library default"
 
+    def completed_by(self, defaults: "Sampling") -> "Sampling":
+        return replace(defaults, **{name: value for name, value in vars(self).items() if value is not None})
+
 
 @dataclass(frozen=True)
 class Preset:

@@ -1,0 +1,118 @@
+"""Hugging Face checkpoints, run by transformers: in NF4 on an NVIDIA GPU, otherwise as they are on the CPU."""
+
+import inspect
+import re
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from groundway.errors import ModelError
+from groundway.geo.arrays import Floats
+from groundway.models.in_process import DATE_IN_PROMPTS, InProcessModel, Turns, file_revision, first_line
+from groundway.models.presets import Preset, Sampling
+from groundway.support.extras import require
+
+# Attention over a whole long prompt at once would need gigabytes.
+_TOKENS_PER_READ = 512
+_DEFAULT_TOP_K = 50
+
+
+class TransformersModel(InProcessModel):
+    def __init__(self, preset: Preset) -> None:
+        super().__init__(preset)
+        self._torch = require("torch", extra="local")
+        options = loading_options(self._torch, nf4=preset.nf4)
+        try:
+            self._model, self._tokenizer, revision = _load(preset, options)
+        except Exception as error:  # The hub, safetensors, tokenizers and torch each have errors of their own.
+            raise ModelError(
+                f"Can't load {preset.model_id}: {first_line(error)}. "
+                "Check the name or folder and the network; a gated model needs HF_TOKEN."
+            ) from error
+        if not self._tokenizer.chat_template:
+            raise ModelError(f"{preset.model_id} has no chat template. Choose an instruction-tuned model.")
+        self.preset = replace(preset, revision=revision, nf4="quantization_config" in options)
+        trained = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
+        self.context_tokens = preset.context_tokens or trained or self._tokenizer.model_max_length
+        generation = self._model.generation_config
+        temperature = (generation.temperature or 1.0) if generation.do_sample else 0.0
+        self._library_sampling = Sampling(temperature, generation.top_p, generation.top_k or _DEFAULT_TOP_K)
+        ends = generation.eos_token_id if isinstance(generation.eos_token_id, list) else [generation.eos_token_id]
+        self._ends = sorted({*ends, self._tokenizer.eos_token_id} - {None})
+        can_skip = "logits_to_keep" in inspect.signature(self._model.forward).parameters
+        self._forward_options = {"use_cache": True} | ({"logits_to_keep": 1} if can_skip else {})
+        self._cache: Any = None
+
+    def _encode(self, turns: Turns, values: dict[str, Any]) -> list[int]:
+        text = self._tokenizer.apply_chat_template(
+            turns, tokenize=False, add_generation_prompt=True, strftime_now=DATE_IN_PROMPTS.strftime, **values
+        )
+        return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def _decode(self, tokens: list[int]) -> str:
+        return str(self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False))
+
+    def _ends_turn(self, token: int) -> bool:
+        return token in self._ends
+
+    def _rewind(self, length: int) -> int:
+        # A sliding window that has moved on, or a recurrent layer, can't go back.
+        if length and getattr(self._cache, "is_croppable", True):
+            with suppress(ValueError, RuntimeError):
+                self._cache.crop(length - self._cache.get_seq_length())
+                return length
+        self._cache = None
+        return 0
+
+    def _read(self, tokens: list[int]) -> Floats:
+        with self._torch.inference_mode():
+            for piece in self._torch.tensor([tokens], device=self._model.device).split(_TOKENS_PER_READ, dim=1):
+                output = self._model(input_ids=piece, past_key_values=self._cache, **self._forward_options)
+                self._cache = output.past_key_values
+            logits: Floats = output.logits[0, -1].float().cpu().numpy()
+        return logits
+
+    def _load_guide_vocabulary(self) -> Any:
+        size = max(len(self._tokenizer), self._model.config.get_text_config().vocab_size)
+        return require("llguidance.hf", extra="local").from_tokenizer(self._tokenizer, size, self._ends)
+
+
+def loading_options(torch: Any, *, nf4: bool) -> dict[str, Any]:
+    if not torch.cuda.is_available():
+        return {"dtype": "auto"}
+    options = {"dtype": torch.bfloat16, "device_map": "auto"}
+    if nf4:
+        require("bitsandbytes", extra="nf4")
+        options["quantization_config"] = require("transformers", extra="local").BitsAndBytesConfig(
+            load_in_4bit=True,
+            bnb_4bit_quant_type="nf4",
+            bnb_4bit_use_double_quant=True,
+            bnb_4bit_compute_dtype=torch.bfloat16,
+        )
+    return options
+
+
+def _load(preset: Preset, options: dict[str, Any]) -> tuple[Any, Any, str]:
+    """The model, its tokenizer and the revision that they came from."""
+    transformers = require("transformers", extra="local")
+
+    def pair(source: str, **where: Any) -> tuple[Any, Any]:
+        model = transformers.AutoModelForCausalLM.from_pretrained(source, **where, **options)
+        return model.eval(), transformers.AutoTokenizer.from_pretrained(source, **where)
+
+    folder = Path(preset.model_id).expanduser()
+    if folder.is_dir():
+        return *pair(str(folder)), file_revision(folder.iterdir())
+    if preset.model_id.startswith((".", "/", "~")):
+        raise FileNotFoundError("there is no such folder")
+    commit = preset.revision or ""
+    if not re.fullmatch("[0-9a-f]{40}", commit):
+        hub = require("huggingface_hub", extra="local")
+        commit = Path(hub.hf_hub_download(preset.model_id, "config.json", revision=preset.revision)).parent.name
+    # A commit never changes, so a whole copy on disk needs no network.
+    with suppress(OSError, ValueError):
+        model, tokenizer = pair(preset.model_id, revision=commit, local_files_only=True)
+        if tokenizer.chat_template:
+            return model, tokenizer, commit
+    return *pair(preset.model_id, revision=commit), commit
