@@ -1,0 +1,38 @@
+"""What every reader gives: a file's logs, and all else that is needed to write it again or convert it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from groundway.tracks.log import Log
+from groundway.tracks.repair import Repair
+
+# One value a record. Known sensors are floats under the names in `sensors.py`; other columns keep their own.
+Readings = dict[str, NDArray[Any]]
+
+
+class Waypoint(NamedTuple):
+    lat: float
+    lon: float
+    name: str | None = None
+    description: str | None = None
+
+
+class Document:
+    """A parsed file. Sensors and waypoints are read only on demand, since only a conversion needs them."""
+
+    def __init__(self) -> None:
+        self.logs: list[Log] = []
+        self.notes: list[str] = []
+
+    def readings(self) -> list[Readings]:
+        """The sensor values and other columns of each log."""
+        return [{} for _ in self.logs]
+
+    def waypoints(self) -> list[Waypoint]:
+        return []
+
+    def rewrite(self, repairs: Sequence[Repair]) -> bytes | None:
+        """The file with one repair for each log, and otherwise as it was. None if this format can't do that."""
+        return None

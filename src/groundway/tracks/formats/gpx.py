@@ -1,0 +1,83 @@
+"""GPX 1.0 and 1.1. A file without track points is read by its routes."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from groundway.tracks.content import HEAD_BYTES
+from groundway.tracks.document import Waypoint
+from groundway.tracks.formats.markup import (
+    FILLED_MARK,
+    FILLED_TAG,
+    NAMESPACE,
+    Snippet,
+    edited,
+    elements,
+    local_name,
+    read_xml,
+    text_of,
+)
+from groundway.tracks.formats.points_xml import PointsXml, Scan, TrackEnd
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.repair import Repair
+from groundway.tracks.tables.numbers import degrees
+
+
+class Gpx(PointsXml):
+    def __init__(self, data: bytes, options: ReadOptions) -> None:
+        super().__init__()
+        data, scan = read_xml(data, options, self.notes, "trkpt|rtept|wpt", _scan_tracks)
+        if not scan.points and (scan := _scan(data, "rtept", "rte")).points:
+            self.notes.append("The file has no track, so its routes were read.")
+        self._load(data, scan, options)
+        # GPX 1.0 has no <extensions>, and takes foreign elements directly.
+        self._extensions = None if re.search(rb"""<gpx[^>]*\sversion=["']1\.0""", data[:HEAD_BYTES]) else "extensions"
+
+    def waypoints(self) -> list[Waypoint]:
+        found = []
+        for name, point in elements(self._data, "wpt", self._tag):
+            if name == "wpt":
+                lat, lon = degrees(point.get("lat", "")), degrees(point.get("lon", ""))
+                found.append(Waypoint(lat, lon, text_of(point, "name"), text_of(point, "desc")))
+            point.clear()
+        return found
+
+    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+        return edited(self._data, self._point_edits(repairs))
+
+    def _change(self, point: Snippet, repair: Repair, row: int) -> None:
+        for name, value in zip(("lat", "lon"), self._position(repair, row), strict=True):
+            point.set_attribute(name, value)
+        if repair.gained_elevation(row):
+            point.put("ele", f"{repair.after.elevation_m[row]:.1f}")
+        point.mark_filled(self._extensions)
+
+    def _new_point(self, like: Snippet, repair: Repair, row: int, time: str) -> str:
+        (lat, lon), elevation_m = self._position(repair, row), repair.after.elevation_m[row]
+        content = like.element("ele", f"{elevation_m:.1f}") if np.isfinite(elevation_m) else ""
+        content += like.element("time", time) if time else ""
+        content += like.element(self._extensions, FILLED_MARK) if self._extensions else FILLED_MARK
+        return f'<{like.name}{like.declarations} lat="{lat}" lon="{lon}">{content}</{like.name}>'
+
+
+def _scan_tracks(data: bytes) -> Scan:
+    return _scan(data, "trkpt", "trk")
+
+
+def _scan(data: bytes, point_tag: str, track_tag: str) -> Scan:
+    scan, has_marks = Scan(point_tag), NAMESPACE.encode() in data
+    for name, element in elements(data, point_tag, "trkseg", track_tag):
+        if name == point_tag:
+            texts = {local_name(child.tag): child.text for child in element}
+            if has_marks and next(element.iter(FILLED_TAG), None) is not None:
+                scan.filled.append(len(scan.points))
+            lat, lon = element.get("lat", ""), element.get("lon", "")
+            scan.points.append((lat, lon, texts.get("time") or "", texts.get("ele") or "", ""))
+        elif name == "trkseg":
+            scan.breaks.append(len(scan.points))
+        else:
+            title = text_of(element, "name") or text_of(element.getparent(), "metadata", "name")
+            scan.tracks.append(TrackEnd(len(scan.points), title, text_of(element, "type")))
+        element.clear()
+    return scan

@@ -1,0 +1,110 @@
+"""What GPX and TCX share: a run of point elements, split into tracks, with sensors somewhere inside each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from groundway.geo.arrays import Ints
+from groundway.tracks.document import Document, Readings
+from groundway.tracks.formats.markup import Edit, Snippet, elements, local_name, starts
+from groundway.tracks.log import make_log
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.repair import Repair
+from groundway.tracks.sensors import sensor_named
+from groundway.tracks.tables.numbers import degrees, number, numbers
+from groundway.tracks.tables.positions import check_axes
+from groundway.tracks.tables.times import read_times
+
+
+class TrackEnd(NamedTuple):
+    points_so_far: int
+    name: str = ""
+    sport: str = ""
+
+
+@dataclass
+class Scan:
+    """The texts of every point in a document: latitude, longitude, time, elevation and distance."""
+
+    tag: str
+    points: list[tuple[str, str, str, str, str]] = field(default_factory=list)
+    filled: list[int] = field(default_factory=list)
+    breaks: list[int] = field(default_factory=list)  # the first point of each later segment
+    tracks: list[TrackEnd] = field(default_factory=list)
+
+
+class PointsXml(Document):
+    def _load(self, data: bytes, scan: Scan, options: ReadOptions) -> None:
+        self._data, self._tag, count = data, scan.tag, len(scan.points)
+        texts = list(zip(*scan.points, strict=True)) or [()] * 5
+        lat, lon = (numbers(column, degrees) for column in (texts[1::-1] if options.swap_axes else texts[:2]))
+        self._swapped = options.swap_axes
+        check_axes(lat, lon)
+        self._times = read_times([text.strip() for text in texts[2]], options)
+        if unreadable := self._times.unreadable():
+            self.notes.append(
+                f"Points whose time can't be read count as having none: {len(unreadable)}, "
+                f"the first {texts[2][unreadable[0]].strip()[:40]!r}."
+            )
+        elevation_m, odometer_m = numbers(texts[3]), numbers(texts[4])
+        segment, filled = np.searchsorted(scan.breaks, np.arange(count), "right"), np.zeros(count, bool)
+        filled[scan.filled] = True
+        self._spans: list[slice] = []
+        for end in [*scan.tracks, TrackEnd(count)]:
+            span = slice(self._spans[-1].stop if self._spans else 0, end.points_so_far)
+            if span.stop > span.start:
+                log = make_log(
+                    lat[span],
+                    lon[span],
+                    time_s=self._times.seconds[span],
+                    elevation_m=elevation_m[span],
+                    odometer_m=odometer_m[span],
+                    segment=segment[span],
+                    filled=filled[span],
+                    name=end.name,
+                    sport=end.sport,
+                )
+                self.logs.append(log)
+                self._spans.append(span)
+
+    def readings(self) -> list[Readings]:
+        whole: Readings = {}
+        for index, (_, point) in enumerate(elements(self._data, self._tag)):
+            for child in point.iterdescendants():
+                if sensor := sensor_named(local_name(child.tag), si_units=True):
+                    if sensor not in whole:
+                        whole[sensor] = np.full(self._spans[-1].stop, np.nan)
+                    whole[sensor][index] = number("".join(child.itertext()))
+            point.clear()
+        return [{name: values[span] for name, values in whole.items()} for span in self._spans]
+
+    def _point_edits(self, repairs: Sequence[Repair]) -> Iterator[Edit]:
+        if not any(repair.new.any() or repair.placed.any() for repair in repairs):
+            return
+        offsets = starts(self._data, self._tag)
+        for span, repair in zip(self._spans, repairs, strict=True):
+            for row in self._changed_rows(repair).tolist():
+                point = Snippet(self._data, offsets[span.start + repair.record[row]])
+                self._change(point, repair, row)
+                yield point.edit()
+            for record, run in repair.new_runs():
+                previous, decimals = Snippet(self._data, offsets[span.start + record]), repair.time_decimals(run)
+                for row in run.tolist():
+                    time_s = float(repair.after.time_s[row])
+                    time = self._times.spelled(time_s, decimals, span.start + record) if np.isfinite(time_s) else ""
+                    yield previous.end, previous.end, previous.indent + self._new_point(previous, repair, row, time)
+
+    def _position(self, repair: Repair, row: int) -> tuple[str, str]:
+        lat, lon = f"{repair.after.lat[row]:.7f}", f"{repair.after.lon[row]:.7f}"
+        return (lon, lat) if self._swapped else (lat, lon)
+
+    def _changed_rows(self, repair: Repair) -> Ints:
+        return np.flatnonzero(repair.placed)
+
+    def _change(self, point: Snippet, repair: Repair, row: int) -> None:
+        raise NotImplementedError
+
+    def _new_point(self, like: Snippet, repair: Repair, row: int, time: str) -> str:
+        raise NotImplementedError

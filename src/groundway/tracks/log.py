@@ -1,0 +1,88 @@
+"""Every record of a track as its file has it, with or without a position."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from groundway.geo.arrays import Bools, Floats, Ints
+from groundway.geo.sphere import steps_m
+from groundway.tracks.track import Track
+
+_ARRAYS = ("lat", "lon", "time_s", "elevation_m", "odometer_m", "segment", "filled")
+
+
+@dataclass(frozen=True, eq=False)
+class Log(Track):
+    """A track that still has the records without a position, whose `lat` and `lon` are NaN."""
+
+    @cached_property
+    def fixes(self) -> Ints:
+        """The records with a position: point `i` of the track is record `fixes[i]`."""
+        return np.flatnonzero(np.isfinite(self.lat))
+
+    @cached_property
+    def along_m(self) -> Floats:
+        """The distance from fix to fix up to each record. It stands still while there is no position."""
+        steps = np.zeros(len(self))
+        steps[self.fixes[1:]] = steps_m(self.lat[self.fixes], self.lon[self.fixes])
+        return np.cumsum(steps)
+
+    def arrays(self, rows: Ints) -> dict[str, Any]:
+        return {name: getattr(self, name)[rows] for name in _ARRAYS}
+
+    def track(self) -> Track:
+        return Track(**self.arrays(self.fixes), track_id=self.track_id, name=self.name, sport=self.sport)
+
+
+def make_log(
+    lat: ArrayLike,
+    lon: ArrayLike,
+    *,
+    time_s: ArrayLike = np.nan,
+    elevation_m: ArrayLike = np.nan,
+    odometer_m: ArrayLike = np.nan,
+    segment: ArrayLike = 0,
+    filled: ArrayLike = False,
+    track_id: str | None = None,
+    name: str | None = None,
+    sport: str | None = None,
+) -> Log:
+    """A log from whatever a file has. `segment` holds any labels that change at a break."""
+    north, east = np.asarray(lat, float), np.asarray(lon, float)
+    known = is_fix(north, east)
+
+    def column(values: ArrayLike) -> Floats:
+        floats = np.broadcast_to(np.asarray(values, float), north.shape)
+        return np.where(np.isfinite(floats), floats, np.nan)
+
+    labels = np.broadcast_to(segment, north.shape)
+    breaks = np.zeros(len(north), np.int64)
+    breaks[1:] = labels[1:] != labels[:-1]
+    return Log(
+        lat=np.where(known, north, np.nan),
+        lon=np.where(known, east, np.nan),
+        time_s=column(time_s),
+        elevation_m=column(elevation_m),
+        odometer_m=column(odometer_m),
+        segment=np.cumsum(breaks),
+        filled=np.asarray(filled, bool) & known,
+        track_id=track_id or None,
+        name=name or None,
+        sport=sport or None,
+    )
+
+
+def is_fix(lat: Floats, lon: Floats) -> Bools:
+    """On Earth, and not the 0,0 that receivers write while they have no fix."""
+    return (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ((lat != 0) | (lon != 0))
+
+
+def carried_forward(values: Floats) -> Floats:
+    """Each NaN replaced by the last known value, or by the first known one at the start."""
+    known = np.isfinite(values)
+    if not known.any():
+        return values
+    return values[np.maximum.accumulate(np.where(known, np.arange(len(values)), known.argmax()))]

@@ -1,0 +1,47 @@
+"""The formats that can be written, and the file names that go with them."""
+
+from pathlib import PurePath
+
+from groundway.errors import InputError
+
+WRITTEN_FORMATS = ("gpx", "fit", "tcx", "geojson", "csv", "parquet")
+_FORMATS = {f".{name}": name for name in WRITTEN_FORMATS} | {".json": "geojson", ".geoparquet": "parquet"}
+# Suffixes that don't promise one format, and what each may hold.
+_LOOSE = {".txt": ("csv",), ".tsv": ("csv",), ".tab": ("csv",), ".dat": ("csv",), ".log": ("csv",)}
+_LOOSE |= {".xml": ("gpx", "tcx")}
+_READ_ONLY = (".kml", ".kmz", ".nmea", ".nma", ".zip")
+
+
+def _parts(name: str) -> tuple[str, str, str]:
+    """A name's stem, its suffix, and ".gz" if it ends so."""
+    packing = name[-3:] if name.lower().endswith(".gz") else ""
+    inner = PurePath(name.removesuffix(packing))
+    return inner.stem, inner.suffix, packing
+
+
+def default_format(source_format: str) -> str:
+    return source_format if source_format in WRITTEN_FORMATS else "gpx"
+
+
+def name_for(source_name: str, source_format: str, wanted: str | None = None) -> str:
+    """The input's own name where its suffix suits the output format, and otherwise with that format's suffix."""
+    target = _FORMATS.get(f".{wanted.lower().lstrip('.')}") if wanted else default_format(source_format)
+    if target is None:
+        raise InputError(f"Can't write the format {wanted!r}. Choose one of: {', '.join(WRITTEN_FORMATS)}.")
+    stem, suffix, packing = _parts(source_name)
+    lower = suffix.lower()
+    if _FORMATS.get(lower) == target or (target == source_format and target in _LOOSE.get(lower, ())):
+        return source_name
+    known = lower in (*_FORMATS, *_LOOSE, *_READ_ONLY)
+    return f"{stem}{'' if known else suffix}.{target}{'' if target == 'parquet' else packing}"
+
+
+def format_for(output_name: str, source_format: str) -> str:
+    """The format that an output's suffix asks for."""
+    suffix = _parts(output_name)[1].lower()
+    if suffix in _FORMATS:
+        return _FORMATS[suffix]
+    if suffix in _LOOSE:
+        return source_format if source_format in _LOOSE[suffix] else _LOOSE[suffix][0]
+    endings = ", ".join(f".{name}" for name in WRITTEN_FORMATS)
+    raise InputError(f"Can't tell a format to write from the name {output_name}. End it in one of: {endings}.")

@@ -1,0 +1,63 @@
+"""What a user can say to settle a file that is ambiguous."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from datetime import timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
+
+from groundway.errors import InputError
+
+DATE_ORDERS = ("dmy", "mdy", "ymd")
+TIME_UNITS = ("s", "ms", "us", "ns", "excel")
+_OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])([01]?\d)(?::?([0-5]\d))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Each field is also a command-line flag: `lat_column` is `--lat-column`. Columns go by name, or number from 1."""
+
+    lat_column: str | None = None
+    lon_column: str | None = None
+    time_column: str | None = None  # "DATE,TIME" for two columns; "none" to read no times
+    id_column: str | None = None  # several as "A,B"; "none" for a single track
+    date_order: str | None = None  # one of DATE_ORDERS
+    time_unit: str | None = None  # of times written as plain numbers: one of TIME_UNITS
+    timezone: str | None = None  # of times that name none, as "Europe/Helsinki" or "+02:00"; UTC by default
+    swap_axes: bool = False  # the file has longitudes where latitudes belong
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        for flag, value, choices in (
+            ("--date-order", self.date_order, DATE_ORDERS),
+            ("--time-unit", self.time_unit, TIME_UNITS),
+        ):
+            if value is not None and value not in choices:
+                raise InputError(f"Unknown {flag} {value!r}. Choose one of: {', '.join(choices)}.")
+        if self.encoding is not None:
+            try:
+                codecs.lookup(self.encoding)
+                "a".encode(self.encoding)
+            except LookupError:
+                raise InputError(f"Unknown --encoding {self.encoding!r}. Give a name such as cp1251.") from None
+        self.zone()
+
+    def zone(self) -> tzinfo | None:
+        if self.timezone is None:
+            return None
+        if (offset_s := utc_offset_s(self.timezone)) is not None:
+            return timezone(timedelta(seconds=offset_s))
+        try:
+            return ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise InputError(
+                f"Unknown --timezone {self.timezone!r}. Give a name such as Europe/Helsinki, or an offset: +02:00."
+            ) from None
+
+
+def utc_offset_s(text: str) -> int | None:
+    """The offset that `text` spells as Z, UTC, +02:00 or GMT-5; None for anything else."""
+    if text.upper() in ("Z", "UTC", "GMT"):
+        return 0
+    match = _OFFSET.fullmatch(text)
+    return int(f"{match[1]}1") * (int(match[2]) * 3600 + int(match[3] or 0) * 60) if match else None

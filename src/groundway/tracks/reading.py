@@ -1,0 +1,100 @@
+"""Read tracks from any supported file, recognised by its content, or from a data frame."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from groundway.errors import InputError
+from groundway.support.files import PathLike, readable_file
+from groundway.tracks.content import format_of, unpacked
+from groundway.tracks.document import Document
+from groundway.tracks.log import Log
+from groundway.tracks.naming import name_for
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.recording import Recording
+
+__all__ = ["ReadOptions", "naming_the_file", "planned_name", "read_track"]
+
+# Each format's module and reader, imported on demand so that a CSV doesn't wait for lxml.
+_READERS = {
+    "csv": "csv.Csv",
+    "fit": "fit.Fit",
+    "geojson": "geojson.read_geojson",
+    "gpx": "gpx.Gpx",
+    "kml": "kml.Kml",
+    "nmea": "nmea.Nmea",
+    "parquet": "frames.read_parquet",
+    "tcx": "tcx.Tcx",
+    "frame": "frames.read_frame",
+}
+
+
+def read_track(source: Any, *, options: ReadOptions | None = None, **settings: Any) -> Recording:
+    """Read a track file, a GeoDataFrame, or a MovingPandas trajectory or collection.
+
+    `settings` are fields of `ReadOptions`, such as `timezone="Europe/Helsinki"`.
+    """
+    options = replace(options or ReadOptions(), **settings)
+    if not isinstance(source, str | os.PathLike):
+        return _recording(None, "frame", _parse("frame", source, options), [])
+    path, notes = readable_file(source, "track"), list[str]()
+    with naming_the_file(path):
+        data = unpacked(path, notes)
+        format = format_of(data)
+        return _recording(path, format, _parse(format, data, options), notes)
+
+
+def planned_name(path: PathLike, format: str | None = None) -> str:
+    """What `read_track(path).output_name(format)` will be, from the file's first bytes alone."""
+    path = readable_file(path, "track")
+    with naming_the_file(path):
+        source_format = format_of(unpacked(path, [], head_only=True))
+    return name_for(path.name, source_format, format)
+
+
+@contextmanager
+def naming_the_file(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from error
+
+
+def _parse(format: str, content: Any, options: ReadOptions) -> Document:
+    module, _, reader = _READERS[format].partition(".")
+    document: Document = getattr(import_module(f"groundway.tracks.formats.{module}"), reader)(content, options)
+    return document
+
+
+def _recording(path: Path | None, format: str, document: Document, notes: list[str]) -> Recording:
+    if any(map(_clock_stands, document.logs)):
+        document.logs = [_without_times(log) if _clock_stands(log) else log for log in document.logs]
+        notes.append("A track's times don't advance, so it was read as having none.")
+    tracks = tuple(log.track() for log in document.logs if len(log.fixes))
+    if not tracks:
+        raise InputError(_why_no_positions(document))
+    return Recording(path, format, tracks, (*notes, *document.notes), document)
+
+
+def _clock_stands(log: Log) -> bool:
+    """Whether all times are one placeholder, as route planners write them."""
+    times = log.time_s[np.isfinite(log.time_s)]
+    return bool(len(times) > 2 and np.ptp(times) < 0.01 and log.along_m[-1] > 0)
+
+
+def _without_times(log: Log) -> Log:
+    return replace(log, time_s=np.full(len(log), np.nan))
+
+
+def _why_no_positions(document: Document) -> str:
+    if records := sum(map(len, document.logs)):
+        return f"Its {records:,} records have no positions, as in an indoor activity. Give a track recorded with GPS."
+    if document.waypoints():
+        return "It holds waypoints, but no track or route with positions. Export the track itself."
+    return "It holds no positions. Give a track recorded with GPS."

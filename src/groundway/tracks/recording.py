@@ -1,0 +1,64 @@
+"""A file's tracks, and the way back to a file."""
+
+import gzip
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from groundway.errors import InputError
+from groundway.support.files import PathLike, refuse_overwrite, write_atomically
+from groundway.tracks.document import Document
+from groundway.tracks.naming import format_for, name_for
+from groundway.tracks.repair import Repair, repair
+from groundway.tracks.track import Insertion, Track
+
+Insertions = Sequence[Sequence[Insertion]]
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    """The tracks of one file or data frame. `notes` say what was odd about it, and how that was read."""
+
+    path: Path | None
+    format: str  # gpx, fit, tcx, kml, nmea, geojson, csv, parquet, or frame for data given in Python
+    tracks: tuple[Track, ...] = field(repr=False)
+    notes: tuple[str, ...]
+    _document: Document = field(repr=False)
+
+    def output_name(self, format: str | None = None) -> str:
+        """The name of the filled file: the input's, with another suffix if the format changes."""
+        return name_for(self.path.name if self.path else "track", self.format, format)
+
+    def write(self, path: PathLike, insertions: Insertions = ()) -> None:
+        """Write the tracks, with one sequence of insertions for each, in the format that the suffix names."""
+        path = Path(path).expanduser()
+        refuse_overwrite(path, [self.path])
+        content = self.to_bytes(format_for(path.name, self.format), insertions)
+        write_atomically(path, gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content)
+
+    def to_bytes(self, format: str, insertions: Insertions = ()) -> bytes:
+        repairs = self._repairs(insertions, whole_seconds=format == "fit")
+        content = self._document.rewrite(repairs) if format == self.format else None
+        if content is not None:
+            return content
+        from groundway.tracks.conversion import converted
+
+        return converted(self._document, repairs, format)
+
+    def to_geodataframe(self, insertions: Insertions = ()) -> Any:
+        """One row a point, with its time, `filled`, and whatever sensors and columns the source had."""
+        from groundway.tracks.conversion import as_frame
+
+        return as_frame(self._document, self._repairs(insertions))
+
+    def _repairs(self, insertions: Insertions, *, whole_seconds: bool = False) -> list[Repair]:
+        if len(insertions) not in (0, len(self.tracks)):
+            raise InputError(
+                f"Got insertions for {len(insertions)} tracks of {len(self.tracks)}. Give a list for each."
+            )
+        waiting = iter(insertions)
+        return [
+            repair(log, next(waiting, ()) if len(log.fixes) else (), whole_seconds=whole_seconds)
+            for log in self._document.logs
+        ]

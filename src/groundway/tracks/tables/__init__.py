@@ -1,0 +1,1 @@
+"""Tables as people save them: their rows, columns, numbers and times."""

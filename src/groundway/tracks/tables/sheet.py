@@ -1,0 +1,130 @@
+"""Delimited text split into a header and rows, whatever its separator, encoding or title lines."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from groundway.errors import InputError
+from groundway.tracks.content import decoded
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.tables.columns import names_a_position
+from groundway.tracks.tables.numbers import degrees
+
+_SEPARATORS = (",", ";", "\t", "|", " ")
+_HEADER_WITHIN_LINES = 200
+_BOM = "\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table and the lines it came from."""
+
+    lines: list[str]  # with their line ends
+    separator: str
+    header: list[str]  # "1", "2" and so on if the file has none
+    header_lines: range
+    encoding: str
+    byte_order_mark: str
+
+    def rows(self) -> Iterator[tuple[range, list[str]]]:
+        """Each row below the header that has content, with the lines it takes."""
+        for lines, cells in _records(self.lines, self.separator, self.header_lines.stop):
+            if "".join(cells).strip(" \t\x1a\xa0") and not _is_comment(cells) and cells != self.header:
+                yield lines, cells
+
+    def check_widths(self, rows: Sequence[Sequence[str]]) -> None:
+        """Refuse decimal commas between comma separators, which would read as other numbers in other columns."""
+        split = [
+            cells
+            for cells in rows
+            if len(cells) >= len(self.header) + 2 and cells[-1].strip() and not any("." in cell for cell in cells)
+        ]
+        if self.separator == "," and len(split) > len(rows) / 2:
+            raise InputError(
+                "Rows have more cells than the header: commas seem to be both separator and decimal mark. "
+                "Save it with semicolons between the cells, or with decimal points."
+            )
+
+    def encoded(self, text: str) -> bytes:
+        return (self.byte_order_mark + text).encode(self.encoding, "surrogateescape")
+
+
+def read_sheet(data: bytes, options: ReadOptions) -> Sheet:
+    text, encoding = decoded(data, options.encoding)
+    lines = io.StringIO(text.lstrip(_BOM).replace("\0", ""), newline="").readlines()
+    separator, header_lines, header = _find_header(lines[:_HEADER_WITHIN_LINES], options)
+    return Sheet(lines, separator, header, header_lines, encoding, _BOM * text.startswith(_BOM))
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith(("#", "//")) and (not any(cells[1:]) or cells[0].startswith(("# ", "// ")))
+
+
+def _records(lines: Sequence[str], separator: str, start: int) -> Iterator[tuple[range, list[str]]]:
+    """Split lines into cells. A quote that is never properly closed spoils its own line only."""
+    while start < len(lines):
+        if '"' not in lines[start] and separator != " ":
+            cells, count = lines[start].rstrip("\r\n").split(separator), 1
+        else:
+            cells, count = _quoted_record(lines, separator, start)
+        yield range(start, start + count), cells
+        start += count
+
+
+def _quoted_record(lines: Sequence[str], separator: str, start: int) -> tuple[list[str], int]:
+    onward = (lines[index] if separator != " " else _spaced(lines[index]) for index in range(start, len(lines)))
+    reader = csv.reader(onward, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        return next(reader), reader.line_num
+    except csv.Error:
+        line = lines[start].rstrip("\r\n")
+    if line.count('"') % 2 == 0 and len(line) < csv.field_size_limit():
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True)), 1
+    return line.split(separator), 1
+
+
+def _spaced(line: str) -> str:
+    return line.strip() + "\n"
+
+
+def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, range, list[str]]:
+    """The separator, and the row that names the position columns with data below it."""
+    found: list[tuple[bool, bool, int, str, range, list[str]]] = []
+    for separator in _SEPARATORS:
+        for place, cells in _records(lines, separator, 0):
+            if names_a_position(cells, options):
+                below = [row for _, row in islice(_records(lines, separator, place.stop), 30) if any(row)]
+                has_data = any(_holds_numbers(row) for row in below[:3])
+                fits = any(len(row) >= len(cells) for row in below)
+                found.append((has_data and fits, separator != " ", len(cells), separator, place, cells))
+                if has_data and fits:
+                    break
+        if found and found[-1][0] and found[-1][2] > 1:
+            break
+    if found:
+        return max(found, key=lambda candidate: candidate[:3])[3:]
+    return _numbered_columns(lines, options)
+
+
+def _holds_numbers(cells: Sequence[str]) -> bool:
+    return any(re.search(r"\d", cell) for cell in cells)
+
+
+def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, range, list[str]]:
+    """The table's shape where no row names a position: enough for columns given by number, or for a clear error."""
+    filled = [line for line in lines if line.strip()]
+    separator = next((mark for mark in "\t;|," if sum(mark in line for line in filled) > len(filled) / 2), " ")
+    rows = list(_records(lines, separator, 0))
+    widths = [len(cells) for _, cells in rows if any(cells)] or [0]
+    width = max(set(widths), key=lambda width: (widths.count(width), width))
+    place, cells = next(((place, cells) for place, cells in rows if len(cells) >= width and any(cells)), (range(0), []))
+    if sum(degrees(cell) == degrees(cell) for cell in cells) < 2:  # NaN differs from itself
+        return separator, place, cells
+    if not (options.lat_column and options.lon_column):
+        raise InputError(
+            "No row names the columns. Add a header, or number them: --lat-column 2 --lon-column 3 --time-column 1."
+        )
+    return separator, range(place.start, place.start), [str(count + 1) for count in range(len(cells))]

@@ -1,0 +1,244 @@
+"""Tracks from a table with one point a row: a CSV file, a data frame or GeoJSON points."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from groundway.errors import InputError
+from groundway.geo.arrays import Floats, Ints
+from groundway.geo.sphere import steps_m
+from groundway.tracks.document import Document, Readings
+from groundway.tracks.log import Log, is_fix, make_log
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.repair import Repair
+from groundway.tracks.sensors import plain, sensor_named
+from groundway.tracks.tables.columns import chosen_columns, columns_for, words
+from groundway.tracks.tables.grouping import find_id_columns, in_travel_order, split_tracks
+from groundway.tracks.tables.numbers import decimals_of, is_blank, is_flag, is_true, number, numbers
+from groundway.tracks.tables.positions import Cells, check_axes, decimal_mark_of, find_axes
+from groundway.tracks.tables.stamps import JOINT
+from groundway.tracks.tables.time_columns import find_times
+
+FOOT_M = 0.3048
+_DISTANCE_UNITS_M = (1.0, 1000.0, 1609.344)
+
+
+class Table(Document):
+    """`rows[i]` holds the table's row for each record of `logs[i]`."""
+
+    def __init__(
+        self,
+        header: Sequence[str],
+        cells: Cells,
+        options: ReadOptions,
+        lines: Sequence[int] = (),
+        open_column: int | None = None,
+    ) -> None:
+        """`lines` numbers the rows in messages. `open_column` is where the last row stops with no line end."""
+        super().__init__()
+        self.header, self.cells, self._lines = header, cells, lines
+        self._axes = find_axes(header, cells, options)
+        self._decimal_mark = decimal_mark_of(cells, self._axes[0])
+        self._taken = {at for axis in self._axes for at in (axis.column, axis.side_column) if at is not None}
+        self._lat, self._lon = self._positions()
+        self._time_columns, self._times = find_times(header, cells, self._free(), options)
+        if open_column is not None and self._is_cut_off(open_column):
+            self._lat[-1] = self._lon[-1] = self._times.seconds[-1] = np.nan
+            self.notes.append("The file is cut off. Its last, partial line was not read.")
+        self._check_times()
+        self._taken |= set(self._time_columns)
+        self.filled_column = self._filled_column()
+        self._roles = {role: self._take(role) for role in ("elevation", "segment")}
+        self._id_columns = self._ids(options)
+        self._roles |= {role: self._first_free(role) for role in ("odometer", "sport", "name")}
+        self.rows: list[Ints] = []
+        self._read_logs()
+
+    def _free(self) -> list[int]:
+        return [column for column in range(len(self.header)) if column not in self._taken]
+
+    def _first_free(self, role: str) -> int | None:
+        return next((column for column in columns_for(self.header, role) if column not in self._taken), None)
+
+    def _take(self, role: str) -> int | None:
+        if (column := self._first_free(role)) is not None:
+            self._taken.add(column)
+        return column
+
+    def _where(self, row: int) -> str:
+        return f"line {self._lines[row]}" if self._lines else f"row {row + 1}"
+
+    def _positions(self) -> tuple[Floats, Floats]:
+        lat, lon = (axis.read(self.cells) for axis in self._axes)
+        check_axes(lat, lon)
+        lon = np.where((lon > 180) & (lon < 360), lon - 360, lon)
+        known = is_fix(lat, lon)
+        unusable = [
+            row
+            for row in np.flatnonzero(~known & (lat != 0)).tolist()
+            if not all(is_blank(self.cells[axis.column][row]) for axis in self._axes)
+        ]
+        if unusable:
+            self.notes.append(
+                f"Rows whose position can't be read count as having none: {len(unusable)}, "
+                f"the first at {self._where(unusable[0])}."
+            )
+        return np.where(known, lat, np.nan), np.where(known, lon, np.nan)
+
+    def _is_cut_off(self, column: int) -> bool:
+        """Whether the file stops inside a coordinate or a time, half of which would read as somewhere else."""
+        if column not in (*self._taken, *self._time_columns) or len(self._lat) < 3:
+            return False
+        *above, last = (len(cell.strip()) for cell in self.cells[column][-20:])
+        return last < min(filter(None, above), default=0) - (2 if column in self._taken else 0)
+
+    def _check_times(self) -> None:
+        unreadable = [row for row in self._times.unreadable() if np.isfinite(self._lat[row])]
+        if not unreadable:
+            return
+        first = f"{self._times.cells[unreadable[0]].replace(JOINT, ' ')[:40]!r} at {self._where(unreadable[0])}"
+        if len(unreadable) > np.isfinite(self._lat).sum() / 2:
+            raise InputError(
+                f"The time {first} can't be read. Write times like 2024-05-31T14:30:00Z, or set --date-order, "
+                "--time-unit or --time-column (none, to go without)."
+            )
+        self.notes.append(f"Rows whose time can't be read count as having none: {len(unreadable)}, the first {first}.")
+
+    def _filled_column(self) -> int | None:
+        for column in reversed(self._free()):
+            if plain(self.header[column]) in ("filled", "groundwayfilled") and all(map(is_flag, {*self.cells[column]})):
+                self._taken.add(column)
+                return column
+        return None
+
+    def _ids(self, options: ReadOptions) -> list[int]:
+        if options.id_column is not None:
+            return chosen_columns(self.header, options.id_column, "--id-column")
+        return find_id_columns(self.header, self.cells, self._free(), self._lat, self._lon)
+
+    def _numbers(self, column: int | None) -> Floats:
+        if column is None:
+            return np.full(len(self._lat), np.nan)
+        return numbers(self.cells[column], partial(number, decimal_mark=self._decimal_mark))
+
+    def _elevation_unit_m(self) -> float:
+        column = self._roles["elevation"]
+        return FOOT_M if column is not None and {"ft", "feet"} & set(words(self.header[column])) else 1.0
+
+    def _read_logs(self) -> None:
+        time_s, odometer = self._times.seconds, self._numbers(self._roles["odometer"])
+        elevation_m = self._numbers(self._roles["elevation"]) * self._elevation_unit_m()
+        records = np.flatnonzero(np.isfinite(self._lat) | np.isfinite(time_s))
+        tangled = False
+        for track_id, listed in split_tracks(self.cells, self._id_columns, records).items():
+            rows, by_time = in_travel_order(listed, time_s, self._lat, self._lon)
+            tangled |= not by_time
+            lat, lon = self._lat[rows], self._lon[rows]
+            log = make_log(
+                lat,
+                lon,
+                time_s=time_s[rows],
+                elevation_m=elevation_m[rows],
+                odometer_m=_in_metres(odometer[rows], lat, lon),
+                segment=self._cells_of(self._roles["segment"], rows) or 0,
+                filled=[is_true(cell) for cell in self._cells_of(self.filled_column, rows)] or False,
+                track_id=track_id,
+                name=self._only_value(self._roles["name"], rows),
+                sport=self._only_value(self._roles["sport"], rows),
+            )
+            self.logs.append(log)
+            self.rows.append(rows)
+        if tangled:
+            self.notes.append(
+                "The clock goes back while the track goes on, so the rows were taken in the file's order. "
+                "Give --timezone if summer time ended there, or --id-column if there are several tracks."
+            )
+
+    def _cells_of(self, column: int | None, rows: Ints) -> list[str]:
+        return [] if column is None else [self.cells[column][row].strip() for row in rows.tolist()]
+
+    def _only_value(self, column: int | None, rows: Ints) -> str | None:
+        values = set(self._cells_of(column, rows)) - {""}
+        return values.pop() if len(values) == 1 else None
+
+    def other_columns(self) -> dict[str, int]:
+        """The columns that a log doesn't hold, each under a name of its own."""
+        named: dict[str, int] = {}
+        for column in self._free():
+            name = self.header[column].strip() or f"column_{column + 1}"
+            if any(self.cells[column]):
+                named[f"{name}_{column + 1}" if name in named else name] = column
+        return named
+
+    def readings(self) -> list[Readings]:
+        whole: Readings = {}
+        for name, column in self.other_columns().items():
+            sensor = sensor_named(name)
+            if sensor and sensor not in whole:
+                whole[sensor] = self._numbers(column)
+            elif _is_numeric(self.cells[column]) and column not in self._id_columns:
+                whole[name] = self._numbers(column)
+            else:
+                whole[name] = np.array([cell or None for cell in self.cells[column]], object)
+        return [{name: values[rows] for name, values in whole.items()} for rows in self.rows]
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.cells]
+
+    def placed_row(self, rows: Ints, repair: Repair, record: int, row: int) -> list[str]:
+        """The cells of a record that has been given a position."""
+        cells = self.row(rows[record])
+        self._write_position(cells, repair.after, row, self._fix_before(rows, repair.before, record))
+        if repair.gained_elevation(row):
+            self._write_elevation(cells, repair.after.elevation_m[row], "0.0")
+        return cells
+
+    def new_rows(self, rows: Ints, repair: Repair, record: int, run: Ints) -> list[list[str]]:
+        """Cells for the new points after a record, in that record's style. Sensor columns stay empty."""
+        log, like = repair.after, self._fix_before(rows, repair.before, record)
+        shared = [*self._id_columns, self._roles["segment"]]
+        shared += [self._roles[role] for role in ("name", "sport") if getattr(log, role)]
+        timed = next((at for at in rows[record::-1] if np.isfinite(self._times.seconds[at])), rows[record])
+        decimals, made = repair.time_decimals(run), []
+        for row in run:
+            cells = [cell if column in shared else "" for column, cell in enumerate(self.row(rows[record]))]
+            self._write_position(cells, log, row, like)
+            if (column := self._roles["elevation"]) is not None:
+                self._write_elevation(cells, log.elevation_m[row], like[column])
+            if np.isfinite(log.time_s[row]):
+                text = self._times.spelled(float(log.time_s[row]), decimals, timed, self._decimal_mark)
+                for column, part in zip(self._time_columns, text.split(JOINT), strict=False):
+                    cells[column] = part
+            made.append(cells)
+        return made
+
+    def _fix_before(self, rows: Ints, log: Log, record: int) -> list[str]:
+        return self.row(rows[log.fixes[np.searchsorted(log.fixes, record, "right") - 1]])
+
+    def _write_position(self, cells: list[str], log: Log, row: int, like: Sequence[str]) -> None:
+        for axis, value in zip(self._axes, (log.lat[row], log.lon[row]), strict=True):
+            axis.write(cells, float(value), like, self._decimal_mark)
+
+    def _write_elevation(self, cells: list[str], elevation_m: float, like: str) -> None:
+        if (column := self._roles["elevation"]) is not None and np.isfinite(elevation_m):
+            text = f"{elevation_m / self._elevation_unit_m():.{min(decimals_of(like), 3)}f}"
+            cells[column] = text.replace(".", self._decimal_mark)
+
+
+def _is_numeric(column: Sequence[str]) -> bool:
+    """True for measurements; false for codes, whose leading zeros or many digits a float would lose."""
+    return all(is_blank(cell) or re.fullmatch(r"\s*-?(0|[1-9]\d{0,14})([.,]\d+)?\s*", cell) for cell in set(column))
+
+
+def _in_metres(distance: Floats, lat: Floats, lon: Floats) -> Floats:
+    """A distance column as an odometer, if it only rises and, in some usual unit, keeps pace with the positions."""
+    known = np.isfinite(distance) & np.isfinite(lat)
+    steps = np.diff(distance[known])
+    if len(steps) and (steps >= 0).all():
+        length_m = steps_m(lat[known], lon[known]).sum()
+        for unit_m in _DISTANCE_UNITS_M:
+            if 0.8 * length_m < steps.sum() * unit_m < 1.25 * length_m:
+                return distance * unit_m
+    return np.full(len(distance), np.nan)

@@ -1,0 +1,86 @@
+"""Which columns of a table hold its times: one, or a date beside a time of day."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from groundway.errors import InputError
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.tables.columns import chosen_columns, columns_for, words
+from groundway.tracks.tables.numbers import is_blank
+from groundway.tracks.tables.positions import Cells
+from groundway.tracks.tables.stamps import JOINT, match_stamp
+from groundway.tracks.tables.times import Times, read_times
+
+_HEADER_UNITS = {"ms": "ms", "millis": "ms", "milliseconds": "ms", "us": "us", "ns": "ns", "min": "min"}
+
+
+def find_times(
+    header: Sequence[str], cells: Cells, free: Sequence[int], options: ReadOptions
+) -> tuple[list[int], Times]:
+    """The time columns and their times. Of several candidates, the first that can be read is taken."""
+    if options.time_column is not None:
+        choices = [chosen_columns(header, options.time_column, "--time-column")]
+    else:
+        choices = _candidates(header, cells, free)
+    doubts, unread = [], []
+    for columns in filter(None, choices):
+        try:
+            times = _read(header, cells, columns, options)
+        except InputError as doubt:
+            doubts.append(doubt)
+            continue
+        if np.isfinite(times.seconds).sum() > len(times.unreadable()):
+            return columns, times
+        unread.append((columns, times))
+    if doubts:
+        raise doubts[0]
+    return unread[0] if unread else ([], read_times([""] * len(cells[0]), options))
+
+
+def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> list[list[int]]:
+    times, dates = ([at for at in columns_for(header, role) if at in free] for role in ("time", "date"))
+    kinds = {at: _kind(cells[at], named=at in times or at in dates) for at in dict.fromkeys([*times, *dates, *free])}
+
+    def of_kind(*wanted: str) -> list[int]:
+        return [column for column, kind in kinds.items() if kind in wanted]
+
+    days = of_kind("day") + [column for column in of_kind("digits") if column in dates]
+    clocks = of_kind("clock") + [column for column in of_kind("digits") if column in times]
+    split = [[days[0], clocks[0]]] if days and clocks and days[0] != clocks[0] else []
+    whole = [[column] for column in of_kind("moment", "epoch")]
+    named = [columns for columns in whole if columns[0] in times or columns[0] in dates]
+    counts = [[column] for column in times if kinds[column] in ("clock", "digits", "other")]
+    return [*named, *split, *whole, *counts]
+
+
+def _kind(column: Sequence[str], *, named: bool) -> str:
+    """What a typical cell looks like."""
+    sample = [cell.strip() for cell in column[:: len(column) // 9 + 1] if not is_blank(cell)]
+    kinds = [_cell_kind(cell, named) for cell in sample or [cell for cell in column if not is_blank(cell)][:9]]
+    if kinds and set(kinds) == {"moment"} and len(set(sample)) == 1 and len(sample) > 1:
+        return "constant"
+    return max(kinds, key=kinds.count, default="empty")
+
+
+def _cell_kind(cell: str, named: bool) -> str:
+    if re.fullmatch(r"\d{9,19}([.,]\d+)?", cell):
+        return "epoch" if named else "other"
+    if re.fullmatch(r"[3-6]\d{4}[.,]\d{4,}", cell):
+        return "epoch" if named else "other"
+    if re.fullmatch(r"\d{5,8}(\.\d{1,3})?", cell):
+        return "digits"
+    if not (match := match_stamp(cell)):
+        return "other"
+    fields = match.groupdict()
+    has_day = fields.get("year") or fields.get("a")
+    return "moment" if has_day and fields["hour"] else "day" if has_day else "clock"
+
+
+def _read(header: Sequence[str], cells: Cells, columns: list[int], options: ReadOptions) -> Times:
+    if len(columns) == 1:
+        unit = next((_HEADER_UNITS[word] for word in words(header[columns[0]]) if word in _HEADER_UNITS), None)
+        return read_times([cell.strip() for cell in cells[columns[0]]], options, unit=unit)
+    rows = zip(*(map(str.strip, cells[column]) for column in columns), strict=True)
+    return read_times([JOINT.join(parts) if all(parts) else "" for parts in rows], options)

@@ -1,0 +1,194 @@
+"""A column of times in any usual notation, read as Unix seconds, and new times written in that same notation."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, tzinfo
+
+import numpy as np
+
+from groundway.errors import InputError
+from groundway.geo.arrays import Floats
+from groundway.tracks.log import carried_forward
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.tables.numbers import decimals_of, is_blank, number, numbers
+from groundway.tracks.tables.stamps import DAY_S, EPOCH, Stamp, match_stamp, midnight_s, read_stamp, respelled
+
+_UNIT_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "excel": float(DAY_S), "min": 60.0}
+_EXCEL_EPOCH_S = -25_569.0 * DAY_S
+_PACKED_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d(?:\.\d+)?")
+_NUMERIC = re.compile(r"""['="\s]*[-+]?\d[\d,.'’\s]*(?:[eE][-+]?\d+)?"?""")
+# Years 1900 to 2200. Anything else is a placeholder, such as 0001-01-01.
+_EARLIEST_S, _LATEST_S = -2.21e9, 7.3e9
+
+
+@dataclass(frozen=True, eq=False)
+class Times:
+    """Cells and their moments; NaN where a cell has none."""
+
+    cells: Sequence[str]
+    seconds: Floats
+    zone: tzinfo | None = None
+    unit: str | None = None  # set if the times are plain numbers
+    order: str = "ymd"
+    local: bool = False  # the cells name no zone
+
+    def spelled(self, time_s: float, decimals: int, like: int, decimal_mark: str = ".") -> str:
+        """A moment in the notation and zone of cell `like`, with at least `decimals` decimals of a second."""
+        sample = self.cells[like]
+        if self.unit is not None:
+            return self._as_number(round(time_s, decimals), decimals, sample).replace(".", decimal_mark)
+        stamp = read_stamp(sample)
+        if stamp is None:
+            return respelled("", time_s, decimals, self.order)
+        offset_s = self._zone_offset_s(time_s) if math.isnan(stamp.offset_s) else stamp.offset_s
+        return respelled(sample, time_s + offset_s, decimals, self.order)
+
+    def _as_number(self, time_s: float, decimals: int, sample: str) -> str:
+        if self.unit == "excel":
+            return f"{(time_s + self._zone_offset_s(time_s) - _EXCEL_EPOCH_S) / DAY_S:.10f}"
+        unit_s = _UNIT_S[self.unit or "s"]
+        return f"{time_s / unit_s:.{max(decimals + math.ceil(math.log10(unit_s)), min(decimals_of(sample), 6))}f}"
+
+    def _zone_offset_s(self, time_s: float) -> float:
+        offset = datetime.fromtimestamp(time_s, self.zone).utcoffset() if self.zone else None
+        return offset.total_seconds() if offset else 0.0
+
+    def unreadable(self) -> list[int]:
+        """The cells that hold something, but no time."""
+        return [int(row) for row in np.flatnonzero(np.isnan(self.seconds)) if not is_blank(self.cells[row])]
+
+
+def read_times(cells: Sequence[str], options: ReadOptions, *, unit: str | None = None) -> Times:
+    """Read a column. `unit` is what its header says of plain numbers."""
+    sample = [cell for cell in cells[:: len(cells) // 50 + 1] if cell] or [cell for cell in cells if cell][:50]
+    if not sample:
+        return Times(cells, np.full(len(cells), np.nan))
+    if sum(map(_is_plain_number, sample)) > len(sample) / 2:
+        times = _from_numbers(cells, options, unit)
+    else:
+        times = _from_iso(cells, options) or _from_stamps(cells, options)
+    usable = (times.seconds > _EARLIEST_S) & (times.seconds < _LATEST_S)
+    return replace(times, seconds=np.where(usable, times.seconds, np.nan), zone=options.zone())
+
+
+def _is_plain_number(cell: str) -> bool:
+    return bool(_NUMERIC.fullmatch(cell)) and not _PACKED_DATE.fullmatch(cell.strip()) and not _has_date_marks(cell)
+
+
+def _has_date_marks(cell: str) -> bool:
+    return (cell.count(".") > 1 or bool(re.search(r"\d\s+\d{4}", cell))) and match_stamp(cell) is not None
+
+
+def _from_numbers(cells: Sequence[str], options: ReadOptions, header_unit: str | None) -> Times:
+    values = numbers(cells, number)
+    if not np.isfinite(values).any():
+        return Times(cells, values)
+    if np.nanmedian(values) > 1e8:
+        values[values <= 0] = np.nan  # among Unix times, 0 stands for a clock that wasn't set
+    unit = options.time_unit or _unit_by_size(values[np.isfinite(values)], header_unit)
+    if unit == "excel":
+        wall_s = (values * DAY_S + _EXCEL_EPOCH_S).round(3)
+        return Times(cells, _localised(wall_s, options.zone()), unit=unit, local=True)
+    return Times(cells, values * _UNIT_S[unit], unit=unit)
+
+
+def _unit_by_size(values: Floats, header_unit: str | None) -> str:
+    typical = float(np.median(values))
+    for unit, least in (("ns", 1e17), ("us", 1e14), ("ms", 1e11)):
+        if typical > least:
+            return unit
+    steps = np.diff(np.unique(values))
+    # Days since 1900 from 1982 to 2091, a small part of a day apart.
+    if values.min() > 30_000 and values.max() < 70_000 and len(steps) and np.median(steps) < 0.045:
+        return "excel"
+    return header_unit or "s"
+
+
+def _from_iso(cells: Sequence[str], options: ReadOptions) -> Times | None:
+    """The fast way, for a column that is all ISO 8601 with a zone, or all without."""
+    if not re.match(r"\d{4}-\d\d-\d\d[T\s]\d\d:", next(filter(None, cells))):
+        return None
+    try:
+        moments = [datetime.fromisoformat(cell) if cell else None for cell in cells]
+        local = next(filter(None, moments)).tzinfo is None
+        epoch = EPOCH if local else datetime.fromisoformat("1970-01-01T00:00Z")
+        seconds = np.array([(moment - epoch).total_seconds() if moment else math.nan for moment in moments])
+    except (ValueError, TypeError):
+        return None
+    return Times(cells, _localised(seconds, options.zone()) if local else seconds, local=local)
+
+
+def _from_stamps(cells: Sequence[str], options: ReadOptions) -> Times:
+    stamps = [read_stamp(cell) for cell in cells]
+    dated = any(stamp and stamp.date for stamp in stamps)
+    stamps = [stamp if stamp and bool(stamp.date) == dated else None for stamp in stamps]
+    order = options.date_order or _date_order(cells, stamps)
+    wall_s = _wall_s(stamps, order) if dated else _past_midnights(_wall_s(stamps, order))
+    offset_s = np.array([stamp.offset_s if stamp else 0.0 for stamp in stamps])
+    local = np.isnan(offset_s)
+    seconds = np.where(local, _localised(wall_s, options.zone()), wall_s - offset_s)
+    return Times(cells, seconds, order=order, local=bool(local.any()))
+
+
+def _wall_s(stamps: Sequence[Stamp | None], order: str) -> Floats:
+    def wall_s(stamp: Stamp) -> float:
+        return stamp.clock_s + (midnight_s(stamp.date, "ymd" if stamp.ordered else order) if stamp.date else 0)
+
+    return np.array([wall_s(stamp) if stamp else math.nan for stamp in stamps])
+
+
+def _date_order(cells: Sequence[str], stamps: Sequence[Stamp | None]) -> str:
+    """The one order that fits every date, or that alone carries a track over midnight without a leap."""
+    dates = {stamp.date: row for row, stamp in enumerate(stamps) if stamp and stamp.date and not stamp.ordered}
+    if not dates:
+        return "ymd"
+    sample = cells[min(dates.values())]
+    mark = match.groupdict().get("mark") if (match := match_stamp(sample)) else None
+    orders = {".": ["dmy"], "/": ["dmy", "mdy"]}.get(mark or "", ["dmy", "mdy", "ymd"])
+    readings = {order: [midnight_s(day, order) for day in dates] for order in orders}
+    failures = {order: int(np.isnan(days).sum()) for order, days in readings.items()}
+    fitting = [order for order in orders if failures[order] == min(failures.values())]
+    if min(failures.values()) == len(dates):
+        return "mdy"
+    if all(np.array_equal(readings[order], readings[fitting[0]], equal_nan=True) for order in fitting):
+        return fitting[0]
+    unbroken = [order for order in fitting if np.nanmax(np.diff(np.sort(_wall_s(stamps, order))), initial=0) < DAY_S]
+    if len(unbroken) == 1:
+        return unbroken[0]
+    raise InputError(
+        f"In dates such as {' '.join(sample.split())!r}, day and month can't be told apart. "
+        f"Say which comes first with {' or '.join(f'--date-order {order}' for order in fitting)}."
+    )
+
+
+def _past_midnights(clock_s: Floats) -> Floats:
+    """Times of day with no date, counted on from the first day."""
+    if not np.isfinite(clock_s).any():
+        return clock_s
+    steps = np.diff(carried_forward(clock_s), prepend=np.nan)
+    days = np.cumsum((steps < -0.75 * DAY_S).astype(int) - (steps > 0.75 * DAY_S))
+    return np.asarray(clock_s + (days - days.min()) * DAY_S)
+
+
+def _localised(wall_s: Floats, zone: tzinfo | None) -> Floats:
+    """Wall-clock times as Unix seconds. In the hour that comes twice, the order of the rows tells which is meant."""
+    rows = np.flatnonzero((wall_s > _EARLIEST_S) & (wall_s < _LATEST_S))
+    if zone is None or not len(rows):
+        return wall_s
+    if np.sign(np.diff(wall_s[rows])).sum() < 0:
+        rows = rows[::-1]
+    quarters, quarter_of = np.unique(wall_s[rows] // 900, return_inverse=True)
+    moments = [EPOCH + timedelta(seconds=900 * quarter) for quarter in quarters.tolist()]
+    first, second = (
+        np.array([(zone.utcoffset(at.replace(fold=fold)) or timedelta()).total_seconds() for at in moments])[quarter_of]
+        for fold in (0, 1)
+    )
+    for index in np.flatnonzero(first[1:] > second[1:]) + 1:
+        previous_s, early_s = wall_s[rows[index - 1]] - first[index - 1], wall_s[rows[index]] - first[index]
+        if 60 < previous_s - early_s < first[index] - second[index] + 60:
+            first[index] = second[index]
+    seconds = wall_s.copy()
+    seconds[rows] -= first
+    return seconds
