@@ -1,0 +1,226 @@
+"""Reads a wish with no model: known phrases, negation, proper names and a detour."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from groundway.routing.features import FEATURES
+from groundway.routing.preference import DEFAULT_MAX_DETOUR, Preference, Reading
+
+_TOKEN = re.compile(r"""["“«]([^"“”«»]+)["”»]|[^\W_]+(?:['’][^\W_]+)*|[,;.!?:\n&]""")
+_AT_MOST = r"(?:(?:no|not) more than |at most |up to |max(?:imum)? |within |even if |less than )?"
+_NUMBER = r"(\d+(?:[.,]\d+)?)"
+_PERCENT = re.compile(
+    rf"{_AT_MOST}(?:(?:a )?detour (?:of )?{_AT_MOST})?{_NUMBER} ?(?:%|per ?cent)"
+    r"(?: (?:longer|further|farther|more|extra|detour|m[aá]s|de plus|umweg|länger)\b|(?= *(?:[,;.]|$)))",
+    re.IGNORECASE,
+)
+_TIMES = re.compile(
+    rf"{_AT_MOST}(?:detour (?:of )?{_AT_MOST}(\d(?:[.,]\d+)?)\b(?! ?k?m)|{_NUMBER} ?(?:x|times) as (?:long|far)"
+    r"|twice as (?:long|far))",
+    re.IGNORECASE,
+)
+_LONGEST_PHRASE = 3
+_FIELDS = ("seek", "avoid", "exclude")
+# "Only lit streets" forbids the ways that are known to be otherwise.
+_ONLY_EXCLUDES = {name: feature.opposite for name, feature in FEATURES.items() if feature.opposite}
+
+
+class _Term(NamedTuple):
+    """A phrase of the wish. `role` is a key of the vocabulary's grammar, or one of those that `_lexicon` adds."""
+
+    role: str
+    text: str = ""
+    feature: str = ""
+    implied: tuple[tuple[str, str], ...] = ()
+
+
+def read_wish(wish: str) -> Reading:
+    """The preference that the vocabulary finds in `wish`, with the words that it could not place."""
+    text, max_detour = _take_detour(unicodedata.normalize("NFC", wish))
+    parser = _Parser()
+    for term in _with_names(list(_terms(text))):
+        parser.take(term)
+    lists = {field: tuple(name for name, its in parser.fields.items() if its == field) for field in _FIELDS}
+    preference = Preference(**lists, via=tuple(parser.via), not_via=tuple(parser.not_via), max_detour=max_detour)
+    return Reading(preference, "vocabulary", unknown_words=tuple(dict.fromkeys(parser.unknown)))
+
+
+def _take_detour(wish: str) -> tuple[str, float]:
+    if found := _PERCENT.search(wish):
+        detour = round(1 + float(found[1].replace(",", ".")) / 100, 4)
+    elif found := _TIMES.search(wish):
+        detour = float((found[1] or found[2] or "2").replace(",", "."))
+    else:
+        return wish, DEFAULT_MAX_DETOUR
+    return f"{wish[: found.start()]};{wish[found.end() :]}", detour
+
+
+def _stem(word: str) -> str:
+    letters = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
+    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return plain.removesuffix("s") if len(plain) > 3 and not plain.endswith("ss") else plain
+
+
+@cache
+def _lexicon() -> dict[tuple[str, ...], _Term]:
+    saved = tomllib.loads((files("groundway.routing") / "vocabulary.toml").read_text(encoding="utf-8"))
+    entries = [(words, _Term(role)) for role, words in reversed(saved["grammar"].items())]
+    entries += [(words, _Term("feature", feature=name)) for name, words in saved["features"].items()]
+    entries += [(words, _Term("opposite", feature=name)) for name, words in saved["opposites"].items()]
+    for idiom in saved["idioms"]:
+        implied = tuple((name, field) for field in _FIELDS for name in idiom.get(field, ()))
+        entries.append((idiom["words"], _Term("idiom", implied=implied)))
+    lexicon = {tuple(map(_stem, phrase.split())): term for words, term in entries for phrase in words.split(",")}
+    return lexicon | {(",",): _Term("comma"), ("&",): _Term("list")} | {(mark,): _Term("turn") for mark in ";.!?:\n"}
+
+
+def _terms(text: str) -> Iterator[_Term]:
+    """The wish cut into its longest known phrases."""
+    tokens = list(_TOKEN.finditer(text))
+    stems = [_stem(token[0]) for token in tokens]
+    at = 0
+    while at < len(tokens):
+        sizes = range(min(_LONGEST_PHRASE, len(tokens) - at), 0, -1)
+        size = next((size for size in sizes if tuple(stems[at : at + size]) in _lexicon()), 1)
+        if quoted := tokens[at][1]:
+            yield _Term("name", quoted) if quoted.strip() else _Term("filler")
+        else:
+            term = _lexicon().get(tuple(stems[at : at + size]), _Term("unknown"))
+            yield term._replace(text=text[tokens[at].start() : tokens[at + size - 1].end()])
+        at += size
+
+
+def _with_names(terms: list[_Term]) -> Iterator[_Term]:
+    """Join the words of each proper name: capitalised ones after a word such as "past", or any after "via"."""
+    at, lead = 0, ""
+    while at < len(terms):
+        words = _name_at(terms[at:], any_case=lead == "via") if lead else []
+        if words:
+            yield _Term("name", " ".join(word.text for word in words))
+        else:
+            yield terms[at]
+            if terms[at].role in ("want", "via", "shun", "forbid"):
+                lead = terms[at].role
+            elif terms[at].role not in ("filler", "name_links", "list"):
+                lead = ""
+            elif terms[at].role == "list" and lead == "via":
+                lead = "want"
+        at += len(words) or 1
+
+
+def _name_at(terms: list[_Term], *, any_case: bool) -> list[_Term]:
+    words: list[_Term] = []
+    for term in terms:
+        fits = term.role in ("unknown", "feature", "filler", "idiom", "opposite") and (
+            any_case or term.text[0].isupper() or (bool(words) and term.text[0].isdigit())
+        )
+        if not (fits or (words and term.role == "name_links")):
+            break
+        words.append(term)
+    while words and words[-1].role == "name_links":
+        words.pop()
+    # "Past Cafés" is a feature, but "through Green Park" is a name.
+    capitals = [word for word in words if word.text.istitle()]
+    is_name = any(word.role == "unknown" for word in words) or len(capitals) > 1
+    return words if is_name else []
+
+
+@dataclass
+class _Mood:
+    """How the next feature is meant. `used` is the last thing that the mood applied to."""
+
+    field: str = "seek"
+    only: bool = False
+    used: _Term | None = None
+    after: str = ""
+
+
+class _Parser:
+    def __init__(self) -> None:
+        self.fields: dict[str, str] = {}
+        self.via: list[str] = []
+        self.not_via: list[str] = []
+        self.unknown: list[str] = []
+        self._mood = _Mood()
+
+    def take(self, term: _Term) -> None:
+        mood = self._mood
+        pending_negation = mood.field != "seek" and mood.used is None
+        match term.role:
+            case "forbid" | "shun" if pending_negation:
+                # Two negations cancel: "avoid streets without lights".
+                self._mood = _Mood("indifferent")
+            case "forbid" | "shun":
+                self._mood = _Mood("exclude" if term.role == "forbid" else "avoid")
+            case "indifferent":
+                self._mood = _Mood("indifferent")
+            case "only":
+                self._mood = _Mood(only=True)
+                if mood.used and mood.field == "seek" and not mood.after and mood.used.feature in _ONLY_EXCLUDES:
+                    self._add(_ONLY_EXCLUDES[mood.used.feature], "exclude")
+            case "turn":
+                self._mood = _Mood()
+            case "want" | "via" if mood.used is not None:
+                self._mood = _Mood()
+            case "comma" if mood.used is None:
+                self._mood = _Mood()
+            case "comma" | "list":
+                mood.after = term.role
+            case "feature" | "opposite" | "idiom" | "name":
+                self._apply(term)
+            case "unknown":
+                self.unknown.append(term.text)
+
+    def _apply(self, term: _Term) -> None:
+        if not self._mood_reaches(term):
+            self._mood = _Mood()
+        mood = self._mood
+        mood.used, mood.after = term, ""
+        negated = mood.field in ("avoid", "exclude")
+        if term.role == "idiom":
+            self._apply_idiom(term, negated)
+        elif mood.field == "indifferent":
+            # "Not without cafés" wants them; "I don't mind stairs" doesn't ask for stairs.
+            if term.role == "feature" and not _is_bad(term):
+                self._add(term.feature, "seek")
+        elif term.role == "name":
+            (self.not_via if negated else self.via).append(term.text)
+        elif term.role == "opposite" and negated:
+            self._add(term.feature, "seek")
+        elif term.role == "opposite":
+            self.unknown.append(term.text)
+        else:
+            # Only a kind of way can be forbidden outright: "no bars" must not wall off a street.
+            self._add(term.feature, "avoid" if negated and not _is_bad(term) else mood.field)
+            if mood.only and term.feature in _ONLY_EXCLUDES:
+                self._add(_ONLY_EXCLUDES[term.feature], "exclude")
+
+    def _apply_idiom(self, term: _Term, negated: bool) -> None:
+        if negated:
+            self.unknown.append(f"not {term.text}")
+        else:
+            for name, field in term.implied:
+                self._add(name, field)
+
+    def _mood_reaches(self, term: _Term) -> bool:
+        """Whether a negation runs on: it does in "no stairs, tunnels or tolls", but not in "no stairs, cafés"."""
+        last = self._mood.used
+        if last is None or not self._mood.after:
+            return True
+        if term.role == "idiom" or (term.role == "feature" and FEATURES[term.feature].kind == "condition"):
+            return False
+        return _is_bad(term) or self._mood.after == "list"
+
+    def _add(self, name: str, field: str) -> None:
+        """Of two wishes about one feature, the stricter stands."""
+        self.fields[name] = max(field, self.fields.get(name, field), key=_FIELDS.index)
+
+
+def _is_bad(term: _Term) -> bool:
+    return term.role == "opposite" or (term.role == "feature" and FEATURES[term.feature].kind == "nuisance")
