@@ -28,6 +28,7 @@ class FillRules:
     keep_breaks: bool = False
     min_confidence: float = 0.0
     history: tuple[Fixes, ...] = ()
+    consult_map: bool = True  # about a guessed activity; false for a method that itself needs no map
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_confidence <= 1:
@@ -70,7 +71,7 @@ def _fill_gap(
     if reason := why_left_open(gap.hole, gap.activity, rules.thresholds, keep_breaks=rules.keep_breaks):
         return replace(gap, reason=reason)
     try:
-        if guessed:
+        if guessed and rules.consult_map:
             question = replace(question, activity=vehicle_on_the_map(question, street_map))
         return _judged(replace(gap, activity=question.activity), question, method(question, street_map), rules)
     except (OutsideMapError, LimitError) as error:

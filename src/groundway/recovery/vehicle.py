@@ -20,9 +20,12 @@ def vehicle_on_the_map(gap: Gap, street_map: Map) -> Activity:
     if gap.activity not in ("cycling", "driving", "train"):
         return gap.activity
     sides = [_spread_out(gap.before, slice(None, None, -1)), _spread_out(gap.after, slice(None))]
+    boxes = [Box.around(lat, lon, max(_ON_WAY_M.values())) for lat, lon in sides]
+    stores = [street_map.covering(box, streets_only=True) for box in boxes]
 
     def share_on(activity: Activity) -> float:
-        return min(_share_on_ways(lat, lon, activity, street_map) for lat, lon in sides)
+        networks = (Network.around(store, box, activity) for store, box in zip(stores, boxes, strict=True))
+        return min(_share_on_ways(*side, network, activity) for side, network in zip(sides, networks, strict=True))
 
     others: tuple[Activity, ...] = ("driving",) if gap.activity == "train" else ("train", "boat")
     for other in others:
@@ -38,9 +41,7 @@ def _spread_out(fixes: Fixes, outwards: slice) -> tuple[Floats, Floats]:
     return lat[chosen], lon[chosen]
 
 
-def _share_on_ways(lat: Floats, lon: Floats, activity: Activity, street_map: Map) -> float:
-    box = Box.around(lat, lon, max(_ON_WAY_M.values()))
-    network = Network.around(street_map.covering(box, streets_only=True), box, activity)
+def _share_on_ways(lat: Floats, lon: Floats, network: Network, activity: Activity) -> float:
     if not len(network):
         return 0.0
     return float(np.mean([bool(network.snaps(xy, _ON_WAY_M[activity])) for xy in network.frame.to_xy(lat, lon)]))

@@ -45,6 +45,7 @@ _WORDS: dict[Activity, str] = {
     "boat": "boat boating ferry sail sailing kayak kayaking canoe canoeing rowing paddle paddling paddleboarding sup",
     "flying": "flight flying plane airplane aircraft gliding paragliding",
 }
+_STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "walking", "10": "walking"}
 _ACTIVITY_OF_WORD = {word: activity for activity, words in _WORDS.items() for word in words.split()}
 # "Bus ride" is no bike ride, and "school run by car" no run: these count only when nothing else does.
 _WEAK_WORDS = frozenset({"ride", "run", "drive"})
@@ -62,7 +63,7 @@ _SHORTEST_JOURNEY_S = 120
 
 def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, ActivitySource]:
     """From the file's own field, then the track's or the file's name, then the speeds."""
-    if activity := activity_named(track.sport or ""):
+    if activity := _STRAVA_TYPES.get(track.sport or "") or activity_named(track.sport or ""):
         return activity, "file"
     pace = _pace_m_s(track.lat, track.lon, track.time_s)
     for name in (track.name or "", Path(file_name).stem):

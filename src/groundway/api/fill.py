@@ -1,0 +1,181 @@
+"""Fill the gaps of a recording."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from groundway.errors import InputError, LimitError
+from groundway.geo.activities import checked_activity
+from groundway.maps.sources import Map, open_map
+from groundway.recovery.fill import FillRules, fill_track, recorded_fixes
+from groundway.recovery.method import Method
+from groundway.recovery.methods.registry import get_method
+from groundway.recovery.outcome import FORMAT_VERSION, FilledGap, FilledTrack
+from groundway.recovery.stretches import stretches_to_replace
+from groundway.support.files import PathLike
+from groundway.tracks.gaps import Thresholds
+from groundway.tracks.reading import ReadOptions, read_track
+from groundway.tracks.recording import Recording
+
+if TYPE_CHECKING:
+    from groundway.models.chat import ChatModel
+
+MOST_TRACKS_WITHOUT_MAP = 25
+MAPLESS_METHODS = ("linear", "valhalla", "osrm", "google")
+
+
+@dataclass(frozen=True)
+class FillResult:
+    """A recording with what was done to each gap. Nothing is on disk until `write`."""
+
+    tracks: tuple[FilledTrack, ...]
+    recording: Recording = field(repr=False)
+    street_map: Map = field(repr=False)
+
+    @property
+    def gaps(self) -> tuple[FilledGap, ...]:
+        """The gaps of every track, in order."""
+        return tuple(gap for track in self.tracks for gap in track.gaps)
+
+    @property
+    def added_m(self) -> float:
+        return sum(track.added_m for track in self.tracks)
+
+    def choose(self, gap: int, candidate: int | None) -> "FillResult":
+        """A new result in which `gaps[gap]` takes its `candidates[candidate]`, or stays open for None."""
+        gaps = self.gaps
+        if not 0 <= gap < len(gaps):
+            raise InputError(f"There are {len(gaps)} gaps, counted from 0, so no gap {gap}.")
+        old, new = gaps[gap], gaps[gap].choose(candidate)
+        tracks = tuple(
+            dataclasses.replace(track, gaps=tuple(new if each is old else each for each in track.gaps))
+            for track in self.tracks
+        )
+        return dataclasses.replace(self, tracks=tracks)
+
+    def write(self, path: PathLike) -> None:
+        """Save the filled recording, in the format of the suffix. The input is never overwritten."""
+        self.recording.write(Path(path), [track.insertions() for track in self.tracks])
+
+    def to_geodataframe(self) -> Any:
+        """One row a point, with a `filled` column."""
+        return self.recording.to_geodataframe([track.insertions() for track in self.tracks])
+
+    def to_dict(self) -> dict[str, Any]:
+        path = self.recording.path
+        tracks = [track.to_dict() for track in self.tracks]
+        return {"file": str(path) if path else None, "tracks": tracks, "format_version": FORMAT_VERSION}
+
+    def features(self) -> list[dict[str, Any]]:
+        """GeoJSON lines whose `role` is recorded, inferred, alternative or open. All but the first kind name a `gap`."""
+        from groundway.api.fill_map import features_of
+
+        return features_of(self.tracks)
+
+    def to_html(self) -> str:
+        """A before-and-after map, as a page that needs no network."""
+        from groundway.api.fill_map import page_of
+
+        return page_of(self.tracks, _file_name(self.recording) or "Filled track", self.street_map)
+
+    def _repr_html_(self) -> str:
+        from groundway.render.pages import notebook_html
+
+        return notebook_html(self.to_html())
+
+
+def fill(
+    recording: Recording | PathLike,
+    street_map: Map | None = None,
+    *,
+    activity: str | None = None,
+    method: str | None = None,
+    model: "ChatModel | None" = None,
+    method_options: Mapping[str, Any] | None = None,
+    thresholds: Thresholds = Thresholds(),
+    keep_breaks: bool = False,
+    min_confidence: float = 0.0,
+    history: Iterable[Recording | PathLike] = (),
+    replace: Sequence[str] = (),
+) -> FillResult:
+    """Find each track's gaps and fill them along the map. A gap that can't be filled is a result, with its reason.
+
+    `activity` is inferred when it is None. `method` is "network", or "choose" when there is a `model`.
+    `history` offers earlier tracks or a planned course as evidence. `replace` names stretches of bad fixes to redraw,
+    such as "120..180" (point numbers, from 1) or "10:05..10:07:30" (UTC).
+    """
+    recording, street_map = _as_recording(recording), street_map or open_map()
+    name = method_name(method, with_model=model is not None)
+    rules = fill_rules(name, activity, thresholds, keep_breaks, min_confidence, history, ReadOptions())
+    refuse_bulk_overpass(len(recording.tracks), street_map, name)
+    stretches = stretches_to_replace(recording.tracks, [replace] if isinstance(replace, str) else replace)
+    return fill_recording(
+        recording, street_map, get_method(name, model=model, **method_options or {}), rules, stretches
+    )
+
+
+def fill_recording(
+    recording: Recording,
+    street_map: Map,
+    method: Method,
+    rules: FillRules,
+    stretches: Sequence[Sequence[tuple[int, int]]],
+) -> FillResult:
+    tracks = (
+        fill_track(track, street_map, method, rules, file_name=_file_name(recording), stretches=named)
+        for track, named in zip(recording.tracks, stretches, strict=True)
+    )
+    return FillResult(tuple(tracks), recording, street_map)
+
+
+def method_name(method: str | None, *, with_model: bool) -> str:
+    return method or ("choose" if with_model else "network")
+
+
+def fill_rules(
+    method: str,
+    activity: str | None,
+    thresholds: Thresholds,
+    keep_breaks: bool,
+    min_confidence: float,
+    history: Iterable[Recording | PathLike],
+    read_options: ReadOptions,
+) -> FillRules:
+    sources = [history] if isinstance(history, str | Path | Recording) else history
+    earlier = (recorded_fixes(track) for source in sources for track in _as_history(source, read_options).tracks)
+    return FillRules(
+        activity=checked_activity(activity) if activity else None,
+        thresholds=thresholds,
+        keep_breaks=keep_breaks,
+        min_confidence=min_confidence,
+        history=tuple(fixes for fixes in earlier if len(fixes.lat) > 1),
+        consult_map=method not in MAPLESS_METHODS,
+    )
+
+
+def refuse_bulk_overpass(track_count: int, street_map: Map, method: str) -> None:
+    if track_count > MOST_TRACKS_WITHOUT_MAP and street_map.store is None and method not in MAPLESS_METHODS:
+        raise LimitError(
+            f"More than {MOST_TRACKS_WITHOUT_MAP} tracks need a map file, because public Overpass servers forbid bulk "
+            "use. Get an extract with `groundway map download NAME`, and pass it as --map."
+        )
+
+
+def _as_recording(source: Recording | PathLike) -> Recording:
+    return source if isinstance(source, Recording) else read_track(source)
+
+
+def _as_history(source: Recording | PathLike, options: ReadOptions) -> Recording:
+    """The options are meant for the tracks, which the history may or may not resemble."""
+    if isinstance(source, Recording):
+        return source
+    try:
+        return read_track(source, options=options)
+    except InputError:
+        return read_track(source)
+
+
+def _file_name(recording: Recording) -> str:
+    return Path(recording.path).name if recording.path else ""
