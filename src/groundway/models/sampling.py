@@ -8,6 +8,7 @@ from groundway.errors import ModelError
 from groundway.geo.arrays import Floats
 from groundway.models.chat import Schema
 from groundway.models.presets import Sampling
+from groundway.models.structured import closed_schema
 from groundway.support.extras import require
 
 # One line, spaced as models are used to; free whitespace lets a weak model pad for ever.
@@ -31,7 +32,8 @@ class SchemaGuide:
 
     def __init__(self, vocabulary: Any, schema: Schema) -> None:
         matcher = require("llguidance", extra="local").LLMatcher
-        self._matcher = matcher(vocabulary, matcher.grammar_from_json_schema(schema, _JSON_LAYOUT), log_level=0)
+        grammar = matcher.grammar_from_json_schema(closed_schema(schema), _JSON_LAYOUT)
+        self._matcher = matcher(vocabulary, grammar, log_level=0)
         self._check()
 
     def allowed(self, logits: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from groundway.errors import ModelError
@@ -53,15 +53,27 @@ def _json_objects(text: str) -> Iterator[Any]:
                 yield value
 
 
+def closed_schema(schema: Schema) -> Schema:
+    """The schema with no room for properties of the model's own invention."""
+    closed = _with_parts(schema, closed_schema)
+    return {"additionalProperties": False} | closed if "properties" in closed else closed
+
+
 def strict_schema(schema: Schema) -> Schema:
     """The schema as hosted services demand it: every property required, no others allowed, and no defaults."""
-    strict = {key: value for key, value in schema.items() if key != "default"}
-    for key in strict.keys() & {"properties", "$defs"}:
-        strict[key] = {name: strict_schema(part) for name, part in strict[key].items()}
-    for key in strict.keys() & {"anyOf", "allOf", "oneOf", "prefixItems"}:
-        strict[key] = [strict_schema(part) for part in strict[key]]
-    if isinstance(strict.get("items"), dict):
-        strict["items"] = strict_schema(strict["items"])
+    strict = _with_parts(schema, strict_schema)
+    strict.pop("default", None)
     if "properties" in strict:
         strict |= {"required": list(strict["properties"]), "additionalProperties": False}
     return strict
+
+
+def _with_parts(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    changed = dict(schema)
+    for key in schema.keys() & {"properties", "$defs"}:
+        changed[key] = {name: change(part) for name, part in schema[key].items()}
+    for key in schema.keys() & {"anyOf", "oneOf", "prefixItems"}:
+        changed[key] = [change(part) for part in schema[key]]
+    if isinstance(schema.get("items"), dict):
+        changed["items"] = change(schema["items"])
+    return changed

@@ -1,6 +1,7 @@
 """Hugging Face checkpoints, run by transformers: in NF4 on an NVIDIA GPU, otherwise as they are on the CPU."""
 
 import inspect
+import os
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,7 @@ from groundway.geo.arrays import Floats
 from groundway.models.in_process import DATE_IN_PROMPTS, InProcessModel, Turns, file_revision, first_line
 from groundway.models.presets import Preset, Sampling
 from groundway.support.extras import require
+from groundway.support.net import is_offline
 
 # Attention over a whole long prompt at once would need gigabytes.
 _TOKENS_PER_READ = 512
@@ -40,8 +42,9 @@ class TransformersModel(InProcessModel):
         self._library_sampling = Sampling(temperature, generation.top_p, generation.top_k or _DEFAULT_TOP_K)
         ends = generation.eos_token_id if isinstance(generation.eos_token_id, list) else [generation.eos_token_id]
         self._ends = sorted({*ends, self._tokenizer.eos_token_id} - {None})
-        can_skip = "logits_to_keep" in inspect.signature(self._model.forward).parameters
-        self._forward_options = {"use_cache": True} | ({"logits_to_keep": 1} if can_skip else {})
+        takes = inspect.signature(self._model.forward).parameters
+        self._forward_options = {"use_cache": True} | ({"logits_to_keep": 1} if "logits_to_keep" in takes else {})
+        self._cache_name = "cache" if "cache" in takes else "past_key_values"  # Renamed during transformers 5.
         self._cache: Any = None
 
     def _encode(self, turns: Turns, values: dict[str, Any]) -> list[int]:
@@ -68,8 +71,8 @@ class TransformersModel(InProcessModel):
     def _read(self, tokens: list[int]) -> Floats:
         with self._torch.inference_mode():
             for piece in self._torch.tensor([tokens], device=self._model.device).split(_TOKENS_PER_READ, dim=1):
-                output = self._model(input_ids=piece, past_key_values=self._cache, **self._forward_options)
-                self._cache = output.past_key_values
+                output = self._model(input_ids=piece, **{self._cache_name: self._cache}, **self._forward_options)
+                self._cache = getattr(output, self._cache_name)
             logits: Floats = output.logits[0, -1].float().cpu().numpy()
         return logits
 
@@ -95,6 +98,9 @@ def loading_options(torch: Any, *, nf4: bool) -> dict[str, Any]:
 
 def _load(preset: Preset, options: dict[str, Any]) -> tuple[Any, Any, str]:
     """The model, its tokenizer and the revision that they came from."""
+    if is_offline():
+        # Otherwise the hub's client calls home even for files that are on disk.
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     transformers = require("transformers", extra="local")
 
     def pair(source: str, **where: Any) -> tuple[Any, Any]:

@@ -3,11 +3,11 @@
 import json
 import random
 import re
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
+from time import sleep, time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,7 +22,7 @@ LONGEST_WAIT_S = 60.0
 # A long reply from a CPU, behind other requests, sends nothing until it is whole.
 READ_TIMEOUT_S = 3600.0
 
-_OVERFLOW = re.compile(r"context[_ ](length|size|window)|prompt is too long|input length exceeds", re.IGNORECASE)
+_OVERFLOW = re.compile(r"context[_ ](length|size|window)|prompt is too long|max.model.len", re.IGNORECASE)
 
 
 class Refused(ModelError):
@@ -108,7 +108,7 @@ class Server:
                 if wait_s is None or not passing or isinstance(refusal, PromptTooLong) or asked_s > LONGEST_WAIT_S:
                     raise refusal
                 wait_s = max(wait_s, asked_s)
-            time.sleep(wait_s * random.uniform(1, 1.25))
+            sleep(wait_s * random.uniform(1, 1.25))
 
     def _event(self, text: str) -> dict[str, Any]:
         try:
@@ -175,5 +175,5 @@ def _retry_after_s(headers: httpx.Headers) -> float:
     with suppress(KeyError, ValueError):
         return float(headers["retry-after"])
     with suppress(KeyError, ValueError):
-        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time()
     return 0.0

@@ -60,7 +60,7 @@ def _bars(chart: BarChart, row: int, scale: float) -> str:
         y, width = 0 if chart.stacked else index * _BAR_PX, _known(values[row]) * scale
         figure = cell_text(values[row])
         words = escape(
-            figure if figure == UNKNOWN else figure + (chart.unit if chart.unit == "%" else f" {chart.unit}")
+            figure if figure == UNKNOWN else figure + (chart.unit if chart.unit == "%" else f" {chart.unit}".rstrip())
         )
         drawn += (
             f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{_BAR_PX - 1}" fill="{_colour(index)}">'
