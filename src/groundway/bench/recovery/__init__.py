@@ -1,0 +1,1 @@
+"""The trajectory recovery benchmark: cases, runs, scores and reports."""

@@ -1,0 +1,1 @@
+"""Making a set of cases from recorded tracks."""

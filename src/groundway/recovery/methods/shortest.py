@@ -1,0 +1,17 @@
+"""The `shortest` baseline."""
+
+from groundway.maps.search import shortest_path
+from groundway.maps.sources import Map
+from groundway.recovery.method import Gap, Recovery
+from groundway.recovery.methods.nearby import SNAP_M, along, network_near
+
+
+def shortest(gap: Gap, street_map: Map, /) -> Recovery:
+    """The shortest legal path between the ways nearest to the two ends. Headings and times are ignored."""
+    network = network_near(gap, street_map)
+    if isinstance(network, str):
+        return Recovery((), network)
+    path = shortest_path(network, network.snap(gap.start, SNAP_M), network.snap(gap.end, SNAP_M))
+    if path is None:
+        return Recovery((), "no legal path joins the ways nearest to the ends of the gap")
+    return Recovery((along(gap, path),), "the shortest legal path")

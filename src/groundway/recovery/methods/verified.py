@@ -1,0 +1,100 @@
+"""The `verified` method: the model plans over a pruned network, and code checks, mends and draws the plan."""
+
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from groundway.geo.sphere import LatLon
+from groundway.maps.network import Network
+from groundway.maps.profiles import ROAD_CLASSES
+from groundway.maps.search import Search, Terminal, terminals
+from groundway.maps.sources import Map
+from groundway.models.chat import ChatModel, Message
+from groundway.planning.asking import Asker, list_schema, object_schema
+from groundway.planning.pruned import MOST_LINKS, Link, PrunedNetwork, prune
+from groundway.recovery.method import Gap, Recovery
+from groundway.recovery.methods.motion import describe_gap
+from groundway.recovery.methods.nearby import SNAP_M, along, network_near
+from groundway.recovery.methods.wording import by_streets, course
+
+_TRIES = 2
+_MOST_FAULTS_TOLD = 3
+_ALSO_NEAR_M = 15.0  # GPS noise: a way this much farther than the nearest may still be the true one
+_COST_PER_SNAP_M = 3.0  # over 1, or a farther way that shortens the route would always win
+_SCHEMA = object_schema(links=list_schema({"type": "integer"}, MOST_LINKS))
+_ROOM_TOKENS = 20 + 4 * MOST_LINKS
+
+
+class _Plan(BaseModel):
+    links: list[int]
+
+
+class _Outcome(NamedTuple):
+    plan: list[int]
+    tries: int
+    is_sound: bool
+
+
+def verified(
+    gap: Gap, street_map: Map, /, *, model: ChatModel, seed: int = 0, max_tokens: int | None = None
+) -> Recovery:
+    """Whatever the model replies, the result is a connected, legal path."""
+    network = network_near(gap, street_map)
+    if isinstance(network, str):
+        return Recovery((), network)
+    pruned = prune(Search(network), _anchors(network, gap.start), _anchors(network, gap.end), gap.length_m)
+    if pruned is None:
+        return Recovery((), "no legal path joins the ways near the ends of the gap")
+    if len(pruned.links) == 1:
+        return Recovery((along(gap, pruned.path([1])),), "the only sensible route, so the model was not asked")
+    asker = Asker(model, seed, max_tokens)
+    outcome = _plan(asker, gap, pruned)
+    route = outcome.plan if outcome.is_sound else pruned.mended(outcome.plan)
+    asker.faults["mended"] += not outcome.is_sound
+    details = asker.details() | {"tries": outcome.tries}
+    return Recovery((along(gap, pruned.path(route)),), _reason(model.name, outcome, route), details)
+
+
+def _anchors(network: Network, point: LatLon) -> list[Terminal]:
+    snaps = network.snaps(network.frame.to_xy(*point), SNAP_M)
+    return [
+        terminal._replace(cost=_COST_PER_SNAP_M * snap.distance_m)
+        for snap in snaps
+        if snap.distance_m <= snaps[0].distance_m + _ALSO_NEAR_M
+        for terminal in terminals(network, snap)
+    ]
+
+
+def _plan(asker: Asker, gap: Gap, pruned: PrunedNetwork) -> _Outcome:
+    """Ask, and ask again with the faults of the first answer."""
+    lines = [_link_line(number, link) for number, link in pruned.links.items()]
+    task = "\n".join(["Links:", *lines, f"Activity: {gap.activity}", describe_gap(gap)])
+    messages = [Message("system", asker.prompt("groundway.recovery.methods", "verified")), Message("user", task)]
+    plan: list[int] = []
+    for attempt in range(1, _TRIES + 1):
+        faults = ["The reply was not the JSON asked for."]
+        if reply := asker.ask(messages, _Plan, _SCHEMA, _ROOM_TOKENS):
+            plan, faults = reply.links, pruned.faults(reply.links)
+            asker.faults["invented_ids"] += sum(number not in pruned.links for number in plan)
+            asker.faults["unsound_plans"] += bool(faults)
+        if not faults:
+            return _Outcome(plan, attempt, is_sound=True)
+        retry = asker.prompt("groundway.recovery.methods", "faults", faults=faults[:_MOST_FAULTS_TOLD])
+        messages += [Message("assistant", asker.last_text or "(nothing)"), Message("user", retry)]
+    return _Outcome(plan, _TRIES, is_sound=False)
+
+
+def _link_line(number: int, link: Link) -> str:
+    path = link.path
+    kind = ROAD_CLASSES[int(np.bincount(path.network.road_class[path.edges], path.metres + 1e-6).argmax())]
+    way = f"{path.length_m:.0f} m {course(path.xy, 3)}, {kind}{by_streets(path.street_names(), 1)}"
+    return f"{number}: {link.from_stop} to {link.to_stop}, {way}"
+
+
+def _reason(model_name: str, outcome: _Outcome, route: list[int]) -> str:
+    if outcome.is_sound:
+        return f"planned by {model_name}{' at its second try' if outcome.tries > 1 else ''}, and checked"
+    if set(route).isdisjoint(outcome.plan):
+        return f"{model_name} gave no usable plan, so this is the shortest route"
+    return f"planned by {model_name}, then mended where its plan was broken"
