@@ -69,7 +69,7 @@ class FillResult:
         return {"file": str(path) if path else None, "tracks": tracks, "format_version": FORMAT_VERSION}
 
     def features(self) -> list[dict[str, Any]]:
-        """GeoJSON lines whose `role` is recorded, inferred, alternative or open. All but the first kind name a `gap`."""
+        """GeoJSON lines whose `role` is recorded, inferred, alternative or open. Those of a gap have its index."""
         from groundway.api.fill_map import features_of
 
         return features_of(self.tracks)
@@ -94,7 +94,7 @@ def fill(
     method: str | None = None,
     model: "ChatModel | None" = None,
     method_options: Mapping[str, Any] | None = None,
-    thresholds: Thresholds = Thresholds(),
+    thresholds: Thresholds | None = None,
     keep_breaks: bool = False,
     min_confidence: float = 0.0,
     history: Iterable[Recording | PathLike] = (),
@@ -108,7 +108,7 @@ def fill(
     """
     recording, street_map = _as_recording(recording), street_map or open_map()
     name = method_name(method, with_model=model is not None)
-    rules = fill_rules(name, activity, thresholds, keep_breaks, min_confidence, history, ReadOptions())
+    rules = fill_rules(name, activity, thresholds or Thresholds(), keep_breaks, min_confidence, history, ReadOptions())
     refuse_bulk_overpass(len(recording.tracks), street_map, name)
     stretches = stretches_to_replace(recording.tracks, [replace] if isinstance(replace, str) else replace)
     return fill_recording(

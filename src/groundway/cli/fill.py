@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from groundway.cli.common import AsJson, BaseUrl, Jobs, MapFile, ModelSpec, Offline, Scheduler, new_app, warn
 
@@ -18,7 +19,19 @@ def _option(panel: str, help: str, *names: str, metavar: str | None = None) -> A
     return typer.Option(*names, help=help, metavar=metavar, rich_help_panel=panel)
 
 
-@app.command()
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """`--history old/*.gpx` takes every file up to the next option, unless that would leave no track to fill."""
+        spread: list[str] = []
+        for word in args:
+            continues = spread[-2:-1] == ["--history"] and not word.startswith("-")
+            spread += ["--history", word] if continues else [word]
+        if spread != args and self.make_parser(ctx).parse_args(list(spread))[0].get("tracks"):
+            args = spread
+        return super().parse_args(ctx, args)
+
+
+@app.command(cls=_Command)
 def fill(
     tracks: Annotated[
         list[Path], typer.Argument(help="GPX, FIT, TCX, KML, KMZ, NMEA, GeoJSON or CSV files, or folders of them.")
@@ -53,7 +66,7 @@ def fill(
         _option(_WHICH, "Redraw bad fixes: points 120..180, or times 10:05..10:07:30.", metavar="FROM..TO"),
     ] = None,
     history: Annotated[
-        list[Path] | None, _option(_HOW, "An earlier track, a planned course, or a folder of them. Repeatable.")
+        list[Path] | None, _option(_HOW, "Earlier tracks or a planned course, as files or folders.")
     ] = None,
     method: Annotated[
         str | None,

@@ -63,7 +63,8 @@ _SHORTEST_JOURNEY_S = 120
 
 def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, ActivitySource]:
     """From the file's own field, then the track's or the file's name, then the speeds."""
-    if activity := _STRAVA_TYPES.get(track.sport or "") or activity_named(track.sport or ""):
+    numbered = _STRAVA_TYPES.get(track.sport or "") if ".gpx" in file_name.lower() else None
+    if activity := numbered or activity_named(track.sport or ""):
         return activity, "file"
     pace = _pace_m_s(track.lat, track.lon, track.time_s)
     for name in (track.name or "", Path(file_name).stem):
