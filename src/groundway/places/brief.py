@@ -5,14 +5,17 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 from groundway.errors import InputError, LimitError
+from groundway.support.extras import require
 from groundway.support.files import PathLike, readable_file
 
 if TYPE_CHECKING:
     from groundway.geo.sphere import LatLon
     from groundway.places.evidence import Evidence
+    from groundway.render.blocks import Block
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 5_000_000  # a brief of a city centre is under 20 kB
@@ -31,7 +34,10 @@ _FIELD_KINDS = {
     "poi_by_category.*": _NUMBER,
     "indicators.*": _NUMBER,
     "nearest.limit_m": _NUMBER,
+    "nearest.map_edge_m": _NUMBER,
     "nearest.walk_m.*": _NUMBER,
+    "start.moved_m": _NUMBER,
+    "data.map_date": _TEXT,
     "clusters.layers.*.hot_cells": _NUMBER,
     "estimates.*.count": _NUMBER,
 }
@@ -82,7 +88,70 @@ class Brief:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(self._fields.get("warnings") or ())
+        """What a reader should know before relying on the figures."""
+        return tuple(self._evidence.warnings if self._evidence else self._fields.get("warnings") or ())
+
+    def blocks(self) -> "list[Block]":
+        from groundway.places.report import brief_blocks
+
+        return brief_blocks(self._fields, self.warnings)
+
+    def to_text(self) -> str:
+        """A table for the terminal."""
+        from groundway.render.blocks import Heading, to_text
+
+        return to_text([Heading(self.title), *self.blocks()])
+
+    def features(self) -> list[dict[str, Any]]:
+        """GeoJSON to draw: the catchment, the plain circle, the streets in reach, points of interest and the origin."""
+        from groundway.places.features import drawn_features
+
+        return drawn_features(self._geometry())
+
+    def basemap(self) -> list[dict[str, Any]]:
+        """GeoJSON of the streets, buildings, green and water to draw under `features()`."""
+        return self._geometry().basemap()
+
+    def to_geojson(self) -> dict[str, Any]:
+        """The catchment and everything that was counted, with OSM ids, so that each figure can be audited."""
+        from groundway.places.features import audit_features
+
+        features = audit_features(self._geometry())
+        return {"type": "FeatureCollection", "brief": self.to_dict(), "credits": self.credits, "features": features}
+
+    def to_geodataframe(self) -> Any:
+        """The features of `to_geojson()`, as a GeoDataFrame."""
+        geopandas = require("geopandas", extra="tables")
+        return geopandas.GeoDataFrame.from_features(self.to_geojson()["features"], crs="EPSG:4326")
+
+    def to_html(self) -> str:
+        """A self-contained page: a map beside the figures, or the figures alone for a brief read from JSON."""
+        from groundway.render.pages import map_page, report_page
+
+        if self._evidence is None:
+            return report_page(self.title, self.blocks())
+        return map_page(self.title, self.features(), basemap=self.basemap(), blocks=self.blocks(), credits=self.credits)
+
+    def write(self, path: PathLike) -> None:
+        """Save as .json, .jsonl, .csv, .geojson, .gpkg, .parquet, .html, .md or .txt, by the suffix."""
+        from groundway.places.export import write_brief
+
+        write_brief(self, path, self._evidence.inputs if self._evidence else ())
+
+    @property
+    def credits(self) -> list[str]:
+        recorded = (self._fields.get("data") or {}).get("credits") or ()
+        return list(self._evidence.credits if self._evidence else recorded)
+
+    def _repr_html_(self) -> str:
+        from groundway.render.pages import notebook_html
+
+        return notebook_html(self.to_html())
+
+    def _geometry(self) -> "Evidence":
+        if self._evidence is None:
+            raise InputError("A brief read from JSON has figures but no geometry. Compute it again from the map.")
+        return self._evidence
 
 
 def read_brief(path: PathLike) -> Brief:
@@ -99,6 +168,11 @@ def read_brief(path: PathLike) -> Brief:
         remedy = "Give a file with a single brief." if several else "Make one with: groundway brief LAT,LON --json"
         raise InputError(f"{file} is not one JSON brief ({error}). {remedy}") from error
     return Brief.from_dict(fields, source=str(file))
+
+
+def schema_text() -> str:
+    """The JSON Schema that every brief meets, the published ones included."""
+    return (files("groundway.places") / "brief.schema.json").read_text(encoding="utf-8")
 
 
 def _fault(fields: Any) -> str | None:

@@ -1,5 +1,6 @@
 """How much of each cell of a grid lies inside a shape."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ def cell_shares(shape: Any, rows: int, columns: int) -> Floats:
     from exactextract.raster import NumPyRasterSource
 
     grid = NumPyRasterSource(np.zeros((rows, columns), np.float32), 0, 0, columns, rows)
-    feature = {"type": "Feature", "properties": {}, "geometry": shapely.geometry.mapping(shape)}
+    feature = {"type": "Feature", "properties": {}, "geometry": json.loads(shapely.to_geojson(shape))}
     found = exact_extract(grid, JSONFeatureSource([feature]), ["cell_id", "coverage"])[0]["properties"]
     shares = np.zeros(rows * columns)
     shares[np.asarray(found["cell_id"], np.int64)] = found["coverage"]

@@ -1,0 +1,124 @@
+"""`groundway brief`: figures for all that is within a walk of a place."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from groundway.cli.common import AsJson, Jobs, MapFile, Offline, Scheduler, new_app, show, show_json, warn
+from groundway.errors import InputError
+
+if TYPE_CHECKING:
+    from groundway.api.brief_batch import BriefBatch
+    from groundway.maps.sources import Map
+
+app = new_app()
+_MANY = "Many points"
+
+
+@app.command(no_args_is_help=True)
+def brief(
+    places: Annotated[
+        list[str] | None, typer.Argument(metavar="PLACE...", help="LAT,LON or a name. Several are set side by side.")
+    ] = None,
+    map_file: MapFile = None,
+    distance: Annotated[float, typer.Option(help="The walk, in metres along streets.")] = 800,
+    block_depth: Annotated[float, typer.Option(help="How far the area reaches off the streets, in metres.")] = 40,
+    population: Annotated[
+        str | None, typer.Option(help="A raster's file or URL, ghs-pop (the default), openlandmap or none.")
+    ] = None,
+    population_year: Annotated[int | None, typer.Option(help="GHS-POP's epoch, or the year of your raster.")] = None,
+    published: Annotated[bool, typer.Option("--published", help="Exactly the paper's fields and rules.")] = False,
+    nearest_limit: Annotated[float, typer.Option(help="How far to look for daily needs, in metres.")] = 2000,
+    layer: Annotated[
+        list[str] | None, typer.Option(help="Your own points or raster: NAME=FILE,column=C,statistic=S. Repeatable.")
+    ] = None,
+    entrance: Annotated[list[str] | None, typer.Option(help="A further start, as LAT,LON. Repeatable.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Seeds the permutations behind the clusters.")] = 0,
+    nominatim: Annotated[str | None, typer.Option(help="The Nominatim server for single look-ups, or off.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help=".json .geojson .gpkg .html .md .txt .jsonl .csv .parquet")
+    ] = None,
+    as_json: AsJson = False,
+    schema: Annotated[bool, typer.Option("--schema", help="Print the JSON Schema of a brief.")] = False,
+    points: Annotated[Path | None, typer.Option(help="A table of lat, lon, distance_m.", rich_help_panel=_MANY)] = None,
+    grid: Annotated[
+        str | None, typer.Option(help="SOUTH,WEST,NORTH,EAST, a boundary's name, or map.", rich_help_panel=_MANY)
+    ] = None,
+    spacing: Annotated[float, typer.Option(help="Metres between the grid's points.", rich_help_panel=_MANY)] = 400,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    offline: Offline = False,
+) -> None:
+    """Compute what is within a walk of a place: residents, streets, buildings, amenities and daily needs."""
+    if schema:
+        from groundway.places.brief import schema_text
+
+        return show(schema_text(), end="")
+    if sum(map(bool, (places, points, grid))) != 1:
+        raise InputError("Give a place (LAT,LON or a name), --points or --grid, and only one of them.")
+    if entrance and len(places or ()) != 1:
+        raise InputError("--entrance belongs to a single place. Give one place, or leave it out.")
+    from groundway.api import brief as api
+    from groundway.maps.sources import open_map
+
+    options = {
+        "distance_m": distance,
+        "block_depth_m": block_depth,
+        "population": population,
+        "population_year": population_year,
+        "published": published,
+        "nearest_limit_m": nearest_limit,
+        "layers": [api.Layer.parse(spec) for spec in layer or ()],
+        "seed": seed,
+    }
+    api.check_request(output, place_count=len(places or ()), inputs=[map_file, points], **options)
+    street_map = open_map(map_file, progress=warn)
+    if places:
+        options |= {"nominatim_url": nominatim, "entrances": entrance or ()}
+        return _show_places(street_map, places, options, output, as_json)
+    from groundway.api.brief_batch import briefs
+
+    batch = briefs(street_map, points=points, grid=grid, spacing_m=spacing, jobs=jobs, scheduler=scheduler, **options)
+    return _run_batch(batch, output)
+
+
+def _show_places(street_map: "Map", places: list[str], options: Any, output: Path | None, as_json: bool) -> None:
+    from groundway.api import brief as api
+
+    found = [api.brief(street_map, place=place, **options) for place in places]
+    result = found[0] if len(found) == 1 else api.compare_briefs(*found)
+    if output:
+        result.write(output)
+        warn(f"Wrote {output}")
+    if as_json:
+        for each in found:
+            show_json(each.to_dict())
+    elif not output:
+        return show(result.to_text())
+    for warning in dict.fromkeys(warning for each in found for warning in each.warnings):
+        warn(f"Warning: {warning}")
+    return None
+
+
+def _run_batch(batch: "BriefBatch", output: Path | None) -> None:
+    with _progress_bar(batch.count(), shown=output is not None) as advance:
+        summary = batch.write(output, on_row=advance) if output else batch.run(show_json)
+    for note in summary.notes:
+        warn(note)
+    written = f" Wrote {output}" if output else ""
+    warn(f"{summary.done} briefs computed, {summary.failed} points failed.{written}")
+
+
+@contextmanager
+def _progress_bar(total: int | None, *, shown: bool) -> Iterator[Callable[[Any], None]]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, disable=not (shown and console.is_terminal), transient=True) as bar:
+        task = bar.add_task("Briefs", total=total)
+        yield lambda _: bar.advance(task)

@@ -1,0 +1,42 @@
+"""The geometry behind a computed brief, kept so that it can be drawn and audited."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from groundway.geo.arrays import Floats, Ints, Objects
+from groundway.geo.frame import Box, Frame
+from groundway.maps.store import MapStore
+from groundway.places.contents import Buildings, Pois, box_of
+from groundway.places.start import Start
+from groundway.places.surroundings import Surroundings
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Shapes are in `frame`. Rows are those of `store`."""
+
+    store: MapStore
+    frame: Frame
+    distance_m: float
+    starts: tuple[Start, ...]
+    area: Any
+    street_lines: Objects
+    street_way_ids: Ints
+    street_lengths_m: Floats
+    pois: Pois
+    buildings: Buildings
+    surroundings: Surroundings | None  # None for a published brief
+    warnings: tuple[str, ...]
+    credits: tuple[str, ...]
+    inputs: tuple[str, ...]
+
+    def basemap(self) -> list[dict[str, Any]]:
+        from groundway.maps.basemap import basemap
+
+        drawn = box_of(self.area, self.frame)
+        circle = Box.around(*self.frame.to_lat_lon(self.starts[0].xy), self.distance_m)
+        corners = [(box.south, box.west) for box in (drawn, circle)] + [
+            (box.north, box.east) for box in (drawn, circle)
+        ]
+        # A picture is wider than it is high, and has a margin.
+        return basemap(self.store, Box.around(*zip(*corners, strict=True), pad_m=0.7 * self.distance_m + 150))
