@@ -3,6 +3,7 @@
 Edge `e` has two arcs: `2 * e` runs along its way and `2 * e + 1` against it, so `arc ^ 1` is the way back.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -127,27 +128,41 @@ class Network:
     def snaps(self, xy: Floats, radius_m: float) -> list[Snap]:
         """The nearest point of every edge within `radius_m` of `xy`, nearest first."""
         edges = self.edges_meeting(Box.around(*self.frame.to_lat_lon(xy), radius_m))
+        return self.snaps_of_each(xy[None], radius_m, edges=edges)[0]
+
+    def snaps_of_each(
+        self, points: Floats, radius_m: float, most: int | None = None, *, edges: Ints | None = None
+    ) -> list[list[Snap]]:
+        """As `snaps`, for a few points at once and at `most` edges each. It measures all `edges` (default: all)."""
+        edges = np.arange(len(self)) if edges is None else edges
         if not len(edges):
-            return []
+            return [[] for _ in points]
         vertices, offsets = self.vertices(edges)
-        distance, fraction = nearest_on_segments(xy, vertices[:-1], vertices[1:])
-        distance[offsets[1:-1] - 1] = np.inf  # from one edge to the next is no segment
-        owner = np.repeat(np.arange(len(edges)), np.diff(offsets))[:-1]
-        segment = np.lexsort((distance, owner))[offsets[:-1]]
-        segment = segment[distance[segment] <= radius_m]
-        segment = segment[np.argsort(distance[segment], kind="stable")]
-        owner, fraction, step = owner[segment], fraction[segment], vertices[segment + 1] - vertices[segment]
-        along = distances_along(vertices)
-        start, end = along[offsets[owner]], along[offsets[owner + 1] - 1]
-        share = (along[segment] + fraction * np.hypot(*step.T) - start) / np.maximum(end - start, 1e-9)
-        columns = (
-            edges[owner].tolist(),
-            (share.clip(0, 1) * self.length_m[edges[owner]]).tolist(),
-            distance[segment].tolist(),
-            vertices[segment] + fraction[:, None] * step,
-            np.degrees(np.arctan2(*step.T)).tolist(),
-        )
-        return [Snap(*values) for values in zip(*columns, strict=True)]
+        distance, fraction = nearest_on_segments(points[:, None], vertices[:-1], vertices[1:])
+        distance[:, offsets[1:-1] - 1] = np.inf  # from one edge to the next is no segment
+        nearest = np.minimum.reduceat(distance, offsets[:-1], axis=1)
+        along, first = distances_along(vertices).tolist(), offsets.tolist()
+
+        def snap(point: int, place: int) -> Snap:
+            start, end = first[place], first[place + 1] - 1
+            at = start + int(distance[point, start:end].argmin())
+            part, step = float(fraction[point, at]), vertices[at + 1] - vertices[at]
+            metres = along[at] + part * (along[at + 1] - along[at]) - along[start]
+            share = min(metres / max(along[end] - along[start], 1e-9), 1.0)
+            edge, heading = int(edges[place]), math.degrees(math.atan2(step[0], step[1]))
+            return Snap(
+                edge,
+                share * float(self.length_m[edge]),
+                float(nearest[point, place]),
+                vertices[at] + part * step,
+                heading,
+            )
+
+        order = np.argsort(nearest, axis=1, kind="stable")[:, :most]
+        return [
+            [snap(point, place) for place in places[nearest[point, places] <= radius_m].tolist()]
+            for point, places in enumerate(order)
+        ]
 
     def snap(self, point: LatLon, max_m: float, *, min_piece_m: float = 0.0) -> Snap:
         """The nearest point on a way. Connected pieces shorter than `min_piece_m` are a last resort."""

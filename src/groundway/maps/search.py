@@ -111,7 +111,10 @@ class Search:
         )
 
     def best_path(self, starts: Sequence[Terminal], ends: Sequence[Terminal]) -> Path | None:
-        tree = self.tree_from(starts)
+        return self.best_path_in(self.tree_from(starts), ends)
+
+    def best_path_in(self, tree: "Tree", ends: Sequence[Terminal]) -> Path | None:
+        """The cheapest path from the starts of a tree that is already grown."""
         options: list[tuple[float, Terminal, Terminal | None]] = []
         for end in ends:
             rate = self.cost_per_m[end.arc]
@@ -119,7 +122,7 @@ class Search:
                 options.append((tree.cost[end.arc] + rate * end.offset_m + end.cost, end, None))
                 options += [
                     (start.cost + rate * (end.offset_m - start.offset_m) + end.cost, end, start)
-                    for start in starts
+                    for start in tree.starts
                     if start.arc == end.arc and start.offset_m <= end.offset_m
                 ]
         if not options:
@@ -186,6 +189,17 @@ class Tree:
             arc = previous[arc]
         start = self.starts[arc - arc_count]
         return start, [start.arc, *reversed(arcs)]
+
+    def metres(self, length_m: Floats) -> Floats:
+        """The distance from its start to the beginning of each reached arc, given each edge's length."""
+        rest_m = [length_m[start.arc >> 1] - start.offset_m for start in self.starts]
+        root = len(self.cost) + len(self.starts)
+        parent = np.full(root + 1, root)
+        parent[: len(self.cost)] = np.where(self.previous < 0, root, self.previous)
+        metres = np.concatenate([np.repeat(length_m, 2), rest_m, [0.0]])[parent]
+        while parent.min() < root:  # each round doubles how far back the sums reach
+            metres, parent = metres + metres[parent], parent[parent]
+        return metres[: len(self.cost)]
 
 
 def legal_turn_cost(network: Network) -> Floats:

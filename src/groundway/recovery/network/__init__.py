@@ -1,0 +1,1 @@
+"""The default method: candidate paths on the network, ranked by what the rest of the track says."""
