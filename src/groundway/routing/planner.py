@@ -43,8 +43,8 @@ def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, pre
     ground = _ground(street_map, profile, preference)
     has_wishes = preference != Preference(max_detour=preference.max_detour)
     region, shortest = ground.around_trip(start, end, preference.max_detour if has_wishes else 1.0)
-    limit_m = shortest.length_m * max(preference.max_detour * _BUDGET_MARGIN, 1.0) + 1e-6
-    search, starts, ends = _open_search(region)
+    limit_m = budget_m(shortest, preference)
+    search, starts, ends = open_search(region)
     allowed = search.best_path(starts, ends) if region.closed[shortest.edges].any() else shortest
     if allowed is None or allowed.length_m > limit_m:
         raise _excluded_error(ground, start, end, preference)
@@ -65,7 +65,7 @@ def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, pre
 def plan_round_trip(street_map: Map, start: LatLon, length_m: float, profile: Profile, preference: Preference) -> Plan:
     limit_m = length_m * (1 + TOLERANCE)
     region = _ground(street_map, profile, preference).around_loop(start, limit_m)
-    search, home, _ = _open_search(region)
+    search, home, _ = open_search(region)
     stops, legs, unmet = _by_stops(search, home, home, preference, limit_m, None)
     lead = legs[:-1]
     loops = [[*lead, ending] for ending in loop_endings(search, home, lead, length_m)] + ([legs] if stops else [])
@@ -77,6 +77,10 @@ def plan_round_trip(street_map: Map, start: LatLon, length_m: float, profile: Pr
     improver = _improver(region, preference, stops, joined(plain), limit_m)
     found = _better_loops(improver, plain, length_m) if improver.objective.goals else [improver.rated(joined(plain))]
     return Plan(region, joined(plain), found, stops, unmet)
+
+
+def budget_m(shortest: Path, preference: Preference) -> float:
+    return shortest.length_m * max(preference.max_detour * _BUDGET_MARGIN, 1.0) + 1e-6
 
 
 def _better_loops(improver: Improver, plain: list[Path], length_m: float) -> list[Candidate]:
@@ -108,14 +112,14 @@ def _ground(street_map: Map, profile: Profile, preference: Preference) -> Ground
     return Ground(street_map, profile, closed, not preference.via and all(name in HAS_FEATURE for name in features))
 
 
-def _open_search(region: Region) -> tuple[Search, list[Terminal], list[Terminal]]:
+def open_search(region: Region) -> tuple[Search, list[Terminal], list[Terminal]]:
     network = region.network
     return without(Search(network), region.closed), terminals(network, region.start), terminals(network, region.end)
 
 
 def _improver(region: Region, preference: Preference, stops: list[Stop], plain: Path, limit_m: float) -> Improver:
     """Only the edges that a route within the limit can reach are surveyed, so only those stay open."""
-    search, starts, ends = _open_search(region)
+    search, starts, ends = open_search(region)
     streets = [stop.edges for stop in stops if len(stop.edges)]
     usable = np.zeros(len(region.network), bool)
     if preference.seek or preference.avoid or streets:
@@ -161,7 +165,7 @@ def _excluded_error(ground: Ground, start: LatLon, end: LatLon, preference: Pref
         region, shortest = ground.around_trip(start, end, LARGEST_DETOUR)
     except LimitError:
         return NoRouteError(f"No route within the detour keeps off {excluded}. Raise --max-detour, or avoid instead.")
-    search, starts, ends = _open_search(region)
+    search, starts, ends = open_search(region)
     allowed = search.best_path(starts, ends)
     if allowed is None:
         return NoRouteError(

@@ -28,6 +28,9 @@ class Stop:
     edges: Ints
     points: tuple[LatLon, ...] = ()
 
+    def is_on(self, path: Path) -> bool:
+        return bool(np.isin(path.arcs, [terminal.arc for terminal in self.terminals]).any())
+
 
 def street_edges(network: Network, name: str) -> Ints:
     return np.flatnonzero(np.isin(network.rows, network.store.streets.named(name)))
@@ -42,11 +45,14 @@ def find_stop(network: Network, name: str) -> Stop | None:
     points = [LatLon(match.lat, match.lon) for match in matches if match.kind == matches[0].kind][:_MOST_MATCHES]
     if given := parse_point(name):
         points = [given]
-    spots = []
-    for point in points:
-        snaps = network.snaps(network.frame.to_xy(*point), MAX_SNAP_M)
-        spots += [(snap.edge, snap.along_m) for snap in snaps if snap.distance_m <= snaps[0].distance_m + _AS_NEAR_M]
-    return Stop(name, _both_ways(network, spots), edges, tuple(points)) if points else None
+    terminals = [terminal for point in points for terminal in terminals_near(network, point, MAX_SNAP_M)]
+    return Stop(name, terminals, edges, tuple(points)) if points else None
+
+
+def terminals_near(network: Network, point: LatLon, max_m: float, spread_m: float = _AS_NEAR_M) -> list[Terminal]:
+    snaps = network.snaps(network.frame.to_xy(*point), max_m)
+    nearest = [snap for snap in snaps if snap.distance_m <= snaps[0].distance_m + spread_m]
+    return _both_ways(network, [(snap.edge, snap.along_m) for snap in nearest])
 
 
 def legs_by(search: Search, starts: list[Terminal], stops: Sequence[Stop], ends: list[Terminal]) -> list[Path] | None:

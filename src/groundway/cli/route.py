@@ -1,0 +1,96 @@
+"""`groundway route`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, Offline, new_app, show, show_json, warn
+from groundway.errors import InputError
+from groundway.routing.features import FEATURES
+from groundway.routing.preference import PRESETS, Preference
+from groundway.support.files import refuse_overwrite
+
+app = new_app()
+
+
+def _list_features(asked: bool) -> None:
+    if asked:
+        for name, feature in FEATURES.items():
+            show(f"{name:20} {feature.label}")
+        show()
+        for name, (preference, activity) in PRESETS.items():
+            show(f"{name:20} {activity}; {preference}")
+        raise typer.Exit
+
+
+@app.command()
+def route(
+    start: Annotated[str, typer.Argument(help="LAT,LON or a name.")],
+    end: Annotated[str | None, typer.Argument(help="LAT,LON or a name. Leave it out for a round trip.")] = None,
+    map_file: MapFile = None,
+    activity: Annotated[
+        str | None, typer.Option(help="walking (the default), hiking, cycling, driving or bus.")
+    ] = None,
+    prefer: Annotated[
+        str | None, typer.Option(help=f'A wish, such as "past cafés, no stairs", or a preset: {", ".join(PRESETS)}.')
+    ] = None,
+    preference: Annotated[Path | None, typer.Option(help="A saved preference, in place of --prefer.")] = None,
+    save_preference: Annotated[Path | None, typer.Option(help="Write the preference as JSON, to edit.")] = None,
+    via: Annotated[list[str] | None, typer.Option(help="A place, street or LAT,LON to go by. May be repeated.")] = None,
+    max_detour: Annotated[
+        float | None, typer.Option(help="The longest route, as a multiple of the shortest. Default: 1.3.")
+    ] = None,
+    length: Annotated[float | None, typer.Option(help="The length of a round trip, in metres.")] = None,
+    method: Annotated[str, typer.Option(help="search, or two-stage: the model plans the roads itself.")] = "search",
+    model: ModelSpec = None,
+    base_url: BaseUrl = None,
+    output: Annotated[Path | None, typer.Option("-o", "--output", help="A .gpx, .geojson or .html file.")] = None,
+    as_json: AsJson = False,
+    features: Annotated[
+        bool, typer.Option("--features", callback=_list_features, is_eager=True, help="List what can be wished for.")
+    ] = False,
+    offline: Offline = False,
+) -> None:
+    """Plan a route from a wish in plain words, and compare it with the shortest."""
+    from groundway.api.route import route as plan
+    from groundway.maps.sources import open_map
+    from groundway.routing.result import checked_output
+
+    if prefer is not None and preference is not None:
+        raise InputError("--prefer and --preference both give the wish. Keep one.")
+    if output:
+        checked_output(output, [map_file, preference])
+    if save_preference:
+        refuse_overwrite(save_preference, [map_file, preference])
+        if output and output.resolve() == save_preference.resolve():
+            raise InputError("-o and --save-preference name the same file. Give each its own.")
+    wish = Preference.read(preference) if preference else prefer
+    street_map, chat_model = open_map(map_file, progress=warn), None
+    if model:
+        from groundway.models.loading import load_model
+
+        chat_model = load_model(model, base_url=base_url)
+    found = plan(
+        street_map,
+        start,
+        end,
+        prefer=wish,
+        activity=activity,
+        max_detour=max_detour,
+        via=via or (),
+        length_m=length,
+        model=chat_model,
+        method=method,
+    )
+    for note in found.notes:
+        warn(note)
+    if output:
+        found.write(output)
+        warn(f"Wrote {output}")
+    if save_preference:
+        found.preference.write(save_preference)
+    if as_json:
+        show_json(found.to_dict())
+    else:
+        show(found.to_text(notes=False))

@@ -1,0 +1,95 @@
+"""Street-by-street directions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from groundway.geo.lines import distances_along, headings_deg, points_at
+from groundway.geo.sphere import compass, wrap_deg
+from groundway.maps.network import Network
+from groundway.maps.profiles import ROAD_CLASSES, Trait
+from groundway.maps.search import Path
+
+_UNNAMED = {
+    "steps": "the steps",
+    "footway": "a footway",
+    "path": "a path",
+    "track": "a track",
+    "cycleway": "a cycleway",
+    "pedestrian": "a pedestrian street",
+    "service": "a service road",
+    "motorway": "a motorway",
+}
+_SIGHT_M = 12.0  # a turn is judged over this distance, so that the jog across a street isn't one
+_SHORTEST_STEP_M = 15.0
+_TURN_DEG = 55.0
+
+
+@dataclass(frozen=True)
+class Direction:
+    """Do `instruction` at this point, then go on for `length_m`. `street` is "" where the way has no name."""
+
+    instruction: str
+    street: str
+    length_m: float
+    lat: float
+    lon: float
+
+
+def directions(path: Path) -> tuple[Direction, ...]:
+    if not path.length_m:
+        return ()
+    network, run = path.network, path.metres > 0
+    edges, metres = path.edges[run].tolist(), path.metres[run]
+    at_m = (np.cumsum(metres) - metres) * distances_along(path.xy)[-1] / path.length_m
+    before, here, after = (points_at(path.xy, at_m + shift_m) for shift_m in (-_SIGHT_M, 0, _SIGHT_M))
+    heading = headings_deg(after - here)
+    angle = wrap_deg(heading - headings_deg(here - before))
+    ways = [_way_name(network, edge) for edge in edges]
+    firsts = _steps(ways, metres.tolist(), angle.tolist())
+    lat, lon = network.frame.to_lat_lon(here)
+    steps = []
+    for number, (first, named, length_m) in enumerate(firsts):
+        if not number:
+            instruction = f"Head {compass(heading[first])} on {ways[named]}"
+        else:
+            stays = ways[named] == ways[firsts[number - 1][1]] and network.name(edges[named])
+            instruction = f"{_turn(angle[first])} {'to stay on' if stays else 'onto'} {ways[named]}"
+        position = round(float(lat[first]), 7), round(float(lon[first]), 7)
+        steps.append(Direction(instruction, network.name(edges[named]), round(length_m, 1), *position))
+    return tuple(steps)
+
+
+def _steps(ways: list[str], metres: list[float], angles_deg: list[float]) -> list[tuple[int, int, float]]:
+    """Each step's first arc, the arc that names it, and its length. A few metres of another way join what follows."""
+    steps = [(0, 0, 0.0)]
+    for arc, (way, length_m) in enumerate(zip(ways, metres, strict=True)):
+        first, named, so_far_m = steps[-1]
+        is_slight = so_far_m < _SHORTEST_STEP_M and ways[named] != _UNNAMED["steps"]
+        if way == ways[named] and (is_slight or abs(angles_deg[arc]) < _TURN_DEG or way == "the roundabout"):
+            steps[-1] = (first, named, so_far_m + length_m)
+        elif not is_slight:
+            steps.append((arc, arc, length_m))
+        elif (
+            len(steps) > 1 and way == ways[steps[-2][1]] and max(abs(angles_deg[at]) for at in (first, arc)) < _TURN_DEG
+        ):
+            steps[-2:] = [(*steps[-2][:2], steps[-2][2] + so_far_m + length_m)]
+        else:
+            steps[-1] = (first, arc, so_far_m + length_m)
+    return steps
+
+
+def _way_name(network: Network, edge: int) -> str:
+    kind, traits = ROAD_CLASSES[network.road_class[edge]], network.traits[edge]
+    if traits & Trait.ROUNDABOUT:
+        return "the roundabout"
+    if kind == "steps":
+        return _UNNAMED[kind]
+    unnamed = "the sidewalk" if traits & Trait.SIDEWALK else "a ramp" if traits & Trait.LINK else _UNNAMED.get(kind)
+    return network.name(edge) or unnamed or "an unnamed road"
+
+
+def _turn(angle_deg: float) -> str:
+    side = "right" if angle_deg > 0 else "left"
+    turns = ((25, "Continue"), (_TURN_DEG, f"Bear {side}"), (135, f"Turn {side}"), (172, f"Turn sharp {side}"))
+    return next((words for most_deg, words in turns if abs(angle_deg) < most_deg), "Turn back")

@@ -1,0 +1,81 @@
+"""What a route gives on each wish, measured beside the plain route."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from groundway.maps.search import Path
+from groundway.routing.features import FEATURES
+from groundway.routing.preference import Preference
+from groundway.routing.survey import Survey
+from groundway.routing.via import Stop
+
+Stance = Literal["seek", "avoid", "exclude", "via", "detail"]
+# Tags that are often missing: the metres with the tag, against it and without it are told apart.
+_OFTEN_UNTAGGED = {"lit": "unlit", "unlit": "lit"}
+_NOTICEABLE_M = 1.0
+
+
+@dataclass(frozen=True)
+class Gain:
+    """`route` and `shortest` are counts or metres, as `unit` says. A "detail" was not asked for, but explains a wish."""
+
+    feature: str
+    stance: Stance
+    label: str
+    unit: Literal["count", "m"]
+    route: float
+    shortest: float
+    route_share: float | None = None
+    shortest_share: float | None = None
+
+    def shortfall(self, plain_name: str) -> str | None:
+        """Why this wish is not met, if it isn't."""
+        is_condition = self.feature in FEATURES and FEATURES[self.feature].kind == "condition"
+        if self.stance == "seek" and not self.route:
+            return f"No {self.label} were found within reach. The map may lack them; a longer route may find some."
+        if self.stance == "seek" and is_condition:
+            no_gain = (self.route_share or 0) <= (self.shortest_share or 0) and (self.route_share or 0) < 0.99
+        elif self.stance == "seek":
+            no_gain = self.route < self.shortest + _NOTICEABLE_M
+        else:
+            no_gain = self.stance == "avoid" and self.route > 0 and self.route > self.shortest - _NOTICEABLE_M
+        return f"On {self.label}, the route is no better than the {plain_name}." if no_gain else None
+
+
+def measure_gains(
+    preference: Preference, stops: list[Stop], survey: Survey, path: Path, plain: Path
+) -> tuple[Gain, ...]:
+    stances: dict[str, Stance] = {
+        **dict.fromkeys(preference.seek, "seek"),
+        **dict.fromkeys(preference.avoid, "avoid"),
+        **dict.fromkeys(preference.exclude, "exclude"),
+    }
+    for name in stances.keys() & _OFTEN_UNTAGGED:
+        stances.setdefault(_OFTEN_UNTAGGED[name], "detail")
+    routes = (path, plain)
+    amounts = {name: [survey.amount(name, route) for route in routes] for name in stances}
+    gains = [
+        Gain(name, stance, FEATURES[name].label, "count", amounts[name][0], amounts[name][1])
+        if FEATURES[name].kind == "places"
+        else _in_metres(name, stance, FEATURES[name].label, amounts[name], routes)
+        for name, stance in stances.items()
+    ]
+    if "lit" in amounts:
+        untagged_m = [route.length_m - amounts["lit"][at] - amounts["unlit"][at] for at, route in enumerate(routes)]
+        gains.append(_in_metres("lit_untagged", "detail", "metres with no lighting tag", untagged_m, routes))
+    for stop in stops:
+        if len(stop.edges):
+            on_street_m = [float(route.metres @ np.isin(route.edges, stop.edges)) for route in routes]
+            gains.append(_in_metres(stop.name, "via", f"metres on {stop.name}", on_street_m, routes))
+    return tuple(gains)
+
+
+def _in_metres(name: str, stance: Stance, label: str, metres: list[float], routes: tuple[Path, Path]) -> Gain:
+    metres = [max(amount, 0.0) for amount in metres]
+    shares = [
+        round(amount / route.length_m, 3) if route.length_m else None
+        for amount, route in zip(metres, routes, strict=True)
+    ]
+    return Gain(name, stance, label, "m", round(metres[0], 1), round(metres[1], 1), shares[0], shares[1])
