@@ -14,8 +14,16 @@ from groundway.maps.sources import Map
 from groundway.recovery.method import Candidate, Fixes, Gap, Method, Recovery
 from groundway.recovery.outcome import FilledGap, FilledTrack, moment_of
 from groundway.recovery.vehicle import vehicle_on_the_map
-from groundway.tracks.activity import LIMITS, activity_across, infer_activity
-from groundway.tracks.gaps import Hole, Survey, Thresholds, sensor_length_m, survey_track, why_left_open
+from groundway.tracks.activity import activity_across, infer_activity
+from groundway.tracks.gaps import (
+    Hole,
+    Survey,
+    Thresholds,
+    sensor_length_m,
+    speed_limit_m_s,
+    survey_track,
+    why_left_open,
+)
 from groundway.tracks.track import Track
 
 _LOOSE_END_M = 100  # a router's path begins on the road, not at the fix
@@ -90,7 +98,7 @@ def _judged(gap: FilledGap, question: Gap, recovery: Recovery, rules: FillRules)
     joined = [path for path in checked if path]
     if not joined:
         return replace(gap, reason="the method's path does not run from one end of the gap to the other")
-    max_speed_m_s = rules.thresholds.max_speed_m_s or LIMITS[gap.activity].max_speed_m_s
+    max_speed_m_s = speed_limit_m_s(gap.hole, gap.activity, rules.thresholds)
     possible = tuple(path for path in joined if path.length_m <= max_speed_m_s * (gap.hole.duration_s or np.inf))
     if not possible:
         shortest_m = min(path.length_m for path in joined)

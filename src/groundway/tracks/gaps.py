@@ -23,6 +23,7 @@ _SILENCE_S = 5
 _SILENCE_INTERVALS = 4  # three fixes missed in a row
 _UNTIMED_STEPS = 6  # with no clock, a gap is this many usual steps long
 _NEIGHBOURS = 20  # steps on each side that show what is usual
+_LONGEST_SKIP_S, _SKIP_M = 20, 40
 _PARKED_S, _PARKED_DRIFT_M = 2 * 3600, 200  # a receiver that wakes after hours may be this far out
 
 
@@ -52,6 +53,7 @@ class Hole:
     kind: GapKind
     straight_m: float
     duration_s: float | None  # None without a clock; zero or less where the clock stood still or ran backwards
+    pace_m_s: float = 0.0  # of the fixes on its faster side
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,11 +95,17 @@ def usual_interval_s(time_s: Floats) -> float | None:
     return _low_median(seconds[seconds > 0]) if (seconds > 0).any() else None
 
 
+def speed_limit_m_s(hole: Hole, activity: Activity, thresholds: Thresholds) -> float:
+    """The activity's limit, up to doubled where the fixes beside the gap show a faster ride than the label says."""
+    limit = LIMITS[activity].max_speed_m_s
+    return thresholds.max_speed_m_s or min(max(limit, 2 * hole.pace_m_s), 2 * limit)
+
+
 def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, keep_breaks: bool) -> str | None:
     """The reason not to look for a way across, if there is one."""
     limits = LIMITS[activity]
     max_gap_m, max_gap_s = thresholds.max_gap_m or limits.max_gap_m, thresholds.max_gap_s or limits.max_gap_s
-    max_speed_m_s = thresholds.max_speed_m_s or limits.max_speed_m_s
+    max_speed_m_s = speed_limit_m_s(hole, activity, thresholds)
     if hole.kind == "break" and keep_breaks:
         return "a break between segments, kept as asked"
     if hole.kind == "outliers":
@@ -161,7 +169,10 @@ class _Steps:
     def hole(self, step: int, kind: GapKind) -> Hole:
         start, end, seconds = int(self.rows[step]), int(self.rows[step + 1]), float(self.seconds[step])
         straight_m = distance_m(self.track.lat[start], self.track.lon[start], self.track.lat[end], self.track.lon[end])
-        return Hole(start, end, kind, float(straight_m), None if math.isnan(seconds) else seconds)
+        sides = zip(self._around(self.metres, step, 10), self._around(self.seconds, step, 10), strict=True)
+        paces = [_low_median(side_m[side_s > 0] / side_s[side_s > 0]) for side_m, side_s in sides]
+        pace_m_s = float(np.nanmax([0.0, *paces]))
+        return Hole(start, end, kind, float(straight_m), None if math.isnan(seconds) else seconds, pace_m_s)
 
     def kind_of(self, step: int) -> GapKind | None:
         start, end = self.rows[step], self.rows[step + 1]
@@ -189,7 +200,8 @@ class _Steps:
         nearby = np.concatenate(self._around(self.seconds, step))
         if seconds < _SILENCE_INTERVALS * np.fmin(self.interval_s, _low_median(nearby[nearby > 0])):
             return False
-        return not (self._is_sparse_stretch(step, seconds) or self._is_logged_by_distance(step))
+        sampling = (self._is_sparse_stretch, self._is_logged_by_corners, self._is_logged_by_distance)
+        return not any(explains(step, seconds) for explains in sampling)
 
     def _is_sparse_stretch(self, step: int, seconds: float) -> bool:
         """Whether steps much like this one are common on either side, as when a logger saves its battery."""
@@ -199,7 +211,15 @@ class _Steps:
                 return True
         return False
 
-    def _is_logged_by_distance(self, step: int) -> bool:
+    def _is_logged_by_corners(self, step: int, seconds: float) -> bool:
+        """A "smart" logger writes every second on a bend, and skips some on each straight."""
+        if seconds > _LONGEST_SKIP_S:
+            return False
+        metres, nearby = (np.concatenate(self._around(values, step, 100)) for values in (self.metres, self.seconds))
+        skips = nearby[(nearby >= max(_SILENCE_S, _SILENCE_INTERVALS * self.interval_s)) & (metres >= _SKIP_M)]
+        return bool(len(skips) >= max(6, len(nearby) / 10) and seconds <= 2 * np.median(skips))
+
+    def _is_logged_by_distance(self, step: int, _seconds: float) -> bool:
         """A logger that writes every so many metres falls silent at each red light."""
         metres, seconds = (np.concatenate(self._around(values, step)) for values in (self.metres, self.seconds))
         return bool(self.metres[step] < 1.5 * _low_median(metres) and _spread(metres) < min(0.15, _spread(seconds)))
@@ -211,7 +231,7 @@ class _Steps:
         if not len(nearby):
             return len(self.metres) > 1
         long_m = np.quantile(nearby, 0.9, method="lower")
-        return bool(self.metres[step] >= max(_UNTIMED_STEPS * _low_median(nearby), 3 * long_m))
+        return bool(self.metres[step] >= max(_UNTIMED_STEPS * _low_median(nearby), 5 * long_m))
 
 
 def _low_median(values: Floats) -> float:

@@ -70,9 +70,10 @@ class _Leaps:
 
     def _is_impossible_run(self, out: int, back: int) -> bool:
         inside = self.metres[out + 1 : back]
-        if len(inside) >= _LONGEST_EXCURSION and np.median(inside) > self.metres[[out, back]].min() / 3:
-            return False  # a round trip in a faster vehicle
-        return self._detour(out, back) > 1.5
+        if len(inside) < _LONGEST_EXCURSION:
+            return self._detour(out, back) > 1.5
+        round_trip = np.median(inside) > self.metres[[out, back]].min() / 3  # in a faster vehicle
+        return not (round_trip or self.silent[out + 1 : back].any()) and self._detour(out, back) > _EXCURSION_DETOUR
 
     def _is_excursion(self, out: int, back: int) -> bool:
         detour, legs = self._detour(out, back), [out, back]
