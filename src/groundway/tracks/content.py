@@ -110,6 +110,11 @@ def decoded(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     return data.decode(encoding, "replace" if wide else "surrogateescape"), encoding
 
 
+def printable(text: str) -> str:
+    """`text` with a replacement character for each byte that `decoded` could not read."""
+    return text if text.isascii() else re.sub("[\udc80-\udcff]", "\ufffd", text)
+
+
 def format_of(data: bytes) -> str:
     """The format, by content alone."""
     if data[8:12] == b".FIT":

@@ -1,6 +1,7 @@
 """What every reader gives: a file's logs, and all else that is needed to write it again or convert it."""
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from groundway.tracks.log import Log
 from groundway.tracks.repair import Repair
 
-# One value a record. Known sensors are floats under the names in `sensors.py`; other columns keep their own.
+# One value a record. Floats with NaN, or objects with None, where a record has none.
 Readings = dict[str, NDArray[Any]]
 
 
@@ -25,6 +26,8 @@ class Document:
     def __init__(self) -> None:
         self.logs: list[Log] = []
         self.notes: list[str] = []
+        self.label_columns: set[str] = set()  # readings that name the track, and so hold for new points too
+        self.zone: tzinfo | None = None  # of a data frame's times
 
     def readings(self) -> list[Readings]:
         """The sensor values and other columns of each log."""

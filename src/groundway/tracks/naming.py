@@ -19,15 +19,19 @@ def _parts(name: str) -> tuple[str, str, str]:
     return inner.stem, inner.suffix, packing
 
 
+def checked_format(name: str) -> str:
+    if (suffix := f".{name.lower().lstrip('.')}") not in _FORMATS:
+        raise InputError(f"Can't write the format {name!r}. Choose one of: {', '.join(WRITTEN_FORMATS)}.")
+    return _FORMATS[suffix]
+
+
 def default_format(source_format: str) -> str:
     return source_format if source_format in WRITTEN_FORMATS else "gpx"
 
 
 def name_for(source_name: str, source_format: str, wanted: str | None = None) -> str:
     """The input's own name where its suffix suits the output format, and otherwise with that format's suffix."""
-    target = _FORMATS.get(f".{wanted.lower().lstrip('.')}") if wanted else default_format(source_format)
-    if target is None:
-        raise InputError(f"Can't write the format {wanted!r}. Choose one of: {', '.join(WRITTEN_FORMATS)}.")
+    target = checked_format(wanted) if wanted else default_format(source_format)
     stem, suffix, packing = _parts(source_name)
     lower = suffix.lower()
     if _FORMATS.get(lower) == target or (target == source_format and target in _LOOSE.get(lower, ())):

@@ -21,6 +21,7 @@ def corrected_odometer(before: Log, after: Log, row_of: Ints, gaps: Sequence[tup
     counted = np.flatnonzero(np.isfinite(before.odometer_m))
     if not len(counted):
         return odometer
+    restarts = row_of[counted[1:][np.diff(before.odometer_m[counted]) < -_SLACK_M]]
     for number, (first, last) in enumerate(gaps):
         if first < counted[0] or last > counted[-1]:
             continue
@@ -31,7 +32,7 @@ def corrected_odometer(before: Log, after: Log, row_of: Ints, gaps: Sequence[tup
         missing_m = along_m[-1] - (count[-1] - count[0])
         if missing_m > _SLACK_M and _stalled(before, start, end):
             count[:] = count[0] + along_m
-            odometer[rows.stop :] += missing_m
+            odometer[rows.stop : min(restarts[restarts >= rows.stop], default=None)] += missing_m
         else:
             known = np.isfinite(count)
             unset = ~known & after.filled[rows]
@@ -64,7 +65,7 @@ class Totals:
     def __init__(self, before: Log, after: Log) -> None:
         counts = np.isfinite(before.odometer_m).any()
         self._old, self._new = (
-            (carried_forward(log.time_s), carried_forward(log.odometer_m) if counts else log.along_m)
+            (carried_forward(log.time_s), _without_restarts(log.odometer_m) if counts else log.along_m)
             for log in (before, after)
         )
         breaks = np.flatnonzero((np.diff(after.segment) > 0) & after.filled[:-1])
@@ -79,6 +80,11 @@ class Totals:
     def bridges_pause(self, start_s: float, end_s: float) -> bool:
         """Whether distance was added while the timer stood, which must not raise the average speed."""
         return bool(((self._bridged_pauses_s >= start_s) & (self._bridged_pauses_s <= end_s)).any())
+
+
+def _without_restarts(odometer_m: Floats) -> Floats:
+    steps = np.diff(carried_forward(odometer_m), prepend=np.nan)
+    return np.cumsum(np.where(steps >= -_SLACK_M, steps, 0.0))
 
 
 def _covered_m(time_s: Floats, count_m: Floats, start_s: float, end_s: float) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 from groundway.errors import InputError
 from groundway.support.files import PathLike, refuse_overwrite, write_atomically
 from groundway.tracks.document import Document
-from groundway.tracks.naming import format_for, name_for
+from groundway.tracks.naming import checked_format, format_for, name_for
 from groundway.tracks.repair import Repair, repair
 from groundway.tracks.track import Insertion, Track
 
@@ -38,6 +38,7 @@ class Recording:
         write_atomically(path, gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content)
 
     def to_bytes(self, format: str, insertions: Insertions = ()) -> bytes:
+        format = checked_format(format)
         repairs = self._repairs(insertions, whole_seconds=format == "fit")
         content = self._document.rewrite(repairs) if format == self.format else None
         if content is not None:

@@ -30,6 +30,10 @@ class Repair:
     new: Bools
     placed: Bools  # an existing record that was given a position
 
+    @property
+    def changes_anything(self) -> bool:
+        return bool(self.new.any() or self.placed.any())
+
     def new_runs(self) -> Iterator[tuple[int, Ints]]:
         """Each record that new rows follow, with those rows."""
         rows = np.flatnonzero(self.new)

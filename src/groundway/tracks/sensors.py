@@ -12,7 +12,6 @@ _ALIASES = {
     "speed_m_s": "speedms speedmps",
 }
 _SENSORS = {alias: sensor for sensor, aliases in _ALIASES.items() for alias in aliases.split()}
-SENSORS = tuple(_ALIASES)
 
 
 def plain(name: str) -> str:

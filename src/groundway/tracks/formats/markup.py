@@ -191,6 +191,13 @@ class Snippet:
             mark = self.element(container, FILLED_MARK) if container else FILLED_MARK
         self.text = self.text[:start] + mark + self.text[end:]
 
+    @property
+    def content(self) -> str:
+        return self.text[self._inside() : self.text.rfind("</")]
+
+    def with_content(self, content: str) -> Edit:
+        return self.start, self.end, f"{self.text[: self._inside()]}{content}</{self.name}>"
+
     def edit(self) -> Edit:
         return self.start, self.end, self.text
 

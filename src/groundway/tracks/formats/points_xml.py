@@ -41,6 +41,7 @@ class PointsXml(Document):
         texts = list(zip(*scan.points, strict=True)) or [()] * 5
         lat, lon = (numbers(column, degrees) for column in (texts[1::-1] if options.swap_axes else texts[:2]))
         self._swapped = options.swap_axes
+        self._section_starts_s: dict[int, float] = {}  # when the lap that opens with a point began
         check_axes(lat, lon)
         self._times = read_times([text.strip() for text in texts[2]], options)
         if unreadable := self._times.unreadable():
@@ -81,7 +82,7 @@ class PointsXml(Document):
         return [{name: values[span] for name, values in whole.items()} for span in self._spans]
 
     def _point_edits(self, repairs: Sequence[Repair]) -> Iterator[Edit]:
-        if not any(repair.new.any() or repair.placed.any() for repair in repairs):
+        if not any(repair.changes_anything for repair in repairs):
             return
         offsets = starts(self._data, self._tag)
         for span, repair in zip(self._spans, repairs, strict=True):
@@ -90,11 +91,18 @@ class PointsXml(Document):
                 self._change(point, repair, row)
                 yield point.edit()
             for record, run in repair.new_runs():
-                previous, decimals = Snippet(self._data, offsets[span.start + record]), repair.time_decimals(run)
-                for row in run.tolist():
-                    time_s = float(repair.after.time_s[row])
-                    time = self._times.spelled(time_s, decimals, span.start + record) if np.isfinite(time_s) else ""
-                    yield previous.end, previous.end, previous.indent + self._new_point(previous, repair, row, time)
+                yield from self._new_point_edits(offsets, span.start + record, repair, run)
+
+    def _new_point_edits(self, offsets: Sequence[int], point: int, repair: Repair, run: Ints) -> Iterator[Edit]:
+        previous, following = Snippet(self._data, offsets[point]), Snippet(self._data, offsets[point + 1])
+        decimals = repair.time_decimals(run)
+        for row in run.tolist():
+            time_s = float(repair.after.time_s[row])
+            time = self._times.spelled(time_s, decimals, point) if np.isfinite(time_s) else ""
+            if time_s >= self._section_starts_s.get(point + 1, np.inf):
+                yield following.start, following.start, self._new_point(following, repair, row, time) + following.indent
+            else:
+                yield previous.end, previous.end, previous.indent + self._new_point(previous, repair, row, time)
 
     def _position(self, repair: Repair, row: int) -> tuple[str, str]:
         lat, lon = f"{repair.after.lat[row]:.7f}", f"{repair.after.lon[row]:.7f}"

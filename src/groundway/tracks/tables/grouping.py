@@ -1,6 +1,7 @@
 """A table's rows told apart into tracks, each in travel order."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def _labels_tracks(name: str, column: Sequence[str]) -> bool:
     if not labels or len(labels) > max(1, len(column) * (0.5 if plain(name) == "id" else 0.8)):
         return False
     if plain(name) == "track" and np.isfinite(values := numbers(list(labels))).all():
-        runs = 1 + sum(before != after for before, after in zip(column, column[1:], strict=False))
+        runs = 1 + sum(before != after for before, after in pairwise(column))
         return bool(runs == len(labels) and values.max() <= len(labels))
     return True
 

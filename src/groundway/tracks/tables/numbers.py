@@ -37,9 +37,9 @@ def number(cell: str, decimal_mark: str | None = None) -> float:
         return math.nan
     text = match[1]
     marks = re.findall("[.,]", text)
-    if len(set(marks)) == 2:
-        text = text.replace(marks[0], "")
-    elif marks and (len(marks) > 1 or decimal_mark not in (None, marks[0])) and _is_grouped(text):
+    if len(set(marks)) == 2 or (
+        marks and (len(marks) > 1 or decimal_mark not in (None, marks[0])) and _is_grouped(text)
+    ):
         text = text.replace(marks[0], "")
     try:
         return float(text.replace(",", "."))

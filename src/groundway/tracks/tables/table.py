@@ -9,6 +9,7 @@ import numpy as np
 from groundway.errors import InputError
 from groundway.geo.arrays import Floats, Ints
 from groundway.geo.sphere import steps_m
+from groundway.tracks.content import printable
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import Log, is_fix, make_log
 from groundway.tracks.options import ReadOptions
@@ -43,18 +44,19 @@ class Table(Document):
         self._decimal_mark = decimal_mark_of(cells, self._axes[0])
         self._taken = {at for axis in self._axes for at in (axis.column, axis.side_column) if at is not None}
         self._lat, self._lon = self._positions()
-        self._time_columns, self._times = find_times(header, cells, self._free(), options)
+        self.time_columns, self._times = find_times(header, cells, self._free(), options)
         if open_column is not None and self._is_cut_off(open_column):
             self._lat[-1] = self._lon[-1] = self._times.seconds[-1] = np.nan
             self.notes.append("The file is cut off. Its last, partial line was not read.")
         self._check_times()
-        self._taken |= set(self._time_columns)
+        self._taken |= set(self.time_columns)
         self.filled_column = self._filled_column()
         self._roles = {role: self._take(role) for role in ("elevation", "segment")}
         self._id_columns = self._ids(options)
         self._roles |= {role: self._first_free(role) for role in ("odometer", "sport", "name")}
         self.rows: list[Ints] = []
         self._read_logs()
+        self.label_columns = {name for name, column in self.other_columns().items() if column in self._id_columns}
 
     def _free(self) -> list[int]:
         return [column for column in range(len(self.header)) if column not in self._taken]
@@ -89,7 +91,7 @@ class Table(Document):
 
     def _is_cut_off(self, column: int) -> bool:
         """Whether the file stops inside a coordinate or a time, half of which would read as somewhere else."""
-        if column not in (*self._taken, *self._time_columns) or len(self._lat) < 3:
+        if column not in (*self._taken, *self.time_columns) or len(self._lat) < 3:
             return False
         *above, last = (len(cell.strip()) for cell in self.cells[column][-20:])
         return last < min(filter(None, above), default=0) - (2 if column in self._taken else 0)
@@ -144,7 +146,7 @@ class Table(Document):
                 odometer_m=_in_metres(odometer[rows], lat, lon),
                 segment=self._cells_of(self._roles["segment"], rows) or 0,
                 filled=[is_true(cell) for cell in self._cells_of(self.filled_column, rows)] or False,
-                track_id=track_id,
+                track_id=printable(track_id),
                 name=self._only_value(self._roles["name"], rows),
                 sport=self._only_value(self._roles["sport"], rows),
             )
@@ -161,7 +163,7 @@ class Table(Document):
 
     def _only_value(self, column: int | None, rows: Ints) -> str | None:
         values = set(self._cells_of(column, rows)) - {""}
-        return values.pop() if len(values) == 1 else None
+        return printable(values.pop()) if len(values) == 1 else None
 
     def other_columns(self) -> dict[str, int]:
         """The columns that a log doesn't hold, each under a name of its own."""
@@ -175,13 +177,10 @@ class Table(Document):
     def readings(self) -> list[Readings]:
         whole: Readings = {}
         for name, column in self.other_columns().items():
-            sensor = sensor_named(name)
-            if sensor and sensor not in whole:
-                whole[sensor] = self._numbers(column)
-            elif _is_numeric(self.cells[column]) and column not in self._id_columns:
+            if sensor_named(name) or (_is_numeric(self.cells[column]) and column not in self._id_columns):
                 whole[name] = self._numbers(column)
             else:
-                whole[name] = np.array([cell or None for cell in self.cells[column]], object)
+                whole[name] = np.array([printable(cell) or None for cell in self.cells[column]], object)
         return [{name: values[rows] for name, values in whole.items()} for rows in self.rows]
 
     def row(self, index: int) -> list[str]:
@@ -209,7 +208,7 @@ class Table(Document):
                 self._write_elevation(cells, log.elevation_m[row], like[column])
             if np.isfinite(log.time_s[row]):
                 text = self._times.spelled(float(log.time_s[row]), decimals, timed, self._decimal_mark)
-                for column, part in zip(self._time_columns, text.split(JOINT), strict=False):
+                for column, part in zip(self.time_columns, text.split(JOINT), strict=False):
                     cells[column] = part
             made.append(cells)
         return made

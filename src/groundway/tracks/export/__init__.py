@@ -1,0 +1,1 @@
+"""Tracks written in a format other than their own."""

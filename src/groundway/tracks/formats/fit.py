@@ -1,0 +1,194 @@
+"""FIT activities and courses. Every message comes back, known or not; a multisport file gives a track a session."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from groundway.geo.arrays import Floats, Ints
+from groundway.tracks.document import Document, Readings, Waypoint
+from groundway.tracks.formats import fit_profile as fit
+from groundway.tracks.formats.fit_messages import (
+    TIMESTAMP,
+    Columns,
+    Field,
+    Message,
+    Part,
+    Slot,
+    checksum,
+    new_message,
+    part_bytes,
+    read_parts,
+)
+from groundway.tracks.log import Log, carried_forward, make_log
+from groundway.tracks.odometer import Totals
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.repair import Repair
+
+_LONGEST_CUT_BYTES = 1024  # more than this can't be one half-written message
+
+
+class Fit(Document):
+    def __init__(self, data: bytes, options: ReadOptions) -> None:
+        super().__init__()
+        self._data, self._parts = data, list(read_parts(data))
+        self._records: list[tuple[Part, Ints]] = []  # each log's messages
+        for part in self._parts:
+            self._read_part(part)
+        self._sound = all(part.finished and not part.unread_bytes for part in self._parts)
+        if (unread := sum(part.unread_bytes for part in self._parts)) > _LONGEST_CUT_BYTES:
+            self.notes.append(f"The file is damaged: {unread:,} bytes could not be read, and are left out.")
+        elif not self._sound:
+            self.notes.append("The file is cut off. It was read up to its last whole record.")
+        elif checksum(data) != b"\0\0":
+            self._sound = False
+            self.notes.append("The file's checksum is wrong, so some of its values may be too.")
+
+    def _read_part(self, part: Part) -> None:
+        indices = np.array(part.of_kind(fit.RECORD), int)
+        records = [part.messages[index] for index in indices.tolist()]
+        columns, mark = Columns(records), fit.find_mark(part.messages)
+        lat, lon, time_s = columns.values(fit.LAT), columns.values(fit.LON), columns.values(TIMESTAMP)
+        elevation_m, odometer_m = columns.values(*fit.ALTITUDES), columns.values(fit.DISTANCE)
+        segment = _segments(part, indices, time_s)
+        filled = np.array([mark is not None and fit.is_marked(record, mark) for record in records], bool)
+        name = next((part.messages[index].text(fit.COURSE_NAME) for index in part.of_kind(fit.COURSE)), None)
+        for span, sport in _sessions(part, time_s):
+            log = make_log(
+                lat[span],
+                lon[span],
+                time_s=time_s[span],
+                elevation_m=elevation_m[span],
+                odometer_m=odometer_m[span],
+                segment=segment[span],
+                filled=filled[span],
+                name=name,
+                sport=sport,
+            )
+            self.logs.append(log)
+            self._records.append((part, indices[span]))
+
+    def readings(self) -> list[Readings]:
+        tables = [Columns([part.messages[index] for index in indices]) for part, indices in self._records]
+        return [{name: table.values(*fields) for name, fields in fit.SENSOR_FIELDS.items()} for table in tables]
+
+    def waypoints(self) -> list[Waypoint]:
+        points = [part.messages[index] for part in self._parts for index in part.of_kind(fit.COURSE_POINT)]
+        return [Waypoint(at.get(fit.POINT_LAT), at.get(fit.POINT_LON), at.text(fit.POINT_NAME)) for at in points]
+
+    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+        if self._sound and not any(repair.changes_anything for repair in repairs):
+            return self._data
+        pairs = list(zip(self._records, repairs, strict=True))
+        return b"".join(
+            part_bytes(part.header, _repaired(part, [(at, repair) for (owner, at), repair in pairs if owner is part]))
+            for part in self._parts
+        )
+
+
+def _segments(part: Part, records: Ints, time_s: Floats) -> Ints:
+    """A number that rises where the user stopped the timer. Auto-pause doesn't count: a tunnel sets it off."""
+    breaks = []
+    for index in part.of_kind(fit.EVENT):
+        event = part.messages[index]
+        stop = event.get(fit.EVENT_NAME) == fit.TIMER and event.get(fit.EVENT_TYPE) in fit.STOPS
+        if stop and event.get(fit.TIMER_TRIGGER) != fit.AUTOMATIC:
+            # By time where there is one, since some writers put all events first or last.
+            timed = np.isfinite(event.get(TIMESTAMP)) and np.isfinite(time_s).all()
+            breaks.append(
+                np.searchsorted(time_s, event.get(TIMESTAMP), "right") if timed else np.searchsorted(records, index)
+            )
+    return np.searchsorted(sorted(breaks), np.arange(len(records)), "right")
+
+
+def _sessions(part: Part, time_s: Floats) -> list[tuple[slice, str | None]]:
+    """The records and the sport of each session."""
+
+    def sport_of(message: Message) -> str | None:
+        number = message.get(fit.SPORT_FIELDS[message.layout.kind])
+        return None if np.isnan(number) else fit.SPORTS.get(int(number))
+
+    sessions = [part.messages[index] for index in part.of_kind(fit.SESSION)]
+    starts = np.array([session.get(fit.START_TIME) for session in sessions])
+    if len(sessions) > 1 and (np.diff(starts) > 0).all():
+        edges = [0, *np.searchsorted(carried_forward(time_s), starts[1:]), len(time_s)]
+        return [(slice(*span), sport_of(session)) for span, session in zip(pairwise(edges), sessions, strict=True)]
+    sports = (sport_of(message) for message in part.messages if message.layout.kind in fit.SPORT_FIELDS)
+    return [(slice(None), next(filter(None, sports), None))]
+
+
+def _repaired(part: Part, repairs: Sequence[tuple[Ints, Repair]]) -> list[Message]:
+    messages = list(part.messages)
+    ahead: dict[int, list[Message]] = defaultdict(list)  # new messages, by the old one that they go ahead of
+    mark = fit.find_mark(messages)
+    if mark is None:
+        mark, declaration = fit.declare_mark(messages)
+        if any(repair.changes_anything for _, repair in repairs):
+            ahead[part.of_kind(fit.RECORD)[0]] = declaration
+    for (indices, repair), odometer_m in zip(repairs, _odometers([repair for _, repair in repairs]), strict=True):
+        old_rows = np.flatnonzero(~repair.new)
+        for record in np.flatnonzero(_differs(odometer_m[old_rows], repair.before.odometer_m)).tolist():
+            messages[indices[record]] = messages[indices[record]].with_values(
+                {fit.DISTANCE: odometer_m[old_rows[record]]}
+            )
+        for record, row in repair.placed_rows():
+            messages[indices[record]] = _placed(messages[indices[record]], repair, row, mark)
+        for record, run in repair.new_runs():
+            like, place = part.messages[indices[record]], indices[record] + 1
+            for row in run:
+                while place < indices[record + 1] and not messages[place].get(TIMESTAMP) > repair.after.time_s[row]:
+                    place += 1
+                ahead[place].append(_new_record(like, repair.after, row, odometer_m[row], mark))
+        if repair.changes_anything:
+            for kind in (fit.LAP, fit.SESSION):
+                _correct_totals(messages, part.of_kind(kind), Totals(repair.before, repair.after))
+    return [message for index, old in enumerate(messages) for message in (*ahead.get(index, ()), old)]
+
+
+def _differs(new: Floats, old: Floats) -> Floats:
+    return np.where(np.isnan(old), np.isfinite(new), new != old)
+
+
+def _odometers(repairs: Sequence[Repair]) -> list[Floats]:
+    """Each session's distances. Where the count runs on from one session to the next, so does the correction."""
+    odometers, last_m, carried_m = [], np.inf, 0.0
+    for repair in repairs:
+        old = carried_forward(repair.before.odometer_m)
+        odometers.append(repair.after.odometer_m + (carried_m if len(old) and old[0] >= last_m else 0.0))
+        if np.isfinite(old).any():
+            last_m, carried_m = old[-1], carried_forward(odometers[-1])[-1] - old[-1]
+    return odometers
+
+
+def _position(log: Log, row: int) -> dict[Field, float]:
+    return {fit.LAT: log.lat[row], fit.LON: float(fit.storable_lon(log.lon[row]))}
+
+
+def _altitudes(like: Message, elevation_m: float) -> dict[Field, float]:
+    used = [altitude for altitude in fit.ALTITUDES if like.layout.place_of(altitude)]
+    return dict.fromkeys(used or fit.ALTITUDES[1:], elevation_m)
+
+
+def _placed(record: Message, repair: Repair, row: int, mark: Slot) -> Message:
+    heights = _altitudes(record, repair.after.elevation_m[row]) if repair.gained_elevation(row) else {}
+    return fit.marked(record.with_values(_position(repair.after, row) | heights), mark)
+
+
+def _new_record(like: Message, log: Log, row: int, odometer_m: float, mark: Slot) -> Message:
+    values = {TIMESTAMP: log.time_s[row], **_position(log, row), **_altitudes(like, log.elevation_m[row])}
+    return fit.marked(new_message(fit.RECORD, values | {fit.DISTANCE: odometer_m}, like.local), mark)
+
+
+def _correct_totals(messages: list[Message], indices: Sequence[int], totals: Totals) -> None:
+    starts = [messages[index].get(fit.START_TIME) for index in indices]
+    for index, start_s in zip(indices, starts, strict=True):
+        summary, end_s = messages[index], min((later for later in starts if later > start_s), default=np.inf)
+        old_m = summary.get(fit.TOTAL_DISTANCE)
+        if np.isnan(old_m) or (new_m := totals.corrected_m(old_m, start_s, end_s)) == old_m:
+            continue
+        values = {fit.TOTAL_DISTANCE: new_m}
+        if old_m and not totals.bridges_pause(start_s, end_s):
+            speeds = {speed: summary.get(speed) for speed in fit.AVERAGE_SPEEDS[summary.layout.kind]}
+            values |= {speed: value * new_m / old_m for speed, value in speeds.items() if np.isfinite(value)}
+        messages[index] = summary.with_values(values)

@@ -1,0 +1,138 @@
+"""GeoJSON: lines, with times and sensors in arrays beside their coordinates, or one point a feature."""
+
+import json
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from groundway.errors import InputError
+from groundway.tracks.content import decoded
+from groundway.tracks.document import Document, Readings, Waypoint
+from groundway.tracks.formats.geojson_lines import Json, Line, as_cell, feature_bytes, properties_of, typed_like
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.repair import Repair
+from groundway.tracks.tables.numbers import number
+from groundway.tracks.tables.table import Table
+
+_AXES = ("longitude", "latitude", "elevation")
+_BETWEEN_VALUES = re.compile(r"[\s\x1e\0\ufeff]*")
+
+
+def read_geojson(data: bytes, options: ReadOptions) -> Document:
+    try:
+        collection = _collection(list(_values(decoded(data, options.encoding)[0])))
+        lines, points = (_of_type(collection, *kinds) for kinds in (("LineString", "MultiLineString"), ("Point",)))
+        return _Lines(collection, lines, points, options) if lines or not points else _Points(collection, options)
+    except json.JSONDecodeError as error:
+        raise InputError(f"The JSON is damaged at line {error.lineno}: {error.msg}. Export it again.") from error
+    except (TypeError, KeyError, IndexError, AttributeError, ValueError, OverflowError, RecursionError) as error:
+        raise InputError("Its features or coordinates are not laid out as GeoJSON's. Export it again.") from error
+
+
+def _values(text: str) -> Iterator[Any]:
+    """The one value of a JSON file, or each value of a file with one a line."""
+    at, decoder = 0, json.JSONDecoder(parse_constant=lambda _: None)
+    while (at := next(_BETWEEN_VALUES.finditer(text, at)).end()) < len(text):
+        value, at = decoder.raw_decode(text, at)
+        yield value
+
+
+def _collection(values: list[Any]) -> Json:
+    """Any GeoJSON as a FeatureCollection."""
+    if len(values) == 1 and isinstance(values[0], dict) and "features" in values[0]:
+        return values[0]
+    items = values[0] if len(values) == 1 and isinstance(values[0], list) else values
+    if not all(isinstance(item, dict) and item.keys() & {"geometry", "coordinates", "geometries"} for item in items):
+        raise InputError("It is JSON, but not GeoJSON. Export the track as GeoJSON, GPX or CSV.")
+    features = [
+        item if "geometry" in item else {"type": "Feature", "properties": {}, "geometry": item} for item in items
+    ]
+    return {"type": "FeatureCollection", "features": features}
+
+
+def _of_type(collection: Json, *kinds: str) -> list[tuple[Json, Json]]:
+    """Each geometry of these kinds that has coordinates, after its feature."""
+    return [
+        (feature, geometry)
+        for feature in collection["features"]
+        for geometry in (feature.get("geometry") or {}).get("geometries", [feature.get("geometry") or {}])
+        if geometry.get("type") in kinds and geometry.get("coordinates")
+    ]
+
+
+class _Lines(Document):
+    def __init__(
+        self, collection: Json, lines: list[tuple[Json, Json]], points: list[tuple[Json, Json]], options: ReadOptions
+    ) -> None:
+        super().__init__()
+        self._collection = collection
+        self._lines = [Line(feature, geometry, options) for feature, geometry in lines]
+        self.logs = [line.log for line in self._lines]
+        self._waypoints = [
+            Waypoint(
+                *(number(as_cell(value)) for value in geometry["coordinates"][1::-1]),
+                *(as_cell(properties_of(feature).get(key)) for key in ("name", "description")),
+            )
+            for feature, geometry in points
+        ]
+
+    def readings(self) -> list[Readings]:
+        return [line.readings() for line in self._lines]
+
+    def waypoints(self) -> list[Waypoint]:
+        return self._waypoints
+
+    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+        redone: dict[int, Json] = {}
+        for line, repair in zip(self._lines, repairs, strict=True):
+            if repair.changes_anything:
+                redone[id(line.feature)] = line.repaired(redone.get(id(line.feature), line.feature), repair)
+        features = [redone.get(id(feature), feature) for feature in self._collection["features"]]
+        return feature_bytes(self._collection | {"features": features})
+
+
+class _Points(Table):
+    """Point features as a table, whose first three columns are the coordinates."""
+
+    def __init__(self, collection: Json, options: ReadOptions) -> None:
+        self._collection = collection
+        self._features = [
+            feature
+            for feature in collection["features"]
+            if not feature.get("geometry") or feature["geometry"].get("type") == "Point"
+        ]
+        places = [
+            [*((feature.get("geometry") or {}).get("coordinates") or ()), *[None] * 3] for feature in self._features
+        ]
+        self._keys = list(dict.fromkeys(key for feature in self._features for key in properties_of(feature)))
+        cells = [[as_cell(place[axis]) for place in places] for axis in range(3)]
+        cells += [[as_cell(properties_of(feature).get(key)) for feature in self._features] for key in self._keys]
+        header = [*_AXES[:2], _AXES[2] if any(cells[2]) else "", *self._keys]
+        super().__init__(header, cells, replace(options, lat_column="2", lon_column="1"))
+
+    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+        mark = "filled" if self.filled_column is None else self.header[self.filled_column]
+        if self.filled_column is None and mark in self._keys:
+            mark = "groundway_filled"
+        made = {id(old): [old | {"properties": {mark: False} | properties_of(old)}] for old in self._features}
+        for rows, repair in zip(self.rows, repairs, strict=True):
+            for record, row in repair.placed_rows():
+                old = self._features[rows[record]]
+                geometry = self._feature(self.placed_row(rows, repair, record, row), old, mark)["geometry"]
+                made[id(old)][0] = old | {"geometry": geometry, "properties": properties_of(old) | {mark: True}}
+            for record, run in repair.new_runs():
+                old = self._features[rows[record]]
+                made[id(old)] += [self._feature(cells, old, mark) for cells in self.new_rows(rows, repair, record, run)]
+        features = [feature for old in self._collection["features"] for feature in made.get(id(old), [old])]
+        return feature_bytes(self._collection | {"features": features})
+
+    def _feature(self, cells: list[str], like: Json, mark: str) -> Json:
+        """A new feature, whose properties have the types of those in `like`."""
+        coordinates = [value for value in map(number, cells[:3]) if not math.isnan(value)]
+        properties = {
+            key: typed_like(cell, properties_of(like).get(key)) for key, cell in zip(self._keys, cells[3:], strict=True)
+        }
+        geometry = {"type": "Point", "coordinates": coordinates}
+        return {"type": "Feature", "properties": properties | {mark: True}, "geometry": geometry}

@@ -1,0 +1,108 @@
+"""A table of places, one a row, read as tolerantly as a track's CSV."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+
+from groundway.errors import InputError
+from groundway.geo.sphere import checked_point
+from groundway.support.files import PathLike, readable_file
+from groundway.tracks.content import format_of, printable, unpacked
+from groundway.tracks.options import ReadOptions
+from groundway.tracks.reading import naming_the_file
+from groundway.tracks.sensors import plain
+from groundway.tracks.tables.numbers import is_blank, number
+from groundway.tracks.tables.positions import Axis, Cells, check_axes, decimal_mark_of, find_axes
+from groundway.tracks.tables.sheet import read_sheet
+
+_CHUNK_ROWS = 2000
+_DISTANCE_UNITS_M = {"distancem": 1, "distance": 1, "radiusm": 1, "radius": 1, "distancekm": 1000, "radiuskm": 1000}
+
+_Rows = Sequence[tuple[range, list[str]]]
+
+
+@dataclass(frozen=True)
+class PointRow:
+    """One row: a position, or the `error` that says why it has none."""
+
+    line: int
+    lat: float | None
+    lon: float | None
+    distance_m: float | None  # None if the row gives none
+    columns: dict[str, str]  # all the others, as written
+    error: str | None = None
+
+
+def read_points(path: PathLike, options: ReadOptions | None = None) -> Iterator[PointRow]:
+    """The rows in order. What is wrong with the whole file raises at once; a bad row is yielded with its error."""
+    path, options = readable_file(path, "points file"), options or ReadOptions()
+    with naming_the_file(path):
+        data = unpacked(path, [])
+        if (format := format_of(data)) != "csv":
+            raise InputError(f"It is {format.upper()}, not a table. Save the points as CSV with columns lat and lon.")
+        sheet = read_sheet(data, options)
+        rows = sheet.rows()
+        first = list(islice(rows, _CHUNK_ROWS))
+        sheet.check_widths([cells for _, cells in first])
+        reader = _Reader(sheet.header, first, options)
+        if not first:
+            raise InputError("It has a header but no rows. Add a row for each point.")
+    chunks = chain([first], iter(lambda: list(islice(rows, _CHUNK_ROWS)), []))
+    return (point for chunk in chunks for point in reader.points(chunk))
+
+
+class _Reader:
+    """The columns' roles, settled on the first rows."""
+
+    def __init__(self, header: Sequence[str], first: _Rows, options: ReadOptions) -> None:
+        self._header = [name.strip() for name in header]
+        cells = self._cells(first)
+        self._axes: tuple[Axis, Axis] = find_axes(header, cells, options)
+        lat, lon = (axis.read(cells) for axis in self._axes)
+        if len(first) > 1:
+            check_axes(lat, lon)
+        self._decimal_mark = decimal_mark_of(cells, self._axes[0])
+        names = [plain(name) for name in header]
+        self._distance = next(
+            ((names.index(name), unit) for name, unit in _DISTANCE_UNITS_M.items() if name in names), None
+        )
+        taken = {axis.column for axis in self._axes} | {axis.side_column for axis in self._axes}
+        taken |= {self._distance[0]} if self._distance else set()
+        self._others: dict[str, int] = {}
+        for column, name in enumerate(self._header):
+            if name and column not in taken:
+                self._others[f"{name}_{column + 1}" if name in self._others else name] = column
+
+    def _cells(self, rows: _Rows) -> Cells:
+        columns = zip_longest(self._header, *(cells for _, cells in rows), fillvalue="")
+        return [column[1:] for column in islice(columns, len(self._header))]
+
+    def points(self, rows: _Rows) -> Iterator[PointRow]:
+        cells = self._cells(rows)
+        lats, lons = (axis.read(cells).tolist() for axis in self._axes)
+        for row, ((lines, _), lat, lon) in enumerate(zip(rows, lats, lons, strict=True)):
+            texts = [column[row].strip() for column in cells]
+            others = {name: printable(texts[column]) for name, column in self._others.items()}
+            try:
+                self._check_position(lat, lon, texts)
+                yield PointRow(lines.start + 1, lat, lon, self._distance_m(texts), others)
+            except InputError as error:
+                yield PointRow(lines.start + 1, None, None, None, others, str(error))
+
+    def _check_position(self, lat: float, lon: float, texts: Sequence[str]) -> None:
+        for name, value, axis in zip(("latitude", "longitude"), (lat, lon), self._axes, strict=True):
+            if math.isnan(value):
+                fault = "is missing" if is_blank(texts[axis.column]) else f"{texts[axis.column][:40]!r} is not a number"
+                raise InputError(f"The {name} {fault}. Give it in degrees.")
+        checked_point(lat, lon)
+
+    def _distance_m(self, texts: Sequence[str]) -> float | None:
+        if self._distance is None or is_blank(text := texts[self._distance[0]]):
+            return None
+        unit = re.sub(r"[^a-z]", "", re.sub(r"(?<=\d)e[-+]?\d", "", text.lower()))
+        distance_m = number(text, self._decimal_mark) * {"": self._distance[1], "m": 1, "km": 1000}.get(unit, math.nan)
+        if not 0 < distance_m < math.inf:
+            raise InputError(f"The distance {text[:40]!r} is not a positive number. Give it in metres.")
+        return distance_m
