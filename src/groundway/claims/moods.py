@@ -1,0 +1,143 @@
+"""Which parts of a text are put forward as true of this place.
+
+Each term gets a mood:
+- "stated": asserted, or taken for granted after "since", "why" and the like;
+- "asked": inside a plain question or a wish, where only definite phrases ("the three parks") are taken for granted;
+- "aside": supposed, quoted, said in general or said of somewhere else.
+"""
+
+from groundway.claims.terms import EDGE, Sentence, Term
+
+STATED, ASKED, ASIDE = "stated", "asked", "aside"
+
+_SUBJECTS = frozenset({"there", "it", "this", "the", "i", "we", "you", "they", "that", "these", "my", "people"})
+_TAG_WORDS = frozenset({"right", "correct", "yes", "no", "yeah", "true", "eh", "ok", "okay", "agreed", "huh"})
+_CONDITIONALS = frozenset({"would", "could", "might", "will"})
+
+
+def mark_moods(sentences: list[Sentence], *, question: bool) -> None:
+    """Set every term's mood. In a user's question, hearsay counts as a premise; in an answer it is only a quotation."""
+    imagined = False
+    for sentence in sentences:
+        _mark_scopes(sentence, question)
+        for place in sentence.having("clause"):
+            _set_clause_aside(sentence, place, question)
+        starts = [place for place in sentence.having("mood") if sentence[place].role("mood") == "imagined"]
+        for term in sentence.terms[0 if imagined else min(starts, default=len(sentence)) :]:
+            term.mood = ASIDE
+        # "Imagine a new mall. It has ten shops." goes on imagining.
+        imagined = question and (imagined or bool(starts))
+
+
+def _mark_scopes(sentence: Sentence, question: bool) -> None:
+    """Walk the sentence once. `base` is its standing mood, `inner` one that lasts to the end of a clause."""
+    asks = question or sentence[len(sentence) - 1].text == "?"
+    base, inner = ASKED if _bare_question(sentence) else STATED, None
+    for place, term in enumerate(sentence.terms):
+        cue = term.role("mood")
+        if term.has("stop") and not _inside_list(sentence, place):
+            inner = None
+        if term.has("turn") or term.text == ";":
+            base = STATED
+        if asks and (opened := _opened(sentence, place)):
+            base, inner = (base if base == ASIDE and opened == ASKED else opened), None
+        elif cue == "granted" or (base == ASKED and _takes_for_granted(sentence, place)):
+            inner = STATED if base != ASIDE or term.has("stop") else None
+        elif cue == "supposed" or _inverted_condition(sentence, place):
+            base, inner = ASIDE, None
+        elif cue == "quoted" and not question:
+            base = ASIDE
+        elif cue in ("wished", "mentioned") and base != ASIDE:
+            term.mood = inner or base
+            inner = ASKED if cue == "wished" else ASIDE
+            continue
+        term.mood = inner or base
+
+
+def _inside_list(sentence: Sentence, place: int) -> bool:
+    """A comma or bracket between the things of one list."""
+    following = sentence[sentence.skip(place + 1, 1, "join", "article", "example")]
+    return sentence[place].text in (",", "(") and following.has("thing", "hint", "trait", "size")
+
+
+def _opened(sentence: Sentence, place: int) -> str | None:
+    """The mood of a question that opens at `place`, if one does."""
+    term, before = sentence[place], sentence[place - 1]
+    if term.role("opens") == "granted" and (term.text.startswith(("why", "how")) or _starts_clause(before)):
+        return ASKED if sentence[place + 1].text in ("not", "would", "might", "should") else STATED
+    following = sentence[place + 1]
+    if term.text in ("what", "how") and following.text not in ("a", "an"):
+        # "What I like is..." and "I love how..." ask nothing.
+        return None if following.text in _SUBJECTS else ASKED
+    if term.has("auxiliary") and following.text in _SUBJECTS and not _has_subject(sentence, place):
+        return ASKED
+    if not _starts_clause(before):
+        return None
+    if term.text in ("which", "where", "when", "who") and before is not EDGE:
+        return ASKED if sentence[len(sentence) - 1].text == "?" and _last_clause(sentence, place) else None
+    if term.has("auxiliary") and following.text == "not":
+        return STATED
+    return ASKED if term.has("auxiliary", "opens") and not (before.has("join") and following.has("amount")) else None
+
+
+def _has_subject(sentence: Sentence, place: int) -> bool:
+    """Tells "the best part is the parks" from "so is the park far"."""
+    following = sentence[place + 1].text
+    inverted = following in ("i", "we", "you") and not sentence[place].has("be")
+    return not (inverted or _starts_clause(sentence[place - 1]))
+
+
+def _starts_clause(before: Term) -> bool:
+    return before.has("mark", "turn") or before.text in ("so", "and", "or", "then", "also", "please")
+
+
+def _last_clause(sentence: Sentence, place: int) -> bool:
+    return not any(term.text in (",", ";") for term in sentence.terms[place:])
+
+
+def _bare_question(sentence: Sentence) -> bool:
+    """ "Lots of bars here?" asks; "Lots of bars here, right?" and "No bars, so where...?" state first."""
+    terms = sentence.terms
+    if sentence[len(terms) - 1].text != "?" or terms[-2:-1] and terms[-2].text in _TAG_WORDS:
+        return False
+    breaks = any(term.has("mark") or term.text in ("so", "but") for term in terms[:-1])
+    return not breaks and not any(_opened(sentence, place) for place in range(1, len(terms)))
+
+
+def _takes_for_granted(sentence: Sentence, place: int) -> bool:
+    """ "With so many bars" or "when there is no school", inside a question."""
+    term, before, following = sentence[place], sentence[place - 1], sentence[place + 1]
+    if term.text in ("when", "as", "where", "while") and place:
+        return following.text in ("there", "it", "this", "the") or following.has("amount")
+    if term.text not in ("with", "without", "having"):
+        return False
+    opener = sentence[sentence.clause(place).start]
+    if before.has("place") and not (opener.has("opens") and following.has("nominal", "only")):
+        return following.has("nominal")
+    if before.text == "," or following.has("nominal", "only", "definite"):
+        return True
+    supposing = any(sentence[at].text in _CONDITIONALS for at in sentence.clause(place))
+    absent = following.role("amount") in ("none", "hardly")
+    return absent or (not supposing and opener.has("opens") and (term.text == "without" or bool(following.number)))
+
+
+def _inverted_condition(sentence: Sentence, place: int) -> bool:
+    """ "Say there were no parks" and "Had it more parks, ..."."""
+    return place == 0 and sentence[0].text in ("say", "had", "once") and sentence[1].text in _SUBJECTS | {"a"}
+
+
+def _set_clause_aside(sentence: Sentence, place: int, question: bool) -> None:
+    kind, clause = sentence[place].role("clause"), sentence.clause(place)
+    if kind == "general" and question:
+        return  # "I usually shop at the market here" still takes the market for granted.
+    first, last = clause.start, clause.stop
+    if kind == "refuted":
+        first = 0
+    elif sentence[last].text == "," and clause.start == place and len(clause) <= 2:
+        last = sentence.clause(last + 1).stop  # "Back home, there are no parks."
+    elif sentence[last].text in ("where", "which", "that"):
+        last = sentence.clause(last + 1).stop
+    for at in range(first, min(last, len(sentence))):
+        if kind == "elsewhere" and at > place and sentence[at].text in ("here", "this"):
+            break
+        sentence[at].mood = ASIDE

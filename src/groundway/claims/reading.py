@@ -1,0 +1,33 @@
+"""Run every rule over a text."""
+
+from groundway.claims.comparisons import check_comparisons
+from groundway.claims.facts import Facts
+from groundway.claims.figures import check_figures
+from groundway.claims.findings import Finding
+from groundway.claims.moods import mark_moods
+from groundway.claims.presence import check_presence
+from groundway.claims.sizes import check_sizes
+from groundway.claims.terms import Sentence, read_sentences
+from groundway.errors import LimitError
+
+MAX_CHARACTERS = 200_000  # the study's longest answers, which loop for 10,000 tokens, are a quarter of this
+
+
+def read(facts: Facts, text: str, *, question: bool) -> list[tuple[Sentence, list[Finding]]]:
+    """Each sentence, with what the brief says of its phrases, in the order of the text."""
+    if len(text) > MAX_CHARACTERS:
+        raise LimitError(f"The text has {len(text):,} characters, over {MAX_CHARACTERS:,}. Check it in parts.")
+    sentences = read_sentences(text, facts.words)
+    mark_moods(sentences, question=question)
+    return [(sentence, _findings(sentence, facts, question)) for sentence in sentences]
+
+
+def _findings(sentence: Sentence, facts: Facts, question: bool) -> list[Finding]:
+    settled: set[int] = set()  # things that an earlier, more exact rule has spoken for
+    findings = [
+        *check_comparisons(sentence, facts, settled),
+        *check_figures(sentence, facts, settled),
+        *check_presence(sentence, facts, settled, question),
+        *check_sizes(sentence, facts, question),
+    ]
+    return sorted(findings, key=lambda finding: finding.start)

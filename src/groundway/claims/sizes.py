@@ -1,0 +1,245 @@
+"""Size words on the scales of `data/measures.toml`: "low density", "huge buildings", "hardly anyone lives here"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from groundway.claims.facts import MEASURES, Facts
+from groundway.claims.findings import Finding, found
+from groundway.claims.moods import ASIDE, STATED
+from groundway.claims.phrases import lead_of, tail_of
+from groundway.claims.terms import Sentence
+from groundway.claims.vocabulary import LEVELS, scales
+
+_AMOUNT_LEVELS = {"none": -2, "lack": -1, "hardly": -2, "few": -1, "many": 1, "swarm": 2}
+# The measure that an amount, and a size word, speaks of for each noun.
+_BY_AMOUNT = {"residents": "residents", "people": "residents", "buildings": "buildings", "streets": "road_length"}
+_DENSE_WORDS = frozenset({"dense", "denser", "sparse", "sparser", "thin", "tight"})
+_NO_SCALE_WORDS = frozenset({"high", "higher", "highest", "low", "lower", "lowest", "narrow", "great", "poor"})
+
+
+def check_sizes(sentence: Sentence, facts: Facts, question: bool) -> Iterator[Finding]:
+    used: set[int] = set()
+    for place in sentence.having("measure", "noun"):
+        yield from _sized_noun(sentence, place, facts, used)
+        yield from _amount_of_noun(sentence, place, facts)
+    for place in sentence.having("trait", "hint"):
+        if place not in used:
+            yield from _trait(sentence, place, facts, question)
+
+
+def _sized_noun(sentence: Sentence, place: int, facts: Facts, used: set[int]) -> Iterator[Finding]:
+    """ "A high density", "the density of 5,224 is high", "the buildings are huge"."""
+    for word in (_size_before(sentence, place), _size_after(sentence, place)):
+        if word is None or word in used:
+            continue
+        used.add(word)
+        measure = _measure_sized(sentence, place, word)
+        if measure and _put_forward(sentence, word, place):
+            yield from _judge(sentence, word, measure, LEVELS[sentence[word].role("size")], facts)
+
+
+def _size_before(sentence: Sentence, place: int) -> int | None:
+    word = sentence.skip(place - 1, -1, "neutral", "average")
+    if sentence[word].text in ("overall", "residential", "urban"):
+        word -= 1
+    if not sentence[word].has("size") and sentence[word].unknown and sentence[word - 1].has("size"):
+        word -= 1
+    return word if sentence[word].has("size") else None
+
+
+def _size_after(sentence: Sentence, place: int) -> int | None:
+    """The size word that is said of the noun, past its figure: "(5,224 per km²), which is quite high"."""
+    at, linked = place + 1, False
+    if sentence[at].text == "of" and sentence[at + 1].has("thing"):
+        return None
+    while at < len(sentence):
+        at = sentence.after_brackets(at)
+        term = sentence[at]
+        if term.has("size"):
+            describes_next = sentence[at + 1].has("measure", "thing") or sentence[at + 1].unknown
+            return at if linked and not describes_next else None
+        if term.has("be", "relative"):
+            linked = linked or term.has("be") or term.text in ("while", "though", "although")
+        elif term.has("measure") and not sentence[at - 1].number and not sentence[at - 1].has("per", "unit"):
+            return None
+        elif not (term.number or term.text in (",", "of", "at", "a", "in") or term.has(*_PAST_A_FIGURE)):
+            return None
+        at += 1
+    return None
+
+
+_PAST_A_FIGURE = ("unit", "per", "noun", "near", "degree", "stronger", "negation", "only", "measure", "average")
+
+
+def _measure_sized(sentence: Sentence, place: int, word: int) -> str | None:
+    term, size = sentence[place], sentence[word].text
+    if measure := term.role("measure"):
+        if sentence[place + 1].text == "of" and term.text == "density" and not sentence[place + 2].number:
+            return None  # "a high density of cafés" is an amount of cafés
+        if measure == "residents" and size in _DENSE_WORDS:
+            return "density"
+        if measure == "any_footprint":
+            return "coverage" if size in _NO_SCALE_WORDS | _DENSE_WORDS else "footprint" if term.plural else None
+        return measure
+    noun = term.role("noun")
+    if noun == "buildings":
+        if size in _DENSE_WORDS:
+            return "coverage"
+        some_only = any(sentence[at].has("amount", "article") or sentence[at].number for at in (word - 1, word - 2))
+        many = sentence[word - 1].role("amount") in ("many", "swarm")
+        whole = term.plural and (many or not some_only)
+        return "footprint" if whole and size not in _NO_SCALE_WORDS and not sentence[word].has("amount") else None
+    if noun == "streets" and size in _DENSE_WORDS:
+        return "road_density"
+    counted = noun in ("residents", "people") and sentence[place - 1].number and word > place
+    if counted and sentence[place + 1].has("per"):
+        return "density" if sentence[place + 2].has("unit") else None
+    return "residents" if counted else None
+
+
+def _amount_of_noun(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
+    """ "Few residents", "hardly anyone lives here", "barely any buildings"."""
+    term = sentence[place]
+    noun = term.role("noun")
+    if noun not in _BY_AMOUNT or term.mood == ASIDE:
+        return
+    lead, tail = lead_of(sentence, place), tail_of(sentence, place)
+    amount = term.role("amount") or lead.amount or tail.amount
+    if amount not in _AMOUNT_LEVELS or lead.narrowed or lead.counted or (term.mood != STATED and not lead.definite):
+        return
+    verb = sentence[sentence.skip(place + 1, 1, "aside", "degree", "be", "auxiliary", "near")]
+    lives = verb.has("live") or (verb.text == "who" and sentence[place + 2].has("live"))
+    if noun == "people" and not (lives or sentence[lead.first].has("live") or sentence[lead.first - 1].has("live")):
+        return
+    # "Few residents own cars" and "many buildings are old" don't say how many there are.
+    about_existence = lives or lead.exists or lead.definite or tail.amount or tail.near or verb.has("stop", "join")
+    if about_existence and not (tail.narrowed and not lives) and not _lives_somehow(sentence, place):
+        yield from _finding(sentence, place, _BY_AMOUNT[noun], _AMOUNT_LEVELS[amount], facts)
+
+
+def _lives_somehow(sentence: Sentence, place: int) -> bool:
+    """ "Few people live alone" is about how they live."""
+    verb = next((at for at in range(place + 1, place + 4) if sentence[at].has("live")), None)
+    if verb is None:
+        return False
+    following = sentence[verb + 1]
+    return following.text in ("alone", "with", "without", "below", "in poverty") or (
+        following.text == "in" and sentence[verb + 2].unknown
+    )
+
+
+def _trait(sentence: Sentence, place: int, facts: Facts, question: bool) -> Iterator[Finding]:
+    term, following = sentence[place], sentence[place + 1]
+    measure, level = (term.role("trait") or term.role("hint")).split()
+    describes_other = following.has("thing") or following.role("noun") == "people" or following.has("measure")
+    if term.has("size") and (following.text in ("with", "mix", "in") or following.unknown):
+        return
+    if describes_other or not _put_forward(sentence, place, place) or not _of_the_place(sentence, place):
+        return
+    if not term.has("hint"):
+        yield from _judge(sentence, place, measure, int(level), facts)
+    elif not any(sentence[at].has("when") for at in sentence.clause(place)):
+        for finding in _judge(sentence, place, measure, int(level), facts, hint=True):
+            yield replace(finding, label="H") if finding.verdict == "contradicted" else finding
+
+
+def _of_the_place(sentence: Sentence, place: int) -> bool:
+    """False for "the cafés are crowded", "my flat is spacious" and "we are quiet people"."""
+    verb = sentence.skip(place - 1, -1, "degree", "stronger", "negation", "article")
+    subject = sentence[sentence.skip(verb - 1, -1, "near")]
+    other_subject = (
+        subject.has("thing") or subject.text in ("i", "we", "he", "she") or sentence[verb - 2].has("personal")
+    )
+    if (sentence[verb].has("be") or sentence[verb].text == "am") and other_subject:
+        return False
+    if sentence[verb].has("personal"):
+        return False
+    following = sentence[place + 1].text
+    return not following.startswith(("apartment", "flat", "home", "house", "room", "space", "zone", "living"))
+
+
+def _put_forward(sentence: Sentence, word: int, noun: int) -> bool:
+    """Stated, or in a question as part of a definite phrase: "in this low-density area"."""
+    mood = sentence[word].mood
+    if mood == STATED or mood == ASIDE:
+        return mood == STATED
+    opener = word - 1
+    while sentence[opener].has("degree", "stronger", "hint", "trait") and not sentence[opener].has("definite"):
+        opener -= 2 if sentence[opener - 1].text in (",", "and") else 1
+    if sentence[opener].text in (",", "and") and sentence[opener - 1].has("hint", "trait"):
+        return _put_forward(sentence, opener - 1, noun)
+    determiner = sentence[opener]
+    if not determiner.has("definite") or word > noun or determiner.text == "which":
+        return False
+    # "Is this low density?" asks; "Is this low-density area safe?" takes it for granted.
+    pronoun = determiner.text in ("this", "that") and sentence[opener - 1].has("be")
+    return not pronoun or sentence[noun + 1].has("place")
+
+
+def _judge(
+    sentence: Sentence, word: int, measure: str, level: int, facts: Facts, *, hint: bool = False
+) -> Iterator[Finding]:
+    """Apply the words around a size word: "very", "not", "less", "than"."""
+    before = sentence.skip(word - 1, -1, "degree", "stronger", "article", "be")
+    modifiers = sentence.terms[before + 1 : word]
+    if any(term.has("stronger") for term in modifiers) and abs(level) == 1 and not hint:
+        level *= 2
+    if sentence[before].text in ("less", "least"):
+        level = -1 if level > 0 else 1
+    negated = _negated(sentence, before)
+    if negated is None:
+        return
+    compared = next((at for at in sentence.clause(word) if at > word and sentence[at].has("than")), None)
+    if compared is not None and not any(sentence[compared + step].has("baseline") for step in range(1, 5)):
+        return  # against a named place, of which the brief knows nothing
+    if not (hint and negated):
+        yield from _finding(sentence, word, measure, level, facts, negated=negated, hint=hint)
+
+
+def _negated(sentence: Sentence, before: int) -> bool | None:
+    """Whether the size word after `before` is denied; None if a negation further back leaves that unclear."""
+    at = before
+    while sentence[at].has("link", "exists", "degree", "hint", "join") and not sentence[at].has("negation", "mark"):
+        at -= 1
+    if sentence[at].text == "," and sentence[at - 1].has("hint", "trait"):
+        return _negated(sentence, sentence.skip(at - 2, -1, "degree", "article"))
+    if sentence[at].has("negation") or sentence[at].role("amount") in ("none", "lack", "hardly"):
+        # "Isn't it low-density?" expects a yes.
+        return not sentence[at - 1].has("auxiliary") or not sentence[at - 2].has("mark")
+    if sentence[at].role("amount") == "few":
+        return True
+    earlier = range(sentence.clause(before + 1).start, at)
+    return None if any(sentence[place].has("negation") for place in earlier) else False
+
+
+def _finding(
+    sentence: Sentence, word: int, measure: str, level: int, facts: Facts, *, negated: bool = False, hint: bool = False
+) -> Iterator[Finding]:
+    value = facts.value(measure)
+    if value is None or measure not in scales():
+        return
+    holds = level_holds(measure, value, level, negated=negated)
+    if hint:
+        holds = False if scales()[measure].level(value) == -2 * level else None
+    evidence = facts.sentence(measure)
+    partner = {"residents": "density", "density": "residents"}.get(measure)
+    if partner and facts.value(partner) is not None:
+        evidence = f"{facts.sentence('residents')} {facts.sentence('density')}"
+    opposite = level * scales()[measure].level(value) < -1 or (measure == "residents" and (level > 0) == negated)
+    yield found(sentence[word], holds, MEASURES[measure].field, evidence, sweeping=opposite)
+
+
+def level_holds(measure: str, value: float, level: int, *, negated: bool = False) -> bool | None:
+    """Whether a level from -2 (very low) to 2 (very high) is fair for a value. A neighbouring band is undecided."""
+    scale = scales()[measure]
+    actual = scale.level(value)
+    if level == 0:
+        holds = True if actual == 0 else False if abs(actual) == 2 else None
+        return None if negated else holds
+    toward = actual if level > 0 else -actual
+    if negated:
+        return True if toward <= 0 else False if toward >= abs(level) else None
+    if toward >= 1:
+        return True
+    too_low = level > 0 and value < scale.high_is_wrong_below
+    return False if toward < 0 or abs(level) == 2 or too_low else None
