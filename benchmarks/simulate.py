@@ -78,13 +78,14 @@ def _travel(network, appeal, random, points, gaps, interval_s):
 
 
 def _wander(network, appeal, random, length_m):
-    """A legal random walk that mostly keeps straight on. None if it runs into a corner that it can't leave."""
+    """A legal random walk that prefers new ground, straight on. None if it gets stuck in a corner."""
     turns = network.turns
     arcs = [int(random.choice(np.flatnonzero(network.legal)))]
-    travelled_m, retreats = network.length_m[arcs[0] >> 1], 0
+    travelled_m, retreats, visits = network.length_m[arcs[0] >> 1], 0, np.zeros(len(network))
     while travelled_m < length_m:
         first, last = turns.offsets[arcs[-1] : arcs[-1] + 2]
-        odds = appeal[first:last].cumsum()
+        visits[arcs[-1] >> 1] += 1
+        odds = (appeal[first:last] / (1 + visits[turns.to_arc[first:last] >> 1]) ** 6).cumsum()
         if odds[-1] > 0:
             arcs.append(int(turns.to_arc[first + odds.searchsorted(random.random() * odds[-1], "right")]))
             travelled_m += network.length_m[arcs[-1] >> 1]

@@ -36,6 +36,10 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        # Both commands get compiled modules, as after a pip install, whatever this environment has.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = str(Path(folder, "bytecode"))
+        timed(YARDSTICK)
         ride = Path(folder, "ride.gpx")
         write_gpx(ride, simulated_tracks(open_map(args.map), 1, points=7200, gaps=3, activity="cycling", interval_s=1))
         fill = [sys.executable, "-m", "groundway", "fill", ride, "--map", args.map, "--offline"]

@@ -59,10 +59,10 @@ class _Leaps:
         spikes, steps = np.zeros(len(self.lat), bool), self.steps[eligible[self.steps]]
         # A leap is no longer than its neighbours where the track is merely sparse, or fast.
         padded = np.pad(self.metres, 1)
-        outs = steps[(self.metres[steps] > 1.5 * padded[steps]) | self.silent[steps] | self.silent[steps - 1]]
+        sudden = (self.metres[steps] > 1.5 * padded[steps]) | self.silent[steps] | self.silent[steps - 1]
         returned = -1
-        for out in outs.tolist():
-            if out > returned:
+        for out, is_sudden in zip(steps.tolist(), sudden.tolist(), strict=True):
+            if out > returned and (is_sudden or spikes[out - 1]):
                 backs = steps[np.searchsorted(steps, out, "right") : np.searchsorted(steps, out + longest, "right")]
                 returned = next((back for back in backs.tolist() if is_false(out, back)), out)
                 spikes[out + 1 : returned + 1] = True
