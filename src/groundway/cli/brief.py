@@ -48,6 +48,14 @@ def brief(
         str | None, typer.Option(help="SOUTH,WEST,NORTH,EAST, a boundary's name, or map.", rich_help_panel=_MANY)
     ] = None,
     spacing: Annotated[float, typer.Option(help="Metres between the grid's points.", rich_help_panel=_MANY)] = 400,
+    lat_column: Annotated[str | None, typer.Option(help="A name, or a number from 1.", rich_help_panel=_MANY)] = None,
+    lon_column: Annotated[str | None, typer.Option(help="A name, or a number from 1.", rich_help_panel=_MANY)] = None,
+    swap_axes: Annotated[
+        bool, typer.Option("--swap-axes", help="Latitude and longitude are swapped.", rich_help_panel=_MANY)
+    ] = False,
+    encoding: Annotated[
+        str | None, typer.Option(help="Such as cp1251. Default: detect.", rich_help_panel=_MANY)
+    ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     offline: Offline = False,
@@ -64,7 +72,7 @@ def brief(
     from groundway.api import brief as api
     from groundway.maps.sources import open_map
 
-    options = {
+    options: dict[str, Any] = {
         "distance_m": distance,
         "block_depth_m": block_depth,
         "population": population,
@@ -80,8 +88,11 @@ def brief(
         options |= {"nominatim_url": nominatim, "entrances": entrance or ()}
         return _show_places(street_map, places, options, output, as_json)
     from groundway.api.brief_batch import briefs
+    from groundway.tracks.options import ReadOptions
 
-    batch = briefs(street_map, points=points, grid=grid, spacing_m=spacing, jobs=jobs, scheduler=scheduler, **options)
+    reading = ReadOptions(lat_column=lat_column, lon_column=lon_column, swap_axes=swap_axes, encoding=encoding)
+    options |= {"read_options": reading, "jobs": jobs, "scheduler": scheduler}
+    batch = briefs(street_map, points=points, grid=grid, spacing_m=spacing, **options)
     return _run_batch(batch, output)
 
 

@@ -14,7 +14,6 @@ from groundway.maps.profiles import Tags
 from groundway.maps.store import Features, MapStore
 
 MIN_BUILDING_M2 = 15
-_POI_KEYS = ("amenity", "shop", "leisure")
 _DROPPED = ("outdoor_seating", "outdoor")
 # Street furniture, places to leave a vehicle, and shops that are shut: counted, but nobody's reason for a walk.
 NOT_DESTINATIONS = frozenset({
@@ -104,7 +103,7 @@ def _share_inside(shapes: Objects, area: Any) -> Floats:
 
 
 def _category(tags: Tags) -> str:
-    category = next((tags[key] for key in _POI_KEYS if key in tags), "")
+    category = tags.get("amenity") or tags.get("shop") or tags.get("leisure") or ""
     return "" if category in _DROPPED else category
 
 

@@ -29,7 +29,8 @@ def check_brief_path(path: Path) -> None:
         require("geopandas", extra="tables")
     elif suffix not in _TEXTS:
         raise InputError(
-            f"A brief can't be written as {path.name}. End the name in {', '.join(_TEXTS)}, .gpkg, .jsonl, .csv or .parquet."
+            f"A brief can't be written as {path.name}. "
+            f"End the name in {', '.join(_TEXTS)}, .gpkg, .jsonl, .csv or .parquet."
         )
 
 

@@ -1,11 +1,13 @@
 """JRC's GHS-POP tiles: which ones lie under an area, each fetched once and kept in the cache."""
 
+import logging
 import math
 import os
 import shutil
 import time
 import zipfile
 import zlib
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,7 +26,8 @@ _MAX_TILE_BYTES = 1_000_000_000  # 10,000 cells square at 8 bytes, uncompressed,
 _RETRY_AFTER_S = 300
 _SERVICE, _REMEDY = "JRC's GHS-POP server", "Give a raster with --population."
 
-# What went wrong with a URL, and when (no reason: the server has no such tile). It spares a batch a wait at every point.
+_log = logging.getLogger(__name__)
+# When a URL last failed, and why (None: there is no such tile). It spares a batch a wait at every point.
 _misses: dict[str, tuple[float, str | None]] = {}
 
 
@@ -59,7 +62,7 @@ def ghs_cells(area: Any, year: int) -> Cells:
     for wanted in tiles_under(area):
         found = _read_tile(wanted, area, year)
         if found and found[0] != wanted:
-            # The numbering is inferred from published tiles, so trust a tile's own bounds and correct by the difference.
+            # The numbering is inferred from published tiles, so trust a tile's bounds and correct by the difference.
             found = _read_tile(Tile(2 * wanted.row - found[0].row, 2 * wanted.column - found[0].column), area, year)
             if not found or found[0] != wanted:
                 raise ServiceError(f"GHS-POP's tile R{wanted.row}_C{wanted.column} lies elsewhere. {_REMEDY}")
@@ -112,7 +115,8 @@ def _fetch_unless_missed(url: str, file: Path) -> bool:
 
 def _fetch(url: str, file: Path) -> bool:
     archive_path = file.with_suffix(".zip")
-    if not net.download(url, archive_path, service=_SERVICE, remedy=_REMEDY):
+    announce = cache(lambda: _log.warning("Downloading the population tile %s (once)", file.stem))
+    if not net.download(url, archive_path, service=_SERVICE, remedy=_REMEDY, progress=lambda *_: announce()):
         return False
     try:
         with zipfile.ZipFile(archive_path) as archive:

@@ -12,6 +12,7 @@ from groundway.places.population import Residents
 from groundway.places.start import on_island
 from groundway.places.surroundings import Surroundings
 
+UNKNOWN_RESIDENTS = "Residents are unknown."
 FAR_MOVE_M = 50
 _ON_EDGE_M = 1.0
 _RIVAL_SLACK_M, _RIVAL_WALK_M = 15, 200
@@ -133,7 +134,7 @@ def _unmapped_buildings(catchment: Catchment, pois: Pois, buildings: Buildings, 
 
 def _population(residents: Residents, options: BriefOptions) -> str | None:
     if residents.count is None:
-        return f"Residents are unknown. {residents.reason}" if options.population.name else None
+        return f"{UNKNOWN_RESIDENTS} {residents.reason}" if options.population.name else None
     if (residents.coverage_ratio or 0) >= _LEAST_RASTER_SHARE:
         return None
     return f"The population raster covers {residents.coverage_ratio:.0%} of the catchment; only that part is counted."

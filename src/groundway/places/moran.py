@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.geo.arrays import Bools, Floats
+from groundway.geo.arrays import Bools, Floats, Ints
 
 _NEIGHBOURS = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1) if down or right]
 
@@ -43,14 +43,13 @@ def _neighbour_sums(grid: Floats) -> Floats:
     return np.asarray(np.sum(shifted, axis=0))
 
 
-def _p_values(z: Floats, sums: Floats, counts: np.ndarray, permutations: int, seed: int) -> Floats:
+def _p_values(z: Floats, sums: Floats, counts: Ints, permutations: int, seed: int) -> Floats:
     """How often neighbours drawn from the other cells are as extreme as the real ones.
 
     Every cell uses the same draws. One that drew itself takes the last cell, which no draw holds, in its place.
     Ties count as extreme: counts are mostly zero, and an empty cell among empty ones is no finding.
     """
-    random = np.random.default_rng(seed)
-    draws = np.array([random.choice(len(z) - 1, len(_NEIGHBOURS), replace=False) for _ in range(permutations)])
+    draws = _draws(len(z) - 1, permutations, seed)
     extreme = np.full(len(z), permutations)
     for count in np.unique(counts[counts > 0]):
         cells, drawn = np.flatnonzero(counts == count), draws[:, :count]
@@ -64,3 +63,13 @@ def _p_values(z: Floats, sums: Floats, counts: np.ndarray, permutations: int, se
             tails.append(tail[cells])
         extreme[cells] = np.minimum(*tails)
     return np.asarray((extreme + 1) / (permutations + 1))
+
+
+def _draws(size: int, permutations: int, seed: int) -> Ints:
+    """For each permutation, a full set of distinct neighbours among `size` cells."""
+    random = np.random.default_rng(seed)
+    draws, repeats = np.empty((permutations, len(_NEIGHBOURS)), np.int64), np.ones(permutations, bool)
+    while repeats.any():
+        draws[repeats] = random.integers(size, size=(repeats.sum(), len(_NEIGHBOURS)))
+        repeats = (np.diff(np.sort(draws), axis=1) == 0).any(axis=1)
+    return draws

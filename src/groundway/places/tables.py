@@ -1,4 +1,4 @@
-"""Many briefs in one file, a row at a time: JSON Lines, CSV or GeoParquet. A row with `error` is a point that failed."""
+"""Many briefs in one file, a row at a time: JSON Lines, CSV or GeoParquet. A row with `error` is a failed point."""
 
 import csv
 import json
