@@ -123,7 +123,10 @@ def _gains(request: Request, plan: Plan, path: Path) -> tuple[Gain, ...]:
 
 
 def _points(path: Path) -> Floats:
-    return np.column_stack(path.lat_lon())
+    """Without repeats, but two points at least, as a line needs."""
+    points = np.column_stack(path.lat_lon()).round(7)
+    moved = np.append(True, np.diff(points, axis=0).any(axis=1))
+    return points[moved] if moved.sum() > 1 else points[[0, -1]]
 
 
 def _unread(reading: Reading) -> list[str]:

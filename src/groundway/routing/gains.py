@@ -19,7 +19,7 @@ _NOTICEABLE_M = 1.0
 
 @dataclass(frozen=True)
 class Gain:
-    """`route` and `shortest` are counts or metres, as `unit` says. A "detail" was not asked for, but explains a wish."""
+    """`route` and `shortest` are counts or metres, as `unit` says. A "detail" only explains another row."""
 
     feature: str
     stance: Stance

@@ -2,7 +2,7 @@
 
 Partial routes ("labels") grow outward in order of length, a few hundred at a time, as arrays. Each remembers its
 junctions and the places that it has passed as bits, so that no junction is used twice and no café is counted twice.
-A label lives only if it beats every earlier one on its arc.
+A label lives only if it beats, or nearly ties, every earlier one on its arc.
 """
 
 from dataclasses import dataclass
@@ -14,11 +14,13 @@ from groundway.geo.arrays import Floats, Ints
 
 Bits = NDArray[np.uint64]
 
-# These three bound the work. Doubling them adds about 1% to the benchmark's gains.
-_ROUNDS = 130
+# These three bound the work. On Las Palmas walks, twice the rounds or labels gained under 1%.
+_ROUNDS = 220
 _LABELS_PER_ROUND = 300
-_MOST_ROUNDS = 600
-_SHORTEST_ROUND_M = 10.0
+_MOST_ROUNDS = 700
+_SHORTEST_ROUND_M = 6.0
+# A label that falls just short of the record may have more places still ahead of it. In the objective's points.
+_NEAR_MISS = 0.003
 # A label looks this far back, at least, to see whether it is doubling back beside itself.
 _LOOK_BACK_M = 45.0
 _ARC, _PARENT, _LENGTH, _SCORE = range(4)
@@ -52,7 +54,9 @@ def best_ways(corridor: Corridor, first: int, last: int, limit_m: float) -> list
         due = waiting[_LENGTH] < horizon_m
         labels = search.admit(waiting.compress(due, axis=1))
         waiting = np.concatenate([waiting.compress(~due, axis=1), search.extend(labels)], axis=1)
-    return [search.way_to(label) for label in np.flatnonzero(search.arc[: search.count] == last)]
+    arrived = np.flatnonzero(search.arc[: search.count] == last)
+    records = np.unique(np.maximum.accumulate(search.score[arrived]), return_index=True)[1]
+    return [search.way_to(label) for label in arrived[records]]
 
 
 class _Search:
@@ -86,7 +90,8 @@ class _Search:
         self.count = new.stop
         arcs, parents, length_m = arcs[kept], offers[_PARENT][kept].astype(np.intp), offers[_LENGTH][kept]
         self.arc[new], self.parent[new], self.length_m[new] = arcs, parents, length_m
-        self.score[new] = self.best[arcs] = score[kept]
+        self.score[new] = score[kept]
+        self.best[arcs] = np.maximum(self.best[arcs], score[kept] - _NEAR_MISS)
         self._inherit(new, arcs, parents)
         return new
 

@@ -16,8 +16,33 @@ _RETURNS_EACH = 4
 _ROUND_ENOUGH = 0.3  # of a circle's area, for the same length
 
 
-def loop_endings(search: Search, home: list[Terminal], lead: list[Path], length_m: float) -> Iterator[Path]:
-    """Ways home from the end of the `lead` legs, or from home if there are none, that bring the total near a length."""
+def loop_endings(search: Search, home: list[Terminal], lead: list[Path], length_m: float) -> list[Path]:
+    """Ways home from the end of the `lead` legs, or from home if there are none, for a total near `length_m`."""
+    onward_only = np.where(search.network.turns.is_u_turn, np.inf, search.turn_cost)
+    endings = list(_endings(Search(search.network, search.cost_per_m, onward_only), home, lead, length_m))
+    if any(abs(joined([*lead, ending]).length_m / length_m - 1) <= TOLERANCE for ending in endings):
+        return endings
+    # Where there is only one road, a round trip turns at its end.
+    return [*endings, *_endings(search, home, lead, length_m)]
+
+
+def flaw(loop: Path, length_m: float) -> float:
+    """How far a loop is from a good one, in the objective's points. A spur is worse than a near miss."""
+    error = abs(loop.length_m / length_m - 1)
+    x, y = loop.xy.T
+    roundness = 2 * np.pi * abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / max(loop.length_m, 1.0) ** 2
+    again_m = retraced_m(loop)
+    return float(
+        5 * (error > TOLERANCE)
+        + 10 * max(error - AIM, 0)
+        + 0.3 * (again_m > 0)
+        + 10 * again_m / length_m
+        + 6 * u_turns(loop)
+        + max(_ROUND_ENOUGH - roundness, 0)
+    )
+
+
+def _endings(search: Search, home: list[Terminal], lead: list[Path], length_m: float) -> Iterator[Path]:
     origin = [last_terminal(lead[-1])] if lead else home
     rest_m = length_m - sum(leg.length_m for leg in lead)
     out_m = rest_m - 2 * length_m / 3
@@ -28,22 +53,6 @@ def loop_endings(search: Search, home: list[Terminal], lead: list[Path], length_
         onward = shunning(search, [*lead, out])
         for back in _ways_home(onward, [last_terminal(out)], home, rest_m - out.length_m):
             yield joined([out, back])
-
-
-def flaw(loop: Path, length_m: float) -> float:
-    """How far a loop is from a good one, in the objective's points."""
-    error = abs(loop.length_m / length_m - 1)
-    x, y = loop.xy.T
-    roundness = 2 * np.pi * abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) / max(loop.length_m, 1.0) ** 2
-    again_m = retraced_m(loop)
-    return float(
-        5 * (error > TOLERANCE)
-        + 10 * max(error - AIM, 0)
-        + 0.3 * (again_m > 0)
-        + 10 * again_m / length_m
-        + 2 * u_turns(loop)
-        + max(_ROUND_ENOUGH - roundness, 0)
-    )
 
 
 def _ways_out(search: Search, origin: list[Terminal], out_m: float) -> Iterator[Path]:

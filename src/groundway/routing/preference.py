@@ -75,7 +75,7 @@ class Preference:
         if path.stat().st_size > _LARGEST_FILE_BYTES:
             raise LimitError(f"{path} is too large to be a preference. Write one with --save-preference.")
         try:
-            saved = json.loads(path.read_bytes())
+            saved = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError) as error:
             raise InputError(f"The preference {path} is not JSON: {error}. Mend it, or save it as UTF-8.") from error
         if not isinstance(saved, dict):
@@ -84,6 +84,14 @@ class Preference:
 
     def write(self, path: PathLike) -> None:
         write_atomically(path, json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n")
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON keeps the last of two equal keys, which could lose an exclusion."""
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        raise InputError("The preference gives a field twice. Join the two lists.")
+    return values
 
 
 def _distinct_texts(field: str, values: object) -> tuple[str, ...]:

@@ -60,7 +60,7 @@ class Ground:
         straight_m = float(distance_m(*start, *end))
         if straight_m > LONGEST_TRIP_M:
             raise LimitError(
-                f"The two places are {straight_m / 1000:,.0f} km apart, and the limit is {LONGEST_TRIP_M / 1000:.0f} km. "
+                f"The two places are {straight_m / 1000:,.0f} km apart; the limit is {LONGEST_TRIP_M / 1000:.0f} km. "
                 "Check that latitude comes first, or split the trip."
             )
         farthest_m = max(4 * straight_m, _FARTHEST_SEARCH_M["file" if self.street_map.path else "overpass"])

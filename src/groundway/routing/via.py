@@ -74,7 +74,7 @@ def legs_by(search: Search, starts: list[Terminal], stops: Sequence[Stop], ends:
 def fit_stop(
     search: Search, starts: list[Terminal], stops: list[Stop], new: Stop, ends: list[Terminal], limit_m: float
 ) -> tuple[list[Stop], list[Path]] | None:
-    """`new` after the other stops if that is within the limit, else where it adds least. None if it can't be reached."""
+    """`new` after the other stops if that is within the limit, else where it adds least. None if it is unreachable."""
     options = []
     for place in range(len(stops), -1, -1):
         order = [*stops[:place], new, *stops[place:]]

@@ -12,11 +12,13 @@ from typing import NamedTuple
 from groundway.routing.features import FEATURES
 from groundway.routing.preference import DEFAULT_MAX_DETOUR, Preference, Reading
 
-_TOKEN = re.compile(r"""["“«]([^"“”«»]+)["”»]|[^\W_]+(?:['’][^\W_]+)*|[,;.!?:\n&]""")
+_TOKEN = re.compile(
+    r"""["“«]([^"“”«»]+)["”»]|\b(?:St|Sta|Av|Avda|Dr|Mt)\.(?= [A-Z])|[^\W_]+(?:['’][^\W_]+)*|[,;.!?:\n&]"""
+)
 _AT_MOST = r"(?:(?:no|not) more than |at most |up to |max(?:imum)? |within |even if |less than )?"
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
 _PERCENT = re.compile(
-    rf"{_AT_MOST}(?:(?:a )?detour (?:of )?{_AT_MOST})?{_NUMBER} ?(?:%|per ?cent)"
+    rf"{_AT_MOST}(?:a )?(?:detour (?:of )?{_AT_MOST})?{_NUMBER} ?(?:%|per ?cent)"
     r"(?: (?:longer|further|farther|more|extra|detour|m[aá]s|de plus|umweg|länger)\b|(?= *(?:[,;.]|$)))",
     re.IGNORECASE,
 )
@@ -133,12 +135,15 @@ def _name_at(terms: list[_Term], *, any_case: bool) -> list[_Term]:
 
 @dataclass
 class _Mood:
-    """How the next feature is meant. `used` is the last thing that the mood applied to."""
+    """How the next feature is meant."""
 
     field: str = "seek"
+    stated: bool = False  # by a word such as "past", and not only by default
     only: bool = False
-    used: _Term | None = None
-    after: str = ""
+    doubled: bool = False  # a negation of a negation
+    used: _Term | None = None  # the last thing that it applied to
+    unknown: _Term | None = None  # a word that it may have applied to
+    after: str = ""  # the comma or the "and" since then
 
 
 class _Parser:
@@ -151,30 +156,29 @@ class _Parser:
 
     def take(self, term: _Term) -> None:
         mood = self._mood
-        pending_negation = mood.field != "seek" and mood.used is None
+        pending = mood.field != "seek" and mood.used is None
         match term.role:
-            case "forbid" | "shun" if pending_negation:
-                # Two negations cancel: "avoid streets without lights".
-                self._mood = _Mood("indifferent")
             case "forbid" | "shun":
-                self._mood = _Mood("exclude" if term.role == "forbid" else "avoid")
+                field = "exclude" if term.role == "forbid" else "avoid"
+                self._mood = _Mood(field, doubled=pending and mood.unknown is None)
             case "indifferent":
                 self._mood = _Mood("indifferent")
             case "only":
-                self._mood = _Mood(only=True)
+                self._mood = _Mood(stated=True, only=True)
                 if mood.used and mood.field == "seek" and not mood.after and mood.used.feature in _ONLY_EXCLUDES:
                     self._add(_ONLY_EXCLUDES[mood.used.feature], "exclude")
             case "turn":
                 self._mood = _Mood()
-            case "want" | "via" if mood.used is not None:
-                self._mood = _Mood()
-            case "comma" if mood.used is None:
-                self._mood = _Mood()
+            case "want" | "via" if not pending:
+                self._mood = _Mood(stated=True)
             case "comma" | "list":
-                mood.after = term.role
+                mood.used, mood.after = mood.used or mood.unknown, term.role
+                if mood.used is None and term.role == "comma":
+                    self._mood = _Mood()
             case "feature" | "opposite" | "idiom" | "name":
                 self._apply(term)
             case "unknown":
+                mood.unknown = term
                 self.unknown.append(term.text)
 
     def _apply(self, term: _Term) -> None:
@@ -182,22 +186,23 @@ class _Parser:
             self._mood = _Mood()
         mood = self._mood
         mood.used, mood.after = term, ""
-        negated = mood.field in ("avoid", "exclude")
+        if mood.field == "indifferent":
+            return
+        # "Avoid streets without lights" wants lights, but "little or no traffic" wants no traffic.
+        negated = mood.field != "seek" and (_is_bad(term) or not mood.doubled)
         if term.role == "idiom":
             self._apply_idiom(term, negated)
-        elif mood.field == "indifferent":
-            # "Not without cafés" wants them; "I don't mind stairs" doesn't ask for stairs.
-            if term.role == "feature" and not _is_bad(term):
-                self._add(term.feature, "seek")
         elif term.role == "name":
             (self.not_via if negated else self.via).append(term.text)
-        elif term.role == "opposite" and negated:
+        elif negated and term.role == "opposite":
             self._add(term.feature, "seek")
-        elif term.role == "opposite":
-            self.unknown.append(term.text)
-        else:
+        elif negated:
             # Only a kind of way can be forbidden outright: "no bars" must not wall off a street.
-            self._add(term.feature, "avoid" if negated and not _is_bad(term) else mood.field)
+            self._add(term.feature, mood.field if _is_bad(term) else "avoid")
+        elif term.role == "opposite" or (_is_bad(term) and not mood.stated):
+            self.unknown.append(term.text)  # "stairs hurt" must not ask for stairs
+        else:
+            self._add(term.feature, "seek")
             if mood.only and term.feature in _ONLY_EXCLUDES:
                 self._add(_ONLY_EXCLUDES[term.feature], "exclude")
 
@@ -215,7 +220,7 @@ class _Parser:
             return True
         if term.role == "idiom" or (term.role == "feature" and FEATURES[term.feature].kind == "condition"):
             return False
-        return _is_bad(term) or self._mood.after == "list"
+        return self._mood.after == "list" or (_is_bad(term) and self._mood.field != "seek")
 
     def _add(self, name: str, field: str) -> None:
         """Of two wishes about one feature, the stricter stands."""

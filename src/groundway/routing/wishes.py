@@ -1,5 +1,6 @@
 """From a wish in plain words to a preference: a preset, a model's reading, or the vocabulary's."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -36,7 +37,10 @@ def _checked_model_reading(wish: str, model: "ChatModel") -> Reading:
         reading, english = ask_for_preference(wish, model)
     except UnusableReply as error:
         return replace(plain, notes=(f"{error} The vocabulary read the wish instead.",))
-    return _with_exclusions(reading, read_wish(f"{wish}; {english}").preference)
+    reading = _with_exclusions(reading, plain.preference)
+    with suppress(InputError):  # the model's own words are no fault of the user's
+        reading = _with_exclusions(reading, replace(read_wish(english).preference, not_via=plain.preference.not_via))
+    return reading
 
 
 def _with_exclusions(reading: Reading, plain: Preference) -> Reading:

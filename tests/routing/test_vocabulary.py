@@ -1,0 +1,103 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from groundway.routing.features import FEATURES
+from groundway.routing.vocabulary import read_wish
+
+
+@pytest.mark.parametrize(
+    ("wish", "expected"),
+    [
+        ("past cafés, no stairs, well lit", "seek: cafes, lit; exclude: steps"),
+        ("past restaurants and cafés", "seek: restaurants, cafes"),
+        ("PAST CAFES, NO STAIRS", "seek: cafes; exclude: steps"),
+        ("Past Cafés And Parks", "seek: cafes, green"),
+        ("past cafe\u0301s, away from traffic", "seek: cafes, quiet"),
+        ("no stairs, tunnels or cobbles", "exclude: steps, tunnels, cobbles"),
+        ("no stairs, cafés", "seek: cafes; exclude: steps"),
+        ("no stairs and well-lit", "seek: lit; exclude: steps"),
+        ("no stairs and lots of shops", "seek: shops; exclude: steps"),
+        ("avoid main roads and bars but pass a bakery", "seek: bakeries; avoid: main_roads, bars"),
+        ("I don’t want to go through parks", "avoid: green"),
+        ("not past bars", "avoid: bars"),
+        ("no bars", "avoid: bars"),
+        ("no streets with stairs", "exclude: steps"),
+        ("I do not want any stairs", "avoid: steps"),
+        ("can't do stairs", "exclude: steps"),
+        ("no, never stairs", "exclude: steps"),
+        ("avoid streets without lighting", "seek: lit"),
+        ("I don't mind stairs, by the river", "seek: water"),
+        ("little or no traffic", "seek: quiet"),
+        ("I have trouble with stairs", "avoid: steps"),
+        ("lots of stairs and hills", "seek: steps, steep"),
+        ("not too noisy", "seek: quiet"),
+        ("only lit streets", "seek: lit; exclude: unlit"),
+        ("paved roads only", "seek: paved; exclude: unpaved"),
+        ("step-free", "exclude: steps"),
+        ("avoid stairs. No steps!", "exclude: steps"),
+        ("with a pram", "seek: paved; exclude: steps"),
+        ("drinking water", "seek: drinking_water"),
+        ("junto al mar y sin escaleras", "seek: water; exclude: steps"),
+        ("ruhig, ohne Treppen", "seek: quiet; exclude: steps"),
+        ("through Green Park and past shops", "seek: shops; via: Green Park"),
+        ("along Calle Mayor de Triana", "via: Calle Mayor de Triana"),
+        ("via Senate Square and Esplanadi, no steps", "exclude: steps; via: Senate Square, Esplanadi"),
+        ("via parks", "seek: green"),
+        ("via St. Peter's Square", "via: St. Peter's Square"),
+        ("via the Market Square", "via: Market Square"),
+        ('past "Bar No 5"', "via: Bar No 5"),
+        ("avoid Mannerheimintie", "not via: Mannerheimintie"),
+    ],
+)
+def test_a_wish_becomes_its_preference(wish, expected):
+    reading = read_wish(wish)
+    assert str(reading.preference) == f"{expected}; max detour: 1.3"
+    assert reading.unknown_words == ()
+
+
+@pytest.mark.parametrize(
+    ("wish", "detour"),
+    [
+        ("no more than 20% longer, cafés", 1.2),
+        ("cafés, detour of 1.5", 1.5),
+        ("cafés even if twice as long", 2),
+        ("cafés, up to a 50% detour", 1.5),
+    ],
+)
+def test_a_detour_is_read(wish, detour):
+    reading = read_wish(wish)
+    assert (reading.preference.seek, reading.preference.max_detour, reading.unknown_words) == (("cafes",), detour, ())
+
+
+def test_words_that_are_not_understood_are_named():
+    reading = read_wish("past zebras and cafés, 静かな道")
+    assert (reading.preference.seek, reading.unknown_words) == (("cafes",), ("zebras", "静かな道"))
+
+
+def test_a_negation_of_an_unknown_word_stops_there():
+    assert read_wish("no zebras but cafés").preference.seek == ("cafes",)
+    assert read_wish("no zebras and lots of cafés").preference.seek == ("cafes",)
+    assert read_wish("no zebras no stairs").preference.exclude == ("steps",)
+    assert read_wish("avoid crowded shops").preference.avoid == ("shops",)
+
+
+def test_a_nuisance_is_never_sought_by_default():
+    reading = read_wish("past cafés, stairs hurt")
+    assert (reading.preference.seek, reading.unknown_words) == (("cafes",), ("stairs", "hurt"))
+
+
+@pytest.mark.parametrize("name", FEATURES)
+def test_every_feature_is_understood_by_its_own_name(name):
+    preference = read_wish(f"avoid {name}").preference
+    assert name in preference.avoid + preference.exclude
+
+
+@given(
+    st.lists(
+        st.sampled_from(["no", "via", "only", "Park", "of", "lit", "stairs", ",", '"', "and", "Zed"])
+        | st.text("é中%1 .“”\n_")
+    )
+)
+def test_any_text_can_be_read(words):
+    assert read_wish(" ".join(words[:8])).reader == "vocabulary"
