@@ -113,7 +113,10 @@ def _figure(sentence: Sentence, quantity: Quantity, facts: Facts) -> Finding | N
     figures = _figures_of_dimension(quantity, facts, sentence)
     named = _named_figures(quantity, figures, facts)
     number = quantity.number.times(quantity.factor)
-    for figure in named + ([] if named and quantity.tight else figures):
+    # A bare "40" matches the block depth by chance; a bare "26,776" doesn't match anything by chance.
+    if (named and quantity.tight) or not (quantity.of or quantity.per or _distinctive(number)):
+        figures = []
+    for figure in named + figures:
         if number.fits(figure.value):
             return found(term, True, figure.field, figure.evidence)
     # Residents, buildings and ratios can mean one thing only; a bare length or share can mean anything.
@@ -123,6 +126,10 @@ def _figure(sentence: Sentence, quantity: Quantity, facts: Facts) -> Finding | N
         holds = _any_fits(number, [figure.value for figure in suspects])
         return found(term, holds, suspects[0].field, suspects[0].evidence)
     return None
+
+
+def _distinctive(number: Number) -> bool:
+    return number.low == number.high and number.low >= 100 * number.step > 0
 
 
 def _named_figures(quantity: Quantity, figures: list[_Figure], facts: Facts) -> list[_Figure]:

@@ -15,23 +15,23 @@ _TAG_WORDS = frozenset({"right", "correct", "yes", "no", "yeah", "true", "eh", "
 _CONDITIONALS = frozenset({"would", "could", "might", "will"})
 
 
-def mark_moods(sentences: list[Sentence], *, question: bool) -> None:
+def mark_moods(sentences: list[Sentence]) -> None:
     """Set every term's mood. In a user's question, hearsay counts as a premise; in an answer it is only a quotation."""
     imagined = False
     for sentence in sentences:
-        _mark_scopes(sentence, question)
+        _mark_scopes(sentence)
         for place in sentence.having("clause"):
-            _set_clause_aside(sentence, place, question)
+            _set_clause_aside(sentence, place)
         starts = [place for place in sentence.having("mood") if sentence[place].role("mood") == "imagined"]
         for term in sentence.terms[0 if imagined else min(starts, default=len(sentence)) :]:
             term.mood = ASIDE
         # "Imagine a new mall. It has ten shops." goes on imagining.
-        imagined = question and (imagined or bool(starts))
+        imagined = sentence.question and (imagined or bool(starts))
 
 
-def _mark_scopes(sentence: Sentence, question: bool) -> None:
+def _mark_scopes(sentence: Sentence) -> None:
     """Walk the sentence once. `base` is its standing mood, `inner` one that lasts to the end of a clause."""
-    asks = question or sentence[len(sentence) - 1].text == "?"
+    asks = sentence.question or sentence[len(sentence) - 1].text == "?"
     base, inner = ASKED if _bare_question(sentence) else STATED, None
     for place, term in enumerate(sentence.terms):
         cue = term.role("mood")
@@ -45,8 +45,12 @@ def _mark_scopes(sentence: Sentence, question: bool) -> None:
             inner = STATED if base != ASIDE or term.has("stop") else None
         elif cue == "supposed" or _inverted_condition(sentence, place):
             base, inner = ASIDE, None
-        elif cue == "quoted" and not question:
+        elif cue == "quoted" and not sentence.question:
             base = ASIDE
+        elif cue == "wished" and _said_to_suit(sentence, place):
+            pass
+        elif term.text in ("with", "without", "that", "where") and _of_places_in_general(sentence, place - 1):
+            inner = ASIDE
         elif cue in ("wished", "mentioned") and base != ASIDE:
             term.mood = inner or base
             inner = ASKED if cue == "wished" else ASIDE
@@ -67,8 +71,8 @@ def _opened(sentence: Sentence, place: int) -> str | None:
         return ASKED if sentence[place + 1].text in ("not", "would", "might", "should") else STATED
     following = sentence[place + 1]
     if term.text in ("what", "how") and following.text not in ("a", "an"):
-        # "What I like is..." and "I love how..." ask nothing.
-        return None if following.text in _SUBJECTS else ASKED
+        # "What I like is..." and "I'm amazed how few..." ask nothing.
+        return None if following.text in _SUBJECTS or before.role("mood") == "granted" else ASKED
     if term.has("auxiliary") and following.text in _SUBJECTS and not _has_subject(sentence, place):
         return ASKED
     if not _starts_clause(before):
@@ -121,16 +125,39 @@ def _takes_for_granted(sentence: Sentence, place: int) -> bool:
     return absent or (not supposing and opener.has("opens") and (term.text == "without" or bool(following.number)))
 
 
+def _said_to_suit(sentence: Sentence, wish: int) -> bool:
+    """An answer that calls the place right "for a family seeking space" says that it has space."""
+    earlier = [sentence[at] for at in sentence.clause(wish) if at < wish]
+    praised = any(term.role("cue") == "suits" for term in earlier)
+    denied = any(term.has("negation") or term.text in ("less", "poorly", "if") for term in earlier)
+    return praised and not denied and not sentence.question and sentence[wish].text.endswith(("ing", "ing for"))
+
+
+def _of_places_in_general(sentence: Sentence, noun: int) -> bool:
+    """ "Places with no parks" and "somewhere with a library" are not this place."""
+    return (sentence[noun].has("place") and sentence[noun].plural and not sentence[noun - 1].has("definite")) or (
+        sentence[noun].text in ("somewhere", "anywhere", "cities")
+    )
+
+
 def _inverted_condition(sentence: Sentence, place: int) -> bool:
     """ "Say there were no parks" and "Had it more parks, ..."."""
     return place == 0 and sentence[0].text in ("say", "had", "once") and sentence[1].text in _SUBJECTS | {"a"}
 
 
-def _set_clause_aside(sentence: Sentence, place: int, question: bool) -> None:
+def _set_clause_aside(sentence: Sentence, place: int) -> None:
     kind, clause = sentence[place].role("clause"), sentence.clause(place)
-    if kind == "general" and question:
+    if kind == "general" and sentence.question:
         return  # "I usually shop at the market here" still takes the market for granted.
     first, last = clause.start, clause.stop
+    if kind == "wanted":
+        for at in clause:
+            sentence[at].mood = ASKED if sentence[at].mood == STATED and sentence.question else sentence[at].mood
+        return
+    if kind == "elsewhere" and any(sentence[at].has("than") for at in range(first, place)):
+        return  # only what it is compared with is elsewhere
+    if kind == "hearsay" and sentence.question:
+        return
     if kind == "refuted":
         first = 0
     elif sentence[last].text == "," and clause.start == place and len(clause) <= 2:

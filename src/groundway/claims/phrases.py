@@ -29,19 +29,29 @@ class Tail:
     near: bool = False
     narrowed: bool = False  # "restaurants that open late"
     verb: bool = False
+    locates: bool = False  # "are nearby", where `near` alone may be "the cafés nearby are good"
+    supposed: bool = False  # "would be nice"
 
 
 def lead_of(sentence: Sentence, noun: int) -> Lead:
     lead = Lead(noun)
     place = _skip_adjectives(sentence, noun - 1, lead)
-    lead.counted = sentence[place].number is not None
+    number = sentence[place].number
+    lead.counted, lead.amount = number is not None, "none" if number and not number.high else ""
+    reached = place
     negated = nominal = False
     while not sentence[place].has("mark"):
         term = sentence[place]
         if term.has("negation") and not (term.has("join") and lead.amount):
+            # "It is not a supermarket" says what something is, and not what there is.
+            bare = all(word.has("article", "degree", "definite") for word in sentence.terms[place + 1 : reached + 1])
+            if bare and not lead.amount and not _there_is(sentence, place):
+                break
             negated = not nominal
             place -= 1
             break
+        if term.text == "without" and _unavoidable(sentence, place):
+            return Lead(place, "swarm")
         if term.has("amount") and not lead.amount:
             lead.amount, nominal = term.role("amount"), term.has("nominal")
         elif term.role("amount") == "none" and lead.amount in ("many", "lack", "few"):
@@ -61,6 +71,16 @@ def lead_of(sentence: Sentence, noun: int) -> Lead:
     lead.clouded = not negated and not nominal and _negated_before(sentence, place)
     lead.amount = _after_negation(lead) if negated else lead.amount.replace("enough", "some")
     return lead
+
+
+def _there_is(sentence: Sentence, negation: int) -> bool:
+    before = sentence.skip(negation - 1, -1, "be", "auxiliary", "degree", "aside")
+    return sentence[before].text in ("there", "with") or sentence[negation - 1].has("mark", "join", "exists")
+
+
+def _unavoidable(sentence: Sentence, without: int) -> bool:
+    """ "You can't swing a cat without hitting a café"."""
+    return sentence[without + 1].text.endswith("ing") and _negated_before(sentence, without - 1)
 
 
 def _skip_adjectives(sentence: Sentence, place: int, lead: Lead) -> int:
@@ -87,11 +107,16 @@ def _skip_adjectives(sentence: Sentence, place: int, lead: Lead) -> int:
 
 
 def _negated_before(sentence: Sentence, place: int) -> bool:
-    while not sentence[place].has("stop"):
-        if sentence[place].has("negation") or sentence[place].role("amount") in ("none", "lack", "hardly"):
+    # An answer's long sentences carry a negation across the commas between adjectives.
+    while not sentence[place].has("stop") or (not sentence.question and _between_adjectives(sentence, place)):
+        if sentence[place].has("negation", "hinders") or sentence[place].role("amount") in ("none", "lack", "hardly"):
             return True
         place -= 1
     return False
+
+
+def _between_adjectives(sentence: Sentence, place: int) -> bool:
+    return sentence[place].text == "," and (sentence[place - 1].unknown or sentence[place - 1].has("link", "neutral"))
 
 
 def _after_negation(lead: Lead) -> str:
@@ -103,20 +128,28 @@ def _after_negation(lead: Lead) -> str:
 def tail_of(sentence: Sentence, noun: int) -> Tail:
     tail = Tail()
     place = sentence.after_brackets(noun + 1)
+    if sentence[place].text in ("has", "have") and sentence[place + 1].has("amount"):
+        return tail
+    if sentence[place].text == ")":
+        place += 1
     first, negated = place, False
     while (term := sentence[place]) is not EDGE:
         amount = term.role("amount_after")
         # "Free" and "high" tell of an amount only in "car-park free" and "the count is high".
         if amount and (term.text not in ("free", "high", "low", "poor") or _speaks_of_amount(sentence, noun, place)):
+            if sentence[place + 1].has("thing", "noun", "measure") or sentence[place + 1].text in ("access", "options"):
+                break  # it belongs to the next noun: "residents have limited access"
             if amount != "some" or not sentence[place + 1].role("amount_after"):
                 tail.amount = amount
                 break
         elif term.has("negation"):
             negated = tail.verb = True
         elif term.has("be", "auxiliary"):
-            tail.verb = True
+            if term.text in ("has", "have") and not sentence[place + 1].has("be", "amount_after", "aside"):
+                break
+            tail.verb, tail.supposed = True, tail.supposed or term.text in ("would", "could")
         elif term.has("near"):
-            tail.near = True
+            tail.near, tail.locates = True, tail.verb
             place = _after_distance(sentence, place)
         elif not (term.has("aside", "degree", "stronger") or term.text in ("a", "an")) or term.has("stop"):
             tail.narrowed = not tail.verb and not tail.near and _narrows(sentence, place, place == first)

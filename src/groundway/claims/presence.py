@@ -14,16 +14,19 @@ MANY_IS_WRONG_BELOW = 0.45
 FEW_IS_WRONG_FROM = 1.6
 # "On every corner" needs at least this many, however rare the thing.
 SWARM_NEEDS = 4
+# What lies within this many times the catchment's walk may fairly be called nearby.
+STILL_NEAR = 1.25
 
 
-def check_presence(sentence: Sentence, facts: Facts, settled: set[int], question: bool) -> Iterator[Finding]:
+def check_presence(sentence: Sentence, facts: Facts, settled: set[int]) -> Iterator[Finding]:
     """A finding for each thing that the sentence puts here or denies, other than those `settled` by a number."""
     for items in _lists(sentence):
         lead, tail = lead_of(sentence, items[0]), tail_of(sentence, items[-1])
-        amount = _amount(sentence, items, lead, tail, question)
+        amount = _amount(sentence, items, lead, tail)
         members = [place for place in items if place not in settled and not _introduces_examples(sentence, place)]
         if amount and members:
-            narrowed = {place for place in members if tail.narrowed or lead_of(sentence, place).narrowed}
+            narrowed = {place for place in members if lead_of(sentence, place).narrowed}
+            narrowed |= set(members[-1:] if len(members) > 2 else members) if tail.narrowed else set()
             yield from _judge_list(sentence, members, narrowed, amount, facts)
 
 
@@ -72,14 +75,16 @@ def _introduces_examples(sentence: Sentence, place: int) -> bool:
     return sentence[sentence.skip(place + 1, 1, "mark")].has("example")
 
 
-def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail, question: bool) -> str:
+def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str:
     """How much of the things the sentence takes to be here; "" if it doesn't say."""
     mood, before = sentence[items[0]].mood, sentence[lead.first - 1]
     if mood == ASIDE or any(sentence[at].has("nearest") for at in range(items[0] - 3, items[0])):
         return ""
     if mood != STATED:
         return (lead.amount or "some") if _presupposed(sentence, items, lead, tail) else ""
-    if lead.clouded and not tail.amount:
+    if (lead.clouded and not tail.amount) or (tail.supposed and not lead.definite and not lead.amount):
+        return ""
+    if lead.amount in ("few", "lack") and any(term.text == "some" for term in sentence.terms[lead.first : items[0]]):
         return ""
     if lead.amount == "none" and tail.verb and not (tail.amount or tail.near or lead.exists or lead.definite):
         return ""  # "No restaurant is cheap."
@@ -89,21 +94,38 @@ def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail, questi
         return tail.amount
     if before.has("personal"):
         return ""
-    listed = before.has("example") or sentence[lead.first].has("example")
-    return "some" if lead.exists or tail.near or (listed and not question) or (lead.definite and question) else ""
+    if lead.exists or (tail.near and before.text != "for"):
+        return "some"
+    if not sentence.question:
+        listed = before.has("example") or sentence[items[0] + 1].has("example") or sentence[lead.first].has("example")
+        return "some" if listed and before.text != "like" else ""
+    # A user who speaks of a thing "here", or of what one can do, takes it to be there.
+    clause = [sentence[at] for at in sentence.clause(items[0])]
+    placed = any(term.has("near") or term.text == "can" for term in clause)
+    return "some" if lead.definite or placed else ""
 
 
 def _presupposed(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> bool:
     """Whether a question or a wish speaks of the things as known: "Is the library here any good?"."""
-    if not lead.definite or (tail.amount and not lead.amount) or (tail.verb and tail.near):
+    if not lead.definite or (tail.amount and not lead.amount) or tail.locates:
         return False
+    if sentence[lead.first - 1].text in ("about", "list", "describe", "count", "name", "are") and tail.amount == "":
+        if sentence[lead.first - 1].text != "are" or (
+            sentence[lead.first - 2].has("opens") and _ends(sentence, items[-1])
+        ):
+            return False  # "What are the schools in this area?" asks for a list, which may be empty.
     if sentence[lead.first].text == "which":
-        return not tail.near and not tail.verb  # "Which supermarkets are in reach?" may be answered with "none".
+        # "Which supermarket is best?", but "Which supermarkets does it have?" may be answered with "none".
+        return not sentence[items[0]].plural or tail.near
     reached = any(term.text.endswith(" to") or term.text == "to" for term in sentence.terms[lead.first : items[0]])
     far = any(sentence[at].text in ("far", "close", "long", "near") for at in sentence.clause(items[0]))
     counted = any(term.text in ("number", "count") for term in sentence.terms[lead.first : items[0]])
     named_in_general = not sentence[items[0]].plural and not tail.near and reached
     return bool(lead.amount) or not (far or counted or named_in_general)
+
+
+def _ends(sentence: Sentence, noun: int) -> bool:
+    return sentence[sentence.skip(noun + 1, 1, "near")].has("mark")
 
 
 def _judge_list(
@@ -119,12 +141,18 @@ def _judge_list(
             continue
         if amount in ("many", "swarm") and count:
             count = together
+        if amount == "some" and sentence[place].plural and loose == 1:
+            loose = 0
         holds = holds_for(amount, count, loose, thing)
         denies = amount in ("none", "lack", "hardly", "few")
         if place in narrowed or thing.subset:
             # Of a subtype the brief knows only that there are no more than of the whole.
             holds = holds if holds == denies else None
-        if holds is False and not denies and either and together:
+        if (
+            holds is False
+            and not denies
+            and ((either and together) or (amount == "some" and _just_outside(thing, facts)))
+        ):
             holds = None
         yield found(
             sentence[place],
@@ -136,12 +164,17 @@ def _judge_list(
         )
 
 
+def _just_outside(thing: Thing, facts: Facts) -> bool:
+    nearest_m = facts.number(f"nearest.walk_m.{facts.nearest_key(thing)}")
+    return nearest_m is not None and nearest_m <= (facts.value("walk") or 0) * STILL_NEAR
+
+
 def holds_for(amount: str, count: float, loose: float, thing: Thing) -> bool | None:
     """Whether an amount word is fair for a count. `loose` more might be called by the same name."""
     plenty = thing.plenty
     if amount == "lack":
         # "A lack of shops" means too few; "a lack of schools" means none.
-        amount = "few" if plenty > 2 * DEFAULT_PLENTY else "none" if count != 1 else "hardly"
+        amount = "few" if plenty >= 2 * DEFAULT_PLENTY else "none" if count != 1 else "hardly"
     right, wrong = {
         "none": (count == 0, count > 0),
         "hardly": (count <= plenty * MANY_IS_WRONG_BELOW, count > plenty),

@@ -134,7 +134,7 @@ def _read_per(sentence: Sentence, quantity: Quantity) -> None:
 
 def _read_label(sentence: Sentence, quantity: Quantity) -> None:
     """A count that follows its noun: "Cafés: 47", "parks (only 4)", "the number of schools is 5"."""
-    counts_all = quantity.thing is not None and sentence[quantity.thing].role("thing") == _ALL_POINTS
+    counts_all = quantity.thing is not None and sentence[quantity.thing].role("thing") in (_ALL_POINTS, "shops")
     if quantity.per or (quantity.of and not counts_all):
         return
     link = sentence.skip(quantity.place - 1, -1, "only")
@@ -172,7 +172,7 @@ def _read_names(sentence: Sentence, quantity: Quantity) -> None:
         quantity.names = ["coverage" if sentence[after].text.startswith("built") else "open_share"]
     quantity.tight = bool(quantity.names)
     before = quantity.place - 1
-    while sentence[before].text in _NAME_LINKS or sentence[before].has("be", "only", "degree", "near", "size"):
+    while sentence[before].text in _NAME_LINKS or sentence[before].has("be", "only", "degree", "near", "size", "bound"):
         before -= 1
     name = sentence[before].role("measure") or _implied_name(sentence, before, quantity)
     if name and not (name == "walk" and sentence[before - 1].text in ("within", "in")):

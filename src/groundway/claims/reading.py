@@ -17,17 +17,17 @@ def read(facts: Facts, text: str, *, question: bool) -> list[tuple[Sentence, lis
     """Each sentence, with what the brief says of its phrases, in the order of the text."""
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"The text has {len(text):,} characters, over {MAX_CHARACTERS:,}. Check it in parts.")
-    sentences = read_sentences(text, facts.words)
-    mark_moods(sentences, question=question)
-    return [(sentence, _findings(sentence, facts, question)) for sentence in sentences]
+    sentences = read_sentences(text, facts.words, question=question)
+    mark_moods(sentences)
+    return [(sentence, _findings(sentence, facts)) for sentence in sentences]
 
 
-def _findings(sentence: Sentence, facts: Facts, question: bool) -> list[Finding]:
+def _findings(sentence: Sentence, facts: Facts) -> list[Finding]:
     settled: set[int] = set()  # things that an earlier, more exact rule has spoken for
     findings = [
         *check_comparisons(sentence, facts, settled),
         *check_figures(sentence, facts, settled),
-        *check_presence(sentence, facts, settled, question),
-        *check_sizes(sentence, facts, question),
+        *check_presence(sentence, facts, settled),
+        *check_sizes(sentence, facts),
     ]
     return sorted(findings, key=lambda finding: finding.start)

@@ -17,14 +17,14 @@ _DENSE_WORDS = frozenset({"dense", "denser", "sparse", "sparser", "thin", "tight
 _NO_SCALE_WORDS = frozenset({"high", "higher", "highest", "low", "lower", "lowest", "narrow", "great", "poor"})
 
 
-def check_sizes(sentence: Sentence, facts: Facts, question: bool) -> Iterator[Finding]:
+def check_sizes(sentence: Sentence, facts: Facts) -> Iterator[Finding]:
     used: set[int] = set()
     for place in sentence.having("measure", "noun"):
         yield from _sized_noun(sentence, place, facts, used)
         yield from _amount_of_noun(sentence, place, facts)
     for place in sentence.having("trait", "hint"):
         if place not in used:
-            yield from _trait(sentence, place, facts, question)
+            yield from _trait(sentence, place, facts)
 
 
 def _sized_noun(sentence: Sentence, place: int, facts: Facts, used: set[int]) -> Iterator[Finding]:
@@ -32,8 +32,9 @@ def _sized_noun(sentence: Sentence, place: int, facts: Facts, used: set[int]) ->
     for word in (_size_before(sentence, place), _size_after(sentence, place)):
         if word is None or word in used:
             continue
-        used.add(word)
         measure = _measure_sized(sentence, place, word)
+        if measure or (word < place and sentence[place].role("noun") != "land"):
+            used.add(word)
         if measure and _put_forward(sentence, word, place):
             yield from _judge(sentence, word, measure, LEVELS[sentence[word].role("size")], facts)
 
@@ -49,7 +50,8 @@ def _size_before(sentence: Sentence, place: int) -> int | None:
 
 def _size_after(sentence: Sentence, place: int) -> int | None:
     """The size word that is said of the noun, past its figure: "(5,224 per km²), which is quite high"."""
-    at, linked = place + 1, False
+    # "Why are the buildings so large?" has its verb first.
+    at, linked = place + 1, sentence[place - 1].has("definite") and sentence[place - 2].has("be")
     if sentence[at].text == "of" and sentence[at + 1].has("thing"):
         return None
     while at < len(sentence):
@@ -128,10 +130,12 @@ def _lives_somehow(sentence: Sentence, place: int) -> bool:
     )
 
 
-def _trait(sentence: Sentence, place: int, facts: Facts, question: bool) -> Iterator[Finding]:
+def _trait(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
     term, following = sentence[place], sentence[place + 1]
     measure, level = (term.role("trait") or term.role("hint")).split()
     describes_other = following.has("thing") or following.role("noun") == "people" or following.has("measure")
+    if term.compound and sentence[place - 1].unknown:
+        return
     if term.has("size") and (following.text in ("with", "mix", "in") or following.unknown):
         return
     if describes_other or not _put_forward(sentence, place, place) or not _of_the_place(sentence, place):
@@ -189,11 +193,21 @@ def _judge(
     negated = _negated(sentence, before)
     if negated is None:
         return
-    compared = next((at for at in sentence.clause(word) if at > word and sentence[at].has("than")), None)
-    if compared is not None and not any(sentence[compared + step].has("baseline") for step in range(1, 5)):
-        return  # against a named place, of which the brief knows nothing
+    later = [at for at in sentence.clause(word) if at > word]
+    compared = next((at for at in later if sentence[at].has("than") or sentence[at].text == "as"), None)
+    if compared is not None and _against_another_place(sentence, compared):
+        return
     if not (hint and negated):
         yield from _finding(sentence, word, measure, level, facts, negated=negated, hint=hint)
+
+
+def _against_another_place(sentence: Sentence, than: int) -> bool:
+    """ "Than Manhattan" or "than my street", of which the brief knows nothing; "than the rest of the city" is a level."""
+    baseline = [sentence[at] for at in sentence.clause(than) if than < at <= than + 4]
+    if sentence[than].text == "as" and not sentence[than - 2].has("degree"):
+        return False
+    named = any(term.capital or term.has("personal") or term.text == "where" for term in baseline)
+    return named and not any(term.has("baseline") for term in baseline)
 
 
 def _negated(sentence: Sentence, before: int) -> bool | None:
@@ -209,7 +223,8 @@ def _negated(sentence: Sentence, before: int) -> bool | None:
     if sentence[at].role("amount") == "few":
         return True
     earlier = range(sentence.clause(before + 1).start, at)
-    return None if any(sentence[place].has("negation") for place in earlier) else False
+    denied = any(sentence[place].has("negation") or sentence[place].role("amount") == "none" for place in earlier)
+    return None if denied else False
 
 
 def _finding(

@@ -38,6 +38,8 @@ class Term:
     roles: Roles = field(default_factory=dict)
     number: Number | None = None
     mood: str = "stated"  # see `moods`
+    compound: bool = False  # it ends a hyphenated word, as "dense" does "calorie-dense"
+    capital: bool = False
 
     def has(self, *roles: str) -> bool:
         return any(role in self.roles for role in roles)
@@ -63,6 +65,7 @@ class Sentence:
     """Terms by position. Beyond either end is `EDGE`, so rules can look around freely."""
 
     terms: list[Term]
+    question: bool = False  # from a user's question, not from an answer
 
     def __getitem__(self, place: int) -> Term:
         return self.terms[place] if 0 <= place < len(self.terms) else EDGE
@@ -116,11 +119,14 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
         start = max(start, end)
 
 
-def read_sentences(text: str, words: Vocabulary) -> list[Sentence]:
+def read_sentences(text: str, words: Vocabulary, *, question: bool = False) -> list[Sentence]:
     sentences = []
     for start, end in sentence_spans(text):
         terms = _with_bounds(list(_terms(list(_tokens(text, start, end)), words)))
-        sentences += [Sentence(terms[at : at + MAX_SENTENCE_TERMS]) for at in range(0, len(terms), MAX_SENTENCE_TERMS)]
+        for term in terms:
+            term.compound, term.capital = text[term.start - 1 : term.start] == "-", text[term.start].isupper()
+        pieces = range(0, len(terms), MAX_SENTENCE_TERMS)
+        sentences += [Sentence(terms[at : at + MAX_SENTENCE_TERMS], question) for at in pieces]
     return sentences
 
 
@@ -152,7 +158,8 @@ def _terms(tokens: list[_Token], words: Vocabulary) -> Iterator[Term]:
     place = 0
     while place < len(tokens):
         sizes = range(min(words.longest, len(tokens) - place), 0, -1)
-        size = next((size for size in sizes if tuple(stems[place : place + size]) in words.phrases), 0)
+        known = (size for size in sizes if tuple(stems[place : place + size]) in words.phrases)
+        size = next((size for size in known if _may_end(tokens, place, place + size)), 0)
         roles = words.phrases.get(tuple(stems[place : place + size]), {})
         number, number_size = _number(tokens[place : place + 10])
         if number_size >= max(size, 1):
@@ -165,6 +172,19 @@ def _terms(tokens: list[_Token], words: Vocabulary) -> Iterator[Term]:
             roles = {"stop": "", "mark": ""}
         yield Term(text, taken[0].start, taken[-1].end, roles, number)
         place += size
+
+
+def _may_end(tokens: list[_Token], first: int, end: int) -> bool:
+    """Whether a phrase is really meant: "only a few" is not in "only a few hundred", nor "to park" in "to parks"."""
+    last = tokens[end - 1].word
+    if (
+        end - first > 1
+        and last in ("few", "couple", "of", "a")
+        and end < len(tokens)
+        and tokens[end].word in MULTIPLIERS
+    ):
+        return False
+    return not (end - first == 2 and tokens[first].word == "to" and stem(last) != last)
 
 
 def _number(tokens: list[_Token]) -> tuple[Number | None, int]:
