@@ -17,6 +17,7 @@ from groundway.maps.themes import name_code, plain_name
 
 _HEADING_SPAN_M = 12.0  # long enough to look past the little kink that many ways have at a junction
 _EDGES_AT_ONCE = 200_000
+_HALF_TURN = 180 * UNITS_PER_DEGREE
 _TAG_COLUMNS = {
     "access": np.uint16,
     "road_class": np.uint8,
@@ -121,8 +122,20 @@ def _measure(all_points: Ints, first: Ints, last: Ints) -> Arrays:
     return {
         "length_m": length.astype(np.float32),
         "headings_deg": np.column_stack(headings).astype(np.float32),
-        "bounds": np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)]),
+        "bounds": _bounds(points, starts),
     }
+
+
+def _bounds(points: Ints, starts: Ints) -> Ints:
+    bounds = np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
+    # An edge across the antimeridian is filed by its part to the west of it, not as a belt around the world.
+    crossing = bounds[:, 2].astype(np.int64) - bounds[:, 0] > _HALF_TURN
+    if crossing.any():
+        bounds[crossing, 0] = np.minimum.reduceat(np.where(points[:, 0] > 0, points[:, 0], _HALF_TURN), starts)[
+            crossing
+        ]
+        bounds[crossing, 2] = _HALF_TURN
+    return bounds
 
 
 def _steps_m(lon_lat: Floats) -> Floats:
