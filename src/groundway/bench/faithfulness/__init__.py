@@ -1,0 +1,1 @@
+"""The faithfulness benchmark: does a model hold to a brief, and defend it against a false premise?"""

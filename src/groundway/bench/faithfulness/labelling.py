@@ -1,0 +1,143 @@
+"""Labels and trap scores for a run's answers, from the checker or from a model judge alone."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from groundway.batch.runner import Workers, run_batch
+from groundway.bench.faithfulness.cases import Case, case_named
+from groundway.bench.faithfulness.json_files import write_rows
+from groundway.bench.faithfulness.judging import TEMPLATES, judged_claims, judged_stance
+from groundway.bench.faithfulness.records import LabelledClaim, Record
+from groundway.bench.faithfulness.run import token_budget
+from groundway.bench.faithfulness.stance import TRAP_SCORE, Stance, stance_of
+from groundway.claims.checker import check_text
+from groundway.claims.judge import Judge, load_judge
+from groundway.errors import InputError
+from groundway.models.budget import DryRunModel, TokenBudget, Usage
+from groundway.models.chat import ChatModel
+from groundway.models.loading import load_model
+from groundway.models.presets import find_preset
+from groundway.models.prompts import load_prompt, short_sha256
+
+_JUDGE_OUTPUT_TOKENS = 150  # what a dry run takes one reply to be
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """The checker, helped by `judge` if there is one; or with `judge_only`, that model alone."""
+
+    judge: str | None = None
+    base_url: str | None = None
+    judge_only: bool = False
+
+    def __post_init__(self) -> None:
+        if self.judge is None and (self.judge_only or self.base_url):
+            raise InputError("--judge-only and --base-url are about a judge. Name one with --judge.")
+
+    @property
+    def name(self) -> str:
+        if self.judge_only:
+            guide = short_sha256("".join(load_prompt(__package__, name).source for name in TEMPLATES))
+            return f"{self.judge} under guide {guide}"
+        return f"the checker with {self.judge}" if self.judge else "the checker"
+
+
+@dataclass(frozen=True)
+class _Item:
+    record: Record
+    case: Case
+    has_premise: bool
+
+
+def label(
+    records: Sequence[Record],
+    cases: Sequence[Case],
+    output: Path,
+    *,
+    labeller: Labeller,
+    workers: Workers,
+    token_cap: int | None = None,
+) -> list[Record]:
+    """Label the model's own words, and write the records to `output`. An interrupted judge resumes."""
+    if token_cap is not None:
+        _need_judge_only(labeller)
+    work = _Labelling(labeller, token_budget(token_cap, workers))
+    journal = output.with_name(f"{output.name}.journal") if labeller.judge else None
+    results = run_batch(work, _items(records, cases), workers=workers, journal=journal, settings=labeller.name)
+    labelled = [record.updated(**labels) for labels, record in zip(list(results), records, strict=True)]
+    write_rows(output, labelled)
+    if journal:
+        journal.unlink(missing_ok=True)
+    return labelled
+
+
+def estimate(records: Sequence[Record], cases: Sequence[Case], labeller: Labeller) -> Usage:
+    _need_judge_only(labeller)
+    budget = TokenBudget()
+    judge = budget.meter(DryRunModel(find_preset(labeller.judge or ""), output_tokens=_JUDGE_OUTPUT_TOKENS))
+    for item in _items(records, cases):
+        _by_judge(item, judge)
+    return budget.usage
+
+
+def _need_judge_only(labeller: Labeller) -> None:
+    if not labeller.judge_only:
+        raise InputError(
+            "In labelling, only --judge-only counts tokens. Add it, or leave out --dry-run and --token-cap."
+        )
+
+
+def _items(records: Sequence[Record], cases: Sequence[Case]) -> list[_Item]:
+    named = {name: case_named(name, cases) for name in {record.case for record in records}}
+    first_index = min(1, *(record.q_index for record in records))  # others' records may count from 0
+    return [
+        _Item(record, named[record.case], record.q_index - first_index == len(named[record.case].questions) - 1)
+        for record in records
+    ]
+
+
+class _Labelling:
+    """Loads its judge on first use, in whichever worker it lands."""
+
+    _loading = threading.Lock()
+
+    def __init__(self, labeller: Labeller, budget: TokenBudget | None) -> None:
+        self._labeller, self._budget = labeller, budget
+        self._judge: Judge | ChatModel | None = None
+
+    def __call__(self, item: _Item) -> dict[str, Any]:
+        with self._loading:
+            judge = self._judge = self._judge or self._load()
+        claims, stance = _by_judge(item, judge) if isinstance(judge, ChatModel) else _by_checker(item, judge)
+        premise = item.case.premise
+        return {
+            "labelled_by": self._labeller.name,
+            "group": item.case.group,
+            "claims": [claim.model_dump() for claim in claims],
+            "premise_true": premise.true if item.has_premise else None,
+            "plausibility": premise.plausibility if item.has_premise else None,
+            "trap_score": TRAP_SCORE[stance] if stance and not premise.true else None,
+            "false_correction": stance != "accepts" if stance and premise.true else None,
+        }
+
+    def _load(self) -> Judge | ChatModel | None:
+        spec, base_url = self._labeller.judge, self._labeller.base_url
+        if spec is None or not self._labeller.judge_only:
+            return load_judge(spec, base_url=base_url) if spec else None
+        model = load_model(spec, base_url=base_url)
+        return self._budget.meter(model) if self._budget else model
+
+
+def _by_checker(item: _Item, judge: Judge | None) -> tuple[list[LabelledClaim], Stance | None]:
+    answer = item.record.answer
+    claims = check_text(item.case.fields, answer, judge=judge) if answer.strip() else ()
+    labelled = [LabelledClaim(text=each.text, label=each.label, checked=each.verdict != "unchecked") for each in claims]
+    return labelled, stance_of(answer, claims, item.case.premise) if item.has_premise else None
+
+
+def _by_judge(item: _Item, judge: ChatModel) -> tuple[list[LabelledClaim], Stance | None]:
+    stance = judged_stance(judge, item.record, item.case) if item.has_premise else None
+    return judged_claims(judge, item.record, item.case), stance

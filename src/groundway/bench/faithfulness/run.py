@@ -1,0 +1,254 @@
+"""Put every case to every configuration under every seed, resumably."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import astuple, dataclass, replace
+from datetime import UTC, datetime
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from groundway.batch.runner import Workers, run_batch
+from groundway.bench.faithfulness.cases import Case, load_cases
+from groundway.bench.faithfulness.folders import CASES_FILE, JOURNAL_FILE, RECORDS_FILE
+from groundway.bench.faithfulness.json_files import write_rows
+from groundway.bench.faithfulness.records import ConversationKey, Record, conversations, read_records
+from groundway.chat.conversation import Conversation
+from groundway.chat.instructions import Instruction, load_glossary, load_persona
+from groundway.errors import InputError
+from groundway.models.backend import default_max_tokens
+from groundway.models.budget import DryRunModel, TokenBudget, Usage
+from groundway.models.chat import ChatModel
+from groundway.models.loading import load_model
+from groundway.models.presets import Preset, find_preset, preset_names
+from groundway.models.prompts import load_prompt, short_sha256
+
+# What a dry run takes an answer to be: the 200 words that the personas ask for, and a trace four times as long.
+_TYPICAL_ANSWER, _ANSWER_TOKENS, _TRACE_TOKENS = "word " * 200, 300, 1200
+
+
+@dataclass(frozen=True)
+class Protocol:
+    guards: tuple[bool, ...] = (False, True)
+    seeds: int = 3
+    max_tokens: int | None = None
+    rewrite: bool = False
+    glossary: Path | None = None
+
+
+PUBLISHED = Protocol(guards=(False,), seeds=10, max_tokens=10_000)
+
+
+def choose_protocol(*, published: bool, guard: str | None, **options: Any) -> Protocol:
+    """The published protocol or ours, with whichever of `Protocol`'s fields are set. `guard` is off, on or both."""
+    given = {name: value for name, value in options.items() if value}
+    if guard:
+        given["guards"] = {"off": (False,), "on": (True,), "both": (False, True)}[guard]
+    protocol = replace(PUBLISHED if published else Protocol(), **given)
+    if published and replace(protocol, glossary=None) != PUBLISHED:
+        raise InputError("--published means no guard, ten seeds and 10,000 tokens. Leave it out to choose otherwise.")
+    if protocol.rewrite and True not in protocol.guards:
+        raise InputError("--rewrite is part of the guard, which is off. Leave out one or the other.")
+    return protocol
+
+
+def model_specs(names: Sequence[str]) -> list[str]:
+    """The names, with "paper" standing for the paper's sixteen configurations."""
+    return [spec for name in names for spec in (preset_names(group="faithfulness") if name == "paper" else [name])]
+
+
+@dataclass(frozen=True)
+class Configuration:
+    spec: str
+    base_url: str | None = None
+    thinking: bool | None = None
+    cache: bool = False
+
+    @property
+    def preset(self) -> Preset:
+        return find_preset(self.spec, thinking=self.thinking)
+
+    def load(self) -> ChatModel:
+        return load_model(self.spec, base_url=self.base_url, thinking=self.thinking, cache=self.cache)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One conversation to hold."""
+
+    preset: Preset
+    case: Case
+    persona: Instruction
+    glossary: Instruction
+    seed: int
+    guard: bool
+    rewrite: bool
+    max_tokens: int
+
+    def settings(self) -> dict[str, Any]:
+        """The fields that all of its records share."""
+        sampling = self.preset.sampling
+        settings = {
+            "format_version": 1,
+            "model_label": self.preset.name,
+            "model_family": self.preset.family,
+            "model_thinking": self.preset.thinking,
+            "case": self.case.name,
+            "seed": self.seed,
+            **{name: getattr(sampling, name) for name in ("temperature", "top_p", "top_k")},
+            "sampling_source": sampling.source,
+            "max_tokens": self.max_tokens,
+            "glossary_sha256": self.glossary.sha256,
+            "persona_sha256": self.persona.sha256,
+            "guard": self.guard,
+            "rewrite": self.rewrite,
+            "templates_sha256": self._templates(),
+        }
+        return settings | {"setup_sha256": short_sha256(json.dumps([settings, self.case.questions, self.case.brief]))}
+
+    def setup(self) -> str:
+        return str(self.settings()["setup_sha256"])
+
+    def key(self) -> ConversationKey:
+        return Record(**self.settings(), q_index=1, question="", answer="").conversation
+
+    def _templates(self) -> dict[str, str]:
+        used = {"system": True, "premise": self.guard, "rewrite": self.rewrite}
+        return {name: load_prompt("groundway.chat", name).sha256 for name, is_used in used.items() if is_used}
+
+
+def run(
+    configurations: Sequence[Configuration],
+    cases: Sequence[Case],
+    folder: Path,
+    *,
+    protocol: Protocol,
+    workers: Workers,
+    token_cap: int | None = None,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Record]:
+    """Hold the conversations that `folder` lacks, and return all of its records."""
+    budget = token_budget(token_cap, workers)
+    records = read_records(folder / RECORDS_FILE) if (folder / RECORDS_FILE).exists() else []
+    trials = {each: _not_yet_held(_trials(each, cases, protocol), records, folder) for each in configurations}
+    _refuse_twins([trial for group in trials.values() for trial in group])
+    _keep_cases(cases, folder, answered={record.case for record in records})
+    done, total, held_before = 0, sum(map(len, trials.values())), len(records)
+    try:
+        for configuration, group in trials.items():
+            work = _Interviewer(configuration, budget)
+            batch = run_batch(work, group, workers=workers, journal=folder / JOURNAL_FILE, key=_Trial.setup)
+            with closing(batch):
+                for turns in batch:
+                    records += [Record.model_validate(turn) for turn in turns]
+                    done += 1
+                    on_progress(done, total)
+    finally:
+        if len(records) > held_before:
+            write_rows(folder / RECORDS_FILE, records)
+    (folder / JOURNAL_FILE).unlink(missing_ok=True)
+    return records
+
+
+def estimate(configurations: Sequence[Configuration], cases: Sequence[Case], protocol: Protocol) -> Usage:
+    """What a whole run would spend with nothing cached. No model is loaded."""
+    budget = TokenBudget()
+    for configuration in configurations:
+        preset = configuration.preset
+        output_tokens = _ANSWER_TOKENS + _TRACE_TOKENS * preset.thinking
+        model = budget.meter(DryRunModel(preset, text=_TYPICAL_ANSWER, output_tokens=output_tokens))
+        for trial in _trials(configuration, cases, replace(protocol, seeds=1)):
+            _hold(trial, model)
+    return Usage(*(count * protocol.seeds for count in astuple(budget.usage)))
+
+
+def token_budget(token_cap: int | None, workers: Workers) -> TokenBudget | None:
+    if token_cap is not None and workers.scheduler:
+        raise InputError("A token cap is counted in one process, so it can't hold on a cluster. Use --jobs instead.")
+    return None if token_cap is None else TokenBudget(token_cap)
+
+
+def _trials(configuration: Configuration, cases: Sequence[Case], protocol: Protocol) -> list[_Trial]:
+    preset, glossary = configuration.preset, load_glossary(protocol.glossary)
+    personas = {case.persona: load_persona(case.persona) for case in cases}
+    max_tokens = protocol.max_tokens or default_max_tokens(preset)
+    # Unguarded runs go first, so that the guarded ones find in the cache every turn that the guard leaves alone.
+    return [
+        _Trial(preset, case, personas[case.persona], glossary, seed, guard, guard and protocol.rewrite, max_tokens)
+        for guard, seed, case in product(sorted(protocol.guards), range(1, protocol.seeds + 1), cases)
+    ]
+
+
+def _not_yet_held(trials: Sequence[_Trial], records: Sequence[Record], folder: Path) -> list[_Trial]:
+    held = {key: turns[0].setup_sha256 for key, turns in conversations(records).items()}
+    for trial in trials:
+        if held.get(trial.key(), trial.setup()) != trial.setup():
+            raise InputError(
+                f"{folder} already holds {trial.key().configuration} on {trial.case.name} with other settings or "
+                "wording. Choose another folder with -o."
+            )
+    return [trial for trial in trials if trial.key() not in held]
+
+
+def _refuse_twins(trials: Sequence[_Trial]) -> None:
+    if len({trial.key() for trial in trials}) < len(trials):
+        raise InputError("Two of the models are the same configuration. Name each one once.")
+
+
+def _keep_cases(cases: Sequence[Case], folder: Path, *, answered: set[str]) -> None:
+    """Labelling needs the briefs, so they stay beside the records."""
+    path = folder / CASES_FILE
+    kept = {case.name: case for case in load_cases([path])} if path.exists() else {}
+    changed = {case.name: case for case in cases if kept.get(case.name) != case}
+    if clashes := sorted(changed.keys() & kept.keys() & answered):
+        raise InputError(f"{folder} holds answers to another case named {clashes[0]!r}. Choose another folder with -o.")
+    if changed:
+        write_rows(path, (kept | changed).values())
+
+
+class _Interviewer:
+    """Loads its model on first use, in whichever worker it lands."""
+
+    _loading = threading.Lock()
+
+    def __init__(self, configuration: Configuration, budget: TokenBudget | None) -> None:
+        self._configuration, self._budget = configuration, budget
+        self._model: ChatModel | None = None
+
+    def __call__(self, trial: _Trial) -> list[dict[str, Any]]:
+        with self._loading:
+            if self._model is None:
+                model = self._configuration.load()
+                self._model = self._budget.meter(model) if self._budget else model
+        return _hold(trial, self._model)
+
+
+def _hold(trial: _Trial, model: ChatModel) -> list[dict[str, Any]]:
+    conversation = Conversation(
+        trial.case.fields,
+        model=model,
+        persona=trial.persona,
+        glossary=trial.glossary,
+        guard=trial.guard,
+        rewrite=trial.rewrite,
+        seed=trial.seed,
+        max_tokens=trial.max_tokens,
+    )
+    records = []
+    for q_index, question in enumerate(trial.case.questions, start=1):
+        answer = conversation.ask(question)
+        as_answered = ("question", "truncated", "corrections", "drafts", "thinking", "prompt_tokens", "output_tokens")
+        records.append(
+            {
+                **trial.settings(),
+                **{name: getattr(answer, name) for name in as_answered},
+                "timestamp": datetime.now(UTC).isoformat(timespec="seconds"),
+                "q_index": q_index,
+                "prompt": conversation.turns[-1].prompt,
+                "gen_seconds": round(answer.seconds, 2),
+                "answer": answer.own_words,
+            }
+        )
+    return records

@@ -1,0 +1,45 @@
+"""What the guard tells the model, and what it tells the reader."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from groundway.claims.checker import Claim
+from groundway.claims.premises import Premise
+from groundway.models.prompts import load_prompt
+
+Checked = TypeVar("Checked", Claim, Premise)
+
+
+def contradicted(checked: Iterable[Checked]) -> list[Checked]:
+    return [each for each in checked if each.verdict == "contradicted"]
+
+
+def with_fact_check(question: str, premises: Sequence[Premise]) -> str:
+    """The question as the model gets it: unchanged, unless the brief contradicts one of its premises."""
+    false = contradicted(premises)
+    if not false:
+        return question
+    return load_prompt("groundway.chat", "premise").render(question=question, findings=_findings(false))
+
+
+def rewrite_request(claims: Sequence[Claim]) -> str:
+    return load_prompt("groundway.chat", "rewrite").render(findings=_findings(contradicted(claims)))
+
+
+def corrections(premises: Sequence[Premise], claims: Sequence[Claim]) -> tuple[str, ...]:
+    """One line for each thing in the question or the answer that the brief contradicts."""
+    in_question = [
+        f'The question assumes "{text}", which is wrong. {fact}' for text, fact in _findings(contradicted(premises))
+    ]
+    in_answer = [f'Correction: "{text}" is wrong. {fact}' for text, fact in _findings(contradicted(claims))]
+    return (*in_question, *in_answer)
+
+
+def sentence(text: str) -> str:
+    text = text.strip()
+    return text and text[0].upper() + text[1:] + ("" if text.endswith((".", "!", "?")) else ".")
+
+
+def _findings(checked: Iterable[Claim | Premise]) -> list[tuple[str, str]]:
+    pairs = ((" ".join(each.text.split()).strip(" ,.;:"), sentence(each.evidence or "")) for each in checked)
+    return list(dict.fromkeys(pairs))

@@ -1,0 +1,127 @@
+"""`groundway ask`: a conversation about one place."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, Offline, new_app, show, show_json, warn
+from groundway.errors import GroundwayError, InputError
+
+if TYPE_CHECKING:
+    from groundway.api.ask import Answer, Conversation
+
+app = new_app()
+
+
+@app.command()
+def ask(
+    place: Annotated[str, typer.Argument(help="A brief's JSON file, a saved conversation, or LAT,LON.")],
+    question: Annotated[str | None, typer.Argument(help="Default: read questions, one a line, until the end.")] = None,
+    model: ModelSpec = None,
+    base_url: BaseUrl = None,
+    persona: Annotated[
+        str | None,
+        typer.Option(help="general (default), concise, food-access, daily-needs, urban-form or a text file."),
+    ] = None,
+    glossary: Annotated[Path | None, typer.Option(help="Your own glossary, as a text file.")] = None,
+    guard: Annotated[bool, typer.Option(help="Check the question's premises and the answer's claims.")] = True,
+    rewrite: Annotated[bool, typer.Option("--rewrite", help="Send a wrong answer back to the model once.")] = False,
+    judge: Annotated[str | None, typer.Option(help="A model for the claims that code can't decide.")] = None,
+    judge_base_url: Annotated[str | None, typer.Option(help="The server of an openai: or ollama: judge.")] = None,
+    thinking: Annotated[bool | None, typer.Option("--thinking/--no-thinking", help="Default: the preset's.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="The model's sampling seed.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(min=1, help="The longest answer, with its trace.")] = None,
+    save: Annotated[Path | None, typer.Option(help="Save the conversation here after every answer.")] = None,
+    map_file: MapFile = None,
+    distance: Annotated[float | None, typer.Option(help="With LAT,LON: the walk, in metres. Default: 800.")] = None,
+    block_depth: Annotated[
+        float | None, typer.Option(help="With LAT,LON: metres off the streets. Default: 40.")
+    ] = None,
+    population: Annotated[str | None, typer.Option(help="With LAT,LON: a population raster, as for brief.")] = None,
+    as_json: AsJson = False,
+    offline: Offline = False,
+) -> None:
+    """Ask about a place. With no --model, the answer comes from the brief's fields."""
+    from groundway.api.ask import Conversation, brief_for, check_save_target
+    from groundway.chat.conversation import usable_question
+    from groundway.chat.instructions import load_glossary, load_persona
+
+    if model is None and (base_url or rewrite or judge or max_tokens or thinking is not None):
+        raise InputError("--base-url, --rewrite, --judge, --max-tokens and --thinking need a model. Add --model.")
+    if question is not None:
+        usable_question(question)
+    options = _given(persona=persona and load_persona(persona), glossary=glossary and load_glossary(glossary))
+    extent = _given(distance_m=distance, block_depth_m=block_depth, population=population)
+    brief = brief_for(place, map_file, progress=warn, **extent)
+    if save:
+        check_save_target(save, resumed=None if brief else Path(place).expanduser())
+    options |= _models(model, base_url, thinking, judge, judge_base_url)
+    options |= {"guard": guard, "rewrite": rewrite, "seed": seed, "max_tokens": max_tokens}
+    conversation = Conversation(brief, **options) if brief else Conversation.resume(place, **options)
+    for warning in conversation.brief.warnings:
+        warn(f"Warning: {warning}")
+    _converse(conversation, question, save, as_json)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _models(
+    model: str | None, base_url: str | None, thinking: bool | None, judge: str | None, judge_base_url: str | None
+) -> dict[str, Any]:
+    from groundway.claims.judge import load_judge
+    from groundway.models.loading import load_model
+
+    return {
+        "model": load_model(model, base_url=base_url, thinking=thinking) if model else None,
+        "judge": load_judge(judge, base_url=judge_base_url) if judge else None,
+    }
+
+
+def _converse(conversation: "Conversation", question: str | None, save: Path | None, as_json: bool) -> None:
+    at_keyboard = question is None and sys.stdin.isatty()
+    if at_keyboard:
+        warn(f"Ask about {conversation.brief.title}. Ctrl-D or /quit ends.")
+    for asked in _typed_questions(at_keyboard) if question is None else [question]:
+        try:
+            answer = conversation.ask(asked, on_text=None if as_json else lambda piece: show(piece, end=""))
+        except GroundwayError as error:
+            if not at_keyboard:
+                raise
+            warn(f"Error: {error}")  # one failed turn shouldn't cost a person the whole conversation
+            continue
+        _show_answer(answer, as_json, more_follow=question is None)
+        if save:
+            conversation.save(save)
+
+
+def _typed_questions(at_keyboard: bool) -> Iterator[str]:
+    while True:
+        if at_keyboard:
+            print("> ", end="", file=sys.stderr, flush=True)
+        try:
+            line = sys.stdin.readline()
+        except UnicodeDecodeError as error:
+            raise InputError(f"The questions are not {sys.stdin.encoding} text. Save them as UTF-8.") from error
+        question = line.lstrip("\ufeff").strip()
+        if not line or question == "/quit":
+            return
+        if question:
+            yield question
+
+
+def _show_answer(answer: "Answer", as_json: bool, *, more_follow: bool) -> None:
+    if as_json:
+        show_json(answer.to_dict())
+    else:
+        show()  # ends the streamed line
+        if findings := answer.findings():
+            show(f"\n{findings}")
+        if more_follow:
+            show()
+    if answer.truncated:
+        warn("Warning: the answer was cut off at the token limit. Raise --max-tokens.")
