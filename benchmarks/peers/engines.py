@@ -76,9 +76,10 @@ def osrm_server(map_path, folder, peers, profile):
     script.write_text(_OSRM_PROFILE.format(folder=package / "share" / "profiles", script=_OSRM_SCRIPTS[profile]))
     (folder / "map.osm.pbf").symlink_to(Path(map_path).resolve())  # OSRM writes its files beside the map
     _run(package / "bin" / "osrm-extract", "--threads", 1, "--profile", script, folder / "map.osm.pbf")
-    _run(package / "bin" / "osrm-contract", "--threads", 1, folder / "map.osrm")
+    for step in ("osrm-partition", "osrm-customize"):
+        _run(package / "bin" / step, "--threads", 1, folder / "map.osrm")
     port = _free_port()
-    options = ("--ip", "127.0.0.1", "--port", port, "--threads", 1, folder / "map.osrm")
+    options = ("--algorithm", "mld", "--ip", "127.0.0.1", "--port", port, "--threads", 1, folder / "map.osrm")
     with _serving(port, package / "bin" / "osrm-routed", *options) as url:
         yield url
 

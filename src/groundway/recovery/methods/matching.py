@@ -40,7 +40,7 @@ def linear_hmm(gap: Gap, street_map: Map, /, *, url: str | None = None) -> Recov
         return Recovery((), network)
     paths = match(network, network.frame.to_xy(lat, lon))
     if not paths:
-        return Recovery((), "the straight line matches no path on the map")
+        return Recovery((), "no way: the straight line matches no path on the map")
     points = np.column_stack(network.frame.to_lat_lon(np.vstack([path.xy for path in paths])))
     streets = tuple(dict.fromkeys(name for path in paths for name in path.street_names()))
     return Recovery((Candidate(*joined(gap, points), "network", streets=streets),), "a straight line, map-matched")

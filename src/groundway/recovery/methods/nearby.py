@@ -17,13 +17,13 @@ _SMALLEST_PAD_M, _LARGEST_PAD_M = 1_000.0, 3_000.0
 def too_long(gap: Gap) -> str | None:
     if gap.straight_m <= LONGEST_GAP_M:
         return None
-    return f"the gap is over {LONGEST_GAP_M / 1000:.0f} km, which is the limit of this method"
+    return f"too long: the gap is over {LONGEST_GAP_M / 1000:.0f} km, which is the limit of this method"
 
 
 def network_near(gap: Gap, street_map: Map) -> Network | str:
     """The activity's network, with a way near each end of the gap; or the reason why there is none."""
     if gap.activity == "flying":
-        return "a flight follows no network"
+        return "no way: a flight follows no network"
     if reason := too_long(gap):
         return reason
     pad_m = min(max(gap.straight_m, _SMALLEST_PAD_M), _LARGEST_PAD_M)
@@ -31,7 +31,7 @@ def network_near(gap: Gap, street_map: Map) -> Network | str:
     network = Network.around(street_map.covering(box, streets_only=True), box, gap.activity, Frame(gap.start))
     for side, point in (("start", gap.start), ("end", gap.end)):
         if not network.snaps(network.frame.to_xy(*point), SNAP_M):
-            return f"the map has no way for {gap.activity} within {SNAP_M:.0f} m of the gap's {side}"
+            return f"off the map: there is no way for {gap.activity} within {SNAP_M:.0f} m of the gap's {side}"
     return network
 
 

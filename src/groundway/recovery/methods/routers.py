@@ -139,10 +139,10 @@ def decode_polyline(text: str, decimals: int) -> Floats:
 
 def _routed(gap: Gap, service: str, modes: dict[str, str], find: Callable[[Gap, str], Floats | None]) -> Recovery:
     if gap.activity not in modes:
-        return Recovery((), f"{service} has no routes for the activity {gap.activity}")
+        return Recovery((), f"no way: {service} has no routes for the activity {gap.activity}")
     line = find(gap, modes[gap.activity])
     if line is None:
-        return Recovery((), f"{service} found no route")
+        return Recovery((), f"no way: {service} found no route")
     return Recovery((Candidate(*joined(gap, line), "network"),), f"{service}'s route")
 
 

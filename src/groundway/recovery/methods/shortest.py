@@ -13,5 +13,5 @@ def shortest(gap: Gap, street_map: Map, /) -> Recovery:
         return Recovery((), network)
     path = shortest_path(network, network.snap(gap.start, SNAP_M), network.snap(gap.end, SNAP_M))
     if path is None:
-        return Recovery((), "no legal path joins the ways nearest to the ends of the gap")
+        return Recovery((), "no way: no legal path joins the ways nearest to the ends of the gap")
     return Recovery((along(gap, path),), "the shortest legal path")

@@ -30,7 +30,7 @@ class TwoStage:
         )
         details = {**route.details, "plan": dict(route.checks)}
         if not len(route.points):
-            return Recovery((), f"{self.model.name} gave no usable coordinates", details)
+            return Recovery((), f"no way: {self.model.name} gave no usable coordinates", details)
         reason = f"drawn by {self.model.name} and not repaired"
         if route.steps and not route.checks["connected"]:
             reason += "; its roads don't join the ends of the gap"

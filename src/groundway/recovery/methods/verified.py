@@ -45,7 +45,7 @@ def verified(
         return Recovery((), network)
     pruned = prune(Search(network), _anchors(network, gap.start), _anchors(network, gap.end), gap.length_m)
     if pruned is None:
-        return Recovery((), "no legal path joins the ways near the ends of the gap")
+        return Recovery((), "no way: no legal path joins the ways near the ends of the gap")
     if len(pruned.links) == 1:
         return Recovery((along(gap, pruned.path([1])),), "the only sensible route, so the model was not asked")
     asker = Asker(model, seed, max_tokens)

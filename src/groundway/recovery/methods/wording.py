@@ -18,7 +18,9 @@ def course(line: Floats, most_legs: int) -> str:
     """Such as "north, east, north": the line in metres, simplified until it has no more than `most_legs`."""
     tolerance_m = 8.0
     while True:
-        corners = shapely.get_coordinates(shapely.simplify(shapely.LineString(line), tolerance_m, False))
+        corners = shapely.get_coordinates(
+            shapely.simplify(shapely.LineString(line), tolerance_m, preserve_topology=False)
+        )
         winds = [wind for wind, _ in groupby(map(compass, headings_deg(corners[1:] - corners[:-1]).tolist()))]
         if len(winds) <= most_legs:
             return ", ".join(winds)
