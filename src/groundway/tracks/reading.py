@@ -19,7 +19,7 @@ from groundway.tracks.naming import name_for
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.recording import Recording
 
-__all__ = ["ReadOptions", "naming_the_file", "planned_name", "read_track"]
+__all__ = ["ReadOptions", "naming_the_file", "planned_name", "read_track", "recording_of"]
 
 # Each format's module and reader, imported on demand so that a CSV doesn't wait for lxml.
 _READERS = {
@@ -42,12 +42,12 @@ def read_track(source: Any, *, options: ReadOptions | None = None, **settings: A
     """
     options = replace(options or ReadOptions(), **settings)
     if not isinstance(source, str | os.PathLike):
-        return _recording(None, "frame", _parse("frame", source, options), [])
+        return recording_of(None, "frame", _parse("frame", source, options), [])
     path, notes = readable_file(source, "track"), list[str]()
     with naming_the_file(path):
         data = unpacked(path, notes)
         format = format_of(data)
-        return _recording(path, format, _parse(format, data, options), notes)
+        return recording_of(path, format, _parse(format, data, options), notes)
 
 
 def planned_name(path: PathLike, format: str | None = None) -> str:
@@ -69,16 +69,16 @@ def naming_the_file(path: Path) -> Iterator[None]:
 def _parse(format: str, content: Any, options: ReadOptions) -> Document:
     module, _, reader = _READERS[format].partition(".")
     document: Document = getattr(import_module(f"groundway.tracks.formats.{module}"), reader)(content, options)
+    if not any(len(log.fixes) for log in document.logs):
+        raise InputError(_why_no_positions(document))
     return document
 
 
-def _recording(path: Path | None, format: str, document: Document, notes: list[str]) -> Recording:
+def recording_of(path: Path | None, format: str, document: Document, notes: list[str]) -> Recording:
     if any(map(_clock_stands, document.logs)):
         document.logs = [_without_times(log) if _clock_stands(log) else log for log in document.logs]
         notes.append("A track's times don't advance, so it was read as having none.")
     tracks = tuple(log.track() for log in document.logs if len(log.fixes))
-    if not tracks:
-        raise InputError(_why_no_positions(document))
     return Recording(path, format, tracks, (*notes, *document.notes), document)
 
 

@@ -19,8 +19,8 @@ from groundway.tracks.tables.table import Table
 
 
 class Csv(Table):
-    def __init__(self, data: bytes, options: ReadOptions) -> None:
-        self._sheet = sheet = read_sheet(data, options)
+    def __init__(self, data: bytes, options: ReadOptions, lines_skipped: int = 0) -> None:
+        self.sheet = sheet = read_sheet(data, options)
         rows = list(sheet.rows())
         self._places, self._widths = [place for place, _ in rows], [len(cells) for _, cells in rows]
         cells = list(zip_longest(sheet.header, *(cells for _, cells in rows), fillvalue=""))
@@ -28,7 +28,9 @@ class Csv(Table):
         sheet.check_widths([cells for _, cells in rows[:100]])
         unfinished = bool(rows) and not sheet.lines[self._places[-1][-1]].endswith(("\r", "\n"))
         last_cell = self._widths[-1] - 1 if unfinished else None
-        super().__init__(header, columns, options, [place.start + 1 for place in self._places], last_cell)
+        super().__init__(
+            header, columns, options, [place.start + 1 + lines_skipped for place in self._places], last_cell
+        )
         if not rows:
             raise InputError("It has a header but no rows, and so no positions. Export it again.")
 
@@ -48,10 +50,10 @@ class Csv(Table):
                 added[self._places[above][-1]].append((key, text + end))
         for line, texts in added.items():
             lines[line] += "".join(text for _, text in sorted(texts, key=lambda pair: pair[0]))
-        return self._sheet.encoded("".join(lines))
+        return self.sheet.encoded("".join(lines))
 
     def _marked_lines(self) -> list[str]:
-        lines, sheet = list(self._sheet.lines), self._sheet
+        lines, sheet = list(self.sheet.lines), self.sheet
         if self.filled_column is not None:
             return lines
 
@@ -94,10 +96,10 @@ class Csv(Table):
             cells = [*cells, "true"]
         else:
             cells[self.filled_column] = "1" if self.cells[self.filled_column][like].strip() in ("0", "1") else "true"
-        quoted = self._sheet.lines[self._places[like].start].count('"') >= 2 * len(self.header)
-        if self._sheet.separator == " ":
+        quoted = self.sheet.lines[self._places[like].start].count('"') >= 2 * len(self.header)
+        if self.sheet.separator == " ":
             cells = [cell or "NA" for cell in cells]
         text = io.StringIO()
         quoting = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
-        csv.writer(text, delimiter=self._sheet.separator, quoting=quoting).writerow(cells)
+        csv.writer(text, delimiter=self.sheet.separator, quoting=quoting).writerow(cells)
         return text.getvalue().removesuffix("\r\n")

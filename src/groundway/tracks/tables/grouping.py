@@ -56,13 +56,12 @@ def _groups(labels: Sequence[str]) -> dict[str, list[int]]:
 
 
 def split_tracks(cells: Cells, id_columns: Sequence[int], rows: Ints) -> dict[str, Ints]:
-    """The rows of each track by its id. Of several id columns, the last alone names a track if that is enough."""
+    """The rows of each track by its id. Several id columns make one id, as in "van 7/trip 2"."""
     if not id_columns:
         return {"": rows}
     parts = [[cells[column][row].strip() for row in rows.tolist()] for column in id_columns]
     parts = [_filled_down(labels) for labels in parts]
-    joined = ["/".join(labels) for labels in zip(*parts, strict=True)]
-    labels = next((labels for labels in reversed(parts) if len(set(labels)) == len(set(joined))), joined)
+    labels = ["/".join(labels) for labels in zip(*parts, strict=True)]
     return {label: rows[group] for label, group in _groups(labels).items()}
 
 

@@ -59,6 +59,10 @@ def read_sheet(data: bytes, options: ReadOptions) -> Sheet:
     return Sheet(lines, separator, header, header_lines, encoding, _BOM * text.startswith(_BOM))
 
 
+def split_line(line: str, separator: str) -> list[str]:
+    return next(_records([line], separator, 0))[1]
+
+
 def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith(("#", "//")) and (not any(cells[1:]) or cells[0].startswith(("# ", "// ")))
 

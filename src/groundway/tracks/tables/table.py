@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ from groundway.geo.sphere import steps_m
 from groundway.tracks.content import printable
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import Log, is_fix, make_log
-from groundway.tracks.options import ReadOptions
+from groundway.tracks.options import TIME_UNITS, ReadOptions
 from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import chosen_columns, columns_for, words
@@ -21,6 +22,7 @@ from groundway.tracks.tables.numbers import decimals_of, is_blank, is_flag, is_t
 from groundway.tracks.tables.positions import Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.stamps import JOINT
 from groundway.tracks.tables.time_columns import find_times
+from groundway.tracks.tables.times import read_times
 
 FOOT_M = 0.3048
 _DISTANCE_UNITS_M = (1.0, 1000.0, 1609.344)
@@ -52,11 +54,11 @@ class Table(Document):
         self._taken |= set(self.time_columns)
         self.filled_column = self._filled_column()
         self._roles = {role: self._take(role) for role in ("elevation", "segment")}
-        self._id_columns = self._ids(options)
+        self.id_columns = self._ids(options)
         self._roles |= {role: self._first_free(role) for role in ("odometer", "sport", "name")}
         self.rows: list[Ints] = []
         self._read_logs()
-        self.label_columns = {name for name, column in self.other_columns().items() if column in self._id_columns}
+        self.label_columns = {name for name, column in self.other_columns().items() if column in self.id_columns}
 
     def _free(self) -> list[int]:
         return [column for column in range(len(self.header)) if column not in self._taken]
@@ -134,7 +136,7 @@ class Table(Document):
         elevation_m = self._numbers(self._roles["elevation"]) * self._elevation_unit_m()
         records = np.flatnonzero(np.isfinite(self._lat) | np.isfinite(time_s))
         tangled = False
-        for track_id, listed in split_tracks(self.cells, self._id_columns, records).items():
+        for track_id, listed in split_tracks(self.cells, self.id_columns, records).items():
             rows, by_time = in_travel_order(listed, time_s, self._lat, self._lon)
             tangled |= not by_time
             lat, lon = self._lat[rows], self._lon[rows]
@@ -165,6 +167,20 @@ class Table(Document):
         values = set(self._cells_of(column, rows)) - {""}
         return printable(values.pop()) if len(values) == 1 else None
 
+    def settled(self, options: ReadOptions) -> ReadOptions | None:
+        """`options` with this table's guesses spelled out, for more rows like these. None if they leave a doubt."""
+        times, order = self._times, options.date_order
+        if order is None and times.order != "ymd":
+            order, other = times.order, replace(options, date_order="mdy" if times.order == "dmy" else "dmy")
+            if np.array_equal(read_times(times.cells, other).seconds, times.seconds, equal_nan=True):
+                return None
+        time_column, id_column = (
+            ",".join(str(column + 1) for column in columns) or "none"
+            for columns in (self.time_columns, self.id_columns)
+        )
+        unit = times.unit if times.unit in TIME_UNITS else None
+        return replace(options, time_column=time_column, id_column=id_column, date_order=order, time_unit=unit)
+
     def other_columns(self) -> dict[str, int]:
         """The columns that a log doesn't hold, each under a name of its own."""
         named: dict[str, int] = {}
@@ -177,7 +193,7 @@ class Table(Document):
     def readings(self) -> list[Readings]:
         whole: Readings = {}
         for name, column in self.other_columns().items():
-            if sensor_named(name) or (_is_numeric(self.cells[column]) and column not in self._id_columns):
+            if sensor_named(name) or (_is_numeric(self.cells[column]) and column not in self.id_columns):
                 whole[name] = self._numbers(column)
             else:
                 whole[name] = np.array([printable(cell) or None for cell in self.cells[column]], object)
@@ -197,7 +213,7 @@ class Table(Document):
     def new_rows(self, rows: Ints, repair: Repair, record: int, run: Ints) -> list[list[str]]:
         """Cells for the new points after a record, in that record's style. Sensor columns stay empty."""
         log, like = repair.after, self._fix_before(rows, repair.before, record)
-        shared = [*self._id_columns, self._roles["segment"]]
+        shared = [*self.id_columns, self._roles["segment"]]
         shared += [self._roles[role] for role in ("name", "sport") if getattr(log, role)]
         timed = next((at for at in rows[record::-1] if np.isfinite(self._times.seconds[at])), rows[record])
         decimals, made = repair.time_decimals(run), []
