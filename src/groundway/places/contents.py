@@ -91,7 +91,7 @@ def plane_bounds(table: Features, rows: Ints, frame: Frame) -> Floats:
 
 
 def valid(shapes: Objects) -> Objects:
-    """The shapes, mended where rounding in the projection made one touch itself."""
+    """The shapes, mended where rounding has made one touch itself."""
     broken = ~shapely.is_valid(shapes)
     shapes[broken] = shapely.make_valid(shapes[broken], method="structure")
     return shapes

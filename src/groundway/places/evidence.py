@@ -30,6 +30,12 @@ class Evidence:
     credits: tuple[str, ...]
     inputs: tuple[str, ...]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"store": self.store.path}  # another process maps the same file
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, store=MapStore(state["store"]))
+
     def basemap(self) -> list[dict[str, Any]]:
         from groundway.maps.basemap import basemap
 

@@ -9,7 +9,9 @@ import numpy as np
 import shapely
 
 from groundway.places.clusters import CELL_M
+from groundway.places.contents import valid
 from groundway.places.evidence import Evidence
+from groundway.places.rasters import split_at_antimeridian
 from groundway.places.surroundings import Surroundings
 
 Feature = dict[str, Any]
@@ -121,9 +123,13 @@ def _metres(value: float) -> float | None:
 
 
 def _features(evidence: Evidence, shapes: Any, properties: Iterable[dict[str, Any]]) -> list[Feature]:
-    in_degrees = shapely.orient_polygons(evidence.frame.unproject(np.asarray(shapes, object)))
-    # Rounding may make a thin polygon cross itself, so polygons keep enough digits that it doesn't.
-    texts = shapely.to_geojson(shapely.transform(in_degrees, lambda points: points.round(9)))
+    in_degrees = evidence.frame.unproject(np.asarray(shapes, object))
+    for row in np.flatnonzero(np.abs(shapely.bounds(in_degrees)[:, ::2]).max(axis=1) > 180):
+        in_degrees[row] = shapely.union_all(split_at_antimeridian(in_degrees[row]))  # as RFC 7946 asks
+    rounded = shapely.transform(in_degrees, lambda points: points.round(8))
+    is_area = shapely.get_dimensions(rounded) == 2
+    rounded[is_area] = shapely.orient_polygons(valid(rounded[is_area]))
+    texts = shapely.to_geojson(rounded)
     return [
         {"type": "Feature", "geometry": json.loads(text), "properties": entry}
         for text, entry in zip(texts, properties, strict=True)

@@ -33,7 +33,7 @@ def local_moran(grid: Floats, used: Bools, *, permutations: int, seed: int) -> L
     sums = _neighbour_sums(z_grid)[used]
     lag = sums / np.maximum(counts, 1)
     local = z * lag * (len(z) - 1) / len(z)
-    overall = float(z @ lag) / np.count_nonzero(counts)
+    overall = float(z @ lag / np.count_nonzero(counts))
     return LocalMoran(overall, local, _p_values(z, sums, counts, permutations, seed), z > 0, lag > 0)
 
 

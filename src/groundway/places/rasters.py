@@ -76,7 +76,7 @@ def cells_under(raster: Any, area: Any) -> Cells:
 
 
 def split_at_antimeridian(area: Any) -> list[Any]:
-    """The parts of an area whose longitudes may pass ±180, each brought within them."""
+    """The parts of a shape whose longitudes may pass ±180, each brought within them."""
     west, _, east, _ = area.bounds
     if west >= -180 and east <= 180:
         return [area]
@@ -84,7 +84,11 @@ def split_at_antimeridian(area: Any) -> list[Any]:
         shapely.transform(area & shapely.box(turn - 180, -90, turn + 180, 90), lambda xy, by=turn: xy - (by, 0))
         for turn in (-360, 0, 360)
     ]
-    return [piece for piece in pieces if piece.area > 0]
+    return [
+        piece
+        for piece in pieces
+        if not piece.is_empty and shapely.get_dimensions(piece) == shapely.get_dimensions(area)
+    ]
 
 
 def to_crs(geometry: Any, crs: str) -> Any:

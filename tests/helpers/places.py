@@ -1,0 +1,46 @@
+"""Briefs of sketched maps, and small rasters."""
+
+import io
+import zipfile
+
+import numpy as np
+import rasterio
+
+from groundway.api.brief import brief
+from groundway.maps.sources import open_map
+
+
+def brief_at(sketch, folder, x, y, **options):
+    """The brief of a point on a sketch, in the sketch's metres."""
+    lat, lon = sketch.point(x, y)
+    return brief(open_map(sketch.save(folder / "sketch.osm")), lat=lat, lon=lon, **{"population": "none", **options})
+
+
+def audited(result, role):
+    """The properties of a brief's GeoJSON features with this role."""
+    properties = [feature["properties"] for feature in result.to_geojson()["features"]]
+    return [entry for entry in properties if entry["role"] == role]
+
+
+def poi_named(result, name):
+    return next(entry for entry in audited(result, "poi") if entry["name"] == name)
+
+
+def warned(result, words):
+    return any(words in warning for warning in result.warnings)
+
+
+def write_raster(path, values, west, north, cell, crs="EPSG:4326", **options):
+    values = np.asarray(values)
+    shape = {"height": values.shape[0], "width": values.shape[1], "count": 1, "dtype": values.dtype}
+    place = {"crs": crs, "transform": rasterio.Affine(cell, 0, west, 0, -cell, north)}
+    with rasterio.open(path, "w", **{"driver": "GTiff", **shape, **place, **options}) as raster:
+        raster.write(values, 1)
+    return path
+
+
+def zipped(name, content):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(name, content)
+    return buffer.getvalue()

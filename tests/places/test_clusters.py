@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import shapely
+
+from groundway.places.clusters import Grid
+from groundway.places.moran import local_moran
+
+from helpers.osm import Sketch
+from helpers.places import audited, brief_at
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_local_moran_agrees_with_esda():
+    from esda import Moran, Moran_Local
+    from libpysal.weights import lat2W, w_subset
+
+    random = np.random.default_rng(1)
+    rows, columns = np.indices((9, 8))
+    grid, used = random.normal(size=(9, 8)) + 3 * (rows + columns < 5), (rows - 4) ** 2 + (columns - 3) ** 2 < 22
+    weights = w_subset(lat2W(9, 8, rook=False), np.flatnonzero(used).tolist())
+    weights.id_order = np.flatnonzero(used).tolist()
+    theirs = Moran_Local(grid[used], weights, permutations=9999, seed=1, keep_simulations=False)
+    ours = local_moran(grid, used, permutations=9999, seed=1)
+    assert ours.local == pytest.approx(theirs.Is)
+    assert ours.overall == pytest.approx(Moran(grid[used], weights, permutations=0).I)
+    assert ours.p_value == pytest.approx(theirs.p_sim, abs=0.025)
+    assert np.array_equal(np.where(ours.high, 4 - 3 * ours.among_high, 3 - ours.among_high), theirs.q)
+
+
+def test_empty_cells_among_empty_cells_are_no_finding():
+    grid = np.zeros((20, 20))
+    grid[3, 3] = 1
+    moran = local_moran(grid, np.ones((20, 20), bool), permutations=999, seed=0)
+    assert moran.p_value.reshape(20, 20)[10:, 10:].min() > 0.9
+
+
+def test_a_building_is_shared_among_the_cells_under_it():
+    grid = Grid.over(shapely.box(0, 0, 99, 99) | shapely.box(0, 0, 100, 50))
+    assert grid.coverage([shapely.box(25, 0, 100, 25)])[:2, :2] == pytest.approx(np.array([[0.25, 0.5], [0, 0]]))
+
+
+def test_a_shopping_corner_is_found_in_its_direction_and_the_seed_fixes_it(tmp_path):
+    sketch = Sketch().grid(count=15, block_m=50)
+    for x in range(455, 600, 15):
+        for y in range(160, 300, 30):
+            sketch.node((x, y), shop="clothes")
+    first, again, other = (brief_at(sketch, tmp_path, 350, 400, distance_m=500, seed=seed) for seed in (7, 7, 8))
+    layer = first.to_dict()["clusters"]["layers"]["destinations"]
+    assert layer["hot_direction"] == "southeast" and layer["hot_distance_m"] == pytest.approx(247, abs=25)
+    assert layer["morans_i"] > 0.3 and 6 <= layer["hot_cells"] <= 9
+    assert sum(cell["kind"] == "hot" for cell in audited(first, "cluster")) == layer["hot_cells"]
+    assert first.to_json() == again.to_json() and other.to_dict()["clusters"]["seed"] == 8
