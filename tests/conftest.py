@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from groundway.cli.main import main
 
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # the hub's client calls home even for cached files
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

@@ -69,6 +69,7 @@ def test_a_way_is_split_where_the_extract_lacks_its_nodes(tmp_path):
     network = Network.around(store, store.info.bounds, "driving")
     assert network.length_m.round().tolist() == [100, 100]
     assert len(set(network.component)) == 2
+    assert store.cut_nodes.tolist() == [sketch.node((100, 0)), sketch.node((300, 0))]
 
 
 def test_a_multipolygon_keeps_its_hole(tmp_path):

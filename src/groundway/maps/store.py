@@ -158,6 +158,7 @@ class MapStore:
         self.buildings = Features(arrays, "buildings", tag_sets)
         self.areas = Features(arrays, "areas", tag_sets)  # see themes.area_kind
         self.places = Features(arrays, "places", tag_sets)  # named places and administrative boundaries
+        self.cut_nodes: Ints = arrays["cut_nodes"]  # sorted ids of the nodes where a street leaves the extract
         self.turn_rules = TurnRules(**{name: arrays[f"turns.{name}"] for name in TurnRules.__annotations__})
 
 

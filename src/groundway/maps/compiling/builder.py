@@ -84,6 +84,7 @@ def _arrays(scan: Scan, facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for layer, collector in scan.layers.items():
         yield from table(layer, collector.finish())
     yield from scan.tag_table.arrays()
+    yield "cut_nodes", np.array(sorted(scan.cut_nodes), np.int64)
     yield from zip(("turns.barrier", "turns.barrier_modes"), barriers.T, strict=True)
     names = ("via", "from_way", "to_way", "only", "modes")
     yield from ((f"turns.{name}", column) for name, column in zip(names, restrictions.T, strict=True))

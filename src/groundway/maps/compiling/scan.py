@@ -47,6 +47,7 @@ class Scan:
         self.layers = {layer: FeatureCollector(layer, self.tag_table, scratch) for layer in themes.FEATURE_LAYERS}
         self.restrictions: list[tuple[int, int, int, bool, int]] = []  # via, from, to, only, modes
         self.barriers: list[tuple[int, int]] = []  # node, modes
+        self.cut_nodes: set[int] = set()
         self._multipolygons: list[_Multipolygon] = []
         self._member_lines: dict[int, list[bytes]] = {}
         self._clipped_members: set[int] = set()
@@ -125,6 +126,7 @@ class Scan:
         for node_ids, line in _located_runs(way):
             if theme.is_street:
                 self._add_street(way.id, theme, node_ids, line)
+                self.cut_nodes |= {node_ids[0], node_ids[-1]} - {way.nodes[0].ref, way.nodes[len(way.nodes) - 1].ref}
             if "areas" in theme.layers:
                 self.layers["areas"].add("way", original_id(way.id), theme.tag_set, line)
             if way.id in self._member_lines:
