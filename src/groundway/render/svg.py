@@ -33,7 +33,7 @@ WIDTH, HEIGHT = 960, 760
 _BASE_KINDS = ("green", "water", "river", "coast", "building", "rail", "path", "street", "major")
 _CASED_KINDS = ("street", "major")
 _CASED_ROLES = ("inferred", "route")
-_STREET_WIDTH_M = 9
+_STREET_WIDTH_M = 7
 
 
 def map_svg(features: Sequence[Feature], *, basemap: Sequence[Feature] = ()) -> str:
@@ -56,18 +56,17 @@ def fitted_view(features: Sequence[Feature], basemap: Sequence[Feature]) -> View
 
 
 def draw_basemap(basemap: Sequence[Feature], view: View) -> str:
-    paths: dict[tuple[str, str], list[str]] = defaultdict(list)
+    found = [(feature["properties"], *part) for feature in basemap for part in parts(feature.get("geometry"))]
+    layers: dict[tuple[str, str], list[Floats]] = defaultdict(list)
     named = []
-    for feature in basemap:
-        kind, name = (feature["properties"].get(key) for key in ("kind", "name"))
-        for shape, points in parts(feature.get("geometry")):
-            pixels = view.pixels(points)
-            paths[kind, shape].append(_path(shape, pixels))
-            if name and shape == "line" and kind in _CASED_KINDS:
-                named.append((str(name), pixels))
+    for (properties, shape, _), pixels in zip(found, view.scattered([points for *_, points in found]), strict=True):
+        layers[properties.get("kind"), shape].append(pixels)
+        if properties.get("name") and shape == "line" and properties.get("kind") in _CASED_KINDS:
+            named.append((str(properties["name"]), pixels))
+    paths = {key: _path(key[1], lines) for key, lines in layers.items()}
 
     def layer(kind: str, shape: str, extra: str = "") -> str:
-        data = "".join(paths[kind, shape])
+        data = paths.get((kind, shape))
         return f'<path class="base-{kind} {shape}{extra}" d="{data}"/>' if data else ""
 
     ground = [layer(kind, shape) for kind in _BASE_KINDS if kind not in _CASED_KINDS for shape in ("area", "line")]
@@ -83,7 +82,7 @@ def draw_features(features: Sequence[Feature], view: View) -> str:
         role, label = _role(feature), (feature.get("properties") or {}).get("label")
         paths: dict[str, str] = defaultdict(str)
         for shape, points in parts(feature.get("geometry")):
-            paths[shape] += _path(shape, view.pixels(points))
+            paths[shape] += _path(shape, [view.pixels(points)])
         title = f"<title>{escape(label)}</title>" if label else ""
         for shape, data in paths.items():
             if shape == "point" or role in _CASED_ROLES:
@@ -98,8 +97,9 @@ def legend_entries(features: Sequence[Feature]) -> list[tuple[str, str]]:
     shapes: dict[str, str] = {}
     for feature in features:
         for shape, _ in parts(feature.get("geometry")):
-            if shapes.get(_role(feature), "point") == "point":
-                shapes[_role(feature)] = shape
+            role = _role(feature)
+            if shapes.get(role, "point") == "point":
+                shapes[role] = "point" if role == "origin" else shape
     return [
         (f'<path class="role-{role} {shapes[role]}" d="{samples[shapes[role]]}"/>', words)
         for role, words in ROLES.items()
@@ -112,13 +112,16 @@ def _role(feature: Feature) -> str:
     return role if role in ROLES else "recorded"
 
 
-def _path(shape: str, pixels: Floats) -> str:
+def _path(shape: str, lines: Sequence[Floats]) -> str:
     # Steps between rounded points are short to write, and their errors don't add up.
-    hundredths = np.rint(pixels * 100)
-    steps = np.diff(hundredths, axis=0)
-    steps = steps[steps.any(axis=1)] / 100
-    line = "l" + " ".join(f"{step:g}" for step in steps.ravel().tolist()) if len(steps) else "h0"
-    return f"M{hundredths[0, 0] / 100:.2f} {hundredths[0, 1] / 100:.2f}{line}{'z' if shape == 'area' else ''}"
+    hundredths = np.rint(np.concatenate(lines) * 100)
+    points, steps = (hundredths / 100).tolist(), (np.diff(hundredths, axis=0) / 100).tolist()
+    data, start = [], 0
+    for line in lines:
+        moves = " ".join(f"{x:g} {y:g}" for x, y in steps[start : start + len(line) - 1]) or "0 0"
+        data.append(f"M{points[start][0]} {points[start][1]}l{moves}{'z' if shape == 'area' else ''}")
+        start += len(line)
+    return "".join(data)
 
 
 def _legend(features: Sequence[Feature]) -> str:

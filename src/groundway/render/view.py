@@ -1,8 +1,9 @@
 """From GeoJSON to pixels: Web Mercator, fitted to a picture."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ _METRES_PER_DEGREE = 111_319.5
 _MERCATOR_LIMIT_DEG = 85.05
 _MARGIN = 1.12
 _LEAST_SPAN_DEG = 0.003
-_PARTS = {
+_PARTS: dict[str, Callable[[Any], list[Any]]] = {
     "Point": lambda coordinates: [[coordinates]],
     "MultiPoint": lambda coordinates: [[point] for point in coordinates],
     "LineString": lambda coordinates: [coordinates],
@@ -35,11 +36,9 @@ def parts(geometry: Mapping[str, Any] | None) -> Iterator[tuple[str, Floats]]:
             yield from parts(member)
         return
     shape = "point" if "Point" in geometry["type"] else "line" if "Line" in geometry["type"] else "area"
-    for part in _PARTS[geometry["type"]](geometry["coordinates"]):  # type: ignore[operator]
-        if len(part) and len(part[0]):
-            points = np.array([position[:2] for position in part], float)
-            if len(points := points[np.isfinite(points).all(axis=1)]):
-                yield shape, points
+    for part in _PARTS[geometry["type"]](geometry["coordinates"]):
+        if known := [position[:2] for position in part if len(position) and math.isfinite(position[0] + position[1])]:
+            yield shape, np.array(known, float)
 
 
 def features_box(features: Sequence[Feature]) -> Box | None:
@@ -79,8 +78,17 @@ class View:
         return _METRES_PER_DEGREE / math.cosh(math.radians(self.centre_y)) / self.pixels_per_degree
 
     def pixels(self, points: Floats) -> Floats:
-        east = wrap_deg(points[:, 0] - self.centre_lon)
-        if len(east) > 1 and east.max() - east.min() > 180:
-            east = np.unwrap(east, period=360)
-        offsets = np.column_stack([east, self.centre_y - _mercator_deg(points[:, 1])])
+        """One line, in one piece even if it goes round the back of the world."""
+        return self._placed(np.unwrap(wrap_deg(points[:, 0] - self.centre_lon), period=360), points[:, 1])
+
+    def scattered(self, lines: Sequence[Floats]) -> list[Floats]:
+        """Many short lines, in one pass."""
+        if not lines:
+            return []
+        points = np.concatenate(lines)
+        pixels = self._placed(wrap_deg(points[:, 0] - self.centre_lon), points[:, 1])
+        return [pixels[start:end] for start, end in pairwise(accumulate(map(len, lines), initial=0))]
+
+    def _placed(self, east_deg: Floats, lat: Floats) -> Floats:
+        offsets = np.column_stack([east_deg, self.centre_y - _mercator_deg(lat)])
         return offsets * self.pixels_per_degree + (self.width / 2, self.height / 2)

@@ -1,0 +1,37 @@
+"""`groundway mcp`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from groundway.cli.common import Offline, new_app, warn
+from groundway.support.extras import require
+from groundway.support.net import is_offline
+
+app = new_app()
+
+
+@app.command()
+def mcp(
+    map_file: Annotated[
+        Path | None, typer.Option("--map", help="An OSM extract. Default: Overpass, or central Helsinki if offline.")
+    ] = None,
+    folder: Annotated[
+        list[Path] | None, typer.Option(help="A folder that the tools may read and write in. Repeat it for several.")
+    ] = None,
+    population: Annotated[str | None, typer.Option(help="A raster's file or URL, ghs-pop or none.")] = None,
+    offline: Offline = False,
+) -> None:
+    """Give an agent fill, brief, check and route as MCP tools, over standard input and output."""
+    require("mcp.server.mcpserver", extra="mcp")
+    from groundway.api.samples import SAMPLE_MAP
+    from groundway.maps.sources import open_map
+    from groundway.mcp_server.folders import Folders
+    from groundway.mcp_server.server import create_server
+    from groundway.places.population import population_source
+
+    folders = Folders(folder or ())
+    population_source(population).check()
+    street_map = open_map(map_file or (SAMPLE_MAP if is_offline() else None), progress=warn)
+    create_server(street_map, folders, population=population).run()

@@ -1,0 +1,156 @@
+"""The four tools. Their docstrings and field descriptions are what an agent reads."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from typing import Annotated
+
+from pydantic import Field
+
+from groundway.api.brief import brief
+from groundway.api.check import check
+from groundway.api.fill import fill
+from groundway.api.route import route
+from groundway.errors import InputError
+from groundway.geo.activities import Activity
+from groundway.maps.sources import Map
+from groundway.mcp_server import results
+from groundway.mcp_server.folders import Folders
+from groundway.mcp_server.results import Cuts
+from groundway.places.brief import Brief, read_brief
+
+_MOST_GAPS, _MOST_STREETS, _MOST_CATEGORIES, _MOST_CLAIMS, _MOST_STEPS, _MOST_NOTES = 20, 8, 40, 40, 30, 10
+_BRIEFS_KEPT = 256
+
+Place = Annotated[str, Field(max_length=300, description='"LAT,LON", such as "60.17,24.94", or a name on the map.')]
+Output = Annotated[str | None, Field(description="A new file to write the whole result to; the suffix is its format.")]
+
+
+class Tools:
+    def __init__(self, street_map: Map, folders: Folders, population: str | None) -> None:
+        self._map, self._folders, self._population = street_map, folders, population
+        self._briefs: OrderedDict[str, Brief] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def fill(
+        self,
+        track: Annotated[str, Field(description="A GPX, FIT, TCX, KML, NMEA, GeoJSON or CSV file.")],
+        output: Output = None,
+        activity: Activity | None = None,
+    ) -> results.Filled:
+        """Find the gaps in a GPS recording and fill them along the map. The input is never changed.
+
+        Give `output` (.gpx, .fit, .tcx, .geojson or .csv) to save the filled track.
+        """
+        source, target = self._folders.to_read(track), output and self._folders.to_write(output)
+        result, cuts = fill(source, self._map, activity=activity), Cuts()
+        if target:
+            result.write(target)
+        gaps = [(each.track_id, gap.to_dict()) for each in result.tracks for gap in each.gaps]
+        shown = [
+            results.Gap(
+                **gap | {"streets": cuts.first(_MOST_STREETS, gap["streets"], f"gap {n}'s streets")}, track_id=name
+            )
+            for n, (name, gap) in enumerate(cuts.first(_MOST_GAPS, gaps, "gaps"), 1)
+        ]
+        return results.Filled(
+            output=str(target) if target else None,
+            points_read=sum(len(each.track) for each in result.tracks),
+            gap_count=len(gaps),
+            filled_count=sum(gap.status == "filled" for gap in result.gaps),
+            added_m=round(result.added_m, 1),
+            gaps=shown,
+            notes=cuts.first(_MOST_NOTES, result.recording.notes, "notes"),
+            truncated=cuts,
+        )
+
+    def brief(
+        self, place: Place, distance_m: float = 800, block_depth_m: float = 40, output: Output = None
+    ) -> results.PlaceBrief:
+        """Measure what lies within a walk of a place: streets, buildings, residents and points of interest.
+
+        `output` may be .json, .geojson, .csv or an .html map.
+        """
+        target, cuts = output and self._folders.to_write(output), Cuts()
+        made = brief(
+            self._map, place=place, distance_m=distance_m, block_depth_m=block_depth_m, population=self._population
+        )
+        if target:
+            made.write(target)
+        fields = made.to_dict()
+        categories = sorted(fields["poi_by_category"].items(), key=lambda pair: -pair[1])
+        return results.PlaceBrief(
+            brief_id=self._keep(made),
+            output=str(target) if target else None,
+            name=made.title,
+            **fields["point"],
+            distance_m=distance_m,
+            residents=made.residents,
+            **{name: fields[name] for name in ("road_length_m", "indicators", "poi_total")},
+            poi_by_category=dict(cuts.first(_MOST_CATEGORIES, categories, "poi_by_category")),
+            nearest_walk_m=fields["nearest"]["walk_m"],
+            nearest_limit_m=fields["nearest"]["limit_m"],
+            warnings=list(made.warnings),
+            credits=made.credits,
+            truncated=cuts,
+        )
+
+    def check(
+        self,
+        text: Annotated[str, Field(max_length=20_000, description="Statements or questions about the place.")],
+        brief: Annotated[str, Field(description="A `brief_id` from the brief tool, or a brief's JSON file.")],
+    ) -> results.Checked:
+        """Test each claim of a text, and each question's premises, against a brief. Use it before you answer.
+
+        "unchecked" means that the brief can't decide: the claim is neither confirmed nor refuted.
+        """
+        checked, cuts = check(self._find_brief(brief), text), Cuts()
+        claims = sorted(checked.claims, key=lambda claim: claim.verdict != "contradicted")
+        premises = cuts.first(_MOST_CLAIMS, checked.premises, "premises")
+        return results.Checked(
+            claim_count=len(claims),
+            contradicted_count=len(checked.contradicted),
+            claims=[results.Finding(**claim.to_dict()) for claim in cuts.first(_MOST_CLAIMS, claims, "claims")],
+            premises=[results.Finding(**premise.to_dict()) for premise in premises],
+            truncated=cuts,
+        )
+
+    def route(
+        self,
+        start: Place,
+        end: Place | None = None,
+        prefer: Annotated[str | None, Field(max_length=500, description='Such as "past cafés, no steps".')] = None,
+        activity: Activity | None = None,
+        max_detour: Annotated[float | None, Field(description="1.3 allows 30% more than the shortest.")] = None,
+        length_m: Annotated[float | None, Field(description="Instead of an end: a round trip this long.")] = None,
+        output: Output = None,
+    ) -> results.Planned:
+        """Plan a route that meets a wish, and compare it with the shortest. With no wish, it is the shortest.
+
+        The line itself is not returned: give `output` (.gpx, .geojson or an .html map) to save it.
+        """
+        target, cuts = output and self._folders.to_write(output), Cuts()
+        planned = route(
+            self._map, start, end, prefer=prefer, activity=activity, max_detour=max_detour, length_m=length_m
+        )
+        if target:
+            planned.write(target)
+        fields = planned.to_dict()["properties"]
+        fields["directions"] = cuts.first(_MOST_STEPS, fields["directions"], "directions")
+        return results.Planned(**fields, output=str(target) if target else None, truncated=cuts)
+
+    def _keep(self, made: Brief) -> str:
+        key = "brief-" + hashlib.sha256(made.to_json().encode()).hexdigest()[:10]
+        with self._lock:
+            self._briefs[key] = Brief.from_dict(made.to_dict())  # Without its geometry.
+            self._briefs.move_to_end(key)
+            if len(self._briefs) > _BRIEFS_KEPT:
+                self._briefs.popitem(last=False)
+        return key
+
+    def _find_brief(self, name: str) -> Brief:
+        if kept := self._briefs.get(name):
+            return kept
+        if "." not in name:
+            raise InputError(f"No brief has the id {name!r}. Call the brief tool again.")
+        return read_brief(self._folders.to_read(name))

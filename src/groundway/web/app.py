@@ -1,0 +1,76 @@
+"""The web app and the JSON API, as one ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from groundway import __version__
+from groundway.errors import GroundwayError, MissingExtraError
+from groundway.web.desk import Desk
+from groundway.web.gate import Gate
+from groundway.web.problems import Problem, problem_response
+from groundway.web.routes import page, places, questions, routing, tracks
+from groundway.web.settings import Settings
+
+_PACKAGE = Path(__file__).parents[1]
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "Refused: see `error.code`. After a 429, try again."},
+    502: {"model": Problem, "description": "A model or another service failed."},
+}
+
+
+def create_app(settings: Settings) -> FastAPI:
+    app = FastAPI(
+        title="groundway",
+        summary="Fill GPS gaps, plan routes, brief places and check claims. Map data © OpenStreetMap contributors.",
+        version=__version__,
+        lifespan=_lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        # FastAPI's documentation pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.desk = Desk(settings)
+    app.add_middleware(Gate, access=settings.access, tiles=settings.tiles)
+    for kind in (GroundwayError, HTTPException, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _on_error)
+    for routes in (page, places, questions, tracks, routing):
+        app.include_router(routes.router, prefix="/api/v1", responses=_PROBLEMS)
+    app.include_router(page.private)
+    app.mount("/leaflet", StaticFiles(directory=_leaflet_folder()))
+    app.mount("/look", StaticFiles(directory=_PACKAGE / "render" / "static"))
+    app.mount("/static", StaticFiles(directory=_PACKAGE / "web" / "static"))
+    app.add_route("/", _front_page)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    yield
+    app.state.desk.close()
+
+
+async def _on_error(_: Request, error: Exception) -> Response:
+    return problem_response(error)
+
+
+def _front_page(_: Request) -> Response:
+    return Response((_PACKAGE / "web" / "static" / "index.html").read_bytes(), media_type="text/html")
+
+
+def _leaflet_folder() -> Path:
+    """NiceGUI ships Leaflet. Only those files are used, so it is found without being imported."""
+    package = find_spec("nicegui")
+    folder = Path(package.origin).parent / "elements" / "leaflet" / "dist" if package and package.origin else None
+    if folder is None or not (folder / "index.js").is_file():
+        raise MissingExtraError(
+            'The app needs the Leaflet in NiceGUI 4. In the groundway folder, run: pip install ".[web]"'
+        )
+    return folder

@@ -1,0 +1,1 @@
+"""The HTTP routes: parse, call the library in a lane, return."""

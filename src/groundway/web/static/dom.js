@@ -1,0 +1,40 @@
+// Elements are built from nodes, never from markup, so that names from maps, files and models stay text.
+
+export const byId = (id) => document.getElementById(id);
+
+export function el(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  fill(element, ...children);
+  return element;
+}
+
+/** Replaces an element's children. Lists are flattened, and null, false and "" are left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+}
+
+export const quiet = (...children) => el("p", { className: "quiet" }, children);
+export const note = (...children) => el("p", { className: "note" }, children);
+export const busy = (words) => el("p", { className: "busy", role: "status" }, words);
+export const failure = (error) => el("p", { className: "error", role: "alert" }, error.message);
+export const folded = (summary, ...children) => el("details", {}, el("summary", {}, summary), children);
+
+export function figures(pairs) {
+  const items = pairs.map(([label, value]) => el("div", {}, el("dt", {}, label), el("dd", {}, value)));
+  return el("dl", { className: "figures" }, items);
+}
+
+export function table(header, rows) {
+  const row = (tag, cells) => el("tr", {}, cells.map((cell, i) => el(tag, { className: i ? "figure" : "" }, cell)));
+  return el("table", {}, header && el("thead", {}, row("th", header)), el("tbody", {}, rows.map((cells) => row("td", cells))));
+}
+
+export const number = (value) => (value == null ? "unknown" : Math.round(value).toLocaleString("en"));
+export const percent = (share) => (share == null ? "unknown" : `${Math.round(share * 100)}%`);
+export const distance = (metres) => (metres < 999.5 ? `${number(metres)} m` : `${(metres / 1000).toFixed(2)} km`);
+export const spaced = (key) => key.replace(/[_-]/g, " ");
+export const words = (key) => key.charAt(0).toUpperCase() + spaced(key.slice(1));
+
+export function addOptions(select, values, label = words) {
+  select.append(...values.map((value) => el("option", { value }, label(value))));
+}
