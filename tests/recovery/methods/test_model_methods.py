@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -31,16 +32,17 @@ def solve(grid, method, replies):
     return get_method(method, model=model)(*grid[1:]), model
 
 
+def links_in(messages):
+    lines = re.findall(r"^(\w+) leads to (.*)", messages[1].content, re.M)
+    return {here: {there: int(m) for there, m in re.findall(r"(\w+) \((\d+) m", onward)} for here, onward in lines}
+
+
 def longest_plan(messages):
     """Follows the longest link that leads somewhere new, from the prompt alone."""
-    links = re.findall(r"^(\d+): (\w+) to (\w+), (\d+) m", messages[1].content, re.M)
-    plan, visited = [], ["START"]
-    while visited[-1] != "END":
-        onward = [link for link in links if link[1] == visited[-1] and link[2] not in visited]
-        number, _, stop, _ = max(onward, key=lambda link: int(link[3]))
-        plan.append(int(number))
-        visited.append(stop)
-    return {"links": plan}
+    links, route = links_in(messages), ["START"]
+    while route[-1] != "END":
+        route.append(max(links[route[-1]].keys() - route, key=lambda there: (links[route[-1]][there], there)))
+    return {"route": route}
 
 
 def assert_on_the_streets(grid, recovery):
@@ -53,28 +55,29 @@ def assert_on_the_streets(grid, recovery):
 
 def test_a_sound_plan_is_drawn_as_given(grid):
     recovery, model = solve(grid, "verified", longest_plan)
-    lengths = dict(re.findall(r"^(\d+): \w+ to \w+, (\d+) m", model.calls[0].text, re.M))
-    planned_m = sum(int(lengths[str(number)]) for number in longest_plan(model.calls[0].messages)["links"])
+    links, route = links_in(model.calls[0].messages), longest_plan(model.calls[0].messages)["route"]
+    planned_m = sum(links[here][there] for here, there in pairwise(route))
     assert recovery.candidates[0].length_m == pytest.approx(planned_m, rel=0.01)
     assert (len(model.calls), recovery.details["faults"]) == (1, {})
     assert_on_the_streets(grid, recovery)
 
 
 def test_faults_go_back_to_the_model_for_another_try(grid):
-    recovery, model = solve(grid, "verified", lambda sent: longest_plan(sent) if len(sent) > 2 else {"links": [1, 99]})
-    assert "There is no link 99." in model.calls[1].messages[-1].content
-    assert "not at END" in model.calls[1].messages[-1].content
+    broken = {"route": ["START", "START", "J99"]}
+    recovery, model = solve(grid, "verified", lambda sent: longest_plan(sent) if len(sent) > 2 else broken)
+    assert re.search(r"don't exist. START leads to J\d.*, not to START", model.calls[1].messages[-1].content)
+    assert "must finish with END" in model.calls[1].messages[-1].content
     assert "second try" in recovery.reason
     assert recovery.details["faults"] == {"invented_ids": 1, "unsound_plans": 1}
 
 
-@given(st.lists(st.integers(-1, 24), max_size=12))
+@given(st.lists(st.sampled_from(["START", "END", *(f"J{number}" for number in range(12))]), max_size=12))
 def test_any_plan_ends_as_a_connected_path(grid, plan):
-    assert_on_the_streets(grid, solve(grid, "verified", {"links": plan})[0])
+    assert_on_the_streets(grid, solve(grid, "verified", {"route": plan})[0])
 
 
 def test_without_a_usable_plan_the_route_is_the_shortest_and_says_so(grid):
-    recovery, _ = solve(grid, "verified", ["", Reply('{"links":[1,', truncated=True)])
+    recovery, _ = solve(grid, "verified", ["", Reply('{"route":["ST', truncated=True)])
     assert recovery.details["faults"] == {"broken_json": 1, "cut_off": 1, "mended": 1}
     assert "no usable plan" in recovery.reason
     assert recovery.candidates[0].length_m == pytest.approx(500, abs=2)

@@ -55,6 +55,8 @@ def _motion(outward: Fixes, turned_deg: float) -> Motion:
     """`outward` runs away from the gap; `turned_deg` brings its bearings back to the direction of travel."""
     along = np.concatenate([[0.0], np.cumsum(steps_m(outward.lat, outward.lon))])
     last = min(int(np.searchsorted(along, _WINDOW_M)), len(along) - 1)
+    if last > 1 and along[last] > 4 * _WINDOW_M:  # that step is another gap, or a GPS jump
+        last -= 1
     lat, lon = outward.lat[: last + 1], outward.lon[: last + 1]
     seconds = abs(float(outward.time_s[last] - outward.time_s[0]))
     duration_s = seconds if seconds > 0 else None

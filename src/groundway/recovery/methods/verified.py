@@ -8,11 +8,12 @@ from pydantic import BaseModel
 from groundway.geo.sphere import LatLon
 from groundway.maps.network import Network
 from groundway.maps.profiles import ROAD_CLASSES
-from groundway.maps.search import Search, Terminal, terminals
+from groundway.maps.search import Path, Search, Terminal, terminals
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel, Message
 from groundway.planning.asking import Asker, list_schema, object_schema
-from groundway.planning.pruned import MOST_LINKS, Link, PrunedNetwork, prune
+from groundway.planning.pruned import MOST_LINKS, PrunedNetwork, prune
+from groundway.planning.road_slice import END, START
 from groundway.recovery.method import Gap, Recovery
 from groundway.recovery.methods.motion import describe_gap
 from groundway.recovery.methods.nearby import SNAP_M, along, network_near
@@ -22,16 +23,16 @@ _TRIES = 2
 _MOST_FAULTS_TOLD = 3
 _ALSO_NEAR_M = 15.0  # GPS noise: a way this much farther than the nearest may still be the true one
 _COST_PER_SNAP_M = 3.0  # over 1, or a farther way that shortens the route would always win
-_SCHEMA = object_schema(links=list_schema({"type": "integer"}, MOST_LINKS))
-_ROOM_TOKENS = 20 + 4 * MOST_LINKS
+_SCHEMA = object_schema(route=list_schema({"type": "string", "maxLength": 12}, MOST_LINKS + 1))
+_ROOM_TOKENS = 20 + 7 * MOST_LINKS
 
 
 class _Plan(BaseModel):
-    links: list[int]
+    route: list[str]
 
 
 class _Outcome(NamedTuple):
-    plan: list[int]
+    plan: list[str]
     tries: int
     is_sound: bool
 
@@ -46,8 +47,9 @@ def verified(
     pruned = prune(Search(network), _anchors(network, gap.start), _anchors(network, gap.end), gap.length_m)
     if pruned is None:
         return Recovery((), "no way: no legal path joins the ways near the ends of the gap")
-    if len(pruned.links) == 1:
-        return Recovery((along(gap, pruned.path([1])),), "the only sensible route, so the model was not asked")
+    if all(len(onward) <= 1 for onward in pruned.links.values()):
+        only = pruned.path(pruned.mended([]))
+        return Recovery((along(gap, only),), "the only sensible route, so the model was not asked")
     asker = Asker(model, seed, max_tokens)
     outcome = _plan(asker, gap, pruned)
     route = outcome.plan if outcome.is_sound else pruned.mended(outcome.plan)
@@ -68,15 +70,19 @@ def _anchors(network: Network, point: LatLon) -> list[Terminal]:
 
 def _plan(asker: Asker, gap: Gap, pruned: PrunedNetwork) -> _Outcome:
     """Ask, and ask again with the faults of the first answer."""
-    lines = [_link_line(number, link) for number, link in pruned.links.items()]
-    task = "\n".join(["Links:", *lines, f"Activity: {gap.activity}", describe_gap(gap)])
+    lines = [
+        f"{here} leads to {' or '.join(f'{there} ({_described(path)})' for there, path in onward.items())}"
+        for here, onward in pruned.links.items()
+        if onward
+    ]
+    task = "\n".join([f"Activity: {gap.activity}", describe_gap(gap), *lines])
     messages = [Message("system", asker.prompt("groundway.recovery.methods", "verified")), Message("user", task)]
-    plan: list[int] = []
+    plan: list[str] = []
     for attempt in range(1, _TRIES + 1):
         faults = ["The reply was not the JSON asked for."]
         if reply := asker.ask(messages, _Plan, _SCHEMA, _ROOM_TOKENS):
-            plan, faults = reply.links, pruned.faults(reply.links)
-            asker.faults["invented_ids"] += sum(number not in pruned.links for number in plan)
+            plan, faults = reply.route, pruned.faults(reply.route)
+            asker.faults["invented_ids"] += sum(stop not in pruned.links for stop in plan)
             asker.faults["unsound_plans"] += bool(faults)
         if not faults:
             return _Outcome(plan, attempt, is_sound=True)
@@ -85,16 +91,14 @@ def _plan(asker: Asker, gap: Gap, pruned: PrunedNetwork) -> _Outcome:
     return _Outcome(plan, _TRIES, is_sound=False)
 
 
-def _link_line(number: int, link: Link) -> str:
-    path = link.path
+def _described(path: Path) -> str:
     kind = ROAD_CLASSES[int(np.bincount(path.network.road_class[path.edges], path.metres + 1e-6).argmax())]
-    way = f"{path.length_m:.0f} m {course(path.xy, 3)}, {kind}{by_streets(path.street_names(), 1)}"
-    return f"{number}: {link.from_stop} to {link.to_stop}, {way}"
+    return f"{path.length_m:.0f} m {course(path.xy, 3)}, {kind}{by_streets(path.street_names(), 1)}"
 
 
-def _reason(model_name: str, outcome: _Outcome, route: list[int]) -> str:
+def _reason(model_name: str, outcome: _Outcome, route: list[str]) -> str:
     if outcome.is_sound:
         return f"planned by {model_name}{' at its second try' if outcome.tries > 1 else ''}, and checked"
-    if set(route).isdisjoint(outcome.plan):
+    if set(route) & set(outcome.plan) <= {START, END}:
         return f"{model_name} gave no usable plan, so this is the shortest route"
     return f"planned by {model_name}, then mended where its plan was broken"
