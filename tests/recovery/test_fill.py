@@ -49,13 +49,13 @@ def test_points_keep_the_corners_and_take_time_and_elevation_by_distance():
 @given(st.lists(st.floats(0, 1), max_size=300), st.sampled_from([0.002, 0.05, 1, 8]))
 def test_times_rise_strictly_however_short_the_gap_and_close_the_corners(shares, seconds):
     rows = np.vstack([ROAD[:101], ROAD[130:] - [30 - seconds, 0, 0]])
-    corners = [(500, 0), *((500 + 150 * share, 0.1 * (n % 2)) for n, share in enumerate(sorted(shares))), (650, 0)]
+    corners = [(500, 0), *((500 + 150 * share, 0.5 * (n % 2)) for n, share in enumerate(sorted(shares))), (650, 0)]
     limits = Thresholds(max_speed_m_s=1e9)
     (points,) = filled(track_of(rows), offering(path(*corners)), [(100, 101)], thresholds=limits).insertions()
     milliseconds = np.rint(1000 * (np.r_[START_S + 100, points.time_s, START_S + 100 + seconds]))
     assert len(points.lat) and (np.diff(milliseconds) > 0).all()
     if seconds >= 1:
-        assert distances_to_line(np.array(corners), np.vstack([corners[0], xy_of(points), corners[-1]])).max() < 0.1
+        assert distances_to_line(np.array(corners), np.vstack([corners[0], xy_of(points), corners[-1]])).max() < 0.15
 
 
 def test_a_track_without_times_gets_points_without_times_as_dense_as_its_own():

@@ -10,7 +10,6 @@ from groundway.errors import InputError, LimitError
 from groundway.geo.activities import checked_activity
 from groundway.maps.sources import Map, open_map
 from groundway.recovery.fill import FillRules, fill_track, recorded_fixes
-from groundway.recovery.method import Method
 from groundway.recovery.methods.registry import get_method
 from groundway.recovery.outcome import FORMAT_VERSION, FilledGap, FilledTrack
 from groundway.recovery.stretches import stretches_to_replace
@@ -111,20 +110,9 @@ def fill(
     rules = fill_rules(name, activity, thresholds or Thresholds(), keep_breaks, min_confidence, history, ReadOptions())
     refuse_bulk_overpass(len(recording.tracks), street_map, name)
     stretches = stretches_to_replace(recording.tracks, [replace] if isinstance(replace, str) else replace)
-    return fill_recording(
-        recording, street_map, get_method(name, model=model, **method_options or {}), rules, stretches
-    )
-
-
-def fill_recording(
-    recording: Recording,
-    street_map: Map,
-    method: Method,
-    rules: FillRules,
-    stretches: Sequence[Sequence[tuple[int, int]]],
-) -> FillResult:
+    recover, file_name = get_method(name, model=model, **method_options or {}), _file_name(recording)
     tracks = (
-        fill_track(track, street_map, method, rules, file_name=_file_name(recording), stretches=named)
+        fill_track(track, street_map, recover, rules, file_name=file_name, stretches=named)
         for track, named in zip(recording.tracks, stretches, strict=True)
     )
     return FillResult(tuple(tracks), recording, street_map)

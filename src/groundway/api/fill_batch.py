@@ -1,164 +1,140 @@
 """Fill files, from one to a fleet's worth: on this machine or on a cluster, and on from where a killed run stopped."""
 
-import errno
 import hashlib
 import os
 import re
+import shutil
 import time
-from collections.abc import Generator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import UTC
-from functools import cached_property
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
-from groundway import __version__
-from groundway.api.fill import (
-    MAPLESS_METHODS,
-    FillResult,
-    fill_recording,
-    refuse_bulk_overpass,
-)
+from groundway.api.fill import MAPLESS_METHODS, refuse_bulk_overpass
+from groundway.api.fill_job import FillJob, Outcome, Share, worth_writing
 from groundway.api.fill_plan import Placement, Plan
 from groundway.batch.runner import Workers, area_of, run_batch
-from groundway.errors import GroundwayError, InputError
-from groundway.maps.sources import Map
-from groundway.recovery.fill import FillRules
-from groundway.recovery.method import Method
-from groundway.recovery.methods.registry import get_method
+from groundway.errors import InputError
 from groundway.recovery.outcome import FORMAT_VERSION
-from groundway.recovery.stretches import stretches_to_replace
-from groundway.support.files import cache_folder, write_atomically
-from groundway.tracks.options import ReadOptions
-from groundway.tracks.reading import read_track
-from groundway.tracks.recording import Recording
+from groundway.support.files import atomic_path, cache_folder
 
-Record = dict[str, Any]
-
+PIECE_BYTES = 250_000  # some seconds of work
 _DEGREES = re.compile(rb"(?<![\d:.])-?\d{1,3}\.\d{4,}")
 
 
 @dataclass(frozen=True)
-class FillJob:
-    """How to fill. It travels to each worker once, and opens its method and its model there."""
-
-    street_map: Map
-    rules: FillRules = field(default_factory=FillRules)
-    method_name: str = "network"
-    method_options: Mapping[str, Any] = field(default_factory=dict)
-    model_spec: str | None = None
-    base_url: str | None = None
-    read_options: ReadOptions = field(default_factory=ReadOptions)
-    stretches: Sequence[str] = ()
-    folder: Path = field(default_factory=Path.cwd)  # that paths are relative to; a cluster's workers start elsewhere
-
-    @cached_property
-    def method(self) -> Method:
-        model = None
-        if self.model_spec:
-            from groundway.models.loading import load_model
-
-            model = load_model(self.model_spec, base_url=self.base_url)
-        return get_method(self.method_name, model=model, **self.method_options)
-
-    def __call__(self, placement: Placement) -> Record:
-        """One file's outcome, as plain JSON. Only what would spoil every other file too is raised."""
-        method = self.method
-        try:
-            recording = self.read(placement.source)
-            stretches = stretches_to_replace(recording.tracks, self.stretches, self.read_options.zone() or UTC)
-            return self._save(fill_recording(recording, self.street_map, method, self.rules, stretches), placement)
-        except GroundwayError as error:
-            if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-                raise InputError(f"{error} The same command then resumes.") from error
-            return failure(str(error))
-        except Exception as error:
-            return failure(f"{placement.source}: a fault in groundway ({type(error).__name__}: {error}).")
-
-    def read(self, source: str) -> Recording:
-        return read_track(source if self.folder == Path.cwd() else self.folder / source, options=self.read_options)
-
-    def fingerprint(self) -> str:
-        """Changes with anything that changes a result."""
-        store, history = self.street_map.store, hashlib.sha256()
-        for fixes in self.rules.history:
-            history.update(fixes.lat.tobytes() + fixes.lon.tobytes() + fixes.time_s.tobytes())
-        settings = replace(self, rules=replace(self.rules, history=()))
-        return repr((__version__, settings, store and store.info.sha256, history.hexdigest()))
-
-    def _save(self, result: FillResult, placement: Placement) -> Record:
-        tracks = [track.to_dict() for track in result.tracks]
-        outcome: Record = {"tracks": tracks, "notes": list(result.recording.notes), "written": {}}
-        statuses = {gap.status for gap in result.gaps}
-        if "failed" in statuses and "filled" not in statuses:
-            return outcome  # a copy of the input would pass for a result
-        if placement.output is None:
-            return failure(f"{placement.source} changed while the batch ran. Run it again.")
-        result.write(self.folder / placement.output)
-        if placement.html:
-            write_atomically(self.folder / placement.html, result.to_html())
-        return outcome | {"written": {path: _size(self.folder / path) for path in filter(None, placement[1:])}}
-
-
-@dataclass(frozen=True)
 class FileReport:
-    """`records` are the lines of `--json`: one for each track, or one with an `error` for a file that has none."""
+    """News of one file. A long CSV has several, and only the `last` says whether it was `written`.
 
-    placement: Placement
-    records: list[Record]
+    `records` are the lines of `--json`: one for each track, or one with an `error` where there are none.
+    """
+
+    source: str
+    records: list[dict[str, Any]]
     notes: list[str]
     errors: list[str]
     written: bool
-    last: bool = True
+    last: bool
 
 
 def fill_files(plan: Plan, job: FillJob, workers: Workers) -> Generator[FileReport, None, None]:
     """Fill each file of the plan, and report in its order."""
     _refuse_unsuitable(plan, job, workers)
-    journal = _journal_for(plan, job) if len(plan) > 1 else None
-    resumed_at = time.time() if journal and journal.exists() else None
+    shares = _shares(plan, job)
+    first = list(islice(shares, 2))
+    if len(first) == 1 and not first[0].piece:
+        yield _report(first[0], job(first[0], workers))
+        return
+    journal = _journal_for(first[0].placement, job)
+    resumed_at = time.time() if journal.exists() else None
+    to_do, to_report = tee(chain(first, shares))
     outcomes = run_batch(
         job,
-        plan,
-        workers=workers if len(plan) > 1 or workers.scheduler else Workers(),
+        to_do,
+        workers=workers,
         journal=journal,
-        key=lambda placement: repr((placement, _version_of(placement.source))),
+        key=lambda share: repr((share, _version_of(share.placement.source))),
         reusable=lambda _, outcome: not _errors(outcome) and _is_on_disk(outcome),
-        area=lambda placement: _area_of_file(placement.source),
-        if_lost=lambda placement: failure(f"{placement.source}: its worker died each time, perhaps out of memory."),
+        area=lambda share: -1 if share.piece else _area_of_file(share.placement.source),
+        if_lost=lambda share: {"error": f"{share.placement.source}: its worker kept dying, perhaps out of memory."},
     )
     all_well = True
-    for outcome, placement in zip(outcomes, plan, strict=True):
-        all_well &= not _errors(outcome)
-        yield _report(placement, outcome)
+    with closing(outcomes):
+        for report in _reports(zip(outcomes, to_report, strict=True)):
+            all_well &= not report.errors
+            yield report
     if resumed_at:
         _sweep_scratch_files(plan, resumed_at)
-    if journal and all_well:  # otherwise the same command tries only the failures again
+    if all_well:  # otherwise the same command tries only the failures again
         journal.unlink(missing_ok=True)
 
 
-def failure(message: str) -> Record:
-    return {"error": message}
+def _shares(plan: Plan, job: FillJob) -> Iterator[Share]:
+    for placement in plan:
+        source, output, html = placement
+        pieces = None
+        in_csv = output and Path(output).suffix.lower() in (".csv", ".tsv", ".txt")
+        if in_csv and not html and not job.stretches and _version_of(source)[0] >= 2 * PIECE_BYTES:
+            from groundway.tracks.pieces import cut_into_pieces
+
+            with suppress(InputError):  # reading it whole will tell the cause
+                pieces = cut_into_pieces(source, job.read_options, PIECE_BYTES)
+        if not (pieces and output):
+            yield Share(placement)
+            continue
+        folder = Path(output).with_name(f".{_journal_for(placement, job).stem}.pieces")
+        for number, piece in enumerate(pieces, 1):
+            yield Share(placement, piece, str(folder / f"{number}.csv"), last=number == len(pieces))
 
 
-def _report(placement: Placement, outcome: Record) -> FileReport:
+def _reports(done: Iterable[tuple[Outcome, Share]]) -> Iterator[FileReport]:
+    parts: list[Path] = []
+    statuses: set[str] = set()
+    for outcome, share in done:
+        if not share.piece:
+            yield _report(share, outcome)
+            continue
+        parts.append(Path(share.piece_output))
+        statuses |= {"unread"} if "error" in outcome else {gap["status"] for gap in _gaps(outcome)}
+        joined = share.last and "unread" not in statuses and worth_writing(statuses)
+        if joined:
+            _join(parts, Path(share.placement.output or ""))
+        if share.last:
+            if joined and "failed" not in statuses:  # otherwise the good pieces serve the next try
+                shutil.rmtree(parts[0].parent, ignore_errors=True)
+            parts, statuses = [], set()
+        yield _report(share, outcome, written=joined)
+
+
+def _join(parts: list[Path], output: Path) -> None:
+    with atomic_path(output) as scratch, scratch.open("wb") as whole:
+        for part in parts:
+            whole.write(part.read_bytes())
+
+
+def _report(share: Share, outcome: Outcome, *, written: bool | None = None) -> FileReport:
+    source = share.placement.source
     if "error" in outcome:
-        blank = {"file": placement.source, "track_id": None, "points_read": None, "gaps": []}
-        return FileReport(
-            placement, [blank | outcome | {"format_version": FORMAT_VERSION}], [], _errors(outcome), False
-        )
-    output = placement.output if outcome["written"] else None
-    records = [{"file": placement.source, **track, "output": output} for track in outcome["tracks"]]
-    errors = [f"{placement.source}: {reason}" for reason in _errors(outcome)]
-    return FileReport(placement, records, outcome["notes"], errors, bool(outcome["written"]))
+        record = {"file": source, "track_id": None, "points_read": None, "gaps": [], "format_version": FORMAT_VERSION}
+        return FileReport(source, [record | outcome], [], _errors(outcome), False, share.last)
+    output = share.placement.output if outcome["written"] else None
+    records = [{"file": source, **track, "output": output} for track in outcome["tracks"]]
+    errors = [f"{source}: {reason}" for reason in _errors(outcome)]
+    return FileReport(
+        source, records, outcome["notes"], errors, bool(output) if written is None else written, share.last
+    )
 
 
-def _errors(outcome: Record) -> list[str]:
+def _gaps(outcome: Outcome) -> Iterator[dict[str, Any]]:
+    return (gap for track in outcome["tracks"] for gap in track["gaps"])
+
+
+def _errors(outcome: Outcome) -> list[str]:
     if "error" in outcome:
         return [outcome["error"]]
-    gaps = (gap for track in outcome["tracks"] for gap in track["gaps"])
-    return list(dict.fromkeys(gap["reason"] for gap in gaps if gap["status"] == "failed"))
+    return list(dict.fromkeys(gap["reason"] for gap in _gaps(outcome) if gap["status"] == "failed"))
 
 
 def _refuse_unsuitable(plan: Plan, job: FillJob, workers: Workers) -> None:
@@ -172,35 +148,29 @@ def _refuse_unsuitable(plan: Plan, job: FillJob, workers: Workers) -> None:
             "Public Overpass servers forbid parallel requests. Pass an extract with --map, or use one job."
         )
     track_count = 0
-    for placement in plan:
+    for share in _shares(plan, job):
         with suppress(InputError):
-            track_count += len(job.read(placement.source).tracks)
+            track_count += len(job.read(share).tracks)
         refuse_bulk_overpass(track_count, job.street_map, job.method_name)
 
 
-def _journal_for(plan: Plan, job: FillJob) -> Path:
-    """Named by the settings and the outputs' folder and first name, so that the same command finds it again."""
-    name = hashlib.sha256(ascii((job.fingerprint(), next(iter(plan)))).encode()).hexdigest()[:32]
+def _journal_for(first: Placement, job: FillJob) -> Path:
+    """Named by the settings and the first file, so that the same command finds it again."""
+    name = hashlib.sha256(ascii((job.fingerprint(), first)).encode()).hexdigest()[:32]
     return cache_folder("batches") / f"fill-{name}.jsonl"
 
 
-def _version_of(path: str) -> tuple[int, int] | None:
+def _version_of(path: str) -> tuple[int, int]:
+    """A file's size and time; -1 if it is missing."""
     try:
         stat = Path(path).stat()
     except OSError:
-        return None
+        return -1, -1
     return stat.st_size, stat.st_mtime_ns
 
 
-def _size(path: Path) -> int:
-    return path.stat().st_size
-
-
-def _is_on_disk(outcome: Record) -> bool:
-    try:
-        return all(_size(Path(path)) == size for path, size in outcome["written"].items())
-    except OSError:
-        return False
+def _is_on_disk(outcome: Outcome) -> bool:
+    return all(_version_of(path)[0] == size for path, size in outcome["written"].items())
 
 
 def _area_of_file(source: str) -> int:

@@ -102,6 +102,12 @@ class _Task(NamedTuple):
     deaths: int = 0
 
 
+class _Recalled(NamedTuple):
+    """A result that stays in the journal until its turn, since a whole window of them may be large."""
+
+    key: str
+
+
 class _Run:
     """Each task moves from `waiting` to `running` to `ready`, and by way of `suspects` if its worker dies."""
 
@@ -133,6 +139,8 @@ class _Run:
                 result = self.ready.pop(self.delivered)
                 if isinstance(result, Failure):
                     raise result.error
+                if isinstance(result, _Recalled) and self.journal:
+                    result = (self.journal.find(result.key) or {})["result"]
                 self.delivered += 1
                 yield result
 
@@ -160,7 +168,7 @@ class _Run:
         record = self.journal.find(task.key) if self.journal else None
         if record is None or (self.reusable and not self.reusable(task.item, record["result"])):
             return False
-        self.ready[task.position] = record["result"]
+        self.ready[task.position] = _Recalled(task.key)
         return True
 
     def _submit(self) -> None:

@@ -98,7 +98,8 @@ def fill(
 ) -> None:
     """Fill the gaps in GPS tracks, along the map. Recorded points stay as they are."""
     from groundway.api.fill import fill_rules, method_name
-    from groundway.api.fill_batch import FillJob, fill_files
+    from groundway.api.fill_batch import fill_files
+    from groundway.api.fill_job import FillJob
     from groundway.api.fill_plan import Targets, files_in, planned
     from groundway.batch.runner import Workers
     from groundway.cli.fill_output import show_reports

@@ -35,18 +35,18 @@ def show_reports(reports: Iterable[FileReport], *, as_json: bool, summary: Path 
                 show_json(record)
         else:
             _show_text(record for record in records if "error" not in record)
-    if totals["files"] > 1:
+    if totals["reports"] > 1:
         warn(f"Wrote {totals['written']:,} of {counted(totals['files'], 'file')}.")
-    if totals["files"] > 1 and totals["failed"]:
-        warn(f"{counted(totals['failed'], 'file')} had errors. The same command tries only those again.")
-    return not totals["failed"]
+    if totals["files"] > 1 and totals["errors"]:
+        warn(f"{counted(totals['errors'], 'error')}. The same command tries only the files with errors again.")
+    return not totals["errors"]
 
 
 def _records(reports: Iterable[FileReport], totals: Counter[str]) -> Iterator[Record]:
     for report in reports:
-        totals.update(files=report.last, written=report.written, failed=bool(report.errors))
+        totals.update(reports=1, files=report.last, written=report.written, errors=len(report.errors))
         for note in report.notes:
-            warn(f"Warning: {report.placement.source}: {note}")
+            warn(f"Warning: {report.source}: {note}")
         yield from report.records
         for error in report.errors:
             warn(f"Error: {error}")

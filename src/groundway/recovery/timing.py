@@ -3,12 +3,15 @@
 import numpy as np
 
 from groundway.geo.arrays import Floats, Ints, ranges
-from groundway.geo.sphere import steps_m, wrap_deg
+from groundway.geo.frame import Frame
+from groundway.geo.lines import nearest_on_segments
+from groundway.geo.sphere import LatLon, steps_m, wrap_deg
 from groundway.recovery.method import Candidate
 from groundway.tracks.gaps import Hole, Survey
 from groundway.tracks.track import Insertion, Track
 
 _SAME_POINT_M = 0.05
+_STRAIGHT_M = 0.1  # a vertex this near the line between its neighbours is no corner
 _CLOSEST_SPACING_M = 5
 _MOST_POINTS = 10_000  # between a path's corners, which are all kept
 
@@ -42,14 +45,29 @@ def _points_along(path: Candidate, spacing_m: float) -> tuple[Floats, Floats, Fl
     """At least one point strictly between the path's ends, with each one's share of the way."""
     along = np.concatenate([[0], np.cumsum(steps_m(path.lat, path.lon))])
     length_m = max(along[-1], 3 * _SAME_POINT_M)
-    distinct = (np.diff(along, prepend=0) > _SAME_POINT_M) & (along < length_m - _SAME_POINT_M)
-    corners = np.concatenate([[0], along[distinct], [length_m]])
+    bends = along[_corners(Frame(LatLon(path.lat[0], path.lon[0])).to_xy(path.lat, path.lon))]
+    distinct = (np.diff(bends, prepend=0) > _SAME_POINT_M) & (bends < length_m - _SAME_POINT_M)
+    corners = np.concatenate([[0], bends[distinct], [length_m]])
     legs_m = np.diff(corners)
     pieces = np.maximum(np.rint(legs_m / spacing_m), 1 if len(legs_m) > 1 else 2).astype(int)
     stops = np.repeat(corners[:-1], pieces) + ranges(np.zeros_like(pieces), pieces) * np.repeat(legs_m / pieces, pieces)
     stops = stops[1:]
     lon = np.interp(stops, along, np.unwrap(path.lon, period=360))
     return np.round(np.interp(stops, along, path.lat), 7), np.round(wrap_deg(lon), 7), stops / length_m
+
+
+def _corners(xy: Floats) -> Ints:
+    """The vertices at which a line really bends, ends included: Douglas and Peucker's, a whole level at a time."""
+    kept = np.zeros(len(xy), bool)
+    kept[[0, -1]] = True
+    while len(corners := np.flatnonzero(kept)) < len(xy):
+        leg = np.cumsum(kept[:-1]) - 1
+        off_m = nearest_on_segments(xy[:-1], xy[corners[leg]], xy[corners[leg + 1]])[0]
+        farthest = (off_m > _STRAIGHT_M) & (off_m == np.maximum.reduceat(off_m, corners[:-1])[leg])
+        if not farthest.any():
+            break
+        kept[:-1] |= farthest
+    return corners
 
 
 def _silences(hole: Hole, track: Track, survey: Survey) -> list[tuple[int, int, float, float]]:
