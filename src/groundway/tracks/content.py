@@ -130,6 +130,8 @@ def format_of(data: bytes) -> str:
         if root.lower() not in _XML_ROOTS:
             raise InputError(f"It is a <{root}> document, not GPX, TCX or KML. Export the track as one of those.")
         return _XML_ROOTS[root.lower()]
+    if head.startswith("<?xml"):
+        raise InputError("It is XML, but no document begins in its first 64 kB. Export the track again.")
     if re.match(r"\x1e?\{|\[\s*[{\[\]]", head):
         return "geojson"
     if _NMEA.search(head):

@@ -77,7 +77,7 @@ def make_log(
 
 def is_fix(lat: Floats, lon: Floats) -> Bools:
     """On Earth, and not the 0,0 that receivers write while they have no fix."""
-    return (np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ((lat != 0) | (lon != 0))
+    return np.asarray((np.abs(lat) <= 90) & (np.abs(lon) <= 180) & ((lat != 0) | (lon != 0)))
 
 
 def carried_forward(values: Floats) -> Floats:

@@ -7,8 +7,7 @@ from groundway.errors import InputError
 WRITTEN_FORMATS = ("gpx", "fit", "tcx", "geojson", "csv", "parquet")
 _FORMATS = {f".{name}": name for name in WRITTEN_FORMATS} | {".json": "geojson", ".geoparquet": "parquet"}
 # Suffixes that don't promise one format, and what each may hold.
-_LOOSE = {".txt": ("csv",), ".tsv": ("csv",), ".tab": ("csv",), ".dat": ("csv",), ".log": ("csv",)}
-_LOOSE |= {".xml": ("gpx", "tcx")}
+_LOOSE = {".xml": ["gpx", "tcx"]} | {suffix: ["csv"] for suffix in (".txt", ".tsv", ".tab", ".dat", ".log")}
 _READ_ONLY = (".kml", ".kmz", ".nmea", ".nma", ".zip")
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
+from itertools import chain, dropwhile, islice, zip_longest
 
 from groundway.errors import InputError
 from groundway.geo.sphere import checked_point
@@ -13,7 +13,7 @@ from groundway.tracks.content import format_of, printable, unpacked
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import naming_the_file
 from groundway.tracks.sensors import plain
-from groundway.tracks.tables.numbers import is_blank, number
+from groundway.tracks.tables.numbers import is_blank, is_summary, is_units_row, number
 from groundway.tracks.tables.positions import Axis, Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.sheet import read_sheet
 
@@ -44,7 +44,7 @@ def read_points(path: PathLike, options: ReadOptions | None = None) -> Iterator[
             raise InputError(f"It is {format.upper()}, not a table. Save the points as CSV with columns lat and lon.")
         sheet = read_sheet(data, options)
         rows = sheet.rows()
-        first = list(islice(rows, _CHUNK_ROWS))
+        first = list(islice(dropwhile(lambda row: is_units_row(row[1]), rows), _CHUNK_ROWS))
         sheet.check_widths([cells for _, cells in first])
         reader = _Reader(sheet.header, first, options)
         if not first:
@@ -70,6 +70,7 @@ class _Reader:
         )
         taken = {axis.column for axis in self._axes} | {axis.side_column for axis in self._axes}
         taken |= {self._distance[0]} if self._distance else set()
+        self._lat_total, self._count = 0.0, 0
         self._others: dict[str, int] = {}
         for column, name in enumerate(self._header):
             if name and column not in taken:
@@ -84,6 +85,10 @@ class _Reader:
         lats, lons = (axis.read(cells).tolist() for axis in self._axes)
         for row, ((lines, _), lat, lon) in enumerate(zip(rows, lats, lons, strict=True)):
             texts = [column[row].strip() for column in cells]
+            if is_summary(texts, lat, self._lat_total, self._count):
+                continue
+            if not math.isnan(lat):
+                self._lat_total, self._count = self._lat_total + lat, self._count + 1
             others = {name: printable(texts[column]) for name, column in self._others.items()}
             try:
                 self._check_position(lat, lon, texts)

@@ -93,6 +93,8 @@ def _without_times(log: Log) -> Log:
 
 
 def _why_no_positions(document: Document) -> str:
+    if document.notes:
+        return f"It holds no positions that can be read. {' '.join(document.notes)}"
     if records := sum(map(len, document.logs)):
         return f"Its {records:,} records have no positions, as in an indoor activity. Give a track recorded with GPS."
     if document.waypoints():

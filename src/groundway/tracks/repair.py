@@ -78,7 +78,9 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
     """Merge `insertions` into `log`. No record is dropped: one inside a gap moves onto the path, at its own time."""
     places = np.array([log.lat, log.lon, log.elevation_m])
     placed = np.zeros(len(log), bool)
-    follows, additions, spans = [np.empty(0, np.int64)], [np.empty((4, 0))], []
+    follows: list[Ints] = [np.empty(0, np.int64)]
+    additions: list[Floats] = [np.empty((4, 0))]
+    spans = []
     for insertion in _in_order(insertions, len(log.fixes)):
         first, last = int(log.fixes[insertion.start]), int(log.fixes[insertion.end])
         path = _path(log, first, last, insertion)

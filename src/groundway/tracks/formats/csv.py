@@ -5,6 +5,7 @@ import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -100,6 +101,6 @@ class Csv(Table):
         if self.sheet.separator == " ":
             cells = [cell or "NA" for cell in cells]
         text = io.StringIO()
-        quoting = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
         csv.writer(text, delimiter=self.sheet.separator, quoting=quoting).writerow(cells)
         return text.getvalue().removesuffix("\r\n")

@@ -62,6 +62,11 @@ def _of_type(collection: Json, *kinds: str) -> list[tuple[Json, Json]]:
     ]
 
 
+def _waypoint(feature: Json, point: Json) -> Waypoint:
+    lon, lat = (number(as_cell(value)) for value in point["coordinates"][:2])
+    return Waypoint(lat, lon, *(as_cell(properties_of(feature).get(key)) for key in ("name", "description")))
+
+
 class _Lines(Document):
     def __init__(
         self, collection: Json, lines: list[tuple[Json, Json]], points: list[tuple[Json, Json]], options: ReadOptions
@@ -70,13 +75,7 @@ class _Lines(Document):
         self._collection = collection
         self._lines = [Line(feature, geometry, options) for feature, geometry in lines]
         self.logs = [line.log for line in self._lines]
-        self._waypoints = [
-            Waypoint(
-                *(number(as_cell(value)) for value in geometry["coordinates"][1::-1]),
-                *(as_cell(properties_of(feature).get(key)) for key in ("name", "description")),
-            )
-            for feature, geometry in points
-        ]
+        self._waypoints = [_waypoint(feature, geometry) for feature, geometry in points]
 
     def readings(self) -> list[Readings]:
         return [line.readings() for line in self._lines]

@@ -22,6 +22,7 @@ from groundway.tracks.formats.points_xml import PointsXml, Scan, TrackEnd
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.repair import Repair
 from groundway.tracks.tables.numbers import degrees
+from groundway.tracks.tables.times import read_times
 
 
 class Gpx(PointsXml):
@@ -30,6 +31,9 @@ class Gpx(PointsXml):
         data, scan = read_xml(data, options, self.notes, "trkpt|rtept|wpt", _scan_tracks)
         if not scan.points and (scan := _scan(data, "rtept", "rte")).points:
             self.notes.append("The file has no track, so its routes were read.")
+        elif not scan.points and _is_a_log(logged := _scan(data, "wpt", "trk"), options):
+            scan = logged
+            self.notes.append("The file has no track, so its closely timed waypoints were read as one.")
         self._load(data, scan, options)
         # GPX 1.0 has no <extensions>, and takes foreign elements directly.
         self._extensions = None if re.search(rb"""<gpx[^>]*\sversion=["']1\.0""", data[:HEAD_BYTES]) else "extensions"
@@ -37,7 +41,7 @@ class Gpx(PointsXml):
     def waypoints(self) -> list[Waypoint]:
         found = []
         for name, point in elements(self._data, "wpt", self._tag):
-            if name == "wpt":
+            if name != self._tag:
                 lat, lon = degrees(point.get("lat", "")), degrees(point.get("lon", ""))
                 found.append(Waypoint(lat, lon, text_of(point, "name"), text_of(point, "desc")))
             point.clear()
@@ -59,6 +63,12 @@ class Gpx(PointsXml):
         content += like.element("time", time) if time else ""
         content += like.element(self._extensions, FILLED_MARK) if self._extensions else FILLED_MARK
         return f'<{like.name}{like.declarations} lat="{lat}" lon="{lon}">{content}</{like.name}>'
+
+
+def _is_a_log(waypoints: Scan, options: ReadOptions) -> bool:
+    """Some loggers save every fix as a waypoint. Places that someone marked are fewer, or farther apart in time."""
+    steps_s = np.diff(read_times([point[2].strip() for point in waypoints.points], options).seconds)
+    return len(steps_s) >= 9 and bool((steps_s >= 0).all() and 0 < np.median(steps_s) <= 60)
 
 
 def _scan_tracks(data: bytes) -> Scan:

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from lxml import etree
 
 from groundway.errors import InputError
-from groundway.tracks.content import HEAD_BYTES, decoded, marked_encoding
+from groundway.tracks.content import decoded, marked_encoding
 from groundway.tracks.options import ReadOptions
 
 Element = Any  # lxml's stubs lack the wildcard searches used here
@@ -29,7 +29,7 @@ KNOWN_PREFIXES = {
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
 }
 PREFIX = r"(?:[\w.-]+:)?"
-_NOT_MARKUP = r"!--.*?-->|!\[CDATA\[.*?\]\]>|\?.*?\?>"
+_NOT_MARKUP = r"!--.*?(?:-->|\Z)|!\[CDATA\[.*?(?:\]\]>|\Z)|\?.*?(?:\?>|\Z)"
 _TAG_REST = r"""(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>"""
 _ANY_TAG = re.compile(rf"<(?:{_NOT_MARKUP}|(/?)([\w.:-]++){_TAG_REST})".encode(), re.DOTALL)
 _DECLARED = re.compile(rb"""\s*(<\?xml[^>]*?encoding\s*=\s*["'])([\w.-]+)""")
@@ -41,7 +41,7 @@ def read_xml(
 ) -> tuple[bytes, Result]:
     """The document as well-formed UTF-8, and what `read` makes of it. A cut-off one ends at its last `whole` tag."""
     data = _as_utf8(data, options.encoding)
-    if re.search(rb"<!DOCTYPE[^>\[]*\[", data[:HEAD_BYTES]) and b"<!ENTITY" in data:
+    if b"<!ENTITY" in data and b"<!DOCTYPE" in data:
         raise InputError("It declares XML entities, which are never expanded. Remove its <!DOCTYPE ...> block.")
     try:
         return data, read(data)

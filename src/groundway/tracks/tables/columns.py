@@ -21,16 +21,18 @@ _NAMES = {
     "时间 時刻 日時 when dt t createdat elapsed elapsedtime secondselapsed seconds secs millis",
     "date": "date datum fecha data day jour dato paiva дата 日期 日付",
     "elevation": "ele elevation altitude alt elev height hohe hoehe altitud altitudine altura hoogte korkeus "
-    "высота 海拔 z",
+    "высота 海拔",
+    "z": "z",
     "odometer": "odometer distance dist cumulativedistance totaldistance mileage distanz",
     "segment": "segment segmentid trackseg tracksegid trkseg",
     "sport": "sport activity activitytype mode transportmode travelmode",
     "name": "trackname name",
     "trip": "trackid track trackfid trackno tracknumber tripid trip trajectoryid trajectory trajid traceid trace "
-    "journeyid journey rideid activityid sessionid flightid tourid fahrt",
+    "journeyid journey rideid activityid sessionid flightid tourid runid trackname routeid fahrt",
     "mover": "vehicleid vehicle vehid vehicleno deviceid device unitid assetid asset trackerid tracker imei vin "
     "taxiid taxi busid bus truckid truck carid car bikeid plate licenseplate registration mmsi icao24 callsign "
-    "userid user animalid individuallocalidentifier tagid fahrzeug kennzeichen vehicule vehiculo id",
+    "userid user driverid personid participantid vesselid shipid animalid "
+    "individuallocalidentifier tagid fahrzeug kennzeichen vehicule vehiculo id",
 }
 _RANKS = {role: {plain(name): rank for rank, name in enumerate(names.split())} for role, names in _NAMES.items()}
 # Words that qualify a name and leave its meaning alone, as in "GPS Latitude (deg)".
@@ -51,6 +53,7 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(filter(None, map(plain, re.split(r"[\s_()\[\]/.,:;#-]+", spaced))))
 
 
+@lru_cache(maxsize=4096)
 def _rank(name: str, role: str) -> int | None:
     ranks = _RANKS[role]
     unbracketed = re.sub(r"\([^)]*\)|\[[^]]*\]", " ", name)
@@ -75,17 +78,22 @@ def columns_for(header: Sequence[str], role: str) -> list[int]:
     return [column for _, column in sorted(ranked)]
 
 
-def first_column(header: Sequence[str], role: str) -> int | None:
-    return next(iter(columns_for(header, role)), None)
+def is_sure(name: str, role: str) -> bool:
+    """False where a name fits only as a letter or two, or as one word among others."""
+    rank = _rank(name, role)
+    return rank is not None and rank < 2 * _QUALIFIED_RANK and len(plain(name)) > 2
 
 
-def names_a_position(cells: Sequence[str], options: ReadOptions) -> bool:
-    """Whether a row could be the header."""
-    lat, lon = (
+def position_columns(cells: Sequence[str], options: ReadOptions) -> tuple[list[int], int] | None:
+    """If a row could be the header: its two position columns, or one with both, and how many of them are unsure."""
+    lats, lons = (
         columns_for(cells, role) if given is None else _called(cells, given)
         for role, given in (("lat", options.lat_column), ("lon", options.lon_column))
     )
-    return bool(lat and lon and len({*lat, *lon}) > 1) or bool(columns_for(cells, "pair"))
+    if lats and (lons := [column for column in lons if column != lats[0]]):
+        return [lats[0], lons[0]], 2 - is_sure(cells[lats[0]], "lat") - is_sure(cells[lons[0]], "lon")
+    pairs = columns_for(cells, "pair") or lats
+    return (pairs[:1], 1) if pairs else None
 
 
 def _called(header: Sequence[str], name: str) -> list[int]:

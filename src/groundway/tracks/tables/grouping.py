@@ -9,32 +9,48 @@ from groundway.geo.arrays import Floats, Ints
 from groundway.geo.sphere import steps_m
 from groundway.tracks.log import carried_forward
 from groundway.tracks.sensors import plain
-from groundway.tracks.tables.columns import columns_for
+from groundway.tracks.tables.columns import columns_for, words
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.positions import Cells
 
 # An order of the rows is wrong if it makes the way this many times longer than another order does.
 _ZIGZAG = 5
+_LEAST_ZIGZAG_M = 100
 _SAMPLE_ROWS = 2000
 
 
-def find_id_columns(header: Sequence[str], cells: Cells, free: Sequence[int], lat: Floats, lon: Floats) -> list[int]:
-    """The columns that say which vehicle and which trip: by their names or, failing that, by what they untangle."""
+def find_id_columns(
+    header: Sequence[str], cells: Cells, free: Sequence[int], lat: Floats, lon: Floats, time_s: Floats
+) -> list[int]:
+    """The columns that say which vehicle and which trip: by their names or, failing that, by what they set apart."""
     named = []
     for role in ("mover", "trip"):
         named += [at for at in columns_for(header, role) if at in free and _labels_tracks(header[at], cells[at])][:1]
-    if named:
+    listed = np.flatnonzero(np.isfinite(lat))
+    if named or len(listed) < 6 or not free:
         return named
-    rows = np.flatnonzero(np.isfinite(lat))[:_SAMPLE_ROWS]
-    if len(rows) < 6 or (mixed_m := np.quantile(steps_m(lat[rows], lon[rows]), 0.7)) < 100:
-        return []
-    for column in free:
-        groups = list(_groups([cells[column][row] for row in rows]).values())
-        if 1 < len(groups) <= len(rows) / 3:
-            steps = np.concatenate([steps_m(lat[rows[group]], lon[rows[group]]) for group in groups])
-            if np.quantile(steps, 0.9) * _ZIGZAG < mixed_m:
-                return [column]
-    return []
+    for rows in (listed[:_SAMPLE_ROWS], listed[np.argsort(time_s[listed], kind="stable")][:_SAMPLE_ROWS]):
+        if (mixed_m := np.quantile(steps_m(lat[rows], lon[rows]), 0.7)) > _LEAST_ZIGZAG_M:
+            for column in free:
+                if _usual_step_m(cells[column], rows, lat, lon) * _ZIGZAG < mixed_m:
+                    return [column]
+    coded = [at for at in free if words(header[at])[-1:] in (("id",), ("name",))]
+    return [at for at in coded if _changes_only_at_leaps(cells[at], listed, lat, lon)][:1]
+
+
+def _usual_step_m(column: Sequence[str], rows: Ints, lat: Floats, lon: Floats) -> float:
+    """How far apart the points would be if this column told the tracks apart."""
+    groups = [rows[group] for group in _groups([column[row] for row in rows]).values()]
+    if not 1 < len(groups) <= len(rows) / 3:
+        return np.inf
+    return float(np.quantile(np.concatenate([steps_m(lat[group], lon[group]) for group in groups]), 0.9))
+
+
+def _changes_only_at_leaps(column: Sequence[str], rows: Ints, lat: Floats, lon: Floats) -> bool:
+    labels, steps = [column[row] for row in rows.tolist()], steps_m(lat[rows], lon[rows])
+    changes = np.array([before != after for before, after in pairwise(labels)])
+    in_runs = 0 < changes.sum() == len(set(labels)) - 1 < len(rows) / 3
+    return bool(in_runs and steps[changes].min() > max(_ZIGZAG * np.quantile(steps[~changes], 0.9), _LEAST_ZIGZAG_M))
 
 
 def _labels_tracks(name: str, column: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -12,6 +13,8 @@ _BLANKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none"
 _TRUE = {"true", "1", "1.0", "yes", "t", "y", "wahr", "vrai", "verdadero"}
 _FALSE = {"false", "0", "0.0", "no", "f", "n", "falsch", "faux", "falso"}
 _NUMBER_AND_UNIT = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)(?:°|[a-z/]{1,6})?", re.IGNORECASE)
+_SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|average|mean|mittelwert|moyenne):?", re.IGNORECASE)
+_UNIT = re.compile(r"\(.*\)|\[.*\]|°.?|deg\w*|k?m|met(?:er|re)s", re.IGNORECASE)
 _PART = r"(\d+(?:\.\d+)?)"
 _ANGLE = re.compile(
     rf"""([NSEW-])?\s*{_PART}(?:[°º˚d:\s]\s*(?:{_PART}(?:['′’m:\s]\s*(?:{_PART}\s*(?:"|''|″|”)?)?)?)?)?\s*([NSEW])?"""
@@ -30,9 +33,21 @@ def is_flag(cell: str) -> bool:
     return is_true(cell) or is_blank(cell) or cell.strip().lower() in _FALSE
 
 
+def is_summary(cells: Sequence[str], lat: float, total: float, count: int) -> bool:
+    """Whether a row sums up the `count` rows above, whose latitudes make `total`. A place may be called Total."""
+    if not any(_SUMMARY.fullmatch(cell.strip()) for cell in cells):
+        return False
+    return math.isnan(lat) or (count > 1 and min(abs(lat - total), abs(lat - total / count)) < 1e-5)
+
+
+def is_units_row(cells: Sequence[str]) -> bool:
+    return not re.search(r"\d", "".join(cells)) and any(_UNIT.fullmatch(cell.strip()) for cell in cells)
+
+
 def number(cell: str, decimal_mark: str | None = None) -> float:
     """The value of "1 234,5", "1,234.5" or "12 m"; NaN if there is none. `decimal_mark` settles "1,234"."""
-    match = _NUMBER_AND_UNIT.fullmatch(re.sub(r"""[\s'’"=]""", "", cell).replace("−", "-"))
+    bare = re.sub(r"""[\s'’"=]""", "", unicodedata.normalize("NFKC", cell)).replace("−", "-")
+    match = _NUMBER_AND_UNIT.fullmatch(re.sub(r"^\((.+)\)$|^(.+)-$", r"-\1\2", bare))  # as accountants write negatives
     if not match:
         return math.nan
     text = match[1]

@@ -15,7 +15,7 @@ from groundway.tracks.tables.numbers import degrees, degrees_like, is_blank, num
 Cells = Sequence[Sequence[str]]  # column by column
 
 SEMICIRCLES_PER_DEGREE = 2**31 / 180
-_PAIR = re.compile(r"(-?\d+(?:\.\d+)?)°?(?:\s*[,;]\s*|\s+)(-?\d+(?:\.\d+)?)")
+PAIR = re.compile(r"(-?\d+(?:\.\d+)?)°?(?:\s*[,;]\s*|\s+)(-?\d+(?:\.\d+)?)")
 _NMEA_ANGLE = re.compile(r"\s*\d{4,5}[.,]\d+\s*")
 
 
@@ -33,7 +33,7 @@ class Axis:
     def read(self, cells: Cells) -> Floats:
         column = cells[self.column]
         if self.pair_part:
-            column = [match[self.pair_part] if (match := _PAIR.search(cell)) else "" for cell in column]
+            column = [match[self.pair_part] if (match := PAIR.search(cell)) else "" for cell in column]
         values = numbers(column, degrees) / self.per_degree
         if self.minutes:
             values = values // 100 + values % 100 / 60
@@ -46,8 +46,8 @@ class Axis:
         if self.side_column is not None:
             row[self.side_column], value = self.hemispheres[int(value < 0)], abs(value)
         if self.pair_part:
-            cell = row[self.column] if _PAIR.search(row[self.column]) else like[self.column]
-            start, end = next(_PAIR.finditer(cell)).span(self.pair_part)
+            cell = row[self.column] if PAIR.search(row[self.column]) else like[self.column]
+            start, end = next(PAIR.finditer(cell)).span(self.pair_part)
             row[self.column] = f"{cell[:start]}{value:.7f}{cell[end:]}"
         elif self.minutes:
             whole, minutes = divmod(round(value * 60, 5), 60)
@@ -71,7 +71,7 @@ def find_axes(header: Sequence[str], cells: Cells, options: ReadOptions) -> tupl
             lat, lon = lon, lat
         return _axis(header, cells, lat, "NS"), _axis(header, cells, lon, "EW")
     for column in [*lats, *columns_for(header, "pair")]:
-        if sample := next((cell for cell in cells[column] if _PAIR.search(cell)), None):
+        if sample := next((cell for cell in cells[column] if PAIR.search(cell)), None):
             lon_first = sample.lstrip().upper().startswith(("POINT", "SRID")) or bool(
                 re.match(r"lo?ng?lat", "".join(words(header[column])))
             )

@@ -2,17 +2,19 @@
 
 import csv
 import io
-import re
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import NamedTuple
 
-from groundway.errors import InputError
+from groundway.errors import InputError, LimitError
 from groundway.tracks.content import decoded
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.tables.columns import names_a_position
+from groundway.tracks.tables.columns import position_columns
 from groundway.tracks.tables.numbers import degrees
+from groundway.tracks.tables.positions import PAIR
 
+MAX_COLUMNS = 1000
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _HEADER_WITHIN_LINES = 200
 _BOM = "\ufeff"
@@ -32,6 +34,8 @@ class Sheet:
     def rows(self) -> Iterator[tuple[range, list[str]]]:
         """Each row below the header that has content, with the lines it takes."""
         for lines, cells in _records(self.lines, self.separator, self.header_lines.stop):
+            if len(cells) > MAX_COLUMNS:
+                raise LimitError(f"Line {lines.stop} has more cells than the limit of {MAX_COLUMNS:,}. Remove some.")
             if "".join(cells).strip(" \t\x1a\xa0") and not _is_comment(cells) and cells != self.header:
                 yield lines, cells
 
@@ -64,7 +68,7 @@ def split_line(line: str, separator: str) -> list[str]:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith(("#", "//")) and (not any(cells[1:]) or cells[0].startswith(("# ", "// ")))
+    return cells[0].startswith(("#", "//", "```")) and (not any(cells[1:]) or cells[0].startswith(("# ", "// ")))
 
 
 def _records(lines: Sequence[str], separator: str, start: int) -> Iterator[tuple[range, list[str]]]:
@@ -94,27 +98,46 @@ def _spaced(line: str) -> str:
     return line.strip() + "\n"
 
 
+class _Header(NamedTuple):
+    """A row that could be the header. The least of them is."""
+
+    lacks_data: bool
+    doubt: int
+    split_at_spaces: bool
+    line: int
+    separator: str
+    lines: range
+    cells: list[str]
+
+
 def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, range, list[str]]:
-    """The separator, and the row that names the position columns with data below it."""
-    found: list[tuple[bool, bool, int, str, range, list[str]]] = []
-    for separator in _SEPARATORS:
-        for place, cells in _records(lines, separator, 0):
-            if names_a_position(cells, options):
-                below = [row for _, row in islice(_records(lines, separator, place.stop), 30) if any(row)]
-                has_data = any(_holds_numbers(row) for row in below[:3])
-                fits = any(len(row) >= len(cells) for row in below)
-                found.append((has_data and fits, separator != " ", len(cells), separator, place, cells))
-                if has_data and fits:
-                    break
-        if found and found[-1][0] and found[-1][2] > 1:
+    """The separator, and the row that best names the position columns and has positions below it."""
+    found = []
+    likeliest_first = sorted(_SEPARATORS, key=lambda mark: -sum(mark in line for line in lines[-9:]) * (mark != " "))
+    for header in (header for separator in likeliest_first for header in _headers(lines, separator, options)):
+        found.append(header)
+        if not header.lacks_data and not header.doubt:
             break
-    if found:
-        return max(found, key=lambda candidate: candidate[:3])[3:]
-    return _numbered_columns(lines, options)
+    best = min(found, key=lambda header: header[:4], default=None)
+    return (best.separator, best.lines, best.cells) if best else _numbered_columns(lines, options)
 
 
-def _holds_numbers(cells: Sequence[str]) -> bool:
-    return any(re.search(r"\d", cell) for cell in cells)
+def _headers(lines: list[str], separator: str, options: ReadOptions) -> Iterator[_Header]:
+    for place, cells in _records(lines, separator, 0):
+        if len(cells) > MAX_COLUMNS or not (named := position_columns([*map(_if_a_name, cells)], options)):
+            continue
+        columns, doubt = named
+        below = [row for _, row in _records(lines, separator, place.stop) if len(row) > max(columns)]
+        if len(columns) == 2:
+            has_data = any(all(math.isfinite(degrees(row[column])) for column in columns) for row in below)
+        elif not (has_data := any(PAIR.search(row[columns[0]]) for row in below)):
+            continue
+        yield _Header(not has_data, doubt, separator == " ", place.start, separator, place, cells)
+
+
+def _if_a_name(cell: str) -> str:
+    """Spares the search for names all the cells that plainly hold data."""
+    return "" if len(cell) > 80 or cell.lstrip(" -")[:1].isdigit() else cell
 
 
 def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, range, list[str]]:
@@ -125,10 +148,13 @@ def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, rang
     widths = [len(cells) for _, cells in rows if any(cells)] or [0]
     width = max(set(widths), key=lambda width: (widths.count(width), width))
     place, cells = next(((place, cells) for place, cells in rows if len(cells) >= width and any(cells)), (range(0), []))
-    if sum(degrees(cell) == degrees(cell) for cell in cells) < 2:  # NaN differs from itself
+    if sum(math.isfinite(degrees(cell)) for cell in cells) < 2:
         return separator, place, cells
     if not (options.lat_column and options.lon_column):
         raise InputError(
             "No row names the columns. Add a header, or number them: --lat-column 2 --lon-column 3 --time-column 1."
         )
-    return separator, range(place.start, place.start), [str(count + 1) for count in range(len(cells))]
+    names = [str(count + 1) for count in range(len(cells))]
+    if cells[-1] in ("true", "false"):
+        names[-1] = "filled"
+    return separator, range(place.start, place.start), names

@@ -55,6 +55,8 @@ def _patterns() -> list[re.Pattern[str]]:
     texts += [rf"{day}[T_\s-]*{_PACKED_CLOCK}{_ZONE}" for day in (_DATES[4], _DATES[5], _DATES[0], _DATES[1])]
     texts += [rf"{_CLOCK}{_ZONE}[,\s]+{day}" for day in _DATES[:4]]
     texts += [rf"{_WEEKDAY}{_NAME} +(?P<day>\d\d?) {_CLOCK}{_ZONE} (?P<year>\d{{4}})", rf"(?=\d+:){_CLOCK}{_ZONE}"]
+    fields = (r"(?P<year>\d{4})", *(rf"(?P<{name}>\d\d?)" for name in ("month", "day", "hour", "minute")), _SECOND)
+    texts += [JOINT.join(fields), _PACKED_CLOCK]
     return [re.compile(rf"['\s]*{text}\s*", re.IGNORECASE) for text in texts]
 
 

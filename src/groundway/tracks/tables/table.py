@@ -18,7 +18,7 @@ from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import chosen_columns, columns_for, words
 from groundway.tracks.tables.grouping import find_id_columns, in_travel_order, split_tracks
-from groundway.tracks.tables.numbers import decimals_of, is_blank, is_flag, is_true, number, numbers
+from groundway.tracks.tables.numbers import decimals_of, is_blank, is_flag, is_summary, is_true, number, numbers
 from groundway.tracks.tables.positions import Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.stamps import JOINT
 from groundway.tracks.tables.time_columns import find_times
@@ -54,6 +54,8 @@ class Table(Document):
         self._taken |= set(self.time_columns)
         self.filled_column = self._filled_column()
         self._roles = {role: self._take(role) for role in ("elevation", "segment")}
+        if self._roles["elevation"] is None and plain(header[self._axes[0].column]) == "y":
+            self._roles["elevation"] = self._take("z")  # beside lat and lon, z is an accelerometer's
         self.id_columns = self._ids(options)
         self._roles |= {role: self._first_free(role) for role in ("odometer", "sport", "name")}
         self.rows: list[Ints] = []
@@ -76,6 +78,10 @@ class Table(Document):
 
     def _positions(self) -> tuple[Floats, Floats]:
         lat, lon = (axis.read(self.cells) for axis in self._axes)
+        for row in range(max(len(lat) - 3, 0), len(lat)):
+            above = lat[:row][np.isfinite(lat[:row])]
+            if is_summary(self.row(row), lat[row], float(above.sum()), len(above)):
+                lat[row] = lon[row] = 0  # no position, and nothing to remark on
         check_axes(lat, lon)
         lon = np.where((lon > 180) & (lon < 360), lon - 360, lon)
         known = is_fix(lat, lon)
@@ -96,9 +102,15 @@ class Table(Document):
         if column not in (*self._taken, *self.time_columns) or len(self._lat) < 3:
             return False
         *above, last = (len(cell.strip()) for cell in self.cells[column][-20:])
-        return last < min(filter(None, above), default=0) - (2 if column in self._taken else 0)
+        shortest = min(filter(None, above), default=0)
+        if column in self.time_columns:
+            return last < shortest and not self._times.seconds[-1] >= self._times.seconds[-2]
+        *earlier_m, last_m = steps_m(self._lat[-20:], self._lon[-20:])
+        return last < shortest - 2 and not last_m <= 3 * np.nan_to_num(earlier_m).max()
 
     def _check_times(self) -> None:
+        if self._times.local and self._times.zone is None and not self._header_says_utc():
+            self.notes.append("Its times name no zone, and are taken as UTC. Set another with --timezone.")
         unreadable = [row for row in self._times.unreadable() if np.isfinite(self._lat[row])]
         if not unreadable:
             return
@@ -110,6 +122,9 @@ class Table(Document):
             )
         self.notes.append(f"Rows whose time can't be read count as having none: {len(unreadable)}, the first {first}.")
 
+    def _header_says_utc(self) -> bool:
+        return any({"utc", "gmt"} & set(words(self.header[column])) for column in self.time_columns)
+
     def _filled_column(self) -> int | None:
         for column in reversed(self._free()):
             if plain(self.header[column]) in ("filled", "groundwayfilled") and all(map(is_flag, {*self.cells[column]})):
@@ -120,7 +135,7 @@ class Table(Document):
     def _ids(self, options: ReadOptions) -> list[int]:
         if options.id_column is not None:
             return chosen_columns(self.header, options.id_column, "--id-column")
-        return find_id_columns(self.header, self.cells, self._free(), self._lat, self._lon)
+        return find_id_columns(self.header, self.cells, self._free(), self._lat, self._lon, self._times.seconds)
 
     def _numbers(self, column: int | None) -> Floats:
         if column is None:

@@ -1,4 +1,4 @@
-"""Which columns of a table hold its times: one, or a date beside a time of day."""
+"""Which columns of a table hold its times: one, a date beside a time of day, or one for each field."""
 
 import re
 from collections.abc import Sequence
@@ -7,12 +7,14 @@ import numpy as np
 
 from groundway.errors import InputError
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.tables.columns import chosen_columns, columns_for, words
-from groundway.tracks.tables.numbers import is_blank
+from groundway.tracks.sensors import plain
+from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, words
+from groundway.tracks.tables.numbers import is_blank, numbers
 from groundway.tracks.tables.positions import Cells
-from groundway.tracks.tables.stamps import JOINT, match_stamp
+from groundway.tracks.tables.stamps import JOINT, match_stamp, read_stamp
 from groundway.tracks.tables.times import Times, read_times
 
+_FIELD_NAMES = (("year",), ("month",), ("day",), ("hour",), ("minute", "min"), ("second", "sec"))
 _HEADER_UNITS = {"ms": "ms", "millis": "ms", "milliseconds": "ms", "us": "us", "ns": "ns", "min": "min"}
 
 
@@ -51,8 +53,21 @@ def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> lis
     split = [[days[0], clocks[0]]] if days and clocks and days[0] != clocks[0] else []
     whole = [[column] for column in of_kind("moment", "epoch")]
     named = [columns for columns in whole if columns[0] in times or columns[0] in dates]
-    counts = [[column] for column in times if kinds[column] in ("clock", "digits", "other")]
-    return [*named, *split, *whole, *counts]
+    counts = [column for column in times if kinds[column] in ("clock", "digits", "other")]
+    counts = [column for column in counts if is_sure(header[column], "time") or _rises(cells[column])]
+    return [*named, *split, *whole, *_field_columns(header), *([column] for column in counts)]
+
+
+def _field_columns(header: Sequence[str]) -> list[list[int]]:
+    names = [plain(name) for name in header]
+    fields = [[at for at, name in enumerate(names) if name in spellings] for spellings in _FIELD_NAMES]
+    return [[columns[0] for columns in fields]] if all(fields) else []
+
+
+def _rises(column: Sequence[str]) -> bool:
+    """Tells a clock called "t" from a temperature, and from "dt" or "idle time"."""
+    seconds = numbers(column[:500], lambda cell: stamp.clock_s if (stamp := read_stamp(cell)) else np.nan)
+    return len(seconds) > 1 and bool((np.diff(seconds) > 0).mean() > 0.6)
 
 
 def _kind(column: Sequence[str], *, named: bool) -> str:
@@ -65,9 +80,7 @@ def _kind(column: Sequence[str], *, named: bool) -> str:
 
 
 def _cell_kind(cell: str, named: bool) -> str:
-    if re.fullmatch(r"\d{9,19}([.,]\d+)?", cell):
-        return "epoch" if named else "other"
-    if re.fullmatch(r"[3-6]\d{4}[.,]\d{4,}", cell):
+    if re.fullmatch(r"\d{9,19}([.,]\d+)?|[3-6]\d{4}[.,]\d{4,}", cell):  # Unix time, or a spreadsheet's days
         return "epoch" if named else "other"
     if re.fullmatch(r"\d{5,8}(\.\d{1,3})?", cell):
         return "digits"

@@ -57,7 +57,7 @@ class Times:
 
     def unreadable(self) -> list[int]:
         """The cells that hold something, but no time."""
-        return [int(row) for row in np.flatnonzero(np.isnan(self.seconds)) if not is_blank(self.cells[row])]
+        return [row for row in np.flatnonzero(np.isnan(self.seconds)).tolist() if not is_blank(self.cells[row])]
 
 
 def read_times(cells: Sequence[str], options: ReadOptions, *, unit: str | None = None) -> Times:
@@ -65,7 +65,7 @@ def read_times(cells: Sequence[str], options: ReadOptions, *, unit: str | None =
     sample = [cell for cell in cells[:: len(cells) // 50 + 1] if cell] or [cell for cell in cells if cell][:50]
     if not sample:
         return Times(cells, np.full(len(cells), np.nan))
-    if sum(map(_is_plain_number, sample)) > len(sample) / 2:
+    if sum(map(_is_plain_number, sample)) > len(sample) / 2 and (options.time_unit or not _are_packed_clocks(cells)):
         times = _from_numbers(cells, options, unit)
     else:
         times = _from_iso(cells, options) or _from_stamps(cells, options)
@@ -77,8 +77,17 @@ def _is_plain_number(cell: str) -> bool:
     return bool(_NUMERIC.fullmatch(cell)) and not _PACKED_DATE.fullmatch(cell.strip()) and not _has_date_marks(cell)
 
 
+def _are_packed_clocks(cells: Sequence[str]) -> bool:
+    """Whether numbers are hhmmss. A count of seconds would soon pass through 60 to 99."""
+    given = list(filter(None, cells[:500]))
+    fits = all(re.fullmatch(r"[0-2]?\d[0-5]\d[0-5]\d(\.\d{1,3})?", cell) for cell in given)
+    return (
+        fits and len({cell.partition(".")[0][-2:] for cell in given}) > 5 and float(given[-1]) - float(given[0]) > 100
+    )
+
+
 def _has_date_marks(cell: str) -> bool:
-    return (cell.count(".") > 1 or bool(re.search(r"\d\s+\d{4}", cell))) and match_stamp(cell) is not None
+    return bool(re.search(r"\..*\.|\d\s+\d", cell)) and match_stamp(cell) is not None
 
 
 def _from_numbers(cells: Sequence[str], options: ReadOptions, header_unit: str | None) -> Times:
@@ -129,7 +138,7 @@ def _from_stamps(cells: Sequence[str], options: ReadOptions) -> Times:
     offset_s = np.array([stamp.offset_s if stamp else 0.0 for stamp in stamps])
     local = np.isnan(offset_s)
     seconds = np.where(local, _localised(wall_s, options.zone()), wall_s - offset_s)
-    return Times(cells, seconds, order=order, local=bool(local.any()))
+    return Times(cells, seconds, order=order, local=bool(dated and local.any()))
 
 
 def _wall_s(stamps: Sequence[Stamp | None], order: str) -> Floats:

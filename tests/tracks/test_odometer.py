@@ -1,0 +1,94 @@
+"""Distances after a dropout, in the two formats that count them, read back by other parsers."""
+
+import numpy as np
+import pytest
+from lxml import etree
+
+from helpers.formats import bridge, decoded_fit, fit, named, refilled, ride, saved, tcx
+
+
+def from_fit(data):
+    messages = decoded_fit(data)
+    laps = [(lap["total_distance"], lap["avg_speed"]) for lap in named(messages, "lap")]
+    assert named(messages, "session")[0]["total_distance"] == pytest.approx(sum(lap[0] for lap in laps), abs=0.1)
+    return [(at["distance"], at.get("heart_rate"), "position_lat" in at) for at in named(messages, "record")], laps
+
+
+def from_tcx(data):
+    def number(element, path):
+        return float(text) if (text := element.findtext(path)) else None
+
+    root = etree.fromstring(data)
+    records = [
+        (number(at, "{*}DistanceMeters"), number(at, ".//{*}Value"), at.find("{*}Position") is not None)
+        for at in root.iter("{*}Trackpoint")
+    ]
+    return records, [(number(lap, "{*}DistanceMeters"), number(lap, ".//{*}AvgSpeed")) for lap in root.iter("{*}Lap")]
+
+
+@pytest.fixture(params=[(fit, from_fit), (tcx, from_tcx)], ids=["fit", "tcx"])
+def filled(request, tmp_path):
+    def fill(rows, lap_starts=(0,)):
+        write, parse = request.param
+        recording = saved(tmp_path, write(rows, lap_starts))
+        result = refilled(recording, [[bridge(recording.tracks[0], 30, count=49, east_m=200)]])
+        assert result.tracks[0].filled.tolist() == [False] * 31 + [True] * 49 + [False] * 31
+        return parse(result.path.read_bytes())
+
+    return fill
+
+
+@pytest.mark.parametrize("logs_through_gap", [True, False])
+@pytest.mark.parametrize("odometer", ["stalled", "straight", "late"])
+def test_a_count_left_short_is_corrected_on_records_and_totals(filled, odometer, logs_through_gap):
+    records, laps = filled(ride(odometer, logs_through_gap=logs_through_gap))
+    assert [distance for distance, _, _ in records] == pytest.approx(10 * np.arange(111), abs=0.1)
+    assert laps == [pytest.approx((1100, 10), abs=0.1)]
+
+
+@pytest.mark.parametrize("logs_through_gap", [True, False])
+def test_a_sensor_that_kept_counting_is_left_alone(filled, logs_through_gap):
+    rows = ride("sensor", logs_through_gap=True)
+    records, laps = filled(ride("sensor", logs_through_gap=logs_through_gap))
+    assert [distance for distance, _, _ in records] == pytest.approx([row[2] for row in rows], abs=0.1)
+    assert laps[0][0] == 1120
+
+
+def test_a_sensor_is_trusted_even_where_it_counted_less_than_the_path(filled):
+    rows = [(at, lat, 6 * at, beats) for at, lat, _, beats in ride("sensor", logs_through_gap=True)]
+    records, laps = filled(rows)
+    assert [distance for distance, _, _ in records] == [row[2] for row in rows]
+    assert laps[0][0] == 660
+
+
+def test_records_without_a_position_get_one_and_keep_their_heart_rate(filled):
+    records, _ = filled(ride("stalled", logs_through_gap=True))
+    assert [record[1:] for record in records] == [(100 + second, True) for second in range(111)]
+
+
+def test_new_records_have_no_heart_rate(filled):
+    records, _ = filled(ride("stalled", logs_through_gap=False))
+    assert [beats for _, beats, _ in records[30:81]] == [130, *[None] * 49, 180]
+
+
+@pytest.mark.parametrize("logs_through_gap", [True, False])
+@pytest.mark.parametrize("odometer", ["stalled", "straight"])
+def test_laps_share_the_distance_of_a_gap_that_spans_them(filled, odometer, logs_through_gap):
+    _, laps = filled(ride(odometer, logs_through_gap=logs_through_gap), lap_starts=(0, 20, 50, 100))
+    assert [distance for distance, _ in laps] == pytest.approx([200, 300, 500, 100], abs=0.1)
+
+
+def test_a_lap_total_that_is_already_whole_is_not_raised_again(tmp_path):
+    content = tcx(ride("stalled", logs_through_gap=False)).replace(
+        "600</DistanceMeters><Cal", "1090</DistanceMeters><Cal"
+    )
+    recording = saved(tmp_path, content)
+    _, laps = from_tcx(recording.to_bytes("tcx", [[bridge(recording.tracks[0], 30, east_m=200)]]))
+    assert laps[0][0] == 1090
+
+
+def test_a_count_that_restarts_at_a_lap_is_corrected_up_to_there(tmp_path):
+    rows = [(at, lat, count - 500 * (at >= 100), 99) for at, lat, count, _ in ride("stalled", logs_through_gap=False)]
+    recording = saved(tmp_path, tcx(rows))
+    after = refilled(recording, [[bridge(recording.tracks[0], 30, east_m=200)]]).tracks[0]
+    assert after.odometer_m[-12:-9] == pytest.approx([990, 0, 10], abs=0.1)
