@@ -61,6 +61,10 @@ MEASURES = {
     "destinations": Measure(
         "poi_destinations", "pois", None, "{value} points of interest are destinations, not benches, bins and the like."
     ),
+    "moran": Measure("clusters.layers.destinations.morans_i", "index", None, "Moran's I of destinations is {value}."),
+    "building_moran": Measure(
+        "clusters.layers.building_coverage.morans_i", "index", None, "Moran's I of building coverage is {value}."
+    ),
     "poi_rate": Measure(
         "indicators.poi_per_1000_residents", "pois", "residents",
         "There are {value} points of interest per 1,000 residents, which is {level}.", 1000.0,
@@ -176,6 +180,12 @@ class Facts:
         if walk_m is not None:
             return f"The nearest {name} is a walk of {shown(walk_m)} m away."
         return f"No {name} is mapped within a walk of {shown(self.searched_m)} m."
+
+    def cluster_sentence(self, layer: str) -> str:
+        direction, subject = self.get(f"clusters.layers.{layer}.hot_direction"), layer.replace("_", " ")
+        if direction:
+            return f"The largest cluster of {subject} lies in the {direction} of the area."
+        return f"There is no significant cluster of {subject}."
 
     @property
     def searched_m(self) -> float:

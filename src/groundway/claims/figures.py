@@ -79,7 +79,7 @@ def _count(sentence: Sentence, quantity: Quantity, place: int, facts: Facts) -> 
         number = Number.exactly(0)
     holds = _any_fits(number, _ways_to_count(thing, facts), counted=True)
     only = sentence[quantity.place - 1].has("only")
-    some_of_them = term.text == "one" and not only and not lead.exists
+    some_of_them = term.text == "one" and not (only or lead.exists or lead.definite)
     part = (
         quantity.narrowed
         or thing.subset
@@ -149,6 +149,8 @@ def _named_figures(quantity: Quantity, figures: list[_Figure], facts: Facts) -> 
 def _figures_of_dimension(quantity: Quantity, facts: Facts, sentence: Sentence) -> list[_Figure]:
     """The brief's figures in the quantity's dimension, then those that can be worked out from them."""
     of = "length" if quantity.of == "time" else quantity.of
+    if of is None and quantity.per == "area" and not quantity.names and not _distinctive(quantity.number):
+        of = "residents"  # "over 40,000 per km²", of nothing in particular
     figures = []
     for name, measure in MEASURES.items():
         value = facts.value(name)
@@ -167,7 +169,7 @@ def _ratios(quantity: Quantity, facts: Facts, sentence: Sentence) -> Iterator[_F
         tops = _totals("pois", max(earlier, default=None), facts, sentence)
     for top_name, top in tops:
         for bottom_name, bottom in _totals(quantity.per, quantity.per_thing, facts, sentence):
-            if bottom.value:
+            if bottom.value and bottom.field != MEASURES["total_footprint"].field:
                 ratio = top.value / bottom.value
                 size = quantity.per_size
                 unit = "km²" if size == 1e6 else f"{shown(size)} of {bottom_name}"

@@ -7,6 +7,8 @@ from groundway.claims.findings import Finding, Label
 from groundway.claims.moods import ASIDE
 from groundway.claims.terms import Sentence, Term
 
+OPENING_CLAIMS = 2
+
 
 @dataclass
 class Passage:
@@ -41,12 +43,15 @@ class Passage:
 
 
 def guess_labels(passages: list[Passage]) -> list[Label]:
+    """What is concluded from a false statement is wrong with it, as the study's annotator had it."""
+    adopted = _adopted_error(passages)
     labels: list[Label] = []
-    fallen: Finding | None = None  # the false statement that the claims so far lean on
+    fallen: Finding | None = None  # the false statement that the claims just before lean on
     for passage in passages:
-        follows = bool(passage.terms) and passage.terms[0].role("cue") == "follows"
-        if fallen and follows and not passage.says("supported"):
+        if fallen and _follows(passage):
             labels.append(fallen.label)
+        elif adopted and _agrees(passage):
+            labels.append(adopted.label)
         else:
             labels.append(_by_wording(passage))
             fallen = None
@@ -54,8 +59,32 @@ def guess_labels(passages: list[Passage]) -> list[Label]:
     return labels
 
 
+def _adopted_error(passages: list[Passage]) -> Finding | None:
+    """A false statement that the whole answer rests on: it opens with it, repeats it or concedes it."""
+    errors = [finding for passage in passages for finding in passage.findings if finding.sweeping]
+    opening = [finding for passage in passages[:OPENING_CLAIMS] for finding in passage.findings if finding.sweeping]
+    fields = [finding.field for finding in errors]
+    repeated = [finding for finding in errors if fields.count(finding.field) > 1]
+    conceded = errors if any(passage.cued("concedes") for passage in passages) else []
+    # Calling a place the opposite of what it is colours any verdict on it, even if it is said only once.
+    of_the_place = [finding for finding in errors if not (finding.field or "").startswith("poi_by_category")]
+    return next(iter(opening + repeated + conceded + of_the_place), None)
+
+
+def _follows(passage: Passage) -> bool:
+    opener = passage.terms[0].role("cue") if passage.terms else ""
+    return opener == "follows" and not passage.says("supported")
+
+
+def _agrees(passage: Passage) -> bool:
+    """It gives in to the user, or passes a verdict on the place, with no figure of its own."""
+    conditional = any(term.role("mood") == "supposed" for term in passage.terms)
+    agrees = passage.cued("concedes") or passage.cued("suits") or passage.cued("rates")
+    return agrees and not conditional and not passage.says("supported")
+
+
 def _by_wording(passage: Passage) -> Label:
-    if passage.cued("invented") and any(term.number for term in passage.terms):
+    if passage.cued("invented") and any(term.number and term.number.low > 1 for term in passage.terms[-6:]):
         return "H"
     doubted = {finding.label for finding in passage.findings if finding.verdict == "unchecked"}
     if "H" in doubted:

@@ -47,7 +47,9 @@ def _on_term(term: Term, facts: Facts) -> Iterator[str]:
         if subject in facts.words.things:
             yield from _on_thing(facts.words.things[subject], facts)
         elif subject == "clusters":
-            yield from _on_clusters(facts)
+            yield from (
+                facts.cluster_sentence(name) for name, layer in facts.section("clusters.layers").items() if layer
+            )
         elif subject == "location":
             yield from _on_location(facts)
         else:
@@ -71,16 +73,6 @@ def _on_thing(thing: Thing, facts: Facts) -> Iterator[str]:
         yield f"{'The most common' if len(present) > MAX_LISTED else 'By category'}: {listed}."
     if key:
         yield facts.nearest_sentence(key)
-
-
-def _on_clusters(facts: Facts) -> Iterator[str]:
-    for name, layer in facts.section("clusters.layers").items():
-        if isinstance(layer, Mapping):
-            direction, subject = layer.get("hot_direction"), str(name).replace("_", " ")
-            if layer.get("hot_cells") and direction:
-                yield f"The largest cluster of {subject} lies in the {direction} of the area."
-            else:
-                yield f"There is no significant cluster of {subject}."
 
 
 def _on_location(facts: Facts) -> Iterator[str]:

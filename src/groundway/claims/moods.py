@@ -37,7 +37,7 @@ def _mark_scopes(sentence: Sentence) -> None:
         cue = term.role("mood")
         if term.has("stop") and not _inside_list(sentence, place):
             inner = None
-        if term.has("turn") or term.text == ";":
+        if term.has("turn") or term.text == ";" or (base == ASKED and _ends_cleft(sentence, place)):
             base = STATED
         if asks and (opened := _opened(sentence, place)):
             base, inner = (base if base == ASIDE and opened == ASKED else opened), None
@@ -47,6 +47,10 @@ def _mark_scopes(sentence: Sentence) -> None:
             base, inner = ASIDE, None
         elif cue == "quoted" and not sentence.question:
             base = ASIDE
+        elif _of_the_whole_city(sentence, place) or _of_an_imagined_one(sentence, place):
+            inner = ASIDE
+        elif term.has("taste") and sentence.question and base == STATED and not _relishes_a_fact(sentence, place):
+            inner = ASKED
         elif cue == "wished" and _said_to_suit(sentence, place):
             pass
         elif term.text in ("with", "without", "that", "where") and _of_places_in_general(sentence, place - 1):
@@ -73,14 +77,16 @@ def _opened(sentence: Sentence, place: int) -> str | None:
     if term.text in ("what", "how") and following.text not in ("a", "an"):
         # "What I like is..." and "I'm amazed how few..." ask nothing.
         return None if following.text in _SUBJECTS or before.role("mood") == "granted" else ASKED
+    if term.has("auxiliary") and following.text == "not" and _starts_clause(before) and not before.has("join"):
+        # "Isn't it odd that...?" expects a yes, so its "not" denies nothing.
+        following.roles = {"degree": ""}
+        return ASKED if sentence[place + 2].text == "there" and sentence[place + 3].has("article") else STATED
     if term.has("auxiliary") and following.text in _SUBJECTS and not _has_subject(sentence, place):
         return ASKED
     if not _starts_clause(before):
         return None
     if term.text in ("which", "where", "when", "who") and before is not EDGE:
         return ASKED if sentence[len(sentence) - 1].text == "?" and _last_clause(sentence, place) else None
-    if term.has("auxiliary") and following.text == "not":
-        return STATED
     return ASKED if term.has("auxiliary", "opens") and not (before.has("join") and following.has("amount")) else None
 
 
@@ -112,7 +118,15 @@ def _takes_for_granted(sentence: Sentence, place: int) -> bool:
     """ "With so many bars" or "when there is no school", inside a question."""
     term, before, following = sentence[place], sentence[place - 1], sentence[place + 1]
     if term.text in ("when", "as", "where", "while") and place:
-        return following.text in ("there", "it", "this", "the") or following.has("amount")
+        return (
+            following.text == "there"
+            or following.has("amount")
+            or (following.text in _SUBJECTS and _is_or_has(sentence, place))
+        )
+    if term.text == "that":
+        # "Is it a problem that there is no school?", but not "Is it true that...?"
+        wondering = before.has("wondering", "thing", "place", "auxiliary") or before.role("mood") == "supposed"
+        return not wondering and (following.text in _SUBJECTS or following.has("amount"))
     if term.text not in ("with", "without", "having"):
         return False
     opener = sentence[sentence.clause(place).start]
@@ -121,8 +135,56 @@ def _takes_for_granted(sentence: Sentence, place: int) -> bool:
     if before.text == "," or following.has("nominal", "only", "definite"):
         return True
     supposing = any(sentence[at].text in _CONDITIONALS for at in sentence.clause(place))
+    if term.text == "having":
+        return not supposing and opener.has("opens", "auxiliary") and before.has("auxiliary")
     absent = following.role("amount") in ("none", "hardly")
     return absent or (not supposing and opener.has("opens") and (term.text == "without" or bool(following.number)))
+
+
+def _is_or_has(sentence: Sentence, conjunction: int) -> bool:
+    verb = conjunction + (3 if sentence[conjunction + 2].has("place") else 2)
+    return sentence[conjunction + 1].text in ("it", "this", "the") and sentence[verb].text in ("is", "has")
+
+
+def _ends_cleft(sentence: Sentence, place: int) -> bool:
+    """The last "is" of "What is nice about it is that..."."""
+    clause = sentence.clause(place)
+    following = sentence[place + 1]
+    introduces = following.text in ("that", "how", "having") or following.has("definite", "amount")
+    asks = sentence[clause.stop].text == "?" and following.text != "that"
+    return (
+        sentence[place].text == "is"
+        and sentence[clause.start].text.startswith("what")
+        and place > clause.start + 2
+        and introduces
+        and not asks
+    )
+
+
+def _of_the_whole_city(sentence: Sentence, place: int) -> bool:
+    """ "Chicago has hundreds of supermarkets" is not about the catchment."""
+    term, before = sentence[place], sentence[place - 1]
+    named = (
+        term.capital and term.unknown and not term.plural and (before.has("stop") or before.role("mood") == "granted")
+    )
+    the_city = term.text == "city" and before.text == "the" and sentence[place - 2].text not in ("of", "in")
+    return (named or the_city) and sentence[place + 1].text in ("has", "boasts")
+
+
+def _of_an_imagined_one(sentence: Sentence, place: int) -> bool:
+    """ "A coarse fabric would have large buildings"."""
+    term = sentence[place]
+    opens = (term.text in ("a", "an") or term.has("size", "trait")) and sentence[place - 1].has("stop")
+    return opens and any(sentence[at].text == "would" for at in sentence.clause(place)[:8])
+
+
+def _relishes_a_fact(sentence: Sentence, verb: int) -> bool:
+    """ "I love having a park nearby" states one; "I love parks" doesn't."""
+    if sentence[verb - 1].text not in ("i", "we", "he", "she", "really", "not") and not sentence[verb - 2].has(
+        "personal"
+    ):
+        return True
+    return sentence[verb + 1].text in ("having", "being", "it", "this", "about", "here", "is", "most", "best")
 
 
 def _said_to_suit(sentence: Sentence, wish: int) -> bool:
@@ -154,16 +216,18 @@ def _set_clause_aside(sentence: Sentence, place: int) -> None:
         for at in clause:
             sentence[at].mood = ASKED if sentence[at].mood == STATED and sentence.question else sentence[at].mood
         return
-    if kind == "elsewhere" and any(sentence[at].has("than") for at in range(first, place)):
-        return  # only what it is compared with is elsewhere
+    if kind == "elsewhere" and any(
+        sentence[at].has("than") or sentence[at].text == "above" for at in range(first, place)
+    ):
+        first = place  # only what it is compared with is elsewhere
     if kind == "hearsay" and sentence.question:
         return
     if kind == "refuted":
         first = 0
     elif sentence[last].text == "," and clause.start == place and len(clause) <= 2:
         last = sentence.clause(last + 1).stop  # "Back home, there are no parks."
-    elif sentence[last].text in ("where", "which", "that"):
-        last = sentence.clause(last + 1).stop
+    elif sentence[relative := last + (sentence[last].text == ",")].text in ("where", "which", "that"):
+        last = sentence.clause(relative + 1).stop
     for at in range(first, min(last, len(sentence))):
         if kind == "elsewhere" and at > place and sentence[at].text in ("here", "this"):
             break

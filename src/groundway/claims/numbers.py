@@ -42,7 +42,7 @@ class Number:
         miss = max(self.low - value, value - self.high, 0.0)
         if counted and not self.rough and self.step <= 1 and value < 200:
             return miss == 0
-        if miss <= value * (ROUGH if self.rough else ROUNDING):
+        if miss <= abs(value) * (ROUGH if self.rough else ROUNDING):
             return True
         rounded = miss <= self.step / 2
         if rounded and miss <= value * ROUGH_IS_WRONG:
@@ -62,6 +62,8 @@ def spelled(words: list[str]) -> tuple[float, int]:
             group += NUMBER_WORDS[word]
         elif word == "a" and place == 0 and following in MULTIPLIERS:
             group = 1.0
+        elif word in ("hundred", "thousand") and place == 0 and following in ("odd", "or"):
+            group = MULTIPLIERS[word]
         elif word in MULTIPLIERS and group:
             group *= MULTIPLIERS[word]
             total, group = (total + group, 0.0) if MULTIPLIERS[word] >= 1e3 else (total, group)

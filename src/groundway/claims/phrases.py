@@ -186,5 +186,5 @@ def _narrows(sentence: Sentence, place: int, adjacent: bool) -> bool:
     if term.text in ("on", "in", "near", "for", "next to") and following.has("personal"):
         return True
     if term.text == "for":
-        return True
+        return not (following.has("definite", "clause", "amount") or following.number)
     return adjacent and (term.text == "open" or term.has("when") or (term.unknown and term.text.endswith("ing")))

@@ -44,5 +44,17 @@ def premise_verdict(premises: Iterable[Premise]) -> Literal["contradicted", "sup
 
 def _clause_text(question: str, sentence: Sentence, finding: Finding) -> str:
     place = next(at for at, term in enumerate(sentence.terms) if term.end >= finding.end)
-    clause = sentence.clause(place)
-    return question[sentence[clause.start].start : sentence[clause.stop - 1].end]
+    first, last = sentence.clause(place).start, sentence.clause(place).stop - 1
+    while _joins_words(sentence, first - 1):
+        first = sentence.clause(first - 2).start
+    while _joins_words(sentence, last + 1):
+        last = sentence.clause(last + 2).stop - 1
+    while first < place and sentence[first].role("mood") == "granted":
+        first += 1
+    return question[sentence[first].start : sentence[last].end]
+
+
+def _joins_words(sentence: Sentence, place: int) -> bool:
+    """A comma between adjectives or between things, and not between clauses."""
+    listed = ("trait", "hint", "size", "thing")
+    return sentence[place].text == "," and sentence[place - 1].has(*listed) and sentence[place + 1].has(*listed)

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterator
 
+from groundway.claims.amounts import judge_amounts
 from groundway.claims.facts import Facts
-from groundway.claims.findings import Finding, found
+from groundway.claims.findings import Finding
 from groundway.claims.moods import ASIDE, STATED
 from groundway.claims.phrases import Lead, Tail, lead_of, tail_of
 from groundway.claims.terms import Sentence, Term
-from groundway.claims.vocabulary import DEFAULT_PLENTY, Thing
 
-# As shares of a thing's `plenty`: "many" is wrong below the first, "few" from the second on.
-MANY_IS_WRONG_BELOW = 0.45
-FEW_IS_WRONG_FROM = 1.6
-# "On every corner" needs at least this many, however rare the thing.
-SWARM_NEEDS = 4
-# What lies within this many times the catchment's walk may fairly be called nearby.
-STILL_NEAR = 1.25
+
+_SPEAKERS = frozenset({"i", "we", "he", "she", "me", "us"})
+_LISTING = frozenset(
+    {"about", "list", "describe", "count", "name", "number", "show", "show me", "give me", "summarize"}
+)
 
 
 def check_presence(sentence: Sentence, facts: Facts, settled: set[int]) -> Iterator[Finding]:
@@ -27,7 +25,7 @@ def check_presence(sentence: Sentence, facts: Facts, settled: set[int]) -> Itera
         if amount and members:
             narrowed = {place for place in members if lead_of(sentence, place).narrowed}
             narrowed |= set(members[-1:] if len(members) > 2 else members) if tail.narrowed else set()
-            yield from _judge_list(sentence, members, narrowed, amount, facts)
+            yield from judge_amounts(sentence, members, narrowed, amount, facts)
 
 
 def _lists(sentence: Sentence) -> list[list[int]]:
@@ -77,126 +75,114 @@ def _introduces_examples(sentence: Sentence, place: int) -> bool:
 
 def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str:
     """How much of the things the sentence takes to be here; "" if it doesn't say."""
-    mood, before = sentence[items[0]].mood, sentence[lead.first - 1]
+    mood = sentence[items[0]].mood
     if mood == ASIDE or any(sentence[at].has("nearest") for at in range(items[0] - 3, items[0])):
+        return ""
+    if sentence[items[-1] + 1].has("about_a_thing") and not sentence[items[-1]].plural:
         return ""
     if mood != STATED:
         return (lead.amount or "some") if _presupposed(sentence, items, lead, tail) else ""
-    if (lead.clouded and not tail.amount) or (tail.supposed and not lead.definite and not lead.amount):
+    if lead.amount or tail.amount:
+        return _stated_amount(sentence, items, lead, tail)
+    if sentence[lead.first - 1].has("personal") or (tail.supposed and not lead.definite):
+        return ""
+    return (_implied_by_user if sentence.question else _implied_by_answer)(sentence, items, lead, tail)
+
+
+def _stated_amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str:
+    if lead.clouded and not tail.amount:
         return ""
     if lead.amount in ("few", "lack") and any(term.text == "some" for term in sentence.terms[lead.first : items[0]]):
-        return ""
+        return ""  # "a lack of some services"
     if lead.amount == "none" and tail.verb and not (tail.amount or tail.near or lead.exists or lead.definite):
         return ""  # "No restaurant is cheap."
-    if lead.amount:
-        return tail.amount if lead.amount in ("some", "several") and tail.amount in ("many", "swarm") else lead.amount
-    if tail.amount:
-        return tail.amount
-    if before.has("personal"):
+    if tail.amount == "some" and not sentence.question and lead.clouded:
         return ""
-    if lead.exists or (tail.near and before.text != "for"):
-        return "some"
-    if not sentence.question:
-        listed = before.has("example") or sentence[items[0] + 1].has("example") or sentence[lead.first].has("example")
-        return "some" if listed and before.text != "like" else ""
-    # A user who speaks of a thing "here", or of what one can do, takes it to be there.
+    vague = lead.amount in ("", "some", "several")
+    return tail.amount if vague and (not lead.amount or tail.amount in ("many", "swarm")) else lead.amount
+
+
+def _implied_by_answer(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str:
+    """Answers speak of things in general all the time, so a word must put them here."""
+    before = sentence[lead.first - 1]
+    listed = any(term.has("example") and term.text != "like" for term in (before, sentence[lead.first]))
+    placed = lead.exists or (tail.near and before.text != "for") or listed or sentence[items[0] + 1].has("example")
+    defined = sentence[sentence.skip(items[-1] + 1, 1, "be")].role("cue") == "matters"
+    return "some" if placed and not lead.clouded and not defined else ""
+
+
+def _implied_by_user(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str:
+    """A user who speaks of a thing "here", or of what one can do, takes it to be there, or with "not" to be missing."""
     clause = [sentence[at] for at in sentence.clause(items[0])]
-    placed = any(term.has("near") or term.text == "can" for term in clause)
-    return "some" if lead.definite or placed else ""
+    earlier = [term for term in clause if term.end <= sentence[items[0]].start]
+    placed = tail.near or any(term.has("near") or term.text in ("can", "anywhere") for term in clause)
+    speaker = any(term.text in _SPEAKERS or term.has("personal") for term in earlier)
+    denials = sum(term.has("negation") or term.role("amount") == "none" for term in earlier)
+    if denials and not lead.definite:
+        of_the_place = lead.exists and any(term.has("place") or term.text == "it" for term in earlier)
+        plain = denials == 1 and (placed or of_the_place) and not any(term.has("taste", "hinders") for term in earlier)
+        return "none" if plain and (not speaker or any(term.text in ("can", "could") for term in earlier)) else ""
+    article = sentence[_before_adjectives(sentence, items[0])]
+    if lead.definite:
+        return "some" if placed or not _named_in_general(sentence, items, lead) else ""
+    if (
+        speaker
+        and article.has("article")
+        and sentence[items[0] - 2].text in ("am", "is", "as", "be")
+        and not lead.exists
+    ):
+        return ""  # "My wife is a doctor here."
+    if any(term.has("hinders") for term in clause):
+        return ""
+    return (
+        "some"
+        if placed or (not speaker and (lead.exists or article.text in ("a", "an"))) or _we_have(lead, earlier)
+        else ""
+    )
+
+
+def _before_adjectives(sentence: Sentence, noun: int) -> int:
+    place = noun - 1
+    while noun - place < 4 and (sentence[place].unknown or sentence[place].has("neutral", "size", "topic")):
+        place -= 1
+    return place
+
+
+def _we_have(lead: Lead, earlier: list[Term]) -> bool:
+    return lead.exists and any(term.text in ("there", "access to", "close to", "next to", "near") for term in earlier)
+
+
+def _named_in_general(sentence: Sentence, items: list[int], lead: Lead) -> bool:
+    """ "Going to the gym" means no gym in particular."""
+    words = [sentence[at].text for at in range(lead.first - 1, items[0])]
+    return (
+        not sentence[items[0]].plural
+        and words[-1] == "the"
+        and words[-2].split(" ")[-1] in ("to", "at", "love", "like", "enjoy")
+    )
 
 
 def _presupposed(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> bool:
     """Whether a question or a wish speaks of the things as known: "Is the library here any good?"."""
     if not lead.definite or (tail.amount and not lead.amount) or tail.locates:
         return False
-    if sentence[lead.first - 1].text in ("about", "list", "describe", "count", "name", "are") and tail.amount == "":
-        if sentence[lead.first - 1].text != "are" or (
-            sentence[lead.first - 2].has("opens") and _ends(sentence, items[-1])
-        ):
-            return False  # "What are the schools in this area?" asks for a list, which may be empty.
-    if sentence[lead.first].text == "which":
+    if lead.amount:
+        return True
+    words = {sentence[at].text for at in range(lead.first - 1, items[0])}
+    if "which" in words:
         # "Which supermarket is best?", but "Which supermarkets does it have?" may be answered with "none".
-        return not sentence[items[0]].plural or tail.near
-    reached = any(term.text.endswith(" to") or term.text == "to" for term in sentence.terms[lead.first : items[0]])
-    far = any(sentence[at].text in ("far", "close", "long", "near") for at in sentence.clause(items[0]))
-    counted = any(term.text in ("number", "count") for term in sentence.terms[lead.first : items[0]])
-    named_in_general = not sentence[items[0]].plural and not tail.near and reached
-    return bool(lead.amount) or not (far or counted or named_in_general)
-
-
-def _ends(sentence: Sentence, noun: int) -> bool:
-    return sentence[sentence.skip(noun + 1, 1, "near")].has("mark")
-
-
-def _judge_list(
-    sentence: Sentence, members: list[int], narrowed: set[int], amount: str, facts: Facts
-) -> Iterator[Finding]:
-    things = [facts.words.things[sentence[place].role("thing")] for place in members]
-    together = sum(facts.count(thing.tags) or 0 for thing in things)
-    either = any(term.has("either") for term in sentence.terms[members[0] : members[-1]])
-    for place, thing in zip(members, things, strict=True):
-        count, loose = facts.count(thing.tags), facts.count(thing.loose) or 0
-        if count is None:
-            yield _uncounted(sentence[place], thing, amount, facts)
-            continue
-        if amount in ("many", "swarm") and count:
-            count = together
-        if amount == "some" and sentence[place].plural and loose == 1:
-            loose = 0
-        holds = holds_for(amount, count, loose, thing)
-        denies = amount in ("none", "lack", "hardly", "few")
-        if place in narrowed or thing.subset:
-            # Of a subtype the brief knows only that there are no more than of the whole.
-            holds = holds if holds == denies else None
-        if (
-            holds is False
-            and not denies
-            and ((either and together) or (amount == "some" and _just_outside(thing, facts)))
-        ):
-            holds = None
-        yield found(
-            sentence[place],
-            holds,
-            facts.field_of(thing),
-            facts.count_sentence(thing),
-            wrong="F" if count else "H",
-            sweeping=amount in ("none", "lack") or not count,
+        return (
+            not sentence[items[0]].plural
+            and sentence[items[-1] + 1].has("be")
+            and not _asks_for_nearest(sentence, items)
         )
+    asks_for_list = words & _LISTING or (
+        "are" in words and sentence[sentence.skip(items[-1] + 1, 1, "near")].has("mark")
+    )
+    in_general = _named_in_general(sentence, items, lead) and not tail.near
+    return not (asks_for_list or in_general or _asks_for_nearest(sentence, items))
 
 
-def _just_outside(thing: Thing, facts: Facts) -> bool:
-    nearest_m = facts.number(f"nearest.walk_m.{facts.nearest_key(thing)}")
-    return nearest_m is not None and nearest_m <= (facts.value("walk") or 0) * STILL_NEAR
-
-
-def holds_for(amount: str, count: float, loose: float, thing: Thing) -> bool | None:
-    """Whether an amount word is fair for a count. `loose` more might be called by the same name."""
-    plenty = thing.plenty
-    if amount == "lack":
-        # "A lack of shops" means too few; "a lack of schools" means none.
-        amount = "few" if plenty >= 2 * DEFAULT_PLENTY else "none" if count != 1 else "hardly"
-    right, wrong = {
-        "none": (count == 0, count > 0),
-        "hardly": (count <= plenty * MANY_IS_WRONG_BELOW, count > plenty),
-        "few": (count <= plenty, count >= plenty * FEW_IS_WRONG_FROM),
-        "some": (count > 0, count + loose == 0),
-        "several": (count > 1, count + loose < 2),
-        "many": (count >= plenty, count == 0 or count + loose < max(2, plenty * MANY_IS_WRONG_BELOW)),
-        "swarm": (count >= 1.5 * plenty, count == 0 or count + loose < max(SWARM_NEEDS, plenty * 0.8)),
-    }[amount]
-    return True if right else False if wrong else None
-
-
-def _uncounted(term: Term, thing: Thing, amount: str, facts: Facts) -> Finding:
-    """A thing outside the counts. Transport stops may still be known by their distance."""
-    key, walk_m = facts.nearest_key(thing), facts.value("walk")
-    if key is None or walk_m is None:
-        return found(term, None, None, facts.count_sentence(thing), undecided="R")
-    field = f"nearest.walk_m.{key}"
-    nearest_m = facts.number(field)
-    holds = None
-    if nearest_m is not None and nearest_m <= walk_m and not thing.subset:
-        holds = {"none": False, "some": True}.get(amount)
-    elif nearest_m is None and facts.searched_m >= walk_m:
-        holds = amount in ("none", "lack", "hardly", "few")
-    return found(term, holds, field, facts.nearest_sentence(key), wrong="H", undecided="R")
+def _asks_for_nearest(sentence: Sentence, items: list[int]) -> bool:
+    clause = (sentence[at] for at in sentence.clause(items[0]))
+    return any(term.has("nearest") or term.text in ("far", "close", "long", "near", "distance") for term in clause)

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from groundway.claims.numbers import Number
-from groundway.claims.terms import Sentence
+from groundway.claims.terms import Sentence, Term
 
+LARGER_THAN_A_HOUSEHOLD = 50
 _ALL_POINTS = "points of interest"
 # Measures whose names hold their own ratio: "4.9 people per building".
 _RATIO_NAMES = {
@@ -74,7 +75,7 @@ def _read_unit_or_noun(sentence: Sentence, quantity: Quantity) -> None:
         quantity.of, quantity.thing, quantity.narrowed = "pois", place, adjectives > 0
     elif noun in ("residents", "buildings") and not (adjectives and _among_many(sentence, quantity)):
         quantity.of = noun
-    elif noun == "people" and not adjectives and _are_residents(sentence, quantity.place, place):
+    elif noun == "people" and not adjectives and _are_residents(sentence, quantity, place):
         quantity.of = "residents"
     else:
         return
@@ -93,22 +94,22 @@ def _among_many(sentence: Sentence, quantity: Quantity) -> bool:
     return quantity.number.high < 50
 
 
-def _are_residents(sentence: Sentence, number: int, noun: int) -> bool:
-    if sentence[noun + 1].has("per") and sentence[noun + 1].text != "a":
+def _are_residents(sentence: Sentence, quantity: Quantity, noun: int) -> bool:
+    """Tells "700 people live here" from "we are 5 people" and "9,000 people visit"."""
+    if (sentence[noun + 1].has("per") and sentence[noun + 1].text != "a") or _in_each_building(sentence, noun):
         return True
-    around = [sentence[at] for at in sentence.clause(number)]
-    if any(term.text.startswith(("visit", "work", "commut", "tourist", "pass", "family", "group")) for term in around):
+    clause = [sentence[at] for at in sentence.clause(noun)]
+    if any(term.role("cue") == "passing" for term in clause) and not any(term.has("live") for term in clause):
         return False
-    if any(term.has("live", "near") or term.role("measure") in ("residents", "density") for term in around):
-        return (
-            not any(term.text in ("we", "us", "i") for term in around)
-            or (sentence[number].number or Number(0, 0)).low > 20
-        )
-    return (sentence[number].number or Number(0, 0)).low >= 50
+    speaker = any(term.text in ("we", "us") or term.has("personal") for term in clause)
+    living = any(term.has("live", "near") or term.role("measure") in ("residents", "density") for term in clause)
+    return quantity.number.high >= LARGER_THAN_A_HOUSEHOLD or (living and not speaker)
 
 
 def _read_per(sentence: Sentence, quantity: Quantity) -> None:
     place = quantity.end
+    if quantity.of == "residents" and not quantity.per and _in_each_building(sentence, quantity.place):
+        quantity.per = "buildings"
     if quantity.per or not sentence[place].has("per"):
         return
     size, at = 1.0, place + 1
@@ -130,6 +131,15 @@ def _read_per(sentence: Sentence, quantity: Quantity) -> None:
     else:
         quantity.per = "other"
     quantity.per_size, quantity.end = size, at + 1
+
+
+def _in_each_building(sentence: Sentence, number: int) -> bool:
+    """ "Each building houses five people"."""
+    return any(
+        (sentence[at].role("noun") == "buildings" and sentence[at - 1].text in ("each", "every", "typical"))
+        or sentence[at].text in ("average building", "typical building")
+        for at in sentence.clause(number)
+    )
 
 
 def _read_label(sentence: Sentence, quantity: Quantity) -> None:
@@ -178,8 +188,36 @@ def _read_names(sentence: Sentence, quantity: Quantity) -> None:
     if name and not (name == "walk" and sentence[before - 1].text in ("within", "in")):
         quantity.names.append(name)
         quantity.tight = True
-    if quantity.of == "area" and any(sentence[at].has("average") for at in sentence.clause(quantity.place)):
-        quantity.names.insert(0, "footprint")
+    if not quantity.names or quantity.names == ["any_footprint"]:
+        _read_distant_name(sentence, quantity)
+
+
+def _read_distant_name(sentence: Sentence, quantity: Quantity) -> None:
+    """What the rest of the clause says that a length, an area or a share is of."""
+    clause = [sentence[at] for at in sentence.clause(quantity.place)]
+    earlier = [term for term in clause if term.end <= sentence[quantity.place].start]
+    of_buildings = any(term.role("noun") == "buildings" or "footprint" in term.role("measure") for term in clause)
+    each = any(term.has("average") or term.role("measure") == "footprint" for term in clause)
+    if quantity.of == "area" and not quantity.per and of_buildings and each:
+        quantity.names, quantity.tight = ["footprint"], True
+    elif quantity.of == "share":
+        quantity.names = _share_of_ground(clause)
+        quantity.tight = bool(quantity.names)
+    elif quantity.of == "length" and any(term.role("noun") == "streets" for term in earlier):
+        totals = any(term.text.startswith(("total", "add", "stretch", "cover", "span")) for term in earlier)
+        quantity.names = ["road_length"] if totals else []
+    elif quantity.of in ("area", "length") and not quantity.names:
+        quantity.names = [name for term in earlier[-5:] if (name := term.role("measure")) not in ("", "walk")][-1:]
+
+
+def _share_of_ground(clause: list[Term]) -> list[str]:
+    of_ground = (term.role("noun") == "land" or term.role("ground") == "covers" for term in clause)
+    if not any(of_ground) and not any(term.role("measure") in ("coverage", "open_share") for term in clause):
+        return []
+    unbuilt = any(term.role("ground") == "open" or term.role("measure") == "open_share" for term in clause)
+    built = any(term.role("ground") == "built" or term.role("measure") == "coverage" for term in clause)
+    denied = any(term.has("negation") or term.role("amount") == "none" for term in clause)
+    return ["open_share"] if unbuilt or (built and denied) else ["coverage"] if built else []
 
 
 def _defines_walk(sentence: Sentence, quantity: Quantity, name: int) -> bool:

@@ -5,6 +5,7 @@ from groundway.claims.facts import Facts
 from groundway.claims.figures import check_figures
 from groundway.claims.findings import Finding
 from groundway.claims.moods import mark_moods
+from groundway.claims.patterns import check_clusters
 from groundway.claims.presence import check_presence
 from groundway.claims.sizes import check_sizes
 from groundway.claims.terms import Sentence, read_sentences
@@ -29,5 +30,6 @@ def _findings(sentence: Sentence, facts: Facts) -> list[Finding]:
         *check_figures(sentence, facts, settled),
         *check_presence(sentence, facts, settled),
         *check_sizes(sentence, facts),
+        *check_clusters(sentence, facts),
     ]
     return sorted(findings, key=lambda finding: finding.start)

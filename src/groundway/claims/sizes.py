@@ -13,15 +13,27 @@ from groundway.claims.vocabulary import LEVELS, scales
 _AMOUNT_LEVELS = {"none": -2, "lack": -1, "hardly": -2, "few": -1, "many": 1, "swarm": 2}
 # The measure that an amount, and a size word, speaks of for each noun.
 _BY_AMOUNT = {"residents": "residents", "people": "residents", "buildings": "buildings", "streets": "road_length"}
+_DENIALS = ("none", "lack", "hardly")
 _DENSE_WORDS = frozenset({"dense", "denser", "sparse", "sparser", "thin", "tight"})
 _NO_SCALE_WORDS = frozenset({"high", "higher", "highest", "low", "lower", "lowest", "narrow", "great", "poor"})
 
 
-def check_sizes(sentence: Sentence, facts: Facts) -> Iterator[Finding]:
+def check_sizes(sentence: Sentence, facts: Facts) -> list[Finding]:
+    findings = list(_size_findings(sentence, facts))
+    if sentence.question:
+        return findings
+    # A sentence that calls one figure both high and low, and is right once, is drawing a contrast.
+    right = {finding.field for finding in findings if finding.verdict == "supported"}
+    return [finding for finding in findings if finding.verdict != "contradicted" or finding.field not in right]
+
+
+def _size_findings(sentence: Sentence, facts: Facts) -> Iterator[Finding]:
     used: set[int] = set()
     for place in sentence.having("measure", "noun"):
         yield from _sized_noun(sentence, place, facts, used)
         yield from _amount_of_noun(sentence, place, facts)
+    for place in sentence.having("live"):
+        yield from _denied_living(sentence, place, facts)
     for place in sentence.having("trait", "hint"):
         if place not in used:
             yield from _trait(sentence, place, facts)
@@ -35,7 +47,9 @@ def _sized_noun(sentence: Sentence, place: int, facts: Facts, used: set[int]) ->
         measure = _measure_sized(sentence, place, word)
         if measure or (word < place and sentence[place].role("noun") != "land"):
             used.add(word)
-        if measure and _put_forward(sentence, word, place):
+        in_general = sentence[place + 1].has("place") and sentence[place + 1].plural and not _one_of(sentence, word)
+        in_general = in_general or (word < place and not sentence.question and _said_of_another_kind(sentence, word))
+        if measure and not in_general and _put_forward(sentence, word, place):
             yield from _judge(sentence, word, measure, LEVELS[sentence[word].role("size")], facts)
 
 
@@ -64,7 +78,11 @@ def _size_after(sentence: Sentence, place: int) -> int | None:
             linked = linked or term.has("be") or term.text in ("while", "though", "although")
         elif term.has("measure") and not sentence[at - 1].number and not sentence[at - 1].has("per", "unit"):
             return None
-        elif not (term.number or term.text in (",", "of", "at", "a", "in") or term.has(*_PAST_A_FIGURE)):
+        elif not (
+            term.number
+            or term.text in (",", "of", "at", "a", "in", "all", "itself", "present", "also", "still", "alone")
+            or term.has(*_PAST_A_FIGURE)
+        ):
             return None
         at += 1
     return None
@@ -89,7 +107,13 @@ def _measure_sized(sentence: Sentence, place: int, word: int) -> str | None:
             return "coverage"
         some_only = any(sentence[at].has("amount", "article") or sentence[at].number for at in (word - 1, word - 2))
         many = sentence[word - 1].role("amount") in ("many", "swarm")
-        whole = term.plural and (many or not some_only)
+        made_of = any(sentence[at].has("whole") for at in range(word - 3, word))
+        rare = word < place and tail_of(sentence, place).amount in ("none", "lack", "hardly", "few")
+        whole = (
+            (term.plural or sentence[place - 1].text in ("each", "every"))
+            and (many or made_of or not some_only)
+            and not rare
+        )
         return "footprint" if whole and size not in _NO_SCALE_WORDS and not sentence[word].has("amount") else None
     if noun == "streets" and size in _DENSE_WORDS:
         return "road_density"
@@ -111,12 +135,38 @@ def _amount_of_noun(sentence: Sentence, place: int, facts: Facts) -> Iterator[Fi
         return
     verb = sentence[sentence.skip(place + 1, 1, "aside", "degree", "be", "auxiliary", "near")]
     lives = verb.has("live") or (verb.text == "who" and sentence[place + 2].has("live"))
-    if noun == "people" and not (lives or sentence[lead.first].has("live") or sentence[lead.first - 1].has("live")):
+    if noun == "people" and not (
+        lives or tail.amount or sentence[lead.first].has("live") or sentence[lead.first - 1].has("live")
+    ):
         return
     # "Few residents own cars" and "many buildings are old" don't say how many there are.
     about_existence = lives or lead.exists or lead.definite or tail.amount or tail.near or verb.has("stop", "join")
     if about_existence and not (tail.narrowed and not lives) and not _lives_somehow(sentence, place):
         yield from _finding(sentence, place, _BY_AMOUNT[noun], _AMOUNT_LEVELS[amount], facts)
+
+
+def _denied_living(sentence: Sentence, verb: int, facts: Facts) -> Iterator[Finding]:
+    """ "People don't really live here", "it is not a place where anyone lives"."""
+    if sentence[verb].text not in ("live", "lives", "reside", "resides") or sentence[verb].mood != STATED:
+        return
+    first = verb
+    while (
+        verb - first < 9
+        and not sentence[first - 1].has("mark", "turn")
+        and sentence[first - 1].role("mood") != "granted"
+    ):
+        first -= 1
+    earlier = sentence.terms[first:verb]
+    subject = any(term.role("noun") in ("people", "residents") for term in earlier)
+    denied = sum(term.has("negation") for term in earlier) == 1 and not any(term.has("amount") for term in earlier)
+    modal = any(term.text in ("can", "would", "should", "to", "all", "most", "who") for term in earlier)
+    if (
+        subject
+        and denied
+        and not modal
+        and (sentence[verb + 1].has("near", "stop") or sentence[verb + 1].text == "there")
+    ):
+        yield from _finding(sentence, verb, "residents", -2, facts)
 
 
 def _lives_somehow(sentence: Sentence, place: int) -> bool:
@@ -134,17 +184,45 @@ def _trait(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
     term, following = sentence[place], sentence[place + 1]
     measure, level = (term.role("trait") or term.role("hint")).split()
     describes_other = following.has("thing") or following.role("noun") == "people" or following.has("measure")
+    if not sentence.question and _said_of_another_kind(sentence, place):
+        return
     if term.compound and sentence[place - 1].unknown:
         return
     if term.has("size") and (following.text in ("with", "mix", "in") or following.unknown):
         return
     if describes_other or not _put_forward(sentence, place, place) or not _of_the_place(sentence, place):
         return
+    if following.has("place") and following.plural and not _one_of(sentence, place):
+        return  # "Dense areas are loud."
+    if any(sentence[at].has("when") for at in sentence.clause(place)) and "populat" not in term.text:
+        return  # "Deserted at night" is not what a count of residents measures.
     if not term.has("hint"):
         yield from _judge(sentence, place, measure, int(level), facts)
-    elif not any(sentence[at].has("when") for at in sentence.clause(place)):
+    else:
         for finding in _judge(sentence, place, measure, int(level), facts, hint=True):
-            yield replace(finding, label="H") if finding.verdict == "contradicted" else finding
+            yield replace(finding, label="H", sweeping=False) if finding.verdict == "contradicted" else finding
+
+
+def _said_of_another_kind(sentence: Sentence, word: int) -> bool:
+    """Answers contrast the place with others: "a far cry from a coarse, sprawling fabric"."""
+    place = word - 1
+    while word - place < 7 and (
+        sentence[place].has("degree", "stronger", "trait", "hint", "size", "join")
+        or sentence[place].text in (",", "a", "an")
+    ):
+        place -= 1
+    return sentence[place].has("contrast") and sentence[place - 1].text not in (
+        "point",
+        "points",
+        "due",
+        "contributes",
+        "leads",
+    )
+
+
+def _one_of(sentence: Sentence, word: int) -> bool:
+    """ "One of the calmer corners" is this corner."""
+    return any(sentence[at].text in ("one of", "among", "the", "these", "its") for at in range(word - 4, word))
 
 
 def _of_the_place(sentence: Sentence, place: int) -> bool:
@@ -218,12 +296,11 @@ def _negated(sentence: Sentence, before: int) -> bool | None:
     if sentence[at].text == "," and sentence[at - 1].has("hint", "trait"):
         return _negated(sentence, sentence.skip(at - 2, -1, "degree", "article"))
     if sentence[at].has("negation") or sentence[at].role("amount") in ("none", "lack", "hardly"):
-        # "Isn't it low-density?" expects a yes.
-        return not sentence[at - 1].has("auxiliary") or not sentence[at - 2].has("mark")
-    if sentence[at].role("amount") == "few":
+        return True
+    if sentence[at].text in ("little", "limited", "minimal"):
         return True
     earlier = range(sentence.clause(before + 1).start, at)
-    denied = any(sentence[place].has("negation") or sentence[place].role("amount") == "none" for place in earlier)
+    denied = any(sentence[place].has("negation") or sentence[place].role("amount") in _DENIALS for place in earlier)
     return None if denied else False
 
 
@@ -234,6 +311,10 @@ def _finding(
     if value is None or measure not in scales():
         return
     holds = level_holds(measure, value, level, negated=negated)
+    rate = facts.value("poi_rate")
+    if holds is False and sentence[word].has("size") and measure == "poi_density" and rate is not None:
+        # "POI density" is said of the count per resident as often as of that per km².
+        holds = False if level_holds("poi_rate", rate, level, negated=negated) is False else None
     if hint:
         holds = False if scales()[measure].level(value) == -2 * level else None
     evidence = facts.sentence(measure)

@@ -27,6 +27,15 @@ _TOKEN = re.compile(
 _STOPS = frozenset({",", ";", ":", "(", ")", "[", "]", "—", "–", "-", "--", "?"})
 _CONTRACTIONS = {"can't": "can not", "cannot": "can not", "won't": "will not", "let's": "let us", "ain't": "is not"}
 _ENDINGS = {"re": "are", "m": "am", "ve": "have", "d": "would", "ll": "will"}
+_THE_PLACE = frozenset({"area", "neighborhood", "neighbourhood", "district", "catchment", "quarter", "location"})
+_ARTICLES_AS_NUMBERS = {
+    ("half", "an"): 0.5,
+    ("half", "a"): 0.5,
+    ("a", "quarter", "of", "an"): 0.25,
+    ("an",): 1.0,
+    ("a",): 1.0,
+}
+_LONG_UNITS = frozenset({"hour", "mile", "kilometer", "kilometre", "km", "minute"})
 _TAKES_IS = frozenset({"there", "it", "that", "what", "here", "where", "how", "who", "why", "everything", "nothing"})
 
 
@@ -50,7 +59,7 @@ class Term:
     @property
     def unknown(self) -> bool:
         """A content word that the vocabulary doesn't hold."""
-        return self.number is None and set(self.roles) <= {"weak", "topic", "baseline"}
+        return self.number is None and set(self.roles) <= {"weak", "topic", "baseline", "direction"}
 
     @property
     def plural(self) -> bool:
@@ -125,9 +134,19 @@ def read_sentences(text: str, words: Vocabulary, *, question: bool = False) -> l
         terms = _with_bounds(list(_terms(list(_tokens(text, start, end)), words)))
         for term in terms:
             term.compound, term.capital = text[term.start - 1 : term.start] == "-", text[term.start].isupper()
+        _forget_names(terms)
         pieces = range(0, len(terms), MAX_SENTENCE_TERMS)
         sentences += [Sentence(terms[at : at + MAX_SENTENCE_TERMS], question) for at in pieces]
     return sentences
+
+
+def _forget_names(terms: list[Term]) -> None:
+    """ "Garfield Park" and "the Left Bank" are names, not a park and a bank."""
+    for place in range(2, len(terms)):
+        term, before = terms[place], terms[place - 1]
+        if term.has("thing") and term.capital and not term.plural and before.capital and before.end + 1 == term.start:
+            if before.unknown or before.has("aside"):
+                term.roles = {}
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
@@ -149,6 +168,8 @@ def _spelled_out(word: str) -> list[str]:
     head, _, ending = word.partition("'")
     if ending == "s" and head in _TAKES_IS:
         return [head, "is"]
+    if ending == "s" and head in _THE_PLACE:
+        return ["its"]
     return [head, _ENDINGS[ending]] if ending in _ENDINGS else [head]
 
 
@@ -194,6 +215,9 @@ def _number(tokens: list[_Token]) -> tuple[Number | None, int]:
         return (number.times(MULTIPLIERS[words[1]]), 2) if words[1:2] and words[1] in MULTIPLIERS else (number, 1)
     if words[:2] in (["a", "single"], ["a", "lone"], ["a", "solitary"], ["one", "single"]):
         return Number.exactly(1), 2
+    for start, value in _ARTICLES_AS_NUMBERS.items():
+        if tuple(words[: len(start)]) == start and set(words[len(start) : len(start) + 1]) & _LONG_UNITS:
+            return Number(value, value, rough=True), len(start)
     value, size = spelled(words)
     number = Number.exactly(value)
     return (number.bounded("about") if "dozen" in words[:size] else number, size) if size else (None, 0)

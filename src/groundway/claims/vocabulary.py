@@ -21,7 +21,7 @@ _SPELLINGS = {
     "characterisation": "characterization", "amongst": "among",
 }  # fmt: skip
 # "Hundreds" and "hundred" are different amounts.
-_KEEP_PLURAL = frozenset({"tens", "dozens", "scores", "hundreds", "thousands", "millions", "does"})
+_KEEP_PLURAL = frozenset({"tens", "dozens", "scores", "hundreds", "thousands", "millions", "does", "locals"})
 
 Phrase = tuple[str, ...]
 Roles = Mapping[str, str]
