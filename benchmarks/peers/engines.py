@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 _OSRM_SCRIPTS = {"car": "car", "bike": "bicycle", "foot": "foot"}
@@ -32,7 +33,7 @@ def build_valhalla(map_path, folder, peers=Path(sys.prefix)):
     """Build the map's tiles in `folder` and return the path of a configuration for them."""
     folder = Path(folder).resolve()
     (folder / "tiles").mkdir(parents=True, exist_ok=True)
-    config = json.loads(_run(Path(peers) / "bin" / "valhalla_build_config"))
+    config = json.loads(_stock_config(Path(peers)))
     for key in ("tile_extract", "traffic_extract", "admin", "landmarks", "timezone", "transit_dir"):
         config["mjolnir"].pop(key, None)
     config["mjolnir"] |= {"tile_dir": str(folder / "tiles"), "concurrency": 1}
@@ -82,6 +83,11 @@ def osrm_server(map_path, folder, peers, profile):
     options = ("--algorithm", "mld", "--ip", "127.0.0.1", "--port", port, "--threads", 1, folder / "map.osrm")
     with _serving(port, package / "bin" / "osrm-routed", *options) as url:
         yield url
+
+
+@cache
+def _stock_config(peers):
+    return _run(peers / "bin" / "valhalla_build_config")
 
 
 def _package(peers, name):

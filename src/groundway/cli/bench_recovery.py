@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -60,7 +60,7 @@ def build(
 
     rules = Rules(None if any_date else since.date(), min_length, max_length, seed)
     found = gather(tracks, osm or [], osm_url=osm_url, max_pages=max_pages, warn=warn)
-    show(to_text(build_set(found, output, rules, model=_model(model, base_url))))
+    show(to_text(build_set(found, output, rules, model=_model(model, base_url, cache=True))))
 
 
 @app.command()
@@ -70,6 +70,7 @@ def run(
     method: Annotated[str, Option(help="As for `groundway fill --method`.")] = "network",
     model: ModelSpec = None,
     base_url: BaseUrl = None,
+    thinking: Annotated[bool | None, Option(help="Let a model that can think do so. Default: its preset's.")] = None,
     context: Annotated[str | None, Option(help="How two-stage shows the roads. Default: topology-direction.")] = None,
     hidden_length: Annotated[
         bool | None, Option(_LENGTH, help="Tell the method the gap's true length. Default: two-stage only.")
@@ -99,9 +100,9 @@ def run(
         raise InputError("--token-cap can't be kept across a cluster. Leave out one of --token-cap and --scheduler.")
     chosen = _cases(cases, only, split, gap, activity, sample, seed)
     _protect(output, chosen, map_file, weights)
-    loaded = _model(model, base_url, cache=cache, token_cap=token_cap)
-    options = {"context": context, "url": url, "weights": weights and weights.resolve(), "max_tokens": max_tokens}
-    options["seed"] = seed if loaded else None  # type: ignore[assignment]
+    loaded = _model(model, base_url, thinking=thinking, cache=cache, token_cap=token_cap)
+    options: dict[str, Any] = {"context": context, "url": url, "max_tokens": max_tokens}
+    options |= {"weights": weights and weights.resolve(), "seed": seed if loaded else None}
     solver = Solver(method, loaded, options, hidden_length, map_file and map_file.resolve())
     numbers = count(1)
 
@@ -231,21 +232,21 @@ def report(
     warn(f"The whole report is {output / 'report.html'}")
 
 
-def _cases(folder: Path, *selection: str | int | None) -> "list[Case]":
+def _cases(folder: Path, *selection: Any) -> "list[Case]":
     from groundway.bench.recovery.cases import Selection, read_cases
 
-    return read_cases(folder, Selection(*selection))  # type: ignore[arg-type]
+    return read_cases(folder, Selection(*selection))
 
 
 def _model(
-    spec: str | None, base_url: str | None, *, cache: bool = True, token_cap: int | None = None
+    spec: str | None, base_url: str | None, *, token_cap: int | None = None, **options: Any
 ) -> "ChatModel | None":
     if spec is None:
         return None
     from groundway.models.budget import TokenBudget
     from groundway.models.loading import load_model
 
-    model = load_model(spec, base_url=base_url, cache=cache)
+    model = load_model(spec, base_url=base_url, **options)
     return TokenBudget(token_cap).meter(model) if token_cap else model
 
 

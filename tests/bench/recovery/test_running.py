@@ -186,6 +186,7 @@ def test_files_of_the_first_version_still_open(bench, tmp_path):
         (lambda text: text + text, [], "have the id"),
         (lambda text: text.replace('{"id"', '{"format_version": 2, "id"'), [], "format_version"),
         (lambda text: text.replace("0.csv", "lost.csv"), [], "lost.csv"),
+        (lambda text: text.replace("traces/", "../traces/"), [], "inside its region"),
         (lambda text: "", [], "holds no cases.jsonl"),
         (str, ["--only", "("], "regular expression"),
         (str, ["--split", "test"], "None of the 2 cases"),

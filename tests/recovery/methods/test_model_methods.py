@@ -18,6 +18,7 @@ from groundway.recovery.methods.registry import get_method
 from helpers.models import ScriptedModel
 from helpers.osm import Sketch
 from helpers.planning import gap_between, in_metres
+from helpers.real_models import tiny_model
 
 
 @pytest.fixture(scope="module")
@@ -111,6 +112,13 @@ def test_choose_offers_the_networks_candidates(grid):
     recovery, model = solve(grid, "choose", {"choice": "A", "reason": "Best."})
     assert np.array_equal(recovery.candidates[0].lat, get_method("network")(*grid[1:]).candidates[0].lat)
     assert re.search(r"^B: \d+ m, needs \d+ km/h.* goes \w+", model.calls[0].text, re.M)
+
+
+@pytest.mark.model
+def test_a_real_model_gives_verified_a_connected_path(grid):
+    recovery = get_method("verified", model=tiny_model(), max_tokens=24)(*grid[1:])
+    assert recovery.details["tries"] >= 1
+    assert_on_the_streets(grid, recovery)
 
 
 def test_no_map_can_push_the_choice_past_1500_tokens(grid):

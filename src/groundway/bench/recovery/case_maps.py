@@ -29,7 +29,7 @@ def case_page(records: Mapping[str, Record], map_path: Path | None) -> str:
         path = record.path or [first.truth[0], first.truth[-1]]
         features.append(_line(path, role, f"{label}: {record.scores.dense_pot:.0f}"))
         blocks += [Heading(label, level=3), Text(f"{record.status.capitalize()}: {record.reason}")]
-    box = Box.around(*zip(*first.truth, strict=True), pad_m=_PAD_M)  # type: ignore[misc]
+    box = Box.around([lat for lat, _ in first.truth], [lon for _, lon in first.truth], _PAD_M)
     streets = basemap(map_of(map_path).covering(box), box, max_features=_MOST_FEATURES) if map_path else []
     return map_page(first.id, features, basemap=streets, blocks=blocks)
 

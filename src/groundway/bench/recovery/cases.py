@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from groundway.bench.recovery.json_lines import numbered_lines, parse_line
 from groundway.errors import InputError
@@ -38,6 +38,14 @@ class CaseRow(BaseModel):
     set: str | None = None
     split: str | None = None
     world_region: str | None = None
+
+    @field_validator("trace")
+    @classmethod
+    def _inside_its_region(cls, trace: str) -> str:
+        # Somebody else's set must not be able to send this machine's other tracks to a model.
+        if Path(trace).is_absolute() or ".." in Path(trace).parts:
+            raise ValueError("a trace must lie inside its region's folder")
+        return trace
 
 
 @dataclass(frozen=True)

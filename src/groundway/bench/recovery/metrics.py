@@ -47,7 +47,7 @@ def harmonic_mean(first: float, second: float) -> float:
 def _to_metres(line: Floats, origin: Floats) -> Floats:
     """On the sphere, not the ellipsoid, so that ten metres here are the haversine's ten metres."""
     east = wrap_deg(line[:, 1] - origin[1]) * math.cos(math.radians(origin[0]))
-    return np.column_stack([east, line[:, 0] - origin[0]]) * math.radians(EARTH_RADIUS_M)
+    return np.asarray(np.column_stack([east, line[:, 0] - origin[0]]) * math.radians(EARTH_RADIUS_M))
 
 
 def _percent_near(points: Floats, line: Floats) -> float:

@@ -13,6 +13,7 @@ from groundway.bench.recovery.json_lines import numbered_lines, parse_line, to_l
 from groundway.bench.recovery.metrics import score
 from groundway.bench.recovery.world_regions import world_region
 from groundway.errors import InputError
+from groundway.geo.arrays import Floats
 from groundway.recovery.method import Fixes, Recovery
 from groundway.support.files import PathLike, write_atomically
 
@@ -122,7 +123,11 @@ def scored(case: Case, truth: Fixes, outcome: Recovery | str, **extras: Any) -> 
         plan=details.pop("plan", {}),
         faults=details.pop("faults", {}),
         details=details,
-        truth=true_line.round(7).tolist(),
-        path=path.round(7).tolist(),
+        truth=_pairs(true_line),
+        path=_pairs(path),
         **extras,
     )
+
+
+def _pairs(line: Floats) -> list[tuple[float, float]]:
+    return [(lat, lon) for lat, lon in line.round(7).tolist()]

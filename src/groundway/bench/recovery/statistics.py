@@ -29,9 +29,9 @@ class Sample(NamedTuple):
 
 
 class CutoffTest(NamedTuple):
-    """`count` cases on each side. With too few, the rest is None."""
+    """`cases` on each side. With too few, the rest is None."""
 
-    count: int
+    cases: int
     before: float | None = None
     after: float | None = None
     p_value: float | None = None
