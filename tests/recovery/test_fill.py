@@ -80,6 +80,13 @@ def test_an_outlier_inside_a_gap_stays_and_is_hidden_from_the_method():
     assert max(np.abs(xy_of(part)[:, 1]).max() for part in (before, after, seen[0].before, seen[0].after)) < 1
 
 
+def test_what_an_earlier_run_inferred_is_no_evidence_but_can_be_replaced():
+    track, seen = track_of(ROAD, filled=(ROAD[:, 0] > 100) & (ROAD[:, 0] < 200)), []
+    filled(track, lambda gap, _: seen.append(gap) or linear(gap, None), [(150, 250)])
+    assert (seen[0].before.time_s[-2:] - START_S).tolist() == [100, 150]
+    assert seen[0].after.time_s[0] - START_S == 250
+
+
 def test_a_path_too_long_for_the_time_gives_way_to_the_next():
     far, direct = path((500, 0), (700, 9000), (1000, 0)), path((500, 0), (1000, 0))
     assert filled(track_of(HOLED), offering(far, direct)).gaps[0].candidates == (direct,)

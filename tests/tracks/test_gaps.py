@@ -96,6 +96,14 @@ def test_a_leap_with_no_time_for_it_is_reported_and_left_open():
     assert "runs backwards" in verdict(rows)
 
 
+def test_without_times_only_segments_that_end_near_each_other_are_joined():
+    rows = hide(ROAD, (50, 150), (200, 500))
+    track = track_of(rows, timed=False, segment=np.digitize(rows[:, 0], [100, 300]))
+    near, far = survey_track(track, "cycling", Thresholds()).holes
+    assert why_left_open(near, "cycling", Thresholds(), keep_breaks=False) is None
+    assert "the limit is 1,000 m" in why_left_open(far, "cycling", Thresholds(), keep_breaks=False)
+
+
 def test_a_lift_in_the_middle_of_a_walk_raises_the_limit_but_a_train_does_not():
     assert verdict(hide(travel((0, 0), (3000, 0), speed=13), (100, 130)), "walking") is None
     assert "impossible speed" in verdict(hide(travel((0, 0), (9000, 0), speed=40), (100, 130)), "walking")

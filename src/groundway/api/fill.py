@@ -14,6 +14,7 @@ from groundway.recovery.methods.registry import get_method
 from groundway.recovery.outcome import FORMAT_VERSION, FilledGap, FilledTrack
 from groundway.recovery.stretches import stretches_to_replace
 from groundway.support.files import PathLike
+from groundway.tracks.activity import activity_named
 from groundway.tracks.gaps import Thresholds
 from groundway.tracks.reading import ReadOptions, read_track
 from groundway.tracks.recording import Recording
@@ -134,7 +135,7 @@ def fill_rules(
     sources = [history] if isinstance(history, str | Path | Recording) else history
     earlier = (recorded_fixes(track) for source in sources for track in _as_history(source, read_options).tracks)
     return FillRules(
-        activity=checked_activity(activity) if activity else None,
+        activity=(activity_named(activity) or checked_activity(activity)) if activity else None,
         thresholds=thresholds,
         keep_breaks=keep_breaks,
         min_confidence=min_confidence,

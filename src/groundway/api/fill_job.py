@@ -78,7 +78,12 @@ class FillJob:
             workers=workers if workers and (len(recording.tracks) > 1 or workers.scheduler) else Workers(),
             area=lambda item: area_of(item[0].lat[0], item[0].lon[0]),
         )
-        result = FillResult(tuple(tracks), recording, self.street_map)
+        try:
+            result = FillResult(tuple(tracks), recording, self.street_map)
+        except GroundwayError:  # the method, the model or the cluster: a gap's own troubles are its status
+            raise
+        except Exception as error:
+            return _failure(error, share)
         try:
             written = self._save(result, share)
         except Exception as error:

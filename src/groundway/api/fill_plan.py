@@ -56,6 +56,8 @@ class Plan:
 
     def add_inputs(self, paths: Iterable[Path], skipped_folder: str | None) -> None:
         for path in paths:
+            if path.is_fifo() or path.is_char_device():
+                raise InputError(f"{path} is a pipe or a device, and can be read only once. Save it as a file first.")
             if not path.is_dir():
                 self._database.execute("insert into inputs values (?, ?)", (os.fsencode(path), b""))
                 continue
@@ -155,7 +157,7 @@ def _is_folder(target: str | None, several: bool) -> bool:
     if target is None:
         return False
     path = Path(target)
-    if path.is_dir() or target.endswith(("/", os.sep)):
+    if path.is_dir() or target.endswith(("/", os.sep)) or not (path.suffix or path.exists()):
         return True
     if several and (path.exists() or _TRACK_NAME.search(path.name) or path.suffix.lower() == ".html"):
         raise InputError(f"Several tracks can't be written to the one file {target}. Name a folder.")

@@ -57,10 +57,10 @@ def fill_track(
     activity, source = (rules.activity, "given") if rules.activity else infer_activity(track, file_name)
     survey = survey_track(track, activity, rules.thresholds, stretches)
     guessed = source in ("speed", "default")
-    gaps = []
+    trusted, gaps = _fixes(track, survey.trusted), []
     for hole in survey.holes:
         here = activity_across(track, survey.trusted, hole.start, hole.end, activity) if guessed else activity
-        question = _question(track, survey, hole, here, rules)
+        question = Gap(here, *_sides(track, survey, trusted, hole), rules.history, sensor_length_m(track, hole))
         unfilled = FilledGap(
             "open", "", here, moment_of(track.time_s[hole.start]), moment_of(track.time_s[hole.end]), hole
         )
@@ -110,7 +110,8 @@ def _judged(gap: FilledGap, question: Gap, recovery: Recovery, rules: FillRules)
         return replace(gap, reason=f"low confidence: {rules.min_confidence:.0%} is asked for, and {found}")
     reason = recovery.reason if best is checked[0] else "the likeliest path that joins both ends in the time taken"
     if gap.kind == "break":
-        reason = f"a break between segments, at a speed that fits {gap.activity}; {reason}"
+        fit = f", at a speed that fits {gap.activity}" if gap.hole.duration_s else ""
+        reason = f"a break between segments{fit}; {reason}"
     return replace(gap, status="filled", reason=reason, chosen=0)
 
 
@@ -127,11 +128,14 @@ def _joined_up(path: Candidate, gap: Gap) -> Candidate | None:
     return replace(path, lat=lat, lon=lon)
 
 
-def _question(track: Track, survey: Survey, hole: Hole, activity: Activity, rules: FillRules) -> Gap:
-    first, last = np.searchsorted(survey.trusted, [hole.start, hole.end + 1])
-    before, after = np.r_[survey.trusted[:first], hole.start], np.r_[hole.end, survey.trusted[last:]]
-    return Gap(activity, _fixes(track, before), _fixes(track, after), rules.history, sensor_length_m(track, hole))
+def _sides(track: Track, survey: Survey, trusted: Fixes, hole: Hole) -> tuple[Fixes, Fixes]:
+    """The good fixes up to a gap and from it on. Views where possible: a week's log has many fixes and many gaps."""
+    first, last = np.searchsorted(survey.trusted, [hole.start + 1, hole.end])
+    if not track.filled[[hole.start, hole.end]].any():
+        return _fixes(trusted, slice(first)), _fixes(trusted, slice(last, None))
+    before, after = np.union1d(survey.trusted[:first], [hole.start]), np.union1d(survey.trusted[last:], [hole.end])
+    return _fixes(track, before), _fixes(track, after)
 
 
-def _fixes(track: Track, rows: Ints) -> Fixes:
+def _fixes(track: Track | Fixes, rows: Ints | slice) -> Fixes:
     return Fixes(track.lat[rows], track.lon[rows], track.time_s[rows])

@@ -22,6 +22,7 @@ GapKind = Literal["dropout", "break", "jump", "outliers", "replaced"]
 _SILENCE_S = 5
 _SILENCE_INTERVALS = 4  # three fixes missed in a row
 _UNTIMED_STEPS = 6  # with no clock, a gap is this many usual steps long
+_UNTIMED_BREAK_M = 1000  # with no speed to judge by, segments farther apart than this are separate outings
 _NEIGHBOURS = 20  # steps on each side that show what is usual
 _LONGEST_SKIP_S, _SKIP_M = 20, 40
 _PARKED_S, _PARKED_DRIFT_M = 2 * 3600, 200  # a receiver that wakes after hours may be this far out
@@ -105,6 +106,8 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
     """The reason not to look for a way across, if there is one."""
     limits = LIMITS[activity]
     max_gap_m, max_gap_s = thresholds.max_gap_m or limits.max_gap_m, thresholds.max_gap_s or limits.max_gap_s
+    if hole.kind == "break" and hole.duration_s is None:
+        max_gap_m = thresholds.max_gap_m or _UNTIMED_BREAK_M
     max_speed_m_s = speed_limit_m_s(hole, activity, thresholds)
     if hole.kind == "break" and keep_breaks:
         return "a break between segments, kept as asked"
@@ -117,7 +120,7 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
         if speed > max_speed_m_s:
             return (
                 f"impossible speed: {speed * 3.6:,.0f} km/h in a straight line, and the limit for {activity} is "
-                f"{max_speed_m_s * 3.6:,.0f} (--max-speed, --activity)"
+                f"{max_speed_m_s * 3.6:,.0f} (--max-speed, --activity, or --replace for bad fixes)"
             )
         slowest, fastest = limits.break_speeds_m_s
         if hole.kind == "break" and not slowest <= speed <= (thresholds.max_speed_m_s or fastest):
@@ -164,7 +167,12 @@ class _Steps:
 
     def suspects(self) -> Ints:
         inferred = self.track.filled[self.rows]
-        return np.flatnonzero((self.metres >= self.thresholds.min_gap_m) & ~inferred[:-1] & ~inferred[1:])
+        # This only spares `kind_of` the ordinary steps of a long, sparse track.
+        briefest_s = self.seconds.min(where=self.seconds > 0, initial=np.inf)
+        prompt = self.seconds < (self.thresholds.min_gap_s or max(_SILENCE_S, _SILENCE_INTERVALS * briefest_s))
+        ordinary = prompt & (self.metres <= self.max_speed_m_s * np.maximum(self.seconds, self.interval_s))
+        ordinary &= np.diff(self.track.segment[self.rows]) == 0
+        return np.flatnonzero((self.metres >= self.thresholds.min_gap_m) & ~ordinary & ~inferred[:-1] & ~inferred[1:])
 
     def hole(self, step: int, kind: GapKind) -> Hole:
         start, end, seconds = int(self.rows[step]), int(self.rows[step + 1]), float(self.seconds[step])
@@ -230,7 +238,7 @@ class _Steps:
         nearby = nearby[nearby > 0]
         if not len(nearby):
             return len(self.metres) > 1
-        long_m = np.quantile(nearby, 0.9, method="lower")
+        long_m = np.sort(nearby)[int(0.9 * (len(nearby) - 1))]
         return bool(self.metres[step] >= max(_UNTIMED_STEPS * _low_median(nearby), 5 * long_m))
 
 
