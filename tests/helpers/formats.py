@@ -43,12 +43,14 @@ def refilled(recording, insertions, name=None):
 
 
 def gpx(points, *, head='version="1.1" xmlns="http://www.topografix.com/GPX/1/1"', before="", track=""):
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n<gpx {head}>{before}<trk>{track}<trkseg>{points}</trkseg></trk></gpx>\n'
+    body = f"{before}<trk>{track}<trkseg>{points}</trkseg></trk>"
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n<gpx {head}>{body}</gpx>\n'
 
 
 def trkpts(count, inside="", start=0):
     return "".join(
-        f'\n <trkpt lat="{60 + at / 1000:.3f}" lon="24.5"><ele>{at}</ele><time>{iso(START_S + 10 * at)}</time>{inside}</trkpt>'
+        f'\n <trkpt lat="{60 + at / 1000:.3f}" lon="24.5">'
+        f"<ele>{at}</ele><time>{iso(START_S + 10 * at)}</time>{inside}</trkpt>"
         for at in range(start, start + count)
     )
 
@@ -56,7 +58,7 @@ def trkpts(count, inside="", start=0):
 def ride(odometer, *, logs_through_gap):
     """Rows of (second, lat or None, distance, heart rate): 900 m north, with no fix from 300 m to 600 m.
 
-    The true way across is 500 m: `bridge(track, 30, east_m=200)`. The fixes are 10 m and 1 s apart, and the gap lasts 50 s.
+    The true way across is 500 m: `bridge(track, 30, east_m=200)`. Fixes are 1 s apart, and the gap lasts 50 s.
     """
     counts = {
         "stalled": lambda second: 300 + 10 * max(second - 80, 0),

@@ -1,5 +1,7 @@
 """Distances after a dropout, in the two formats that count them, read back by other parsers."""
 
+import re
+
 import numpy as np
 import pytest
 from lxml import etree
@@ -85,6 +87,14 @@ def test_a_lap_total_that_is_already_whole_is_not_raised_again(tmp_path):
     recording = saved(tmp_path, content)
     _, laps = from_tcx(recording.to_bytes("tcx", [[bridge(recording.tracks[0], 30, east_m=200)]]))
     assert laps[0][0] == 1090
+
+
+@pytest.mark.parametrize(("odometer", "total_m"), [("stalled", 1100), ("straight", 1100), ("sensor", 1120)])
+def test_without_a_running_count_a_total_is_judged_by_the_positions(tmp_path, odometer, total_m):
+    content = tcx(ride(odometer, logs_through_gap=False))
+    recording = saved(tmp_path, re.sub(r"<DistanceMeters>[^<]*</DistanceMeters>(?=<Heart)", "", content))
+    _, laps = from_tcx(recording.to_bytes("tcx", [[bridge(recording.tracks[0], 30, east_m=200)]]))
+    assert laps[0][0] == pytest.approx(total_m, abs=0.1)
 
 
 def test_a_count_that_restarts_at_a_lap_is_corrected_up_to_there(tmp_path):

@@ -63,17 +63,21 @@ class Totals:
     """Corrects the distance totals of stretches of one log, such as laps."""
 
     def __init__(self, before: Log, after: Log) -> None:
-        counts = np.isfinite(before.odometer_m).any()
-        self._old, self._new = (
-            (carried_forward(log.time_s), _without_restarts(log.odometer_m) if counts else log.along_m)
-            for log in (before, after)
-        )
+        before_s, after_s = carried_forward(before.time_s), carried_forward(after.time_s)
+        if np.isfinite(before.odometer_m).any():
+            self._full = after_s, _without_restarts(after.odometer_m)
+            self._short = [(before_s, _without_restarts(before.odometer_m))]
+        else:  # no running count shows whether the device added the straight line, or nothing
+            inferred = after.filled | np.roll(after.filled, 1)
+            recorded_m = np.cumsum(np.diff(after.along_m, prepend=0) * ~inferred)
+            self._full, self._short = (after_s, after.along_m), [(before_s, before.along_m), (after_s, recorded_m)]
         breaks = np.flatnonzero((np.diff(after.segment) > 0) & after.filled[:-1])
         self._bridged_pauses_s = after.time_s[breaks]
 
     def corrected_m(self, total_m: float, start_s: float, end_s: float) -> float:
         """The total with what filling added in that time, unless it is nearer to the full distance already."""
-        old_m, new_m = _covered_m(*self._old, start_s, end_s), _covered_m(*self._new, start_s, end_s)
+        new_m, *counts_m = (_covered_m(*count, start_s, end_s) for count in (self._full, *self._short))
+        old_m = min(counts_m, key=lambda count_m: abs(count_m - total_m))
         short = abs(new_m - old_m) > 0.01 and abs(total_m - old_m) < abs(total_m - new_m)
         return max(total_m + new_m - old_m, 0.0) if short else total_m
 

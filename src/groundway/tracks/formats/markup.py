@@ -138,6 +138,8 @@ def text_of(element: Element, *path: str) -> str:
 
 def starts(data: bytes, name: str) -> list[int]:
     """Where each element with a local name begins, in the order of `elements`."""
+    if b"<!" not in data and data.find(b"<?", 1) < 0 and f":{name}".encode() not in data:  # the usual case, and faster
+        return [match.start() for match in re.finditer(rf"<{name}[\s/>]".encode(), data)]
     pattern = re.compile(rf"<(?:{_NOT_MARKUP}|({PREFIX}{name})[\s/>])".encode(), re.DOTALL)
     return [match.start() for match in pattern.finditer(data) if match[1]]
 
