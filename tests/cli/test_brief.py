@@ -136,7 +136,7 @@ def test_no_input_is_overwritten(cli, town, points):
 def test_points_give_a_row_each_in_order_with_reasons(cli, town, points, tmp_path):
     run = cli("brief", "--points", points, "--map", town, "--distance", 200, "-o", tmp_path / "out" / "a.jsonl")
     rows = [json.loads(line) for line in (tmp_path / "out" / "a.jsonl").read_text().splitlines()]
-    assert run.code == 0 and "2 briefs computed, 3 points failed" in run.err
+    assert run.code == 0 and "computed: 2. Points failed: 3." in run.err
     assert [row.pop("input")["id"] for row in rows] == ["a", "b", "c", "d", "=e"]
     assert [row.get("road_length_m") for row in rows] == [400, None, None, None, 1600]
     assert all(words in row["error"] for words, row in zip(["outside", "'x'", "5000"], rows[1:4], strict=True))

@@ -32,10 +32,11 @@ def test_report_19_the_polygon_crosses_a_river_but_the_reachable_count_does_not(
         sketch.street((0, 25), (3000, 25), (3000, 0), highway="footway")
     sketch.node((100, -10), amenity="cafe", name="This bank")
     sketch.node((100, 27), amenity="pharmacy", name="Far bank")
+    sketch.node((815, -10), amenity="bench")
     result = brief_at(sketch, tmp_path, 0, 0)
-    assert (result.to_dict()["poi_total"], result.to_dict()["poi_reachable"]) == (2, 1)
+    assert (result.to_dict()["poi_total"], result.to_dict()["poi_reachable"]) == (3, 1)
     assert (nearest(result, "cafe"), nearest(result, "pharmacy")) == (110, None)
-    assert warned(result, "1 of the 2 points of interest")
+    assert warned(result, "2 of the 3 points of interest") and warned(result, "1 cut off")
 
 
 @pytest.mark.parametrize(

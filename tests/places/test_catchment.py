@@ -170,6 +170,16 @@ def test_the_edge_of_the_map_is_reported(tmp_path):
     assert inner.to_dict()["nearest"]["map_edge_m"] == 500 and warned(inner, "The map ends 500 m away")
 
 
+def test_a_street_that_the_extract_cuts_is_an_edge_of_the_map_too(tmp_path):
+    sketch = Sketch().grid()
+    sketch.street((500, 500), (540, 530), (560, 560))
+    street_map = open_map(sketch.save(tmp_path / "clipped.osm", without_nodes=[(560, 560)]))
+    lat, lon = sketch.point(500, 500)
+    short, long = (brief(street_map, lat=lat, lon=lon, distance_m=metres) for metres in (40, 60))
+    assert not warned(short, "edge of the map") and warned(long, "edge of the map")
+    assert long.to_dict()["nearest"]["map_edge_m"] == 50
+
+
 def test_counting_rules_for_points_of_interest_and_buildings(tmp_path):
     sketch = Sketch()
     sketch.street((-1000, 0), (1000, 0))

@@ -120,7 +120,7 @@ def _run_batch(batch: "BriefBatch", output: Path | None) -> None:
     for note in summary.notes:
         warn(note)
     written = f" Wrote {output}" if output else ""
-    warn(f"{summary.done} briefs computed, {summary.failed} points failed.{written}")
+    warn(f"Briefs computed: {summary.done}. Points failed: {summary.failed}.{written}")
 
 
 @contextmanager

@@ -33,7 +33,8 @@ class Catchment:
 def find_catchment(street_map: Map, point: LatLon, entrances: Sequence[LatLon], options: BriefOptions) -> Catchment:
     frame, origins = Frame(point), [point, *entrances]
     margin_m = MAX_MOVE_M + max(WHOLE_STREET_MARGINS_M[0], options.block_depth_m)
-    store = street_map.covering(Box.around(*zip(*origins, strict=True), pad_m=options.search_m + margin_m))
+    lats, lons = zip(*origins, strict=True)
+    store = street_map.covering(Box.around(lats, lons, options.search_m + margin_m))
     starts = [find_start(store, frame, origin, on_junction=options.published) for origin in origins]
     if options.published:
         walk, reached = published_reach(store, frame, starts[0], options.distance_m)

@@ -25,7 +25,7 @@ class _Shape(JSONFeature):  # type: ignore[misc]
 
 class _Shapes(JSONFeatureSource):  # type: ignore[misc]
     def __iter__(self) -> Iterator[_Shape]:
-        return iter(self.src)
+        yield from self.src
 
 
 def cell_shares(shape: Any, rows: int, columns: int) -> Floats:

@@ -14,6 +14,7 @@ from groundway.maps.profiles import Tags
 from groundway.maps.store import Features, MapStore
 
 MIN_BUILDING_M2 = 15
+_CLIP_GROUP_M = 200
 _DROPPED = ("outdoor_seating", "outdoor")
 # Street furniture, places to leave a vehicle, and shops that are shut: counted, but nobody's reason for a walk.
 NOT_DESTINATIONS = frozenset({
@@ -98,8 +99,18 @@ def valid(shapes: Objects) -> Objects:
 
 
 def _share_inside(shapes: Objects, area: Any) -> Floats:
+    """An overlay pays for every vertex of the area, so neighbours share one small piece of it."""
+    if not len(shapes):
+        return np.zeros(0)
     shapes = valid(shapes)
-    return np.asarray(shapely.area(shapely.intersection(shapes, area)) / np.maximum(shapely.area(shapes), 1e-9))
+    _, group = np.unique(shapely.bounds(shapes)[:, :2] // _CLIP_GROUP_M, axis=0, return_inverse=True)
+    order = np.argsort(group := group.ravel(), kind="stable")
+    pieces = shapely.intersection(
+        shapely.envelope(shapely.geometrycollections(shapes[order], indices=group[order])), area
+    )
+    return np.asarray(
+        shapely.area(shapely.intersection(shapes, pieces[group])) / np.maximum(shapely.area(shapes), 1e-9)
+    )
 
 
 def _category(tags: Tags) -> str:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+import shapely
+
 from groundway.geo.arrays import Floats, Ints, Objects
-from groundway.geo.frame import Box, Frame
+from groundway.geo.frame import Frame
 from groundway.maps.store import MapStore
 from groundway.places.contents import Buildings, Pois, box_of
 from groundway.places.start import Start
@@ -39,10 +41,6 @@ class Evidence:
     def basemap(self) -> list[dict[str, Any]]:
         from groundway.maps.basemap import basemap
 
-        drawn = box_of(self.area, self.frame)
-        circle = Box.around(*self.frame.to_lat_lon(self.starts[0].xy), self.distance_m)
-        corners = [(box.south, box.west) for box in (drawn, circle)] + [
-            (box.north, box.east) for box in (drawn, circle)
-        ]
+        circle = shapely.Point(self.starts[0].xy).buffer(self.distance_m)
         # A picture is wider than it is high, and has a margin.
-        return basemap(self.store, Box.around(*zip(*corners, strict=True), pad_m=0.7 * self.distance_m + 150))
+        return basemap(self.store, box_of(self.area | circle, self.frame, pad_m=0.7 * self.distance_m + 150))

@@ -1,7 +1,7 @@
 """Writing one brief, in the format that the file's suffix names."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from groundway.errors import InputError
@@ -11,7 +11,7 @@ from groundway.render.blocks import Heading, to_markdown
 from groundway.support.extras import require
 from groundway.support.files import PathLike, atomic_path, refuse_overwrite, write_atomically
 
-_TEXTS = {
+_TEXTS: dict[str, Callable[[Brief], str]] = {
     ".json": Brief.to_json,
     ".geojson": lambda brief: json.dumps(brief.to_geojson(), allow_nan=False) + "\n",
     ".html": Brief.to_html,

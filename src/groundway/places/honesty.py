@@ -1,7 +1,6 @@
 """What a reader should know before relying on a brief's figures. Each check gives a sentence, or nothing."""
 
 import numpy as np
-import shapely
 
 from groundway.geo.arrays import Bools, Floats
 from groundway.geo.frame import Box, metres_per_degree
@@ -9,7 +8,7 @@ from groundway.places.catchment import Catchment
 from groundway.places.contents import Buildings, Pois, box_of
 from groundway.places.options import BriefOptions
 from groundway.places.population import Residents
-from groundway.places.start import on_island
+from groundway.places.start import ISLAND_M, on_island
 from groundway.places.surroundings import Surroundings
 
 UNKNOWN_RESIDENTS = "Residents are unknown."
@@ -30,7 +29,7 @@ def warnings_for(
     options: BriefOptions,
 ) -> list[str]:
     found = [
-        _map_edge(catchment),
+        _map_edge(catchment, options),
         *_moved_starts(catchment),
         _island(catchment),
         _unmapped_buildings(catchment, pois, buildings, residents),
@@ -56,7 +55,9 @@ def map_edge_m(catchment: Catchment, limit_m: float) -> float | None:
 
 
 def _is_cut(catchment: Catchment) -> Bools:
-    return np.zeros(len(catchment.walk.node_m), bool)
+    """For each node, whether a street goes on from it to a node that the extract lacks."""
+    cut, node_ids = catchment.store.cut_nodes, catchment.walk.network.node_ids
+    return np.asarray(cut.searchsorted(node_ids, side="right") > cut.searchsorted(node_ids))
 
 
 def _inner_bounds(catchment: Catchment) -> Box:
@@ -64,16 +65,12 @@ def _inner_bounds(catchment: Catchment) -> Box:
     if east - west >= 360:
         return catchment.store.info.bounds
     lon_deg, lat_deg = (_ON_EDGE_M / metres for metres in metres_per_degree(catchment.frame.origin.lat))
-    # A map that ends on the antimeridian or is narrower than the margin has nothing inside, which is as it should be.
     return Box(south + lat_deg, west + lon_deg, north - lat_deg, east - lon_deg)
 
 
-def _map_edge(catchment: Catchment) -> str | None:
-    reached = np.isin(np.arange(2 * len(catchment.walk.network)) >> 1, catchment.reached.edge)
-    nodes = catchment.walk.network.arc_start[reached]
-    cut_xy = catchment.walk.network.node_xy[nodes[_is_cut(catchment)[nodes]]]
+def _map_edge(catchment: Catchment, options: BriefOptions) -> str | None:
     inside = catchment.store.info.bounds.covers(box_of(catchment.area, catchment.frame))
-    if inside and not shapely.contains_xy(catchment.area, cut_xy).any():
+    if inside and map_edge_m(catchment, options.distance_m) is None:
         return None
     return "The catchment touches the edge of the map, so its figures may be too low. Use a larger extract."
 
@@ -89,6 +86,8 @@ def _moved_starts(catchment: Catchment) -> list[str]:
 
 def _island(catchment: Catchment) -> str | None:
     walk = catchment.walk
+    if catchment.reached.length_m >= ISLAND_M * len(walk.starts):
+        return None
     stays_inside = walk.box.contains(*catchment.frame.to_lat_lon(walk.network.node_xy))
     piece = np.isin(walk.network.component, walk.network.component[walk.start_edges])
     if not (on_island(walk.network)[piece].all() and stays_inside[walk.network.arc_start[np.repeat(piece, 2)]].all()):
@@ -141,13 +140,15 @@ def _population(residents: Residents, options: BriefOptions) -> str | None:
 
 
 def _cut_off(surroundings: Surroundings, options: BriefOptions) -> str | None:
+    """Every filled area has a fringe just past the walk's end. Only what is farther than that calls for a warning."""
     walk_m = surroundings.visits.walk_m
-    count = int((walk_m > options.detour_m).sum())
-    if not count:
+    left_out, cut_off = int((walk_m > options.distance_m).sum()), int((walk_m > options.detour_m).sum())
+    if not cut_off:
         return None
+    fringe = f", {left_out - cut_off} just past the end of the walk" if left_out > cut_off else ""
     return (
-        f"{count} of the {len(walk_m)} points of interest in the filled area can't be walked to within the distance: "
-        "water, a railway, a motorway or a detour lies between. poi_reachable leaves them out."
+        f"{left_out} of the {len(walk_m)} points of interest in the filled area can't be walked to "
+        f"within the distance: {cut_off} cut off by water, a railway, a motorway or a detour{fringe}."
     )
 
 

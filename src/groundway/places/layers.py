@@ -69,6 +69,7 @@ class Layer:
 
     def estimate(self, area: Any) -> dict[str, Any]:
         """The brief's entry for an area in degrees. The value is null where the layer has nothing to say."""
+        weights: Floats
         if self._has_points:
             values = self._points().values_in(area)
             weights, covered = np.ones(len(values)), self._points().extent_meets(area)

@@ -101,7 +101,7 @@ def _categories(briefs: Sequence[Fields]) -> list[list[Any]]:
     commonest = sorted(counts, key=lambda category: (-sum(counts[category]), category))
     rows: list[list[Any]] = [[_words(category), *counts[category]] for category in commonest[:_CATEGORIES_SHOWN]]
     if others := [counts[category] for category in commonest[_CATEGORIES_SHOWN:]]:
-        rows.append([f"{len(others)} other kinds", *map(sum, zip(*others, strict=True))])
+        rows.append(["all others", *map(sum, zip(*others, strict=True))])
     return rows
 
 
@@ -122,7 +122,8 @@ def _clusters(briefs: Sequence[Fields]) -> list[list[Any]]:
             return "too little to tell"
         direction = layer.get("hot_direction")
         where = "at the start" if direction == "centre" else f"{layer.get('hot_distance_m')} m {direction}"
-        spots = f"{layer.get('hot_cells')} cells, largest {where}" if direction else "none"
+        cells = "1 cell," if layer.get("hot_cells") == 1 else f"{layer.get('hot_cells')} cells, largest patch"
+        spots = f"{cells} {where}" if direction else "none"
         return f"{spots} (I = {layer.get('morans_i')})"
 
     return [[_words(name), *(cell(fields, name) for fields in briefs)] for name in _keys(briefs, "clusters.layers")]

@@ -54,7 +54,7 @@ def on_island(network: Network) -> Bools:
 
 def junctions(network: Network) -> Bools:
     """For each node, whether it outlasts OSMnx's simplification: all but those that merely join two edges."""
-    return np.bincount(network.arc_start, minlength=len(network.node_ids)) != 2
+    return np.asarray(np.bincount(network.arc_start, minlength=len(network.node_ids)) != 2)
 
 
 def _junction_snaps(network: Network, xy: Floats, radius_m: float) -> list[Snap]:
