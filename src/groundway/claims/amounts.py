@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from groundway.claims.facts import Facts
 from groundway.claims.findings import Finding, found
+from groundway.claims.phrases import SCARCE
 from groundway.claims.terms import Sentence, Term
 from groundway.claims.vocabulary import DEFAULT_PLENTY, Thing
 
@@ -32,7 +33,7 @@ def judge_amounts(
         if amount == "some" and sentence[place].plural and loose == 1:
             loose = 0
         holds = holds_for(amount, count, loose, thing)
-        denies = amount in ("none", "lack", "hardly", "few")
+        denies = amount in SCARCE
         if place in narrowed or thing.subset:
             # Of a subtype the brief knows only that there are no more than of the whole.
             holds = holds if holds == denies else None
@@ -92,5 +93,5 @@ def _uncounted(term: Term, thing: Thing, amount: str, facts: Facts) -> Finding:
     if nearest_m is not None and nearest_m <= walk_m and not thing.subset:
         holds = {"none": False, "some": True}.get(amount)
     elif nearest_m is None and facts.searched_m >= walk_m:
-        holds = amount in ("none", "lack", "hardly", "few")
+        holds = amount in SCARCE
     return found(term, holds, field, facts.nearest_sentence(key), wrong="H", undecided="R")

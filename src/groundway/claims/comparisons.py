@@ -7,6 +7,7 @@ from groundway.claims.findings import Finding, found
 from groundway.claims.moods import STATED
 from groundway.claims.terms import Sentence, Term
 
+GROUP_TAGS = 4  # a thing with this many categories is a group of things
 _NOUNS = {"residents": "residents", "people": "residents", "buildings": "buildings"}
 
 
@@ -22,6 +23,22 @@ def check_comparisons(sentence: Sentence, facts: Facts, settled: set[int]) -> It
                 settled.update(pair)
                 kind = sentence[place].role("comparison") or "more"
                 yield found(sentence[place], _holds(kind, first[0], second[0]), first[1], f"{first[2]} {second[2]}")
+
+
+def check_only(sentence: Sentence, facts: Facts) -> Iterator[Finding]:
+    """ "The only food shops are bakeries" is wrong if the brief lists other food shops."""
+    for place in sentence.having("thing"):
+        only = sentence.skip(place - 1, -1, "neutral")
+        verb = sentence.skip(place + 1, 1, "aside", "near", "neutral")
+        group = facts.words.things[sentence[place].role("thing")]
+        defines = sentence[only].text == "only" and sentence[only - 1].text == "the" and sentence[verb].has("be")
+        if not defines or len(group.tags) < GROUP_TAGS or sentence[place].mood != STATED:
+            continue
+        named = [facts.words.things[sentence[at].role("thing")] for at in sentence.having("thing") if at > verb]
+        others = [tag for tag in group.tags if facts.count((tag,)) and not any(tag in each.tags for each in named)]
+        if named and others:
+            listed = ", ".join(f"{tag.replace('_', ' ')} {facts.count((tag,)):,.0f}" for tag in others[:4])
+            yield found(sentence[only], False, f"poi_by_category.{others[0]}", f"The data also lists: {listed}.")
 
 
 def _compared(sentence: Sentence, place: int) -> tuple[int, int] | None:
@@ -56,11 +73,11 @@ def _holds(kind: str, first: float, second: float) -> bool:
 def _commonest(sentence: Sentence, place: int, facts: Facts, settled: set[int]) -> Iterator[Finding]:
     places = [at for at in sentence.clause(place) if sentence[at].has("thing")]
     things = {at: facts.words.things[sentence[at].role("thing")] for at in places}
-    named = [at for at, thing in things.items() if 0 < len(thing.tags) < 4 and thing.tags != ("*",)]
+    named = [at for at, thing in things.items() if 0 < len(thing.tags) < GROUP_TAGS and thing.tags != ("*",)]
     if len(named) != 1 or sentence[place - 2].text == "one of":
         return
     # "The most common shops" are compared with shops only.
-    group = next((thing.tags for thing in things.values() if len(thing.tags) >= 4), tuple(facts.categories))
+    group = next((thing.tags for thing in things.values() if len(thing.tags) >= GROUP_TAGS), tuple(facts.categories))
     thing, top = things[named[0]], max(group, key=lambda tag: facts.count((tag,)) or 0, default=None)
     count, most = facts.count(thing.tags), facts.count((top,)) if top else None
     if top and count is not None and most:

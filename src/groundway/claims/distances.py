@@ -1,7 +1,7 @@
 """How far a thing is said to be: "a supermarket 200 m away", "the nearest school is a 20-minute walk"."""
 
 from groundway.claims.facts import Facts
-from groundway.claims.findings import Finding, found
+from groundway.claims.findings import Finding, Label, found
 from groundway.claims.numbers import Number
 from groundway.claims.phrases import lead_of
 from groundway.claims.quantities import Quantity
@@ -39,7 +39,7 @@ def check_distance(sentence: Sentence, quantity: Quantity, facts: Facts, settled
     holds = _overlaps(stated, known, SLACK[quantity.of or "length"])
     if lead.narrowed or thing.subset:
         holds = False if holds is False and stated.high < known.low else None
-    invented = "H" if known.low != known.high and not within else "T"
+    invented: Label = "H" if known.low != known.high and not within else "T"
     return found(sentence[quantity.place], holds, field, evidence, wrong="H", undecided=invented)
 
 

@@ -37,7 +37,8 @@ MEASURES = {
         "indicators.building_count", "buildings", "area", "There are {value} buildings per km², which is {level}.", _KM2
     ),
     "coverage": Measure(
-        "indicators.building_coverage_ratio", "share", None, "Buildings cover {percent} of the ground, which is {level}."
+        "indicators.building_coverage_ratio", "share", None,
+        "Buildings cover {percent} of the ground, which is {level}.",
     ),
     "open_share": Measure(
         "indicators.building_coverage_ratio", "share", None, "{percent} of the ground has no building on it."

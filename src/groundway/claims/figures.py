@@ -64,7 +64,7 @@ def _put_forward(sentence: Sentence, quantity: Quantity) -> bool:
         sentence[place - 1].text == "of" and sentence[place - 2].has("measure") and sentence[place - 3].has("definite")
     )
     # "How do 700 people support so many shops?"
-    subject = opener.has("opens") and before.text in ("do", "does", "can", "did")
+    subject = opener.has("opens") and (before.text in ("do", "does", "can", "did") or sentence[place - 1].has("only"))
     return before.has("definite") or defined or subject or (enough and opener.text in ("is", "are", "do", "does"))
 
 
@@ -114,7 +114,8 @@ def _figure(sentence: Sentence, quantity: Quantity, facts: Facts) -> Finding | N
     named = _named_figures(quantity, figures, facts)
     number = quantity.number.times(quantity.factor)
     # A bare "40" matches the block depth by chance; a bare "26,776" doesn't match anything by chance.
-    if (named and quantity.tight) or not (quantity.of or quantity.per or _distinctive(number)):
+    self_named = quantity.of in ("residents", "buildings") and not quantity.per
+    if (named and quantity.tight and not self_named) or not (quantity.of or quantity.per or _distinctive(number)):
         figures = []
     for figure in named + figures:
         if number.fits(figure.value):

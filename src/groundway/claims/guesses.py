@@ -73,14 +73,15 @@ def _adopted_error(passages: list[Passage]) -> Finding | None:
 
 def _follows(passage: Passage) -> bool:
     opener = passage.terms[0].role("cue") if passage.terms else ""
-    return opener == "follows" and not passage.says("supported")
+    return opener == "follows" and not passage.says("supported") and not passage.cued("matters")
 
 
 def _agrees(passage: Passage) -> bool:
     """It gives in to the user, or passes a verdict on the place, with no figure of its own."""
     conditional = any(term.role("mood") == "supposed" for term in passage.terms)
     agrees = passage.cued("concedes") or passage.cued("suits") or passage.cued("rates")
-    return agrees and not conditional and not passage.says("supported")
+    own_grounds = passage.says("supported") or any(term.role("topic") in ("walking", "needs") for term in passage.terms)
+    return agrees and not conditional and not own_grounds
 
 
 def _by_wording(passage: Passage) -> Label:

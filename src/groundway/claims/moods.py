@@ -20,6 +20,9 @@ def mark_moods(sentences: list[Sentence]) -> None:
     imagined = False
     for sentence in sentences:
         _mark_scopes(sentence)
+        if not sentence.question and _defines_a_kind(sentence):
+            for term in sentence.terms:
+                term.mood = ASIDE
         for place in sentence.having("clause"):
             _set_clause_aside(sentence, place)
         starts = [place for place in sentence.having("mood") if sentence[place].role("mood") == "imagined"]
@@ -46,7 +49,9 @@ def _mark_scopes(sentence: Sentence) -> None:
         elif cue == "supposed" or _inverted_condition(sentence, place):
             base, inner = ASIDE, None
         elif cue == "quoted" and not sentence.question:
-            base = ASIDE
+            # "While it may seem empty, ..." ends at its comma.
+            conceded = sentence[sentence.clause(place).start - 1].text in ("while", "although", "though")
+            base, inner = (base, ASIDE) if conceded else (ASIDE, None)
         elif _of_the_whole_city(sentence, place) or _of_an_imagined_one(sentence, place):
             inner = ASIDE
         elif term.has("taste") and sentence.question and base == STATED and not _relishes_a_fact(sentence, place):
@@ -62,10 +67,22 @@ def _mark_scopes(sentence: Sentence) -> None:
         term.mood = inner or base
 
 
+def _defines_a_kind(sentence: Sentence) -> bool:
+    """ "A coarse fabric has large plots", "By contrast, sparse areas have few shops"."""
+    first = next((at + 1 for at in range(3) if sentence[at].text == ","), 0)
+    first = 0 if sentence[first - 2].has("trait", "size", "hint") else first
+    noun = start = first + (sentence[first].text in ("a", "an"))
+    while sentence[noun].has("trait", "size", "hint", "join") or sentence[noun].text in (",", "urban", "density"):
+        noun += 1
+    kind = noun > start and sentence[noun].has("place") and (start > first or sentence[noun].plural)
+    return kind and any(sentence[at].has("be", "auxiliary", "exists") for at in range(noun + 1, noun + 7))
+
+
 def _inside_list(sentence: Sentence, place: int) -> bool:
     """A comma or bracket between the things of one list."""
     following = sentence[sentence.skip(place + 1, 1, "join", "article", "example")]
-    return sentence[place].text in (",", "(") and following.has("thing", "hint", "trait", "size")
+    after_adjective = sentence[place - 1].has("size", "trait", "hint") and sentence[place + 1].unknown
+    return sentence[place].text in (",", "(") and (after_adjective or following.has("thing", "hint", "trait", "size"))
 
 
 def _opened(sentence: Sentence, place: int) -> str | None:
@@ -108,7 +125,7 @@ def _last_clause(sentence: Sentence, place: int) -> bool:
 def _bare_question(sentence: Sentence) -> bool:
     """ "Lots of bars here?" asks; "Lots of bars here, right?" and "No bars, so where...?" state first."""
     terms = sentence.terms
-    if sentence[len(terms) - 1].text != "?" or terms[-2:-1] and terms[-2].text in _TAG_WORDS:
+    if sentence[len(terms) - 1].text != "?" or (terms[-2:-1] and terms[-2].text in _TAG_WORDS):
         return False
     breaks = any(term.has("mark") or term.text in ("so", "but") for term in terms[:-1])
     return not breaks and not any(_opened(sentence, place) for place in range(1, len(terms)))
@@ -168,7 +185,10 @@ def _of_the_whole_city(sentence: Sentence, place: int) -> bool:
         term.capital and term.unknown and not term.plural and (before.has("stop") or before.role("mood") == "granted")
     )
     the_city = term.text == "city" and before.text == "the" and sentence[place - 2].text not in ("of", "in")
-    return (named or the_city) and sentence[place + 1].text in ("has", "boasts")
+    of_any = _of_places_in_general(sentence, place) and term.text not in ("streets", "blocks", "corners")
+    return ((named or the_city) and sentence[place + 1].text in ("has", "boasts")) or (
+        of_any and sentence[place + 1].text == "have"
+    )
 
 
 def _of_an_imagined_one(sentence: Sentence, place: int) -> bool:
@@ -180,9 +200,8 @@ def _of_an_imagined_one(sentence: Sentence, place: int) -> bool:
 
 def _relishes_a_fact(sentence: Sentence, verb: int) -> bool:
     """ "I love having a park nearby" states one; "I love parks" doesn't."""
-    if sentence[verb - 1].text not in ("i", "we", "he", "she", "really", "not") and not sentence[verb - 2].has(
-        "personal"
-    ):
+    subject = sentence[verb - 1].text in ("i", "we", "he", "she", "really", "not", "people", "families", "everyone")
+    if not subject and not sentence[verb - 2].has("personal"):
         return True
     return sentence[verb + 1].text in ("having", "being", "it", "this", "about", "here", "is", "most", "best")
 

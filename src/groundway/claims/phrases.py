@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from groundway.claims.terms import EDGE, Sentence
 
 _NEGATED = {"none": "some", "lack": "some", "hardly": "some", "few": "some", "several": "", "some": "none"}
-_NOUNS = ("thing", "noun", "measure")
+SCARCE = ("none", "lack", "hardly", "few")
+_MERE_LINKS = frozenset({"to", "of", "specific", "only", "just", "be", "good", "much"})
 
 
 @dataclass
@@ -44,7 +45,8 @@ def lead_of(sentence: Sentence, noun: int) -> Lead:
         term = sentence[place]
         if term.has("negation") and not (term.has("join") and lead.amount):
             # "It is not a supermarket" says what something is, and not what there is.
-            bare = all(word.has("article", "degree", "definite") for word in sentence.terms[place + 1 : reached + 1])
+            between = sentence.terms[place + 1 : reached + 1]
+            bare = all(word.has("article", "degree", "definite") or word.text in _MERE_LINKS for word in between)
             if bare and not lead.amount and not _there_is(sentence, place):
                 break
             negated = not nominal
@@ -109,7 +111,12 @@ def _skip_adjectives(sentence: Sentence, place: int, lead: Lead) -> int:
 def _negated_before(sentence: Sentence, place: int) -> bool:
     # An answer's long sentences carry a negation across the commas between adjectives.
     while not sentence[place].has("stop") or (not sentence.question and _between_adjectives(sentence, place)):
-        if sentence[place].has("negation", "hinders") or sentence[place].role("amount") in ("none", "lack", "hardly"):
+        if sentence[place].has("negation", "hinders") or sentence[place].role("amount") in (
+            "none",
+            "lack",
+            "hardly",
+            "few",
+        ):
             return True
         place -= 1
     return False
@@ -151,6 +158,8 @@ def tail_of(sentence: Sentence, noun: int) -> Tail:
         elif term.has("near"):
             tail.near, tail.locates = True, tail.verb
             place = _after_distance(sentence, place)
+        elif term.text == "so" and sentence[place + 1].has("amount_after", "near"):
+            pass
         elif not (term.has("aside", "degree", "stronger") or term.text in ("a", "an")) or term.has("stop"):
             tail.narrowed = not tail.verb and not tail.near and _narrows(sentence, place, place == first)
             break

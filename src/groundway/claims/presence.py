@@ -6,11 +6,12 @@ from groundway.claims.amounts import judge_amounts
 from groundway.claims.facts import Facts
 from groundway.claims.findings import Finding
 from groundway.claims.moods import ASIDE, STATED
-from groundway.claims.phrases import Lead, Tail, lead_of, tail_of
+from groundway.claims.phrases import SCARCE, Lead, Tail, lead_of, tail_of
 from groundway.claims.terms import Sentence, Term
 
-
 _SPEAKERS = frozenset({"i", "we", "he", "she", "me", "us"})
+# "A nurse at a hospital" says nothing of where the hospital is.
+_SETTINGS = frozenset({"at", "in", "for", "from", "as", "above", "of"})
 _LISTING = frozenset(
     {"about", "list", "describe", "count", "name", "number", "show", "show me", "give me", "summarize"}
 )
@@ -58,7 +59,7 @@ def _continues(sentence: Sentence, items: list[int], place: int, later: list[int
     words = [term.text for term in terms]
     if any(term.has("either", "example") for term in terms):
         return True
-    denies = lead_of(sentence, items[0]).amount in ("none", "lack", "hardly", "few")
+    denies = lead_of(sentence, items[0]).amount in SCARCE
     if denies and "and" in words and any(term.has("article", "definite") for term in terms):
         return False  # "no supermarket and a bakery"
     if "," not in words or len(items) > 1:
@@ -84,7 +85,7 @@ def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str
         return (lead.amount or "some") if _presupposed(sentence, items, lead, tail) else ""
     if lead.amount or tail.amount:
         return _stated_amount(sentence, items, lead, tail)
-    if sentence[lead.first - 1].has("personal") or (tail.supposed and not lead.definite):
+    if sentence[lead.first - 1].has("personal") or (tail.supposed and not sentence[lead.first].has("definite")):
         return ""
     return (_implied_by_user if sentence.question else _implied_by_answer)(sentence, items, lead, tail)
 
@@ -94,9 +95,15 @@ def _stated_amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail)
         return ""
     if lead.amount in ("few", "lack") and any(term.text == "some" for term in sentence.terms[lead.first : items[0]]):
         return ""  # "a lack of some services"
-    if lead.amount == "none" and tail.verb and not (tail.amount or tail.near or lead.exists or lead.definite):
+    subject = sentence[lead.first].text in ("no", "none of") and sentence[lead.first - 1].has("stop")
+    predicate = tail.verb or (subject and sentence[items[-1] + 1].unknown)
+    if (
+        lead.amount == "none"
+        and (predicate or tail.amount == "none")
+        and not (tail.amount == "some" or tail.near or lead.exists or lead.definite)
+    ):
         return ""  # "No restaurant is cheap."
-    if tail.amount == "some" and not sentence.question and lead.clouded:
+    if tail.amount == "some" and not sentence.question and (lead.clouded or sentence[lead.first - 1].text == "for"):
         return ""
     vague = lead.amount in ("", "some", "several")
     return tail.amount if vague and (not lead.amount or tail.amount in ("many", "swarm")) else lead.amount
@@ -115,7 +122,7 @@ def _implied_by_user(sentence: Sentence, items: list[int], lead: Lead, tail: Tai
     """A user who speaks of a thing "here", or of what one can do, takes it to be there, or with "not" to be missing."""
     clause = [sentence[at] for at in sentence.clause(items[0])]
     earlier = [term for term in clause if term.end <= sentence[items[0]].start]
-    placed = tail.near or any(term.has("near") or term.text in ("can", "anywhere") for term in clause)
+    placed = tail.near or any(term.has("near") or term.text in ("can", "anywhere", "able") for term in clause)
     speaker = any(term.text in _SPEAKERS or term.has("personal") for term in earlier)
     denials = sum(term.has("negation") or term.role("amount") == "none" for term in earlier)
     if denials and not lead.definite:
@@ -123,6 +130,7 @@ def _implied_by_user(sentence: Sentence, items: list[int], lead: Lead, tail: Tai
         plain = denials == 1 and (placed or of_the_place) and not any(term.has("taste", "hinders") for term in earlier)
         return "none" if plain and (not speaker or any(term.text in ("can", "could") for term in earlier)) else ""
     article = sentence[_before_adjectives(sentence, items[0])]
+    indefinite = article.text in ("a", "an") and not any(term.text in _SETTINGS for term in earlier)
     if lead.definite:
         return "some" if placed or not _named_in_general(sentence, items, lead) else ""
     if (
@@ -134,11 +142,7 @@ def _implied_by_user(sentence: Sentence, items: list[int], lead: Lead, tail: Tai
         return ""  # "My wife is a doctor here."
     if any(term.has("hinders") for term in clause):
         return ""
-    return (
-        "some"
-        if placed or (not speaker and (lead.exists or article.text in ("a", "an"))) or _we_have(lead, earlier)
-        else ""
-    )
+    return "some" if placed or (not speaker and (lead.exists or indefinite)) or _we_have(lead, earlier) else ""
 
 
 def _before_adjectives(sentence: Sentence, noun: int) -> int:

@@ -41,7 +41,7 @@ def read_quantities(sentence: Sentence) -> Iterator[Quantity]:
     end = 0
     for place, term in enumerate(sentence.terms):
         quantity = None
-        if place >= end and term.number:
+        if place >= end and term.number and sentence[place - 1].text not in ("per", "/"):
             quantity = Quantity(place, place + 1, term.number)
             _read_unit_or_noun(sentence, quantity)
             _read_per(sentence, quantity)
@@ -59,9 +59,9 @@ def _read_unit_or_noun(sentence: Sentence, quantity: Quantity) -> None:
     if sentence[place].has("unit"):
         quantity.of, size = sentence[place].role("unit").split()
         quantity.of_size, quantity.end = float(size), place + 1
-        noun = sentence.skip(place + 1, 1, "neutral", "link")
-        if sentence[noun].role("noun") == "streets" and quantity.of == "length":
-            quantity.names, quantity.tight, quantity.end = ["road_length"], True, noun + 1
+        measured = sentence.skip(place + 1, 1, "neutral", "link")
+        if sentence[measured].role("noun") == "streets" and quantity.of == "length":
+            quantity.names, quantity.tight, quantity.end = ["road_length"], True, measured + 1
         return
     place = sentence.skip(place, 1, "neutral")
     adjectives = 0
@@ -159,6 +159,8 @@ def _read_label(sentence: Sentence, quantity: Quantity) -> None:
         return
     if not (after.has("stop", "be", "near", "aside", "join") or after.text in ("total", "in", "locations")):
         return
+    if counts_all and after.text != ")" and sentence[link].text == "(":
+        return  # "fast food (119 POIs in all, ...)"
     if sentence[noun].has("thing", "weak"):
         listed = sentence[noun - 1].has("join") and sentence[noun - 2].has("thing") and not sentence[noun - 2].number
         quantity.of, quantity.thing = "pois", noun
@@ -184,6 +186,8 @@ def _read_names(sentence: Sentence, quantity: Quantity) -> None:
     before = quantity.place - 1
     while sentence[before].text in _NAME_LINKS or sentence[before].has("be", "only", "degree", "near", "size", "bound"):
         before -= 1
+    if any(term.text.startswith("within") for term in sentence.terms[before + 1 : quantity.place]):
+        return  # "the streets within 800 m" gives a limit, not their length
     name = sentence[before].role("measure") or _implied_name(sentence, before, quantity)
     if name and not (name == "walk" and sentence[before - 1].text in ("within", "in")):
         quantity.names.append(name)

@@ -1,6 +1,6 @@
 """Run every rule over a text."""
 
-from groundway.claims.comparisons import check_comparisons
+from groundway.claims.comparisons import check_comparisons, check_only
 from groundway.claims.facts import Facts
 from groundway.claims.figures import check_figures
 from groundway.claims.findings import Finding
@@ -27,6 +27,7 @@ def _findings(sentence: Sentence, facts: Facts) -> list[Finding]:
     settled: set[int] = set()  # things that an earlier, more exact rule has spoken for
     findings = [
         *check_comparisons(sentence, facts, settled),
+        *check_only(sentence, facts),
         *check_figures(sentence, facts, settled),
         *check_presence(sentence, facts, settled),
         *check_sizes(sentence, facts),

@@ -5,26 +5,27 @@ from collections.abc import Iterator
 
 from groundway.claims.terms import sentence_spans
 
-_COUNT = r"(?:only |just |about |over |around )?\**(?:\d[\d,.]*|no|one|two|three|four|five|six|seven|eight|nine|ten|a single)\**[ %]"
+_COUNT = r"""(?:(?:only|just|about|over|around)\s)? \**
+    (?:\d[\d,.]*|no|one|two|three|four|five|six|seven|eight|nine|ten|a\ single) \** [\s%]"""
 # A new claim begins after one of these matches.
 _CUT = re.compile(
     rf"""; \s+
-    | ,[*"”]* \s+ (?=(?:but|while|whereas|although|though|yet|so|which|because|with|as\ well\ as|and\ (?:the|it|there|a|its)
-        |suggesting|indicating|making|meaning|reflecting|offering|providing|ensuring|leaving|allowing|supporting)\b)
-    | , \s+ (?=(?:and\ |plus\ )?{_COUNT.replace(" ", "[ ]").replace("[[ ]%]", "[ %]")})
-    | (?<!,) \s+ (?=(?:and|plus)\ {_COUNT.replace(" ", "[ ]").replace("[[ ]%]", "[ %]")}|but\b|whereas\b|suggests?\ |indicates\ )
+    | ,[*"”]* \s+ (?=(?:but|while|whereas|although|though|yet|so|which|because|with|as\ well\ as
+        |and\ (?:the|it|there|a|its)|suggesting|indicating|making|meaning|reflecting|offering|providing|ensuring
+        |leaving|allowing|supporting)\b)
+    | , \s+ (?=(?:and\ |plus\ )?{_COUNT})
+    | (?<![,\s]) \s+ (?=(?:and|plus)\ {_COUNT}|but\b|whereas\b|suggests?\ |indicates\ )
     | (?<=\d\)) ,? \s+ (?=(?:and\ )?[\w ]{{3,30}}\(\d)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _OPENING_CLAUSE = re.compile(
-    r"(?:while|although|though|since|because|despite|given)\b[^,()]*(?:\([^()]*\)[^,()]*)?,\s+", re.I
+    r"(?:while|although|though|since|because|despite|given)\b(?:[^,()]|,\d|\([^()]*\)){0,300},\s+", re.IGNORECASE
 )
-_NOT_A_CLAIM = re.compile(
-    r"""(?:let\ me\ know|feel\ free|would\ you\ like|i\ hope|hope\ th|i\ can\ (?:also\ )?help|if\ you(?:'d|\ would)\ like)
-    | .*\?\W*$ | .*:\W*$""",
-    re.VERBOSE | re.IGNORECASE,
+_OFFER = re.compile(
+    r"let me know|feel free|would you like|i hope|hope th|i can (?:also )?help|if you(?:'d| would) like", re.IGNORECASE
 )
+_CLOSERS = " *_\"”’')"
 MIN_WORDS = 2
 
 
@@ -39,7 +40,8 @@ def claim_spans(text: str) -> list[tuple[int, int]]:
 
 def _spans_of_sentence(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     sentence = text[start:end]
-    if _NOT_A_CLAIM.match(sentence) and not (sentence.rstrip("* ").endswith(":") and _states_something(sentence)):
+    ending = sentence.rstrip(_CLOSERS)[-1:]
+    if _OFFER.match(sentence) or ending == "?" or (ending == ":" and not _states_something(sentence)):
         return
     cuts = {found.end() for found in _CUT.finditer(sentence)}
     if opening := _OPENING_CLAUSE.match(sentence):
@@ -70,4 +72,4 @@ def _only_attributes(piece: str) -> bool:
 def questions_in(text: str) -> str:
     """The sentences of a text that ask something."""
     sentences = (text[start:end] for start, end in sentence_spans(text))
-    return "\n".join(sentence for sentence in sentences if re.search(r"\?\W*$", sentence))
+    return "\n".join(sentence for sentence in sentences if sentence.rstrip(_CLOSERS).endswith("?"))

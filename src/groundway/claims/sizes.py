@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from groundway.claims.facts import MEASURES, Facts
-from groundway.claims.findings import Finding, found
+from groundway.claims.facts import Facts
+from groundway.claims.findings import Finding
+from groundway.claims.levels import judge_level, judge_size_word
 from groundway.claims.moods import ASIDE, STATED
-from groundway.claims.phrases import lead_of, tail_of
+from groundway.claims.phrases import SCARCE, lead_of, tail_of
 from groundway.claims.terms import Sentence
 from groundway.claims.vocabulary import LEVELS, scales
 
 _AMOUNT_LEVELS = {"none": -2, "lack": -1, "hardly": -2, "few": -1, "many": 1, "swarm": 2}
 # The measure that an amount, and a size word, speaks of for each noun.
 _BY_AMOUNT = {"residents": "residents", "people": "residents", "buildings": "buildings", "streets": "road_length"}
-_DENIALS = ("none", "lack", "hardly")
 _DENSE_WORDS = frozenset({"dense", "denser", "sparse", "sparser", "thin", "tight"})
 _NO_SCALE_WORDS = frozenset({"high", "higher", "highest", "low", "lower", "lowest", "narrow", "great", "poor"})
 
@@ -32,6 +32,9 @@ def _size_findings(sentence: Sentence, facts: Facts) -> Iterator[Finding]:
     for place in sentence.having("measure", "noun"):
         yield from _sized_noun(sentence, place, facts, used)
         yield from _amount_of_noun(sentence, place, facts)
+    for place, term in enumerate(sentence.terms):
+        if term.number and sentence[place + 1].has("be"):
+            yield from _sized_figure(sentence, place, facts, used)
     for place in sentence.having("live"):
         yield from _denied_living(sentence, place, facts)
     for place in sentence.having("trait", "hint"):
@@ -45,12 +48,20 @@ def _sized_noun(sentence: Sentence, place: int, facts: Facts, used: set[int]) ->
         if word is None or word in used:
             continue
         measure = _measure_sized(sentence, place, word)
-        if measure or (word < place and sentence[place].role("noun") != "land"):
+        if measure in scales() or (word < place and sentence[place].role("noun") != "land"):
             used.add(word)
         in_general = sentence[place + 1].has("place") and sentence[place + 1].plural and not _one_of(sentence, word)
         in_general = in_general or (word < place and not sentence.question and _said_of_another_kind(sentence, word))
         if measure and not in_general and _put_forward(sentence, word, place):
-            yield from _judge(sentence, word, measure, LEVELS[sentence[word].role("size")], facts)
+            yield from judge_size_word(sentence, word, measure, LEVELS[sentence[word].role("size")], facts)
+
+
+def _sized_figure(sentence: Sentence, place: int, facts: Facts, used: set[int]) -> Iterator[Finding]:
+    """ "The figure of 7,131 is modest": the number tells which measure is meant."""
+    word, number = _size_after(sentence, place), sentence[place].number
+    meant = [name for name in scales() if number and number.low == facts.value(name) and number.low >= 100]
+    if word is not None and word not in used and len(meant) == 1 and sentence[word].mood == STATED:
+        yield from judge_size_word(sentence, word, meant[0], LEVELS[sentence[word].role("size")], facts)
 
 
 def _size_before(sentence: Sentence, place: int) -> int | None:
@@ -72,13 +83,13 @@ def _size_after(sentence: Sentence, place: int) -> int | None:
         at = sentence.after_brackets(at)
         term = sentence[at]
         if term.has("size"):
-            describes_next = sentence[at + 1].has("measure", "thing") or sentence[at + 1].unknown
+            describes_next = sentence[at + 1].has("measure", "thing") or (
+                sentence[at + 1].unknown and not sentence[at + 1].plural
+            )
             return at if linked and not describes_next else None
-        if term.has("be", "relative"):
-            linked = linked or term.has("be") or term.text in ("while", "though", "although")
-        elif term.has("measure") and not sentence[at - 1].number and not sentence[at - 1].has("per", "unit"):
-            return None
-        elif not (
+        if term.has("be", "relative") or term.text == ":":
+            linked = linked or term.has("be") or term.text in ("while", "though", "although", ":")
+        elif (term.has("measure") and not sentence[at - 1].number and not sentence[at - 1].has("per", "unit")) or not (
             term.number
             or term.text in (",", "of", "at", "a", "in", "all", "itself", "present", "also", "still", "alone")
             or term.has(*_PAST_A_FIGURE)
@@ -108,7 +119,7 @@ def _measure_sized(sentence: Sentence, place: int, word: int) -> str | None:
         some_only = any(sentence[at].has("amount", "article") or sentence[at].number for at in (word - 1, word - 2))
         many = sentence[word - 1].role("amount") in ("many", "swarm")
         made_of = any(sentence[at].has("whole") for at in range(word - 3, word))
-        rare = word < place and tail_of(sentence, place).amount in ("none", "lack", "hardly", "few")
+        rare = word < place and tail_of(sentence, place).amount in SCARCE
         whole = (
             (term.plural or sentence[place - 1].text in ("each", "every"))
             and (many or made_of or not some_only)
@@ -136,13 +147,17 @@ def _amount_of_noun(sentence: Sentence, place: int, facts: Facts) -> Iterator[Fi
     verb = sentence[sentence.skip(place + 1, 1, "aside", "degree", "be", "auxiliary", "near")]
     lives = verb.has("live") or (verb.text == "who" and sentence[place + 2].has("live"))
     if noun == "people" and not (
-        lives or tail.amount or sentence[lead.first].has("live") or sentence[lead.first - 1].has("live")
+        lives
+        or tail.amount
+        or (sentence.question and verb.has("stop") and tail.near)
+        or sentence[lead.first].has("live")
+        or sentence[lead.first - 1].has("live")
     ):
         return
     # "Few residents own cars" and "many buildings are old" don't say how many there are.
     about_existence = lives or lead.exists or lead.definite or tail.amount or tail.near or verb.has("stop", "join")
     if about_existence and not (tail.narrowed and not lives) and not _lives_somehow(sentence, place):
-        yield from _finding(sentence, place, _BY_AMOUNT[noun], _AMOUNT_LEVELS[amount], facts)
+        yield from judge_level(sentence, place, _BY_AMOUNT[noun], _AMOUNT_LEVELS[amount], facts)
 
 
 def _denied_living(sentence: Sentence, verb: int, facts: Facts) -> Iterator[Finding]:
@@ -166,7 +181,7 @@ def _denied_living(sentence: Sentence, verb: int, facts: Facts) -> Iterator[Find
         and not modal
         and (sentence[verb + 1].has("near", "stop") or sentence[verb + 1].text == "there")
     ):
-        yield from _finding(sentence, verb, "residents", -2, facts)
+        yield from judge_level(sentence, verb, "residents", -2, facts)
 
 
 def _lives_somehow(sentence: Sentence, place: int) -> bool:
@@ -186,7 +201,7 @@ def _trait(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
     describes_other = following.has("thing") or following.role("noun") == "people" or following.has("measure")
     if not sentence.question and _said_of_another_kind(sentence, place):
         return
-    if term.compound and sentence[place - 1].unknown:
+    if term.compound and sentence[place - 1].unknown and sentence[place - 1].text != "semi":
         return
     if term.has("size") and (following.text in ("with", "mix", "in") or following.unknown):
         return
@@ -197,9 +212,9 @@ def _trait(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
     if any(sentence[at].has("when") for at in sentence.clause(place)) and "populat" not in term.text:
         return  # "Deserted at night" is not what a count of residents measures.
     if not term.has("hint"):
-        yield from _judge(sentence, place, measure, int(level), facts)
+        yield from judge_size_word(sentence, place, measure, int(level), facts)
     else:
-        for finding in _judge(sentence, place, measure, int(level), facts, hint=True):
+        for finding in judge_size_word(sentence, place, measure, int(level), facts, hint=True):
             yield replace(finding, label="H", sweeping=False) if finding.verdict == "contradicted" else finding
 
 
@@ -243,7 +258,7 @@ def _of_the_place(sentence: Sentence, place: int) -> bool:
 def _put_forward(sentence: Sentence, word: int, noun: int) -> bool:
     """Stated, or in a question as part of a definite phrase: "in this low-density area"."""
     mood = sentence[word].mood
-    if mood == STATED or mood == ASIDE:
+    if mood in (STATED, ASIDE):
         return mood == STATED
     opener = word - 1
     while sentence[opener].has("degree", "stronger", "hint", "trait") and not sentence[opener].has("definite"):
@@ -254,88 +269,6 @@ def _put_forward(sentence: Sentence, word: int, noun: int) -> bool:
     if not determiner.has("definite") or word > noun or determiner.text == "which":
         return False
     # "Is this low density?" asks; "Is this low-density area safe?" takes it for granted.
-    pronoun = determiner.text in ("this", "that") and sentence[opener - 1].has("be")
+    pronoun = determiner.text in ("this", "that") and not sentence[opener - 1].has("place") and word == noun
+    pronoun = pronoun or (determiner.text in ("this", "that") and sentence[opener - 1].has("be"))
     return not pronoun or sentence[noun + 1].has("place")
-
-
-def _judge(
-    sentence: Sentence, word: int, measure: str, level: int, facts: Facts, *, hint: bool = False
-) -> Iterator[Finding]:
-    """Apply the words around a size word: "very", "not", "less", "than"."""
-    before = sentence.skip(word - 1, -1, "degree", "stronger", "article", "be")
-    modifiers = sentence.terms[before + 1 : word]
-    if any(term.has("stronger") for term in modifiers) and abs(level) == 1 and not hint:
-        level *= 2
-    if sentence[before].text in ("less", "least"):
-        level = -1 if level > 0 else 1
-    negated = _negated(sentence, before)
-    if negated is None:
-        return
-    later = [at for at in sentence.clause(word) if at > word]
-    compared = next((at for at in later if sentence[at].has("than") or sentence[at].text == "as"), None)
-    if compared is not None and _against_another_place(sentence, compared):
-        return
-    if not (hint and negated):
-        yield from _finding(sentence, word, measure, level, facts, negated=negated, hint=hint)
-
-
-def _against_another_place(sentence: Sentence, than: int) -> bool:
-    """ "Than Manhattan" or "than my street", of which the brief knows nothing; "than the rest of the city" is a level."""
-    baseline = [sentence[at] for at in sentence.clause(than) if than < at <= than + 4]
-    if sentence[than].text == "as" and not sentence[than - 2].has("degree"):
-        return False
-    named = any(term.capital or term.has("personal") or term.text == "where" for term in baseline)
-    return named and not any(term.has("baseline") for term in baseline)
-
-
-def _negated(sentence: Sentence, before: int) -> bool | None:
-    """Whether the size word after `before` is denied; None if a negation further back leaves that unclear."""
-    at = before
-    while sentence[at].has("link", "exists", "degree", "hint", "join") and not sentence[at].has("negation", "mark"):
-        at -= 1
-    if sentence[at].text == "," and sentence[at - 1].has("hint", "trait"):
-        return _negated(sentence, sentence.skip(at - 2, -1, "degree", "article"))
-    if sentence[at].has("negation") or sentence[at].role("amount") in ("none", "lack", "hardly"):
-        return True
-    if sentence[at].text in ("little", "limited", "minimal"):
-        return True
-    earlier = range(sentence.clause(before + 1).start, at)
-    denied = any(sentence[place].has("negation") or sentence[place].role("amount") in _DENIALS for place in earlier)
-    return None if denied else False
-
-
-def _finding(
-    sentence: Sentence, word: int, measure: str, level: int, facts: Facts, *, negated: bool = False, hint: bool = False
-) -> Iterator[Finding]:
-    value = facts.value(measure)
-    if value is None or measure not in scales():
-        return
-    holds = level_holds(measure, value, level, negated=negated)
-    rate = facts.value("poi_rate")
-    if holds is False and sentence[word].has("size") and measure == "poi_density" and rate is not None:
-        # "POI density" is said of the count per resident as often as of that per km².
-        holds = False if level_holds("poi_rate", rate, level, negated=negated) is False else None
-    if hint:
-        holds = False if scales()[measure].level(value) == -2 * level else None
-    evidence = facts.sentence(measure)
-    partner = {"residents": "density", "density": "residents"}.get(measure)
-    if partner and facts.value(partner) is not None:
-        evidence = f"{facts.sentence('residents')} {facts.sentence('density')}"
-    opposite = level * scales()[measure].level(value) < -1 or (measure == "residents" and (level > 0) == negated)
-    yield found(sentence[word], holds, MEASURES[measure].field, evidence, sweeping=opposite)
-
-
-def level_holds(measure: str, value: float, level: int, *, negated: bool = False) -> bool | None:
-    """Whether a level from -2 (very low) to 2 (very high) is fair for a value. A neighbouring band is undecided."""
-    scale = scales()[measure]
-    actual = scale.level(value)
-    if level == 0:
-        holds = True if actual == 0 else False if abs(actual) == 2 else None
-        return None if negated else holds
-    toward = actual if level > 0 else -actual
-    if negated:
-        return True if toward <= 0 else False if toward >= abs(level) else None
-    if toward >= 1:
-        return True
-    too_low = level > 0 and value < scale.high_is_wrong_below
-    return False if toward < 0 or abs(level) == 2 or too_low else None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from groundway.claims.numbers import MULTIPLIERS, Number, spelled
@@ -17,7 +18,8 @@ _SENTENCE_END = re.compile(
 )
 _BULLET = re.compile(r"\s*(?:(?:[-*+•]|\#+|\d{1,2}[.)])\s+)*")
 _TOKEN = re.compile(
-    r"""(?P<digits>\d{1,3}(?:[,\u202f\u00a0]\d{3}){1,4}(?!\d)(?:\.\d{1,12})?|\d{1,2}\ \d{3}(?![\d,.])|\d{1,15}(?:\.\d{1,12})?)
+    r"""(?P<digits>\d{1,3}(?:[,\u202f\u00a0]\d{3}){1,4}(?!\d)(?:\.\d{1,12})?
+        | \d{1,2}\ \d{3}(?![\d,.]) | \d{1,15}(?:\.\d{1,12})?)
     | (?i:\be\.g\.?,?|\bi\.e\.?,?)
     | [^\W\d_]+(?:\^?2(?!\d))?(?:['’][a-zA-Z]{1,2}\b)?
     | (?<=\d)[-–](?=\d) | (?<=\d)\+ | (?<=\s)-+(?=\s) | -- | [,;:()\[\]—–/&%~≈<>=?]
@@ -135,6 +137,7 @@ def read_sentences(text: str, words: Vocabulary, *, question: bool = False) -> l
         for term in terms:
             term.compound, term.capital = text[term.start - 1 : term.start] == "-", text[term.start].isupper()
         _forget_names(terms)
+        _forget_endearments(terms)
         pieces = range(0, len(terms), MAX_SENTENCE_TERMS)
         sentences += [Sentence(terms[at : at + MAX_SENTENCE_TERMS], question) for at in pieces]
     return sentences
@@ -144,9 +147,16 @@ def _forget_names(terms: list[Term]) -> None:
     """ "Garfield Park" and "the Left Bank" are names, not a park and a bank."""
     for place in range(2, len(terms)):
         term, before = terms[place], terms[place - 1]
-        if term.has("thing") and term.capital and not term.plural and before.capital and before.end + 1 == term.start:
-            if before.unknown or before.has("aside"):
-                term.roles = {}
+        named = before.capital and before.end + 1 == term.start and (before.unknown or before.has("aside"))
+        if named and term.has("thing") and term.capital and not term.plural:
+            term.roles = {}
+
+
+def _forget_endearments(terms: list[Term]) -> None:
+    """ "A great little bakery" is one bakery, not few."""
+    for before, term in pairwise(terms):
+        if term.text == "little" and (before.unknown or before.has("size", "hint")):
+            term.roles = {"neutral": ""}
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
@@ -191,6 +201,8 @@ def _terms(tokens: list[_Token], words: Vocabulary) -> Iterator[Term]:
         text = " ".join(token.word for token in taken)
         if text in _STOPS:
             roles = {"stop": "", "mark": ""}
+        elif not roles and not number and len(text) > 5 and text.endswith("ly") and text not in ("supply", "assembly"):
+            roles = {"degree": ""}
         yield Term(text, taken[0].start, taken[-1].end, roles, number)
         place += size
 
@@ -225,7 +237,7 @@ def _number(tokens: list[_Token]) -> tuple[Number | None, int]:
 
 def _vague_number(roles: Roles) -> Number | None:
     limits = [float(limit) for limit in roles.get("vague", "").split()]
-    return Number(*limits[:2], rough=True) if limits else None  # type: ignore[misc]
+    return Number(limits[0], limits[1], rough=True) if limits else None
 
 
 def _with_bounds(terms: list[Term]) -> list[Term]:
