@@ -196,3 +196,15 @@ def test_an_interrupted_batch_resumes_unless_its_options_changed(town, tmp_path,
         assert not path.exists() and len(surveyed) == 2
         assert batch(resumed_m).write(path).done == 4 and len(surveyed) == total
         assert list(map(json.loads, path.read_text().splitlines())) == list(batch(resumed_m))
+
+
+def test_overpass_gives_the_figures_that_the_extract_gives(cli, town, http_server, monkeypatch):
+    elements = [
+        {"type": "node", "id": number, **TOWN.point(*xy)._asdict(), "tags": TOWN.node_tags[number]}
+        for xy, number in TOWN.node_ids.items()
+    ]
+    elements += [{"type": "way", "id": n, "nodes": nodes, "tags": tags} for n, (nodes, tags) in enumerate(TOWN.ways, 1)]
+    monkeypatch.setenv("GROUNDWAY_OVERPASS_URL", http_server(lambda _: (200, json.dumps({"elements": elements}))))
+    arguments = ["brief", at(500, 500), "--distance", 250, "--published", "--json"]
+    fetched, extracted = (json.loads(cli(*arguments, *source).out) for source in ([], ["--map", town]))
+    assert fetched == extracted and fetched["poi_total"] == 1

@@ -1,3 +1,4 @@
+import inspect
 import math
 
 import numpy as np
@@ -10,6 +11,7 @@ from groundway.api.brief import brief
 from groundway.errors import InputError, LimitError, OutsideMapError
 from groundway.maps.sources import open_map
 from groundway.places.filling import filled_area
+from groundway.places.options import brief_options
 
 from helpers.osm import Sketch
 from helpers.places import audited, brief_at, warned, write_raster
@@ -227,6 +229,7 @@ def test_filling_by_blocks_equals_buffering_every_street(paths, depth_m):
         ({"block_depth_m": -1}, InputError),
         ({"nearest_limit_m": 1e6}, LimitError),
         ({"seed": -1}, InputError),
+        ({"nominatim_url": "http://[oops"}, InputError),
         ({"population": None, "population_year": 2021}, InputError),
         ({"entrances": [(49.0, 11.0)]}, LimitError),
         ({"entrances": [(48.0, 11.0)], "published": True}, InputError),
@@ -236,3 +239,10 @@ def test_filling_by_blocks_equals_buffering_every_street(paths, depth_m):
 def test_bad_options_are_refused(tmp_path, options, kind):
     with pytest.raises(kind):
         brief_at(Sketch().grid(count=2), tmp_path, 0, 0, **options)
+
+
+def test_single_briefs_and_batches_have_the_same_defaults():
+    single = inspect.signature(brief).parameters
+    assert all(
+        single[name].default == each.default for name, each in inspect.signature(brief_options).parameters.items()
+    )

@@ -26,7 +26,7 @@ def city(request, shared_data):
     return rows, compute
 
 
-def test_every_field_is_within_three_percent(city):
+def test_every_field_is_within_one_percent(city):
     rows, compute = city
     validator = jsonschema.Draft202012Validator(json.loads(schema_text()))
     for row in rows:
@@ -34,7 +34,7 @@ def test_every_field_is_within_three_percent(city):
         validator.validate(fields)
         flat = fields | fields["indicators"] | fields["population"] | fields["point"] | fields["retrieval_method"]
         for name in row.keys() - {"whole_edge_road_length_m"}:
-            assert flat[name] == pytest.approx(row[name], rel=0.03, abs=2 if name in COUNTS else 0), (name, row)
+            assert flat[name] == pytest.approx(row[name], rel=0.01, abs=2 if name in COUNTS else 0), (name, row)
 
 
 def test_published_road_length_counts_whole_streets(city):

@@ -1,5 +1,6 @@
 """From a position to its country, region, city and neighbourhood."""
 
+import threading
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ _REACH_M = {
     "neighbourhood": {"suburb": 1_500, "quarter": 1_000, "neighbourhood": 600, "hamlet": 600},
 }
 _IS_IN_KEYS = {"country": ("is_in:country",), "region": ("is_in:state", "is_in:region", "is_in:province")}
+_outlines_lock = threading.Lock()  # a prepared shape builds its index on use, so threads must take turns
 
 
 def location_on_map(store: MapStore, point: LatLon) -> Location:
@@ -46,7 +48,12 @@ def _enclosing(store: MapStore, point: LatLon) -> list[int]:
     rows = store.places.within(Box.around(*point))
     rows = rows[store.places.area_m2[rows] > 0]  # a boundary that the extract cuts open has no inside
     rows = rows[np.argsort(-store.places.area_m2[rows], kind="stable")]
-    return [row for row in rows.tolist() if shapely.intersects_xy(_outline(store, row), point.lon, point.lat)]
+    return [row for row in rows.tolist() if _holds(store, row, *point)]
+
+
+def _holds(store: MapStore, row: int, lat: Any, lon: Any) -> Any:
+    with _outlines_lock:
+        return shapely.intersects_xy(_outline(store, row), lon, lat)
 
 
 @lru_cache(maxsize=64)
@@ -54,7 +61,6 @@ def _outline(store: MapStore, row: int) -> Any:
     """Kept, because a country's border has far more vertices than a brief should pay for."""
     shape = store.places.geometries(np.array([row]))[0]
     shapely.prepare(shape)
-    shapely.intersects_xy(shape, *shape.centroid.coords[0])  # builds GEOS's index before threads can share it
     return shape
 
 
@@ -66,7 +72,7 @@ def _nearest_node(store: MapStore, point: LatLon, reach_m: dict[str, int], borde
     rows = places.within(Box.around(*point, max(reach_m.values())))
     rows = rows[places.area_m2[rows] == 0]
     if border is not None:
-        rows = rows[shapely.intersects_xy(_outline(store, border), places.lon[rows], places.lat[rows])]
+        rows = rows[_holds(store, border, places.lat[rows], places.lon[rows])]
     reaches_m = np.array([reach_m.get(kind, 0) for kind in places.values(rows, "place")])
     rows, reaches_m = rows[reaches_m > 0], reaches_m[reaches_m > 0]
     share = distance_m(places.lat[rows], places.lon[rows], *point) / reaches_m

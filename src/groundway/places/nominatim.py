@@ -6,6 +6,7 @@ Replies are cached, and all of a user's processes together send at most one requ
 import hashlib
 import json
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -35,7 +36,7 @@ def endpoint(choice: str | None) -> str | None:
     url = choice or os.environ.get("GROUNDWAY_NOMINATIM_URL") or DEFAULT_URL
     if url == "off":
         return None
-    if not url.lower().startswith(("http://", "https://")):
+    if not re.match(r"(?i)https?://([\w.:@%-]+|\[[0-9a-f:]+\](:\d+)?)(/|$)", url):
         raise InputError(f"Nominatim's address {url!r} is not a URL. Give one that starts with http, or off.")
     return url.rstrip("/")
 

@@ -1,6 +1,7 @@
 """From a point on a map to its brief."""
 
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from groundway.errors import InputError, LimitError, ServiceError
 from groundway.geo.sphere import LatLon, distance_m
@@ -84,7 +85,8 @@ def _locate(store: MapStore, point: LatLon, nominatim_url: str | None) -> tuple[
     try:
         found = nominatim.reverse(point, nominatim_url)
     except ServiceError as error:
-        return location, [] if net.is_offline() and "offline" in str(error) else [f"The place name is unknown. {error}"]
+        never_asked = net.is_offline() and not net.is_loopback(urlsplit(nominatim_url).hostname)
+        return location, [] if never_asked else [f"The place name is unknown. {error}"]
     if not any(found.values()):
         return location, []
     return {**{level: names[level] or found[level] for level in names}, "source": "Nominatim"}, []
