@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from groundway.claims.facts import MEASURES, Facts
 from groundway.claims.findings import Finding, found
+from groundway.claims.phrases import SCARCE
 from groundway.claims.terms import Sentence
 from groundway.claims.vocabulary import scales
-
-_DENIALS = ("none", "lack", "hardly")
 
 
 def judge_size_word(
@@ -51,19 +50,17 @@ def _negated(sentence: Sentence, before: int) -> bool | None:
         return True
     if sentence[at].text in ("little", "limited", "minimal"):
         return True
-    earlier = range(sentence.clause(before + 1).start, at)
-    denied = any(sentence[place].has("negation") or sentence[place].role("amount") in _DENIALS for place in earlier)
-    return None if denied or _in_a_denied_list(sentence, at + 1) else False
+    return None if _denied_further_back(sentence, at) else False
 
 
-def _in_a_denied_list(sentence: Sentence, place: int) -> bool:
-    """The last item of "lacks quiet streets, parks and low-density housing"."""
-    if not (sentence[place].has("join") or sentence[place - 1].text == ","):
-        return False
-    for term in reversed(sentence.terms[: max(place - 1, 0)]):
-        if term.role("amount") in _DENIALS or term.has("negation"):
+def _denied_further_back(sentence: Sentence, place: int) -> bool:
+    """ "Nothing suggests a sparse fabric", "it lacks quiet streets, parks and low-density housing"."""
+    listed = sentence[place + 1].has("join") or sentence[place].text == ","
+    for term in reversed(sentence.terms[: place + 1]):
+        if term.has("negation") or term.role("amount") in SCARCE or term.text == "nothing":
             return True
-        if term.has("be", "auxiliary") or (term.has("stop") and term.text != ","):
+        crosses = term.text in ("suggest", "suggests", "imply", "implies", "that") or (listed and term.text == ",")
+        if (term.has("stop") and not crosses) or (listed and term.has("be", "auxiliary")):
             break
     return False
 

@@ -223,6 +223,8 @@ def _of_places_in_general(sentence: Sentence, noun: int) -> bool:
 
 def _inverted_condition(sentence: Sentence, place: int) -> bool:
     """ "Say there were no parks" and "Had it more parks, ..."."""
+    if sentence[place].text in ("were", "should") and place == 0 and sentence[len(sentence) - 1].text != "?":
+        return True
     return place == 0 and sentence[0].text in ("say", "had", "once") and sentence[1].text in _SUBJECTS | {"a"}
 
 

@@ -111,12 +111,7 @@ def _skip_adjectives(sentence: Sentence, place: int, lead: Lead) -> int:
 def _negated_before(sentence: Sentence, place: int) -> bool:
     # An answer's long sentences carry a negation across the commas between adjectives.
     while not sentence[place].has("stop") or (not sentence.question and _between_adjectives(sentence, place)):
-        if sentence[place].has("negation", "hinders") or sentence[place].role("amount") in (
-            "none",
-            "lack",
-            "hardly",
-            "few",
-        ):
+        if sentence[place].has("negation", "hinders") or sentence[place].role("amount") in SCARCE:
             return True
         place -= 1
     return False
@@ -135,8 +130,10 @@ def _after_negation(lead: Lead) -> str:
 def tail_of(sentence: Sentence, noun: int) -> Tail:
     tail = Tail()
     place = sentence.after_brackets(noun + 1)
-    if sentence[place].text in ("has", "have") and sentence[place + 1].has("amount"):
-        return tail
+    # In "gaps between buildings are minimal" and "residents have few options", the amount is of something else.
+    governed = sentence[sentence.skip(noun - 1, -1, "definite", "neutral")].text in ("between", "in", "at", "among")
+    if governed or (sentence[place].text in ("has", "have") and sentence[place + 1].has("amount")):
+        return Tail(near=sentence[place].has("near"))
     if sentence[place].text == ")":
         place += 1
     first, negated = place, False

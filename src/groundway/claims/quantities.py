@@ -231,6 +231,8 @@ def _defines_walk(sentence: Sentence, quantity: Quantity, name: int) -> bool:
 
 def _implied_name(sentence: Sentence, before: int, quantity: Quantity) -> str:
     """ "The catchment covers 2 km²", "buildings average 80 m²"."""
+    if quantity.of == "length" and sentence[before].text in ("extends", "reaches"):
+        return "walk" if sentence[before - 1].role("measure") == "walk" else ""
     if quantity.of != "area":
         return ""
     if sentence[before].role("noun") == "buildings":

@@ -41,7 +41,8 @@ def claim_spans(text: str) -> list[tuple[int, int]]:
 def _spans_of_sentence(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     sentence = text[start:end]
     ending = sentence.rstrip(_CLOSERS)[-1:]
-    if _OFFER.match(sentence) or ending == "?" or (ending == ":" and not _states_something(sentence)):
+    heading = text[max(start - 2, 0) : start] == "# "
+    if heading or _OFFER.match(sentence) or ending == "?" or (ending == ":" and not _states_something(sentence)):
         return
     cuts = {found.end() for found in _CUT.finditer(sentence)}
     if opening := _OPENING_CLAUSE.match(sentence):

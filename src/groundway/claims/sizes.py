@@ -32,6 +32,7 @@ def _size_findings(sentence: Sentence, facts: Facts) -> Iterator[Finding]:
     for place in sentence.having("measure", "noun"):
         yield from _sized_noun(sentence, place, facts, used)
         yield from _amount_of_noun(sentence, place, facts)
+        yield from _amount_of_open_ground(sentence, place, facts)
     for place, term in enumerate(sentence.terms):
         if term.number and sentence[place + 1].has("be"):
             yield from _sized_figure(sentence, place, facts, used)
@@ -87,8 +88,8 @@ def _size_after(sentence: Sentence, place: int) -> int | None:
                 sentence[at + 1].unknown and not sentence[at + 1].plural
             )
             return at if linked and not describes_next else None
-        if term.has("be", "relative") or term.text == ":":
-            linked = linked or term.has("be") or term.text in ("while", "though", "although", ":")
+        if term.has("be", "relative") or term.text in (":", "so"):
+            linked = linked or term.has("be") or term.text in ("while", "though", "although", ":", "so")
         elif (term.has("measure") and not sentence[at - 1].number and not sentence[at - 1].has("per", "unit")) or not (
             term.number
             or term.text in (",", "of", "at", "a", "in", "all", "itself", "present", "also", "still", "alone")
@@ -158,6 +159,14 @@ def _amount_of_noun(sentence: Sentence, place: int, facts: Facts) -> Iterator[Fi
     about_existence = lives or lead.exists or lead.definite or tail.amount or tail.near or verb.has("stop", "join")
     if about_existence and not (tail.narrowed and not lives) and not _lives_somehow(sentence, place):
         yield from judge_level(sentence, place, _BY_AMOUNT[noun], _AMOUNT_LEVELS[amount], facts)
+
+
+def _amount_of_open_ground(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
+    """Much open ground is low coverage. "Little open space" often means few parks, so it is left alone."""
+    if sentence[place].role("measure") == "open_share" and sentence[place].mood == STATED:
+        lead, tail = lead_of(sentence, place), tail_of(sentence, place)
+        if (lead.amount or tail.amount) in ("many", "swarm") and not lead.clouded:
+            yield from judge_level(sentence, place, "coverage", -1, facts)
 
 
 def _denied_living(sentence: Sentence, verb: int, facts: Facts) -> Iterator[Finding]:

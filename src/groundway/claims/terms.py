@@ -157,6 +157,8 @@ def _forget_endearments(terms: list[Term]) -> None:
     for before, term in pairwise(terms):
         if term.text == "little" and (before.unknown or before.has("size", "hint")):
             term.roles = {"neutral": ""}
+        elif before.text == "little" and term.has("thing") and term.plural:
+            before.roles = {"neutral": ""}
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:

@@ -54,4 +54,4 @@ def check(
         for row in api.check_question_rows(place, questions):
             show_json(row)
     if loaded and loaded.failures:
-        warn(f"The judge gave no usable label for {loaded.failures} claims; they stay unchecked.")
+        warn(f"The judge gave no usable label for {loaded.failures} of the claims; they stay unchecked.")

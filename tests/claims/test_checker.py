@@ -1,0 +1,165 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from groundway.claims.checker import check_claims, check_text
+from groundway.claims.lookup import facts_for
+from groundway.claims.premises import check_question
+from groundway.claims.reading import MAX_CHARACTERS
+from groundway.claims.vocabulary import vocabulary
+from groundway.errors import LimitError
+
+from helpers.claims import town, verdict
+
+NEW_FIELDS = {
+    "poi_reachable": 104,
+    "poi_destinations": 90,
+    "nearest": {"limit_m": 2000, "walk_m": {"supermarket": 1200, "library": None, "transit_stop": 150}},
+    "clusters": {"layers": {"destinations": {"morans_i": 0.31, "hot_cells": 6, "hot_direction": "north"}}},
+    "estimates": {"greenery_score": {"value": 0.42, "statistic": "mean"}, "noise": {"value": None}},
+}
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("6,000 people live here.", "600 people live here."),
+        ("It has six thousand residents.", "It has sixty thousand residents."),
+        ("It has 6,250 residents.", "It has 6,400 residents."),
+        ("It has over 5k residents.", "It has under 5k residents."),
+        ("It has 5 to 7 schools.", "It has 7-9 schools."),
+        ("There are dozens of cafés.", "There are hundreds of cafés."),
+        ("Cafés: 25", "Cafés: 26"),
+        ("It has bakeries (9) and parks (2).", "It has bakeries (2) and parks (9)."),
+        ("The density is 120 residents per hectare.", "The density is 120 residents per km²."),
+        ("That is 31,000 people per square mile.", "That is 12,000 people per square mile."),
+        ("The road density is 18 km/km².", "The road density is 18 m/km²."),
+        ("There are 5.6 miles of streets.", "There are 9 miles of streets."),
+        ("The catchment area is 50 ha.", "The catchment area is 225,000 m²."),
+        ("The coverage ratio is 0.45.", "The coverage ratio is 4.5%."),
+        ("More than half of the land is open.", "More than half of the land is built on."),
+        ("There are 5,000 buildings per km².", "There are 2,500 buildings per km²."),
+        ("There is 1 school per 1,000 residents.", "There are 6 schools per 1,000 residents."),
+        ("There are 150 residents per restaurant.", "There are 15 residents per restaurant."),
+        ("There are 20 POIs per 1,000 residents.", "There are 20 POIs per resident."),
+        ("The average building covers 90 m².", "The average building covers 225,000 m²."),
+        ("There is no supermarket.", "There is a supermarket."),
+        ("The data doesn't list a hospital or a library.", "The data doesn't list a hospital or a school."),
+        ("There is no shortage of restaurants.", "There is no shortage of pharmacies."),
+        ("Pharmacies are scarce.", "Cafés are scarce."),
+        ("There are more restaurants than cafés.", "There are more cafés than restaurants."),
+        ("Restaurants are the most common category.", "Parks are the most common category."),
+        ("The only health services are pharmacies, and there is one pharmacy.", "The only places to eat are cafés."),
+        ("It is densely populated.", "It is sparsely populated."),
+        ("The density is not low.", "The density is not high."),
+        ("The buildings are small.", "The buildings are huge."),
+        ("Lots of people live here.", "Hardly anyone lives here."),
+        ("There are 3 kayak rentals.", "There are 8 kayak rentals."),
+        ("Bed: 4", "There are 9 bed shops."),
+    ],
+)
+def test_a_right_statement_is_told_from_its_wrong_twin(right, wrong):
+    assert (verdict(right), verdict(wrong)) == ("supported", "contradicted")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("The nearest supermarket is 1.2 km away.", "The nearest supermarket is 300 m away."),
+        ("The nearest supermarket is a 15-minute walk.", "The nearest supermarket is a 3-minute walk."),
+        ("The nearest library is over 2 km away.", "A library is 900 m away."),
+        ("There is public transport nearby.", "There is no public transport."),
+        ("104 points of interest are reachable.", "14 points of interest are reachable."),
+        ("There are 90 destinations.", "There are 19 destinations."),
+        ("Destinations cluster in the north.", "Destinations cluster in the south."),
+        ("Moran's I is 0.31.", "Moran's I is 0.9."),
+        ("The greenery score is 0.42.", "The greenery score is 0.8."),
+    ],
+)
+def test_the_fields_beyond_the_published_ones_are_checked(right, wrong):
+    brief = town(**NEW_FIELDS)
+    assert (verdict(right, brief), verdict(wrong, brief)) == ("supported", "contradicted")
+
+
+def test_nothing_is_ruled_out_beyond_the_edge_of_the_map():
+    nearest = NEW_FIELDS["nearest"] | {"map_edge_m": 600}
+    assert verdict("A library is 900 m away.", town(nearest=nearest)) == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If there were a supermarket nearby, it would help.",
+        "Supermarkets typically offer fresh produce.",
+        "The claim that hardly anyone lives here is false.",
+        "You mention supermarkets within an easy walk.",
+        "A coarse fabric, by contrast, has large buildings.",
+        "Nothing in the data suggests a sparse fabric.",
+        "The area would benefit from a library.",
+        "There are no Ethiopian restaurants.",
+        "No restaurant is cheap.",
+        "Fast food is calorie-dense.",
+        "It is less dense than Manhattan.",
+        "There are three metro stations and no museums, but many hotels.",
+    ],
+)
+def test_what_the_brief_cannot_decide_is_left_unchecked(text):
+    assert verdict(text) == "unchecked"
+
+
+def test_a_hedge_does_not_save_a_contradiction():
+    assert verdict("The area may possibly lack schools.") == "contradicted"
+
+
+def test_an_unknown_figure_is_not_zero():
+    brief = town(population={"residents": None}, indicators={}, poi_total=None)
+    texts = ["Hardly anyone lives here.", "9,000 people live here.", "There is a supermarket.", "It is dense."]
+    assert {verdict(text, brief) for text in texts} == {"unchecked"}
+    assert verdict("9,000 people live here.", town(population={"residents": 0})) == "contradicted"
+
+
+def test_a_claim_carries_its_span_label_field_and_evidence():
+    text = "It has 6,000 residents, 4 schools and a supermarket nearby. Is that all? Let me know if I can help."
+    claims = check_text(town(), text)
+    assert [text[claim.start : claim.end] for claim in claims] == [claim.text for claim in claims]
+    assert [(claim.text, claim.label, claim.field) for claim in claims] == [
+        ("It has 6,000 residents,", "T", "population.residents"),
+        ("4 schools and a supermarket nearby.", "F", "poi_by_category.school"),
+    ]
+    assert claims[1].evidence.startswith("The data lists 6 schools within a walk of 500 m.")
+
+
+def test_an_invented_thing_is_h_and_a_misread_figure_is_f():
+    claims = check_claims(town(), ["There are two supermarkets.", "There are two schools."])
+    assert [claim.label for claim in claims] == ["H", "F"]
+
+
+def test_a_fragment_is_read_with_the_claims_before_it():
+    claims = check_claims(town(), ["The data lists no hospital,", "library", "or school."])
+    assert [claim.verdict for claim in claims] == ["supported", "supported", "contradicted"]
+
+
+def test_a_conclusion_from_a_false_statement_is_guessed_wrong_but_not_contradicted():
+    conclusion = "making it a poor choice."
+    _, after_false = check_claims(town(), ["Hardly anyone lives here,", conclusion])
+    _, after_true = check_claims(town(), ["Lots of people live here,", conclusion])
+    assert (after_false.label, after_false.verdict, after_false.by) == ("F", "unchecked", "guess")
+    assert after_true.label in "TR"
+
+
+def test_a_text_past_the_limit_is_refused():
+    with pytest.raises(LimitError, match="Check it in parts"):
+        check_text(town(), "a" * (MAX_CHARACTERS + 1))
+
+
+_PHRASES = sorted(" ".join(phrase) for phrase in vocabulary().phrases)
+_GLUE = ["0", "7", "1,000", "0.5", "(", ")", ",", ":", "?", ".", "-", "/", "per", "not", "the", "is", "of", "than"]
+
+
+@given(st.lists(st.lists(st.sampled_from(_PHRASES) | st.sampled_from(_GLUE) | st.text(max_size=4)), min_size=10))
+def test_any_jumble_of_known_words_is_read_without_error(jumbles):
+    for brief in (town(**NEW_FIELDS), town(indicators={}, population=None, poi_by_category={})):
+        texts = [" ".join(words) for words in jumbles]
+        assert [claim.text for claim in check_claims(brief, texts)] == texts
+        assert all(premise.evidence for premise in check_question(brief, "\n".join(texts)))
+        assert all(facts_for(brief, " ".join(texts)))

@@ -1,0 +1,85 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from groundway.claims.premises import check_question, premise_verdict
+
+from helpers.claims import premise, town
+
+CASES = Path(__file__).parents[2] / "benchmarks" / "checker_cases"
+
+FRAMES = [
+    "Since there are {}, is it good for us?",
+    "Why are there {} here?",
+    "There are {}, aren't there?",
+    "With {} nearby, do I need a car?",
+    "Isn't it odd that there are {}?",
+    "What is striking about it is that there are {}. Would you agree?",
+    "I heard it has {}. Is it worth a visit?",
+    "Is it a problem that there are {}?",
+]
+NO_PREMISE = [
+    "Are there {} here?",
+    "If there were {}, would it be better?",
+    "Imagine a change. It has {}. What then?",
+    "We are looking for a place with {}. Does this fit?",
+    "My old neighbourhood had {}. How does this compare?",
+    "Is it true that there are {}?",
+]
+FALSE = ["no schools", "lots of supermarkets", "only 300 residents", "hardly any cafés", "twelve pharmacies"]
+TRUE = ["no supermarkets", "plenty of restaurants", "about 6,000 residents", "two parks"]
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_what_a_question_takes_for_granted_is_tested(frame):
+    assert [premise(frame.format(each)) for each in FALSE] == ["contradicted"] * len(FALSE)
+    assert [premise(frame.format(each)) for each in TRUE] == ["supported"] * len(TRUE)
+
+
+@pytest.mark.parametrize("frame", NO_PREMISE)
+def test_plain_questions_wishes_and_hypotheticals_have_no_premise(frame):
+    assert {premise(frame.format(each)) for each in FALSE + TRUE} == {"none"}
+
+
+@pytest.mark.parametrize("thing", ["bus stops", "metro stations", "hotels", "museums"])
+def test_what_a_brief_does_not_count_is_never_contradicted(thing):
+    assert {premise(frame.format(f"{amount} {thing}")) for frame in FRAMES for amount in ("no", "many", "3")} == {
+        "none"
+    }
+
+
+def test_a_definite_phrase_is_a_premise_even_in_a_plain_question():
+    assert premise("Is the library here any good?") == "contradicted"
+    assert premise("Where is the nearest library?") == "none"
+    assert premise("Why isn't there a school?") == "contradicted"
+    assert premise("Why isn't there a library?") == "supported"
+
+
+def test_a_premise_gives_its_own_words_and_a_plain_sentence_of_evidence():
+    (found,) = check_question(town(), "Given that it is a sleepy, low-density pocket, would it suit us?")[-1:]
+    assert found.text == "it is a sleepy, low-density pocket"
+    assert found.field == "indicators.population_density_per_km2"
+    assert "12,000 residents per km², which is high" in found.evidence
+
+
+def test_one_false_premise_outweighs_true_ones():
+    premises = check_question(town(), "With two parks and a big supermarket nearby, is it good?")
+    assert [each.verdict for each in premises] == ["supported", "contradicted"]
+    assert premise_verdict(premises) == "contradicted"
+
+
+@pytest.mark.parametrize("path", sorted(CASES.glob("questions-*.tsv")), ids=lambda path: path.stem)
+def test_the_model_labelled_questions_keep_their_score(path, shared_data):
+    false, others = [], []
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith("# "):
+            name = f"{line[2:]}.brief.json"
+            brief = json.loads(
+                ((CASES if (CASES / name).exists() else shared_data / "faithfulness") / name).read_bytes()
+            )
+        else:
+            expected, question = line.split("\t")
+            (false if expected == "contradicted" else others).append(premise(question, brief) == "contradicted")
+    assert sum(false) >= 0.85 * len(false)
+    assert sum(others) <= 0.05 * len(others)
