@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from groundway.errors import InputError, LimitError
 
-MAX_BYTES = 1_000_000_000  # on disk and unpacked; a week at 1 Hz is 30 MB of CSV, or 350 MB of TCX with sensors
+MAX_BYTES = 1_000_000_000  # on disk and unpacked; a week at 1 Hz is 30 MB of CSV, or 170 MB of TCX with sensors
 MAX_PACKING_RATIO = 200  # real tracks shrink 5 to 40 times
 HEAD_BYTES = 1 << 16
 _ALWAYS_UNPACKED_BYTES = 50_000_000
@@ -132,7 +132,7 @@ def format_of(data: bytes) -> str:
         return _XML_ROOTS[root.lower()]
     if head.startswith("<?xml"):
         raise InputError("It is XML, but no document begins in its first 64 kB. Export the track again.")
-    if re.match(r"\x1e?\{|\[\s*[{\[\]]", head):
+    if re.match(r"(?:(?://|```).*\n\s*)?(?:\x1e?\{|\[\s*[{\[\]])", head):
         return "geojson"
     if _NMEA.search(head):
         return "nmea"

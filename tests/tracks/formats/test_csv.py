@@ -54,6 +54,10 @@ AS_SAVED = {
     "a column a field": table("Year,Month,Day,Hour,Min,Sec,lat,lon", "2024,5,21,10,0,{s},{lat},-24.5"),
     "a row of averages": f"{CLEAN}Average,60.101,-24.5\n",
     "accountants' negatives": CLEAN.replace("-24.5", "(24.5)"),
+    "a date with a midnight": table("Date,Time,lat,lon", "2024-05-21 00:00:00,10:00:{s:02},{lat},-24.5"),
+    "day numbers and fractions": "Date,Time,lat,lon\n45433,0.416666667,60.1,-24.5\n45433,0.416898148,60.102,-24.5\n",
+    "each line one cell": table('"time,lat,lon"', '"{t},{lat},-24.5"'),
+    "single quotes": table("'time','lat','lon'", "'{t}','{lat}','-24.5'"),
     "an unnamed time": table("lat,lon,aikaleima", "{lat},-24.5,{t}"),
 }
 
@@ -80,6 +84,17 @@ def test_lines_come_back_as_they_were_and_new_ones_follow_their_style(tmp_path):
     assert output.decode("utf-16-le") == f"{head};filled\r\n{first};false\r\n{new};true\r\n{last};false\r\n"
 
 
+def test_other_clocks_run_on_in_new_rows_and_other_times_do_not(tmp_path):
+    content = table("timestamp,lat,lon,local time,elapsed,idle time", "{unix},{lat},24,12:00:{s:02},1{s:02},7")
+    assert filled(tmp_path, content).splitlines()[2].endswith(b",12:00:10,110,,true")
+
+
+@pytest.mark.parametrize("midnight", ["", " 00:00:00"])
+def test_one_point_a_day_has_times(tmp_path, midnight):
+    output = filled(tmp_path, f"date,lat,lon\n2024-05-21{midnight},60,24\n2024-05-22{midnight},61,24\n")
+    assert np.diff(saved(tmp_path, output).tracks[0].time_s).tolist() == [43_200] * 2
+
+
 def test_bytes_of_an_unknown_encoding_survive(tmp_path):
     note = "東京・港区".encode("cp932")
     assert filled(tmp_path, table("time,lat,lon,note", "{t},{lat},24,@").encode().replace(b"@", note)).count(note) == 2
@@ -102,7 +117,7 @@ def fleet(id_name, step=1):
 
 
 @pytest.mark.parametrize("step", [1, -1])
-@pytest.mark.parametrize("id_name", ["Vehicle ID", "id", "kuljettaja"])
+@pytest.mark.parametrize("id_name", ["Vehicle ID", "Driver name", "id", "kuljettaja"])
 def test_interleaved_tracks_are_told_apart_and_the_file_stays_sorted(tmp_path, id_name, step):
     output = filled(tmp_path, fleet(id_name, step))
     assert {track.track_id: len(track) for track in saved(tmp_path, output).tracks} == {"van1": 5, "van2": 5}
@@ -194,6 +209,8 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, content, message, op
     ("content", "message"),
     [
         (HEADER, "no rows"),
+        ("date,time,lat,lon\n3/4/2024,9:00,60,24\n3/4/2024,9:01,61,24\n", "--date-order"),
+        ("time,lat,lon\n00:00.0,60,24\n00:20.0,61,24\n", "'00:00.0' at line 2 can't be read"),
         ("x,y\n385000,6672000\n", "WGS 84"),
         ("lat,lon\n60,17,24,94\n60,18,24,95\n", "both separator and decimal mark"),
         ("lat,lon\nnorth,east\n", "no positions that can be read.*line 2"),

@@ -68,8 +68,9 @@ def test_a_new_point_feature_has_its_tracks_id_and_no_sensor_value(tmp_path):
         (collection(feature("LineString", [[385_000, 6_672_000]] * 2)), "WGS 84"),
         (collection(feature("Polygon", [VERTICES])), "no positions"),
         ("[" * 100_000, "not laid out"),
+        ("// my ride\n" + collection(*POINTS), "damaged at line 1"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_is_no_track_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

@@ -30,7 +30,7 @@ _NAMES = {
     "trip": "trackid track trackfid trackno tracknumber tripid trip trajectoryid trajectory trajid traceid trace "
     "journeyid journey rideid activityid sessionid flightid tourid runid trackname routeid fahrt",
     "mover": "vehicleid vehicle vehid vehicleno deviceid device unitid assetid asset trackerid tracker imei vin "
-    "taxiid taxi busid bus truckid truck carid car bikeid plate licenseplate registration mmsi icao24 callsign "
+    "taxiid taxi busid bus truckid truck carid car bikeid plate licenseplate registration regno mmsi icao24 callsign "
     "userid user driverid personid participantid vesselid shipid animalid "
     "individuallocalidentifier tagid fahrzeug kennzeichen vehicule vehiculo id",
 }
@@ -61,7 +61,9 @@ def _rank(name: str, role: str) -> int | None:
         if exact in ranks:
             return ranks[exact] + (2 * _QUALIFIED_RANK if len(exact) == 1 else 0)
     if role in ("trip", "mover"):
-        return None
+        stem = re.sub(r"(?:id|name|no|nr|number|code|label)$", "", plain(name))
+        rank = ranks.get(f"{stem}id") if stem and stem != plain(name) and stem != "route" else None
+        return None if rank is None else rank + _QUALIFIED_RANK
     core = "".join(word for word in words(unbracketed) if word not in _QUALIFIERS)
     if core in ranks and (len(core) > 1 or {"point", "coord", "gps"} & set(words(name))):
         return ranks[core] + _QUALIFIED_RANK

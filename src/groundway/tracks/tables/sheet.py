@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from groundway.tracks.tables.positions import PAIR
 MAX_COLUMNS = 1000
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _HEADER_WITHIN_LINES = 200
+# A spreadsheet that opened a file with the wrong separator saves each line as one quoted cell.
+_WRAPPED = re.compile(r'^"((?:[^"]|"")*+)"([\r\n]*)$')
 _BOM = "\ufeff"
 
 
@@ -59,6 +62,8 @@ class Sheet:
 def read_sheet(data: bytes, options: ReadOptions) -> Sheet:
     text, encoding = decoded(data, options.encoding)
     lines = io.StringIO(text.lstrip(_BOM).replace("\0", ""), newline="").readlines()
+    if all(_WRAPPED.fullmatch(line) for line in lines[:_HEADER_WITHIN_LINES] if line.strip()):
+        lines = [_WRAPPED.sub(lambda match: match[1].replace('""', '"') + match[2], line) for line in lines]
     separator, header_lines, header = _find_header(lines[:_HEADER_WITHIN_LINES], options)
     return Sheet(lines, separator, header, header_lines, encoding, _BOM * text.startswith(_BOM))
 

@@ -35,7 +35,7 @@ _DATES = (
     r"(?P<a>\d\d?)(?P<b>\d\d)(?P<c>\d\d)(?=\s)",
 )
 _SECOND = r"(?P<second>\d\d?(?:[.,]\d+|:\d{3})?)"
-_CLOCK = rf"(?P<hour>\d\d?)[:.-](?P<minute>\d\d?)(?:[:.-]{_SECOND})?(?:\s*(?P<half>[ap])\.?m\.?)?"
+_CLOCK = rf"(?P<hour>\d\d?)(?P<colon>[:.-])(?P<minute>\d\d?)(?:(?P=colon){_SECOND})?(?:\s*(?P<half>[ap])\.?m\.?)?"
 _PACKED_CLOCK = r"(?P<hour>\d\d?)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)"
 _ZONE = r"(?:\s*(?P<zone>(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{1,5}))?(?:\s*\([^)]*\)|\[[^]]*\]| [A-Z]{3,4})?"
 
@@ -57,7 +57,7 @@ def _patterns() -> list[re.Pattern[str]]:
     texts += [rf"{_WEEKDAY}{_NAME} +(?P<day>\d\d?) {_CLOCK}{_ZONE} (?P<year>\d{{4}})", rf"(?=\d+:){_CLOCK}{_ZONE}"]
     fields = (r"(?P<year>\d{4})", *(rf"(?P<{name}>\d\d?)" for name in ("month", "day", "hour", "minute")), _SECOND)
     texts += [JOINT.join(fields), _PACKED_CLOCK]
-    return [re.compile(rf"['\s]*{text}\s*", re.IGNORECASE) for text in texts]
+    return [re.compile(rf"['\s]*{text}['\s]*", re.IGNORECASE) for text in texts]
 
 
 def match_stamp(cell: str) -> re.Match[str] | None:
@@ -148,7 +148,7 @@ def _date_fields(old: dict[str, str], moment: datetime, order: str) -> dict[str,
 
 
 def _clock_fields(old: dict[str, str], moment: datetime, second: str) -> dict[str, str]:
-    new = {"minute": f"{moment:%M}" if "second" in old else f"{moment:%M}:{second}", "second": second}
+    new = {"minute": f"{moment:%M}" if "second" in old else f"{moment:%M}{old.get('colon')}{second}", "second": second}
     hour, width = moment.hour, len(old.get("hour", ""))
     if "half" in old:
         new["half"] = ("AP" if old["half"].isupper() else "ap")[hour >= 12]

@@ -21,8 +21,8 @@ from groundway.tracks.tables.grouping import find_id_columns, in_travel_order, s
 from groundway.tracks.tables.numbers import decimals_of, is_blank, is_flag, is_summary, is_true, number, numbers
 from groundway.tracks.tables.positions import Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.stamps import JOINT
-from groundway.tracks.tables.time_columns import find_times
-from groundway.tracks.tables.times import read_times
+from groundway.tracks.tables.time_columns import find_times, second_clock
+from groundway.tracks.tables.times import Times, read_times
 
 FOOT_M = 0.3048
 _DISTANCE_UNITS_M = (1.0, 1000.0, 1609.344)
@@ -232,6 +232,7 @@ class Table(Document):
         shared += [self._roles[role] for role in ("name", "sport") if getattr(log, role)]
         timed = next((at for at in rows[record::-1] if np.isfinite(self._times.seconds[at])), rows[record])
         decimals, made = repair.time_decimals(run), []
+        other_clocks = self._other_clocks(rows[record], rows[record + 1])
         for row in run:
             cells = [cell if column in shared else "" for column, cell in enumerate(self.row(rows[record]))]
             self._write_position(cells, log, row, like)
@@ -241,8 +242,20 @@ class Table(Document):
                 text = self._times.spelled(float(log.time_s[row]), decimals, timed, self._decimal_mark)
                 for column, part in zip(self.time_columns, text.split(JOINT), strict=False):
                     cells[column] = part
+                for column, clock in other_clocks.items():
+                    moment_s = float(clock.seconds[0] + log.time_s[row] - repair.before.time_s[record])
+                    cells[column] = clock.spelled(moment_s, decimals, 0, self._decimal_mark)
             made.append(cells)
         return made
+
+    def _other_clocks(self, first: int, last: int) -> dict[int, Times]:
+        elapsed_s = self._times.seconds[last] - self._times.seconds[first]
+        clocks = {
+            column: second_clock(self.header[column], [self.cells[column][first], self.cells[column][last]], elapsed_s)
+            for column in columns_for(self.header, "time")
+            if column not in self._taken
+        }
+        return {column: clock for column, clock in clocks.items() if clock}
 
     def _fix_before(self, rows: Ints, log: Log, record: int) -> list[str]:
         return self.row(rows[log.fixes[np.searchsorted(log.fixes, record, "right") - 1]])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from groundway.tracks.tables.positions import Cells
 from groundway.tracks.tables.stamps import JOINT, match_stamp, read_stamp
 from groundway.tracks.tables.times import Times, read_times
 
+_DATED_S = 1e8
+_MIDNIGHT = re.compile(r"[T ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$")  # that spreadsheets add to a date
 _FIELD_NAMES = (("year",), ("month",), ("day",), ("hour",), ("minute", "min"), ("second", "sec"))
 _HEADER_UNITS = {"ms": "ms", "millis": "ms", "milliseconds": "ms", "us": "us", "ns": "ns", "min": "min"}
 
@@ -26,13 +29,16 @@ def find_times(
         choices = [chosen_columns(header, options.time_column, "--time-column")]
     else:
         choices = _candidates(header, cells, free)
-    doubts, unread = [], []
+    doubts: list[InputError] = []
+    unread = []
     for columns in filter(None, choices):
         try:
             times = _read(header, cells, columns, options)
         except InputError as doubt:
             doubts.append(doubt)
             continue
+        if doubts and not (times.seconds > _DATED_S).any():
+            continue  # a time of day is no way around a doubtful date
         if np.isfinite(times.seconds).sum() > len(times.unreadable()):
             return columns, times
         unread.append((columns, times))
@@ -49,13 +55,14 @@ def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> lis
         return [column for column, kind in kinds.items() if kind in wanted]
 
     days = of_kind("day") + [column for column in of_kind("digits") if column in dates]
-    clocks = of_kind("clock") + [column for column in of_kind("digits") if column in times]
+    clocks = of_kind("clock") + [column for column in of_kind("digits", "fraction") if column in times]
     split = [[days[0], clocks[0]]] if days and clocks and days[0] != clocks[0] else []
     whole = [[column] for column in of_kind("moment", "epoch")]
     named = [columns for columns in whole if columns[0] in times or columns[0] in dates]
-    counts = [column for column in times if kinds[column] in ("clock", "digits", "other")]
+    counts = [column for column in times if kinds[column] in ("clock", "digits", "fraction", "other")]
     counts = [column for column in counts if is_sure(header[column], "time") or _rises(cells[column])]
-    return [*named, *split, *whole, *_field_columns(header), *([column] for column in counts)]
+    daily = [column for column in of_kind("day") if len(set(cells[column])) > max(1, len(cells[column]) / 2)]
+    return [*named, *split, *whole, *_field_columns(header), *([column] for column in [*counts, *daily])]
 
 
 def _field_columns(header: Sequence[str]) -> list[list[int]]:
@@ -74,6 +81,8 @@ def _kind(column: Sequence[str], *, named: bool) -> str:
     """What a typical cell looks like."""
     sample = [cell.strip() for cell in column[:: len(column) // 9 + 1] if not is_blank(cell)]
     kinds = [_cell_kind(cell, named) for cell in sample or [cell for cell in column if not is_blank(cell)][:9]]
+    if "moment" in kinds and all(_cell_kind(_MIDNIGHT.sub("", cell), named) == "day" for cell in sample or [""]):
+        return "day"
     if kinds and set(kinds) == {"moment"} and len(set(sample)) == 1 and len(sample) > 1:
         return "constant"
     return max(kinds, key=kinds.count, default="empty")
@@ -84,6 +93,8 @@ def _cell_kind(cell: str, named: bool) -> str:
         return "epoch" if named else "other"
     if re.fullmatch(r"\d{5,8}(\.\d{1,3})?", cell):
         return "digits"
+    if re.fullmatch(r"0[.,]\d{4,}", cell):  # of a day
+        return "fraction"
     if not (match := match_stamp(cell)):
         return "other"
     fields = match.groupdict()
@@ -93,7 +104,23 @@ def _cell_kind(cell: str, named: bool) -> str:
 
 def _read(header: Sequence[str], cells: Cells, columns: list[int], options: ReadOptions) -> Times:
     if len(columns) == 1:
-        unit = next((_HEADER_UNITS[word] for word in words(header[columns[0]]) if word in _HEADER_UNITS), None)
-        return read_times([cell.strip() for cell in cells[columns[0]]], options, unit=unit)
-    rows = zip(*(map(str.strip, cells[column]) for column in columns), strict=True)
+        return read_times([cell.strip() for cell in cells[columns[0]]], options, unit=_unit(header[columns[0]]))
+    if _kind(cells[columns[1]], named=True) == "fraction":
+        days = [str(value) for value in (numbers(cells[columns[0]]) + numbers(cells[columns[1]])).tolist()]
+        return replace(read_times(days, replace(options, time_unit="excel")), split=True)
+    dates = [_MIDNIGHT.sub("", cell.strip()) for cell in cells[columns[0]]]
+    rows = zip(dates, *(map(str.strip, cells[column]) for column in columns[1:]), strict=True)
     return read_times([JOINT.join(parts) if all(parts) else "" for parts in rows], options)
+
+
+def _unit(name: str) -> str | None:
+    return next((_HEADER_UNITS[word] for word in words(name) if word in _HEADER_UNITS), None)
+
+
+def second_clock(name: str, ends: Sequence[str], elapsed_s: float) -> Times | None:
+    """Another time column at a gap's two ends, if it keeps pace with the main one: local time, or elapsed seconds."""
+    for order in ("dmy", "mdy"):
+        times = read_times([cell.strip() for cell in ends], ReadOptions(date_order=order), unit=_unit(name))
+        if abs(times.seconds[1] - times.seconds[0] - elapsed_s) < min(1.0, elapsed_s / 10):
+            return times
+    return None

@@ -13,7 +13,7 @@ from groundway.geo.arrays import Floats
 from groundway.tracks.log import carried_forward
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.tables.numbers import decimals_of, is_blank, number, numbers
-from groundway.tracks.tables.stamps import DAY_S, EPOCH, Stamp, match_stamp, midnight_s, read_stamp, respelled
+from groundway.tracks.tables.stamps import DAY_S, EPOCH, JOINT, Stamp, match_stamp, midnight_s, read_stamp, respelled
 
 _UNIT_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "excel": float(DAY_S), "min": 60.0}
 _EXCEL_EPOCH_S = -25_569.0 * DAY_S
@@ -33,6 +33,7 @@ class Times:
     unit: str | None = None  # set if the times are plain numbers
     order: str = "ymd"
     local: bool = False  # the cells name no zone
+    split: bool = False  # a spreadsheet's day number and its fraction are in two columns
 
     def spelled(self, time_s: float, decimals: int, like: int, decimal_mark: str = ".") -> str:
         """A moment in the notation and zone of cell `like`, with at least `decimals` decimals of a second."""
@@ -47,7 +48,8 @@ class Times:
 
     def _as_number(self, time_s: float, decimals: int, sample: str) -> str:
         if self.unit == "excel":
-            return f"{(time_s + self._zone_offset_s(time_s) - _EXCEL_EPOCH_S) / DAY_S:.10f}"
+            days = f"{(time_s + self._zone_offset_s(time_s) - _EXCEL_EPOCH_S) / DAY_S:.10f}"
+            return days.replace(".", f"{JOINT}0.") if self.split else days
         unit_s = _UNIT_S[self.unit or "s"]
         return f"{time_s / unit_s:.{max(decimals + math.ceil(math.log10(unit_s)), min(decimals_of(sample), 6))}f}"
 
