@@ -27,13 +27,20 @@ _WEIGHTS = {
     "on_unbuilt": 1.5,
     "on_rail": 1,
     "on_ferry": 1.5,
-    "offered": 0.3,
+    "offered": 0.2,
+    "crossed": 0.4,
     "retraced": (0.6, 0.4, 0.6, 0.6),
     "retraced_back": (0.7, 0.6, 0.6, 0.6),
     "wrong_way": (3, 3, 0.5, 0.2),
     "closed": (1, 1, 0.3, 0.6),
     "minor_service": 0.5,
     "two_way": 0.05,
+    "short_way": 0.2,
+    "curving": 0.1,
+    "unpaced": 0.3,
+    "too_slow": (1, 1, 0.5, 0.1),
+    "forced_turn": 10,
+    "turn_off": (25, 25, 20, 12),
     "junction": (2, 2, 1, 1),
     "bend": (10, 10, 8, 4),
     "turn": (35, 45, 25, 12),
@@ -57,14 +64,17 @@ _WEIGHTS = {
     "crossing_heading": 1.5,
     "crossing_back": (1.5, 1.5, 0.5, 0.2),
 }
+# Set by trying a few values of each on the best path of every case; the score is flat around them.
 _SHAPE = {
-    "rounding": 0.2,
+    "rounding_m": 7.0,
+    "rounding_per_step": 0.25,
+    "rounding_cap_m": 4.0,
     "drift_m": 4.0,
-    "drift_fade_m": 200.0,
+    "drift_fade_m": 300.0,
     "side_m": 2.5,
-    "side_fade_m": 600.0,
+    "side_fade_m": 1500.0,
     "noise_m": 2.5,
-    "cap_m": 20.0,
+    "cap_m": 25.0,
 }
 
 
@@ -73,4 +83,4 @@ def priors():
         group: {name: float(value[place] if isinstance(value, tuple) else value) for name, value in _WEIGHTS.items()}
         for place, group in enumerate(GROUPS)
     }
-    return Parameters(weights, {group: dict(_SHAPE) for group in GROUPS}, {}, 1.0)
+    return Parameters(weights, _SHAPE, {}, 1.5)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from groundway.api.brief import Layer, brief, compare_briefs
+    from groundway.api.brief_batch import briefs
     from groundway.api.check import Check, check
     from groundway.api.fill import FillResult, fill
+    from groundway.api.places import find_places
     from groundway.api.route import route
     from groundway.chat.answer import Answer
     from groundway.chat.conversation import Conversation
@@ -49,9 +51,11 @@ __all__ = [
     "ServiceError",
     "Thresholds",
     "brief",
+    "briefs",
     "check",
     "compare_briefs",
     "fill",
+    "find_places",
     "load_judge",
     "load_model",
     "open_map",
@@ -63,8 +67,10 @@ __all__ = [
 # Imported on first use, so that `groundway --help` loads nothing heavy.
 _NAMES_BY_MODULE = {
     "api.brief": ("Layer", "brief", "compare_briefs"),
+    "api.brief_batch": ("briefs",),
     "api.check": ("Check", "check"),
     "api.fill": ("FillResult", "fill"),
+    "api.places": ("find_places",),
     "api.route": ("route",),
     "chat.answer": ("Answer",),
     "chat.conversation": ("Conversation",),

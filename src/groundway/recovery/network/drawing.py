@@ -20,7 +20,8 @@ def drawn(scene: Scene, option: Option, shape: Mapping[str, float]) -> Floats:
     if option.kind == "free" or along[-1] < 1:
         return scene.ends
     stops = np.linspace(0, along[-1], int(min(along[-1] / _STEP_M, _MAX_POINTS)) + 3)
-    line = _rounded(points_at(option.xy, stops, along), shape["rounding"])
+    width_m = shape["rounding_m"] + shape["rounding_per_step"] * scene.step_m
+    line = _rounded(points_at(option.xy, stops, along), width_m / stops[1], shape["rounding_cap_m"])
     if option.anchors:
         line = line + _expected_offsets(scene, option, line, stops, shape)
     miss = scene.ends - line[[0, -1]]
@@ -28,11 +29,14 @@ def drawn(scene: Scene, option: Option, shape: Mapping[str, float]) -> Floats:
     return np.asarray(line + fade * miss[0] + fade[::-1] * miss[1])
 
 
-def _rounded(line: Floats, strength: float) -> Floats:
-    line = line.copy()
-    for _ in range(2):
-        line[1:-1] += strength * (line[:-2] + line[2:] - 2 * line[1:-1])
-    return line
+def _rounded(line: Floats, width: float, cap_m: float) -> Floats:
+    """A Gaussian blur, `width` points wide, that moves no point by more than `cap_m`."""
+    reach = min(int(2.5 * width) + 1, len(line) - 1)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    # Mirrored through each end, so that the ends stay where they are.
+    padded = np.vstack([2 * line[0] - line[reach:0:-1], line, 2 * line[-1] - line[-2 : -reach - 2 : -1]])
+    shift = np.column_stack([np.convolve(axis, kernel / kernel.sum(), "valid") for axis in padded.T]) - line
+    return np.asarray(line + shift * (cap_m / np.maximum(np.hypot(*shift.T), cap_m))[:, None])
 
 
 def _expected_offsets(scene: Scene, option: Option, line: Floats, stops: Floats, shape: Mapping[str, float]) -> Floats:

@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from groundway.geo.sphere import great_circle
 from groundway.maps.profiles import Profile
 from groundway.maps.sources import Map
 from groundway.planning.anchors import MAX_SNAP_M
 from groundway.recovery.method import Candidate, Gap, Recovery
+from groundway.recovery.network.confidence import confidence, doubts_about
 from groundway.recovery.network.drawing import drawn
 from groundway.recovery.network.evidence import Weights
 from groundway.recovery.network.options import (
@@ -15,18 +18,20 @@ from groundway.recovery.network.options import (
     free_option,
     history_options,
     network_options,
+    streetscape,
     travelled_network,
 )
 from groundway.recovery.network.parameters import GROUP_OF, Parameters, fitted
-from groundway.recovery.network.ranking import Ranked, confidence, confidence_terms, overlaps, rank
+from groundway.recovery.network.ranking import Ranked, rank
 from groundway.recovery.network.retracing import trails_within
 from groundway.recovery.network.scene import Scene
 
 _PATHS = 10
-_SLACK = 7.0  # a path that costs this much more than the best is a thousand times less likely
+_SLACK = 5.0  # a path that costs this much more than the best is over a thousand times less likely
 _MAX_CANDIDATES = 5
 _SAME_OVERLAP = 0.93
 _WIDER = 4  # how much a search grows if its ends don't connect
+_LONGEST_SHORTCUT_M = 1000.0  # on wheels: a car park, a new road
 _FLIGHT_STEP_M = 2000.0
 _REASONS = {
     "network": "the likeliest path on the network",
@@ -59,6 +64,7 @@ def find_options(
         box = scene.box(margin_m)
         store = street_map.covering(box, streets_only=True)
         trails = trails_within(scene, box)
+        crossings = history_options(scene, trails, weights)
         network = travelled_network(scene, store, box, margin_m, profile)
         ends = both_anchors(scene, network)
         if not all(ends):
@@ -67,23 +73,25 @@ def find_options(
             )
             break
         obstacle = f"no way for {profile} connects its ends within {margin_m:,.0f} m of the straight line"
-        if paths := network_options(scene, network, trails, ends, weights, count=count, slack=slack):
+        if paths := network_options(
+            streetscape(scene, network, trails, crossings), ends, weights, count=count, slack=slack
+        ):
             break
-    options = paths + history_options(scene, trails, weights)
+    options = paths + crossings
     # Walkers and boats leave the network; a car or a train that seems to has left the map.
     on_map = all(store.info.bounds.contains(*point) for point in (scene.gap.start, scene.gap.end))
-    if (paths and profile != "train") or (on_map and profile in ("walking", "hiking", "boat")):
+    may_cut_across = bool(paths) and profile != "train" and scene.straight_m <= _LONGEST_SHORTCUT_M
+    if may_cut_across or (on_map and profile in ("walking", "hiking", "boat")):
         options.append(free_option(scene, weights))
     return options, obstacle
 
 
 def _distinct(ranking: list[Ranked]) -> list[Ranked]:
-    overlap = overlaps([ranked.option.xy for ranked in ranking])
     kept: list[int] = []
     for place, ranked in enumerate(ranking):
         is_idle_line = ranked.option.kind == "free" and ranked.probability < 0.02
         if not kept or (
-            len(kept) < _MAX_CANDIDATES and overlap[place, kept].max() < _SAME_OVERLAP and not is_idle_line
+            len(kept) < _MAX_CANDIDATES and ranked.overlap[kept].max() < _SAME_OVERLAP and not is_idle_line
         ):
             kept.append(place)
     return [ranking[place] for place in kept]
@@ -91,13 +99,13 @@ def _distinct(ranking: list[Ranked]) -> list[Ranked]:
 
 def _candidate(scene: Scene, ranked: Ranked, parameters: Parameters) -> Candidate:
     option = ranked.option
-    lat, lon = scene.frame.to_lat_lon(drawn(scene, option, parameters.shape[GROUP_OF[scene.gap.activity]]))
+    lat, lon = scene.frame.to_lat_lon(drawn(scene, option, parameters.shape))
     (lat[0], lon[0]), (lat[-1], lon[-1]) = scene.gap.start, scene.gap.end
     return Candidate(
         lat,
         lon,
         option.kind,
-        confidence(confidence_terms(scene, ranked), parameters.confidence),
+        confidence(doubts_about(scene, ranked), parameters.confidence),
         option.path.street_names() if option.path else (),
         option.facts() | {"probability": round(ranked.probability, 3)},
     )
@@ -107,5 +115,5 @@ def _flight(scene: Scene, weights: Weights, parameters: Parameters) -> Recovery:
     gap = scene.gap
     lat, lon = great_circle(gap.start, gap.end, int(gap.straight_m / _FLIGHT_STEP_M) + 3)
     # No flights were measured. A line that nothing else supports gets a free line's confidence.
-    line = _candidate(scene, Ranked(free_option(scene, weights), 1.0, 0.5, 0.0), parameters)
+    line = _candidate(scene, Ranked(free_option(scene, weights), 1.0, 0.5, 0.0, np.ones(1)), parameters)
     return Recovery((replace(line, lat=lat, lon=lon, kind="great-circle"),), "the great circle")

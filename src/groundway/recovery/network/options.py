@@ -22,9 +22,9 @@ from groundway.recovery.network.evidence import (
     Weights,
     anchor_terms,
     cost_of,
+    either_way,
     length_terms,
     line_terms,
-    scale_m,
 )
 from groundway.recovery.network.retracing import Trail, earlier_crossings, retraced_shares
 from groundway.recovery.network.scene import Scene
@@ -58,28 +58,29 @@ def travelled_network(scene: Scene, store: MapStore, box: Box, margin_m: float, 
     west, south = store.streets.bounds.take(rows, axis=0)[:, :2].T / UNITS_PER_DEGREE
     x, y = scene.frame.to_xy(south, west).T
     by_way_m = sum(np.sqrt((x - end[0]) ** 2 + (y - end[1]) ** 2) for end in scene.ends)
-    longest_m = max(np.hypot(scene.straight_m, 2 * margin_m), scene.straight_m + 500)
+    longest_m = np.hypot(scene.straight_m, 2 * margin_m)
     return Network(store, rows[by_way_m <= longest_m + 3 * store.streets.length_m[rows]], profile, scene.frame)
 
 
+def streetscape(scene: Scene, network: Network, trails: list[Trail], crossings: list[Option]) -> Streetscape:
+    own, offered, crossed = retraced_shares(
+        network,
+        [trail.xy for trail in trails if not trail.offered],
+        [trail.xy for trail in trails if trail.offered],
+        [crossing.xy for crossing in crossings],
+    )
+    return Streetscape(network, own, either_way(offered), either_way(crossed), scene)
+
+
 def network_options(
-    scene: Scene,
-    network: Network,
-    trails: list[Trail],
+    streets: Streetscape,
     ends: tuple[list[Anchor], list[Anchor]],
     weights: Weights,
     *,
     count: int,
     slack: float,
 ) -> list[Option]:
-    offered = retraced_shares(network, [trail for trail in trails if trail.offered])
-    streets = Streetscape(
-        network,
-        retraced_shares(network, [trail for trail in trails if not trail.offered]),
-        np.repeat(np.maximum(offered[::2], offered[1::2]), 2),
-        scale_m(scene),
-    )
-    search = streets.search(weights)
+    scene, network, search = streets.scene, streets.network, streets.search(weights)
     departures, arrivals = {anchor.arc: anchor for anchor in ends[0]}, {anchor.arc ^ 1: anchor for anchor in ends[1]}
     starts = [Terminal(arc, a.offset_m, cost_of(anchor_terms(a), weights)) for arc, a in departures.items()]
     goals = [
@@ -107,6 +108,8 @@ def history_options(scene: Scene, trails: list[Trail], weights: Weights) -> list
     """The traveller's own crossings of the same ground, which need no map."""
     options = []
     for crossing, turned_round in earlier_crossings(scene, trails):
+        if distances_along(crossing.xy)[-1] > 1.2 * scene.longest_m():
+            continue  # it went somewhere else on the way
         terms = line_terms(scene, crossing.xy, "crossing") | {"crossing_back": float(turned_round)}
         if crossing.offered:
             terms["offered"] = terms.pop("crossing_length")

@@ -24,7 +24,7 @@ GROUP_OF: dict[Activity, str] = {
 @dataclass(frozen=True)
 class Parameters:
     weights: dict[str, dict[str, float]]  # of each kind of evidence, by group of activities
-    shape: dict[str, dict[str, float]]  # of the drawn line, by group
+    shape: dict[str, float]  # of the drawn line
     confidence: dict[str, float]  # a logistic regression
     sharpness: float  # turns costs into probabilities
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -46,25 +47,26 @@ def _stretches(scene: Scene, fixes: Fixes, box: Box) -> Iterator[Floats]:
             yield np.vstack([starts[run], ends[run[-1]]])
 
 
-def retraced_shares(network: Network, trails: list[Trail]) -> Floats:
-    """For each arc, the share of it that the trails follow in its direction."""
-    shares = np.zeros(2 * len(network))
-    if not trails or not len(network):
-        return shares
-    raster = _HeadingRaster([trail.xy for trail in trails])
+def retraced_shares(network: Network, *groups: list[Floats]) -> Floats:
+    """For each group of lines and each arc, the share of the arc that the lines follow in its direction."""
+    shares = np.zeros((len(groups), 2 * len(network)))
     vertices, offsets = network.vertices()
     along = distances_along(vertices)
     start, length = along[offsets[:-1]], along[offsets[1:] - 1] - along[offsets[:-1]]
     counts = (length / _SAMPLE_M).astype(np.int64) + 2
     edge = np.repeat(np.arange(len(network)), counts)
-    stops = start[edge] + length[edge] * (ranges(np.zeros_like(counts), counts) + 0.5) / counts[edge]
-    headings = raster.at(points_at(vertices, stops, along))
-    hit = np.flatnonzero(headings)
-    segment = (np.searchsorted(along, stops[hit], side="right") - 1).clip(max=len(vertices) - 2)
-    sector = _sectors(vertices[segment + 1] - vertices[segment])
-    for against in (0, 1):
-        follows = headings[hit] >> (sector + 8 * against) % 16 & 1
-        shares[against::2] = np.bincount(edge[hit], follows, len(network)) / counts
+    stops = start[edge] + (length / counts)[edge] * (ranges(np.zeros_like(counts), counts) + 0.5)
+    samples = points_at(vertices, stops, along)
+    for row, lines in zip(shares, groups, strict=True):
+        if not lines:
+            continue
+        headings = _HeadingRaster(lines).at(samples)
+        hit = np.flatnonzero(headings)
+        segment = (np.searchsorted(along, stops[hit], side="right") - 1).clip(max=len(vertices) - 2)
+        sector = _sectors(vertices[segment + 1] - vertices[segment])
+        for against in (0, 1):
+            follows = headings[hit] >> (sector + 8 * against) % 16 & 1
+            row[against::2] = np.bincount(edge[hit], follows, len(network)) / counts
     return shares
 
 
@@ -108,7 +110,7 @@ def earlier_crossings(scene: Scene, trails: list[Trail]) -> Iterator[tuple[Trail
         if along[-1] < scene.straight_m - 2 * _PASS_M:
             continue
         passes = sorted((at_m, end) for end in (0, 1) for at_m in _passes(trail.xy, along, scene.ends[end]))
-        for (first_m, first_end), (second_m, second_end) in zip(passes, passes[1:], strict=False):
+        for (first_m, first_end), (second_m, second_end) in pairwise(passes):
             if first_end != second_end and second_m > first_m + 1:
                 stretch = cut(trail.xy, first_m, second_m)
                 yield Trail(stretch[::-1] if first_end else stretch, trail.offered), bool(first_end)
