@@ -157,7 +157,7 @@ def _remarks(request: Request, plan: Plan, path: Path) -> list[str]:
 
 def _places_passed(request: Request, plan: Plan, path: Path) -> list[tuple[str, float, float]]:
     survey, pois = plan.region.survey, plan.region.network.store.pois
-    passed = {}
+    passed: dict[int, str] = {}
     for name in request.reading.preference.seek:
         if FEATURES[name].kind == "places" and name != "variety":
             places = survey.places(name)

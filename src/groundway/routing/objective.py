@@ -57,7 +57,7 @@ class Objective:
 
     def worth_per_m(self, edge_count: int) -> Floats:
         ways = [goal.worth * goal.per_m for goal in self.goals if isinstance(goal, WayGoal)]
-        return sum(ways, np.zeros(edge_count))
+        return np.asarray(sum(ways, np.zeros(edge_count)))
 
     def gains(self, path: Path) -> Floats:
         return np.array([goal.earned(path) for goal in self.goals]) - self.reference

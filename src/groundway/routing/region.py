@@ -83,57 +83,66 @@ class Ground:
 
     def around_loop(self, start: LatLon, length_m: float) -> Region:
         box = _ellipse_box(start, start, length_m)
-        survey, closed, (snaps,) = self._surveyed(box, start)
-        search = Search(survey.network)
-        enough_m = min(length_m / 2, _LARGEST_ISLAND_M)
-        for snap in snaps[: 4 * _MOST_ISLANDS]:
-            if all(survey.network.length_m @ _reach(search, snap, way) >= enough_m for way in ("from", "to")):
+        survey, closed = self._surveyed(box)
+        network, search = survey.network, Search(survey.network)
+        nearest = _open_snap(network, start, closed)
+        snap, shunned = nearest, closed
+        for _ in range(_MOST_ISLANDS):
+            island = min(_reach(search, snap, "from"), _reach(search, snap, "to"), key=np.count_nonzero)
+            if network.length_m @ island >= min(length_m / 2, _LARGEST_ISLAND_M):
                 return Region(survey, box, closed, snap, snap)
-        return Region(survey, box, closed, snaps[0], snaps[0])
+            shunned = shunned | island
+            snap = _snap(network, start, shunned) or nearest
+        return Region(survey, box, closed, nearest, nearest)
 
-    def _surveyed(self, box: Box, *points: LatLon) -> tuple[Survey, Bools, list[list[Snap]]]:
+    def _surveyed(self, box: Box) -> tuple[Survey, Bools]:
         store = self.street_map.covering(box, streets_only=self.streets_only)
-        network = Network.around(store, box, self.profile)
-        found = [_snaps(network, point) for point in points]
-        survey = Survey(network, box)
-        closed = self.closed(survey)
-        open_snaps = [[snap for snap in snaps if not closed[snap.edge]] for snaps in found]
-        for point, snaps in zip(points, open_snaps, strict=True):
-            if not snaps:
-                raise NoRouteError(
-                    f"Every way within {MAX_SNAP_M:.0f} m of {point.lat:.5f},{point.lon:.5f} is excluded. "
-                    "Avoid it instead of excluding it, or choose another point."
-                )
-        return survey, closed, open_snaps
+        survey = Survey(Network.around(store, box, self.profile), box)
+        return survey, self.closed(survey)
 
     def _joined(self, start: LatLon, end: LatLon, box: Box) -> tuple[Region, Path | None]:
         """The nearest ways to both places that are joined. No path means that the box may be too small."""
-        survey, closed, (starts, ends) = self._surveyed(box, start, end)
+        survey, closed = self._surveyed(box)
         network, search = survey.network, Search(survey.network)
+        points = {"from": start, "to": end}
+        snaps = {side: _open_snap(network, point, closed) for side, point in points.items()}
+        shunned = dict.fromkeys(points, closed)
         for _ in range(_MOST_ISLANDS):
-            region = Region(survey, box, closed, starts[0], ends[0])
-            path = search.best_path(terminals(network, starts[0]), terminals(network, ends[0]))
+            region = Region(survey, box, closed, snaps["from"], snaps["to"])
+            path = search.best_path(terminals(network, region.start), terminals(network, region.end))
             if path is not None:
                 return region, path
-            sides = ((starts, _reach(search, starts[0], "from")), (ends, _reach(search, ends[0], "to")))
-            cut_off = [(snaps, reach) for snaps, reach in sides if not _leaves(network, box, reach)]
+            reach = {side: _reach(search, snap, side) for side, snap in snaps.items()}
+            cut_off = [side for side in points if not _leaves(network, box, reach[side])]
             if not cut_off:
                 return region, None
-            snaps, island = min(cut_off, key=lambda side: float(network.length_m @ side[1]))
-            snaps[:] = [snap for snap in snaps if not island[snap.edge]]
-            if not snaps or network.length_m @ island > _LARGEST_ISLAND_M:
+            side = min(cut_off, key=lambda side: float(network.length_m @ reach[side]))
+            shunned[side] = shunned[side] | reach[side]
+            other = _snap(network, points[side], shunned[side])
+            if other is None or network.length_m @ reach[side] > _LARGEST_ISLAND_M:
                 break
+            snaps[side] = other
         raise NoRouteError(
-            f"No {self.profile} route joins the two places: the ways at the {'start' if snaps is starts else 'end'} "
+            f"No {self.profile} route joins the two places: the ways at the {'start' if side == 'from' else 'end'} "
             "are cut off from the rest, by the map's edge, water or access rules. Move it, or try another activity."
         )
 
 
-def _snaps(network: Network, point: LatLon) -> list[Snap]:
-    found = network.snaps(network.frame.to_xy(*point), MAX_SNAP_M) if len(network) else []
-    if not found:
+def _open_snap(network: Network, point: LatLon, closed: Bools) -> Snap:
+    if snap := _snap(network, point, closed):
+        return snap
+    if not _snap(network, point, np.zeros_like(closed)):
         raise OutsideMapError(no_way_near(network.store, point, MAX_SNAP_M, network.profile))
-    return found
+    raise NoRouteError(
+        f"Every way within {MAX_SNAP_M:.0f} m of {point.lat:.5f},{point.lon:.5f} is excluded. "
+        "Avoid it instead of excluding it, or choose another point."
+    )
+
+
+def _snap(network: Network, point: LatLon, shunned: Bools) -> Snap | None:
+    edges = network.edges_meeting(Box.around(*point, MAX_SNAP_M)) if len(network) else np.zeros(0, int)
+    found = network.snaps_of_each(network.frame.to_xy(*point)[None], MAX_SNAP_M, 1, edges=edges[~shunned[edges]])[0]
+    return found[0] if found else None
 
 
 def _reach(search: Search, snap: Snap, way: str) -> Bools:

@@ -96,10 +96,13 @@ class Survey:
     def places(self, *names: str) -> Places:
         """The points of interest that any of these features counts."""
         if names not in self._places:
-            rows = self._store.pois.within(self._box)
-            tag_sets, which = self._store.pois.distinct_tags(rows)
-            wanted = [pair for name in names for pair in FEATURES[name].tags.items()]
-            kinds = np.array([_kind_of_place(tags, wanted) for tags in tag_sets], str)[which]
+            rows, tag_sets, which = self._pois
+            kind_of_set = np.full(len(tag_sets), "", object)
+            for key, values in reversed([pair for name in names for pair in FEATURES[name].tags.items()]):
+                for at in [at for at, tags in enumerate(tag_sets) if key in tags]:
+                    if (value := tag_sets[at][key]) in values or not (values or value in ("no", "vacant")):
+                        kind_of_set[at] = f"{key}={value}"
+            kinds = kind_of_set[which]
             rows, kinds = rows[kinds != ""], kinds[kinds != ""]
             item = np.unique(kinds, return_inverse=True)[1] if names == ("variety",) else np.arange(len(rows))
             xy = self._frame.to_xy(self._store.pois.lat[rows], self._store.pois.lon[rows])
@@ -133,6 +136,11 @@ class Survey:
         on_arc = np.searchsorted(np.cumsum(path.metres)[:-1], np.cumsum(weights) - weights / 2)
         return float(weights @ self._holds(name, pieces.middle, path.edges[on_arc]))
 
+    @cached_property
+    def _pois(self) -> tuple[Ints, list[Tags], Ints]:
+        rows = self._store.pois.within(self._box)
+        return rows, *self._store.pois.distinct_tags(rows)
+
     def _holds(self, name: str, points: Floats, edges: Ints) -> Bools:
         """Whether a feature of the surroundings holds at points on these edges."""
         if name not in self._nearness:
@@ -158,13 +166,6 @@ class Survey:
             for kind in (("water", "beach") if name == "water" else (name,))
         ]
         return lambda points: np.any([is_near(points) for is_near in tests], axis=0)
-
-
-def _kind_of_place(tags: Tags, wanted: list[tuple[str, tuple[str, ...]]]) -> str:
-    for key, values in wanted:
-        if key in tags and (tags[key] in values if values else tags[key] not in ("no", "vacant")):
-            return f"{key}={tags[key]}"
-    return ""
 
 
 def _kind_of_area(tags: Tags) -> str:

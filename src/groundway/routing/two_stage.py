@@ -44,7 +44,7 @@ def plan_with_model(
     start, end = (LatLon(*map(float, region.network.frame.to_lat_lon(snap.xy))) for snap in (region.start, region.end))
     journey = Journey(start, end, activity, preference=wish, places=_places(plan, preference, limit_m))
     # The roads shown must reach as far from the straight line as a detour can.
-    planned = plan_route(street_map, journey, model, buffer_m=min(max(0.3 * limit_m, 100.0), 500.0))
+    planned = plan_route(street_map, journey, model, buffer_m=min(max(0.3 * limit_m, 50.0), 500.0))
     points = planned.points[:: len(planned.points) // _MOST_POINTS + 1]
     path, kept = _following(plan, points, limit_m)
     record = {
