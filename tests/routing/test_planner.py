@@ -1,3 +1,4 @@
+import json
 import re
 from itertools import pairwise
 
@@ -5,6 +6,7 @@ import pytest
 
 from groundway.api.route import route
 from groundway.errors import InputError, LimitError, OutsideMapError
+from groundway.maps.sources import open_map
 from groundway.routing.preference import Preference
 from groundway.routing.region import NoRouteError
 
@@ -73,6 +75,25 @@ def test_an_exclusion_with_no_way_round_gets_its_reason(tmp_path):
     with pytest.raises(NoRouteError, match=r"Every route .* uses steps"):
         across(sketch, tmp_path, "no stairs")
     assert gain(across(sketch, tmp_path, "avoid stairs"), "steps").route == pytest.approx(1000, abs=5)
+
+
+def test_an_end_steps_off_an_excluded_way_but_is_not_carried_past_it(tmp_path):
+    sketch = two_ways({"highway": "steps"})
+    city, end = opened(sketch, tmp_path), sketch.point(1050, 0)
+    assert route(city, sketch.point(10, 0), end, prefer="no stairs").snap_m[0] == pytest.approx(10, abs=0.2)
+    with pytest.raises(NoRouteError, match="is excluded"):
+        route(city, sketch.point(500, 0), end, prefer="no stairs")
+
+
+def test_overpass_gives_the_route_that_the_extract_gives(tmp_path, http_server):
+    sketch = two_ways()
+    sketch.node((500, 110), amenity="cafe", name="Corner")
+    elements = [{"type": "way", "id": at, "nodes": way[0], "tags": way[1]} for at, way in enumerate(sketch.ways, 1)]
+    for xy, node in sketch.node_ids.items():
+        elements.append({"type": "node", "id": node, "tags": sketch.node_tags[node]} | sketch.point(*xy)._asdict())
+    fetched = open_map(overpass_url=http_server(lambda _: (200, json.dumps({"elements": elements}))))
+    found = route(fetched, sketch.point(-50, 0), sketch.point(1050, 0), prefer="cafés, via Corner")
+    assert (found.status, found.gains) == ("met", across(sketch, tmp_path, "cafés").gains)
 
 
 @pytest.mark.parametrize(

@@ -57,14 +57,11 @@ def test_a_route_is_connected_legal_within_budget_and_free_of_exclusions(towns, 
     line = corners(town.sketch, found)
     assert town.is_legal(activity, line)
     assert_free_of_exclusions(town, line, preference)
-    if max(found.snap_m) < 1:
-        assert (line[0], line[-1]) == (start, end)
-        assert found.shortest_length_m == pytest.approx(shortest_m, rel=0.005)
-    else:
-        assert preference.exclude
-    assert found.length_m == pytest.approx(100 * sum(a != b for a, b in pairwise(line)), rel=0.005)
+    assert (line[0], line[-1]) == (start, end)
+    assert found.shortest_length_m == pytest.approx(shortest_m, rel=0.005)
+    assert found.length_m == pytest.approx(100 * (len(line) - 1), rel=0.005)
     assert found.length_m <= preference.max_detour * found.shortest_length_m + 0.1
-    assert activity != "walking" or len(set(line)) == len(line) or not found.length_m
+    assert activity != "walking" or len(set(line)) == len(line)
 
 
 @settings(max_examples=40)

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 _MOST_OPTIONS = 3
 _MOST_SHARED = 0.85  # routes that share more of their length are one option
 _LEAST_MERIT_SHARE = 0.5
-_NOTED_SNAP_M = 50.0
+_NOTED_SNAP_M = 25.0
 _NOTED_RETRACE_M = 25.0
 
 

@@ -18,6 +18,8 @@ from groundway.routing.survey import Survey
 
 LONGEST_TRIP_M = 200_000.0
 MAX_SNAP_M = 300.0
+# Moving an end any farther to get off an excluded way would hide the stretch that the traveller can't do.
+_MOST_SIDESTEP_M = 45.0
 _MARGIN_M = MAX_SNAP_M + 20
 _LARGEST_ISLAND_M = 2000.0  # a cut-off piece with more way than this is a place of its own, not a slip in the map
 _MOST_ISLANDS = 12
@@ -129,14 +131,16 @@ class Ground:
 
 
 def _open_snap(network: Network, point: LatLon, closed: Bools) -> Snap:
-    if snap := _snap(network, point, closed):
-        return snap
-    if not _snap(network, point, np.zeros_like(closed)):
+    nearest = _snap(network, point, np.zeros_like(closed))
+    if nearest is None:
         raise OutsideMapError(no_way_near(network.store, point, MAX_SNAP_M, network.profile))
-    raise NoRouteError(
-        f"Every way within {MAX_SNAP_M:.0f} m of {point.lat:.5f},{point.lon:.5f} is excluded. "
-        "Avoid it instead of excluding it, or choose another point."
-    )
+    snap = _snap(network, point, closed) if closed[nearest.edge] else nearest
+    if snap is None or snap.distance_m > nearest.distance_m + _MOST_SIDESTEP_M:
+        raise NoRouteError(
+            f"Every way at {point.lat:.5f},{point.lon:.5f} is excluded. "
+            'Choose another point, or say "avoid" to get the route with the least.'
+        )
+    return snap
 
 
 def _snap(network: Network, point: LatLon, shunned: Bools) -> Snap | None:
