@@ -71,6 +71,8 @@ def _defines_a_kind(sentence: Sentence) -> bool:
     """ "A coarse fabric has large plots", "By contrast, sparse areas have few shops"."""
     first = next((at + 1 for at in range(3) if sentence[at].text == ","), 0)
     first = 0 if sentence[first - 2].has("trait", "size", "hint") else first
+    if sentence[0].text == "in":  # "In a coarse fabric, buildings are large."
+        first = 1
     noun = start = first + (sentence[first].text in ("a", "an"))
     while sentence[noun].has("trait", "size", "hint", "join") or sentence[noun].text in (",", "urban", "density"):
         noun += 1
@@ -149,13 +151,18 @@ def _takes_for_granted(sentence: Sentence, place: int) -> bool:
     opener = sentence[sentence.clause(place).start]
     if before.has("place") and not (opener.has("opens") and following.has("nominal", "only")):
         return following.has("nominal")
-    if before.text == "," or following.has("nominal", "only", "definite"):
+    if before.text == "," or following.has("nominal", "only", "definite") or _only_a_figure(sentence, place):
         return True
     supposing = any(sentence[at].text in _CONDITIONALS for at in sentence.clause(place))
     if term.text == "having":
         return not supposing and opener.has("opens", "auxiliary") and before.has("auxiliary")
     absent = following.role("amount") in ("none", "hardly")
     return absent or (not supposing and opener.has("opens") and (term.text == "without" or bool(following.number)))
+
+
+def _only_a_figure(sentence: Sentence, place: int) -> bool:
+    """ "With a density of only 2,000"."""
+    return any(sentence[at].has("only") and sentence[at + 1].number for at in range(place + 1, place + 5))
 
 
 def _is_or_has(sentence: Sentence, conjunction: int) -> bool:

@@ -205,7 +205,9 @@ def _read_distant_name(sentence: Sentence, quantity: Quantity) -> None:
     if quantity.of == "area" and not quantity.per and of_buildings and each:
         quantity.names, quantity.tight = ["footprint"], True
     elif quantity.of == "share":
-        quantity.names = _share_of_ground(clause)
+        # In "the buildings are packed, covering 70% of the ground", the subject is in the clause before.
+        participle = clause[0].role("ground") == "covers"
+        quantity.names = _share_of_ground(sentence.terms if participle else clause)
         quantity.tight = bool(quantity.names)
     elif quantity.of == "length" and any(term.role("noun") == "streets" for term in earlier):
         totals = any(term.text.startswith(("total", "add", "stretch", "cover", "span")) for term in earlier)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from groundway.claims.terms import sentence_spans
 
 _COUNT = r"""(?:(?:only|just|about|over|around)\s)? \**
-    (?:\d[\d,.]*|no|one|two|three|four|five|six|seven|eight|nine|ten|a\ single) \** [\s%]"""
+    (?:\d[\d,.]{0,20}|no|one|two|three|four|five|six|seven|eight|nine|ten|a\ single) \** [\s%]"""
 # A new claim begins after one of these matches.
 _CUT = re.compile(
     rf"""; \s+

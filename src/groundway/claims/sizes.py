@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from groundway.claims.attribution import describes_the_place, of_another_kind, put_forward
 from groundway.claims.facts import Facts
 from groundway.claims.findings import Finding
 from groundway.claims.levels import judge_level, judge_size_word
@@ -51,9 +52,7 @@ def _sized_noun(sentence: Sentence, place: int, facts: Facts, used: set[int]) ->
         measure = _measure_sized(sentence, place, word)
         if measure in scales() or (word < place and sentence[place].role("noun") != "land"):
             used.add(word)
-        in_general = sentence[place + 1].has("place") and sentence[place + 1].plural and not _one_of(sentence, word)
-        in_general = in_general or (word < place and not sentence.question and _said_of_another_kind(sentence, word))
-        if measure and not in_general and _put_forward(sentence, word, place):
+        if measure and put_forward(sentence, word, place) and not of_another_kind(sentence, word, place):
             yield from judge_size_word(sentence, word, measure, LEVELS[sentence[word].role("size")], facts)
 
 
@@ -88,8 +87,8 @@ def _size_after(sentence: Sentence, place: int) -> int | None:
                 sentence[at + 1].unknown and not sentence[at + 1].plural
             )
             return at if linked and not describes_next else None
-        if term.has("be", "relative") or term.text in (":", "so"):
-            linked = linked or term.has("be") or term.text in ("while", "though", "although", ":", "so")
+        if term.has("be", "relative") or term.text in (":", "so", "this"):
+            linked = linked or term.has("be") or term.text in ("while", "though", "although", ":", "so", "this")
         elif (term.has("measure") and not sentence[at - 1].number and not sentence[at - 1].has("per", "unit")) or not (
             term.number
             or term.text in (",", "of", "at", "a", "in", "all", "itself", "present", "also", "still", "alone")
@@ -138,10 +137,12 @@ def _measure_sized(sentence: Sentence, place: int, word: int) -> str | None:
 def _amount_of_noun(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
     """ "Few residents", "hardly anyone lives here", "barely any buildings"."""
     term = sentence[place]
-    noun = term.role("noun")
+    noun = "residents" if term.role("measure") == "residents" and not term.has("noun") else term.role("noun")
     if noun not in _BY_AMOUNT or term.mood == ASIDE:
         return
     lead, tail = lead_of(sentence, place), tail_of(sentence, place)
+    if term.has("measure") and tail.amount not in ("none", "lack", "hardly"):
+        return  # a size word before a measure has its own rule
     amount = term.role("amount") or lead.amount or tail.amount
     if amount not in _AMOUNT_LEVELS or lead.narrowed or lead.counted or (term.mood != STATED and not lead.definite):
         return
@@ -205,79 +206,10 @@ def _lives_somehow(sentence: Sentence, place: int) -> bool:
 
 
 def _trait(sentence: Sentence, place: int, facts: Facts) -> Iterator[Finding]:
-    term, following = sentence[place], sentence[place + 1]
+    """A word that states a level by itself. A hint, such as "calm", claims more than any figure holds, so it is H."""
+    term = sentence[place]
     measure, level = (term.role("trait") or term.role("hint")).split()
-    describes_other = following.has("thing") or following.role("noun") == "people" or following.has("measure")
-    if not sentence.question and _said_of_another_kind(sentence, place):
-        return
-    if term.compound and sentence[place - 1].unknown and sentence[place - 1].text != "semi":
-        return
-    if term.has("size") and (following.text in ("with", "mix", "in") or following.unknown):
-        return
-    if describes_other or not _put_forward(sentence, place, place) or not _of_the_place(sentence, place):
-        return
-    if following.has("place") and following.plural and not _one_of(sentence, place):
-        return  # "Dense areas are loud."
-    if any(sentence[at].has("when") for at in sentence.clause(place)) and "populat" not in term.text:
-        return  # "Deserted at night" is not what a count of residents measures.
-    if not term.has("hint"):
-        yield from judge_size_word(sentence, place, measure, int(level), facts)
-    else:
-        for finding in judge_size_word(sentence, place, measure, int(level), facts, hint=True):
-            yield replace(finding, label="H", sweeping=False) if finding.verdict == "contradicted" else finding
-
-
-def _said_of_another_kind(sentence: Sentence, word: int) -> bool:
-    """Answers contrast the place with others: "a far cry from a coarse, sprawling fabric"."""
-    place = word - 1
-    while word - place < 7 and (
-        sentence[place].has("degree", "stronger", "trait", "hint", "size", "join")
-        or sentence[place].text in (",", "a", "an")
-    ):
-        place -= 1
-    return sentence[place].has("contrast") and sentence[place - 1].text not in (
-        "point",
-        "points",
-        "due",
-        "contributes",
-        "leads",
-    )
-
-
-def _one_of(sentence: Sentence, word: int) -> bool:
-    """ "One of the calmer corners" is this corner."""
-    return any(sentence[at].text in ("one of", "among", "the", "these", "its") for at in range(word - 4, word))
-
-
-def _of_the_place(sentence: Sentence, place: int) -> bool:
-    """False for "the cafés are crowded", "my flat is spacious" and "we are quiet people"."""
-    verb = sentence.skip(place - 1, -1, "degree", "stronger", "negation", "article")
-    subject = sentence[sentence.skip(verb - 1, -1, "near")]
-    other_subject = (
-        subject.has("thing") or subject.text in ("i", "we", "he", "she") or sentence[verb - 2].has("personal")
-    )
-    if (sentence[verb].has("be") or sentence[verb].text == "am") and other_subject:
-        return False
-    if sentence[verb].has("personal"):
-        return False
-    following = sentence[place + 1].text
-    return not following.startswith(("apartment", "flat", "home", "house", "room", "space", "zone", "living"))
-
-
-def _put_forward(sentence: Sentence, word: int, noun: int) -> bool:
-    """Stated, or in a question as part of a definite phrase: "in this low-density area"."""
-    mood = sentence[word].mood
-    if mood in (STATED, ASIDE):
-        return mood == STATED
-    opener = word - 1
-    while sentence[opener].has("degree", "stronger", "hint", "trait") and not sentence[opener].has("definite"):
-        opener -= 2 if sentence[opener - 1].text in (",", "and") else 1
-    if sentence[opener].text in (",", "and") and sentence[opener - 1].has("hint", "trait"):
-        return _put_forward(sentence, opener - 1, noun)
-    determiner = sentence[opener]
-    if not determiner.has("definite") or word > noun or determiner.text == "which":
-        return False
-    # "Is this low density?" asks; "Is this low-density area safe?" takes it for granted.
-    pronoun = determiner.text in ("this", "that") and not sentence[opener - 1].has("place") and word == noun
-    pronoun = pronoun or (determiner.text in ("this", "that") and sentence[opener - 1].has("be"))
-    return not pronoun or sentence[noun + 1].has("place")
+    if describes_the_place(sentence, place):
+        for finding in judge_size_word(sentence, place, measure, int(level), facts, hint=term.has("hint")):
+            hinted = term.has("hint") and finding.verdict == "contradicted"
+            yield replace(finding, label="H", sweeping=False) if hinted else finding

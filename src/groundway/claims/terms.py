@@ -53,7 +53,7 @@ class Term:
     capital: bool = False
 
     def has(self, *roles: str) -> bool:
-        return any(role in self.roles for role in roles)
+        return not self.roles.keys().isdisjoint(roles)
 
     def role(self, name: str) -> str:
         return self.roles.get(name, "")
@@ -116,14 +116,14 @@ class _Token(NamedTuple):
 
 
 # The rules look both ways from each term, so a text with no full stops is read in pieces.
-MAX_SENTENCE_TERMS = 200
+MAX_SENTENCE_TERMS = 120
 
 
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where each sentence or list item starts and ends, without its bullet."""
     start = 0
     for end in [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]:
-        bullet = _BULLET.match(text, start)
+        bullet = _BULLET.match(text, start, end)
         first = bullet.end() if bullet else start
         if first < end and any(letter.isalpha() for letter in text[first:end]):
             yield first, first + len(text[first:end].rstrip())
