@@ -11,11 +11,16 @@ from functools import cache
 from pathlib import Path
 
 import httpx
+import pytest
 
 from groundway.models.loading import load_model
 from groundway.models.presets import find_preset
 
 from helpers.models import TINY_MODEL
+
+
+def lacking(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @cache

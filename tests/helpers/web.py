@@ -1,17 +1,16 @@
 """A small town, the app serving it on loopback, and a browser."""
 
-import os
 import shutil
 import threading
 from contextlib import contextmanager
 
 import httpx
-import pytest
 
 from groundway.web.serving import address_of, listen, server_for
 from groundway.web.settings import Settings
 
 from helpers.osm import Sketch
+from helpers.real_models import lacking
 
 SCRIPT = "<script>window.ran=1</script>"
 IMAGE = "<img src=x onerror=window.ran=1>"
@@ -58,6 +57,6 @@ def chromium():
 
     program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not program:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on the PATH")
+        lacking("Chromium is not on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", "--disable-quic"])

@@ -2,8 +2,10 @@
 
 import json
 import pickle
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
@@ -14,9 +16,9 @@ from groundway.errors import GroundwayError, ModelError
 from groundway.models.chat import Message, PromptTooLong
 from groundway.models.loading import load_model
 
-from helpers.real_models import free_port, running, tiny_folder, tiny_model, write_tiny_gguf
+from helpers.real_models import free_port, lacking, running, tiny_folder, tiny_model, write_tiny_gguf
 
-pytestmark = pytest.mark.model
+pytestmark = [pytest.mark.model, pytest.mark.filterwarnings("ignore:llama_token_get_attr")]
 
 CAPITAL = [Message("system", "Answer briefly."), Message("user", "What is the capital of France?")]
 STORY = [Message("user", "Tell me a story.")]
@@ -34,6 +36,8 @@ def hf():
 
 @pytest.fixture(scope="module")
 def gguf(tmp_path_factory):
+    if not find_spec("llama_cpp"):
+        lacking("the gguf extra is not installed")
     path = tmp_path_factory.mktemp("gguf") / "SmolLM2-135M.gguf"
     write_tiny_gguf(path)
     yield load_model(f"gguf:{path}")
@@ -121,6 +125,29 @@ def test_greedy_decoding_matches_the_transformers_library(hf):
     assert hf.reply(STORY, temperature=0, max_tokens=6).text == hf._tokenizer.decode(tokens).strip()
 
 
+@pytest.mark.parametrize(
+    ("architecture", "options"), [("SmolLM3", {}), ("Qwen3", {}), ("Gemma3Text", {"sliding_window": 8})]
+)
+def test_other_architectures_read_a_changed_prompt_as_a_fresh_one(architecture, options, tmp_path):
+    """Their weights are random and tiny. Gemma's window has moved on, so its cache can't be rewound."""
+    import torch
+    import transformers
+
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "head_dim": 16, "vocab_size": 49152}
+    heads = {"num_attention_heads": 2, "num_key_value_heads": 1}
+    tokens = {"pad_token_id": 2, "bos_token_id": 1, "eos_token_id": 2}
+    config = getattr(transformers, f"{architecture}Config")(**sizes, **heads, **tokens, **options)
+    torch.manual_seed(0)
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
+    for name in ("tokenizer.json", "tokenizer_config.json"):
+        shutil.copy(tiny_folder() / name, tmp_path)
+    model = load_model(f"hf:{tmp_path}")
+    prompt = list(range(100, 700))
+    model._logits_after([*prompt[:550], 7, 8, 9])
+    expected = model._model(torch.tensor([prompt])).logits[0, -1].detach().numpy()
+    assert model._logits_after(prompt) == pytest.approx(expected, abs=1e-4)
+
+
 def test_records_its_revision_and_pickles_without_its_weights(hf, gguf):
     assert hf.preset.revision == tiny_folder().name
     assert gguf.preset.revision.startswith("files-")
@@ -130,6 +157,8 @@ def test_records_its_revision_and_pickles_without_its_weights(hf, gguf):
 
 @pytest.mark.parametrize("spec", ["hf:{}/missing", "hf:{}", "gguf:{}/missing.gguf", "gguf:{}/text", "gguf:{}/cut"])
 def test_unusable_weights_get_one_line(spec, tmp_path):
+    if spec.endswith("cut") and not find_spec("llama_cpp"):
+        lacking("the gguf extra is not installed")
     (tmp_path / "text").write_text("not a model")
     (tmp_path / "cut").write_bytes(b"GGUF\x03\0\0\0")
     with pytest.raises(GroundwayError) as caught:

@@ -87,6 +87,12 @@ def test_the_trace_is_split_off_and_never_replayed(serve, answer):
     assert b"old" not in requests[0].body
 
 
+def test_a_stream_may_end_with_done_alone(serve):
+    status, events, headers = stream({"content": "Hi"}, end=None)
+    model, _ = serve("openai:m", (status, events + "data: [DONE]\n\n", headers))
+    assert model.reply(HELLO, on_text=len).text == "Hi"
+
+
 def test_a_stream_keeps_unicode_line_separators_and_reports_its_cut(serve):
     model, _ = serve("openai:m", stream({"content": "a\u2028b"}, end="length"))
     reply = model.reply(HELLO, on_text=len)

@@ -71,7 +71,7 @@ class OpenAIModel(Backend):
                 piece, reason = _absorb(event, done)
             except (AttributeError, KeyError, TypeError, ValueError):
                 raise self._server.not_a_chat_reply() from None
-            finish = reason or finish
+            finish = reason or finish or ("stop" if event.get("done") else None)
             is_ollama |= event.get("system_fingerprint") == "fp_ollama"
             if piece and on_piece:
                 on_piece(piece)

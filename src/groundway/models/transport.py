@@ -145,7 +145,7 @@ def _json_texts(response: httpx.Response) -> Iterator[str]:
     kind = response.headers.get("content-type", "")
     if "event-stream" in kind:
         data = (line[5:].strip() for line in _lines(response) if line.startswith("data:"))
-        yield from (text for text in data if text and text != "[DONE]")
+        yield from ('{"done": true}' if text == "[DONE]" else text for text in data if text)
     elif "ndjson" in kind:
         yield from filter(str.strip, _lines(response))
     else:

@@ -1,7 +1,5 @@
 """The web app and the JSON API, as one ASGI application."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -31,7 +29,6 @@ def create_app(settings: Settings) -> FastAPI:
         title="groundway",
         summary="Fill GPS gaps, plan routes, brief places and check claims. Map data © OpenStreetMap contributors.",
         version=__version__,
-        lifespan=_lifespan,
         generate_unique_id_function=lambda route: route.name,
         # FastAPI's documentation pages load their scripts from a CDN.
         docs_url=None,
@@ -49,12 +46,6 @@ def create_app(settings: Settings) -> FastAPI:
     app.mount("/static", StaticFiles(directory=_PACKAGE / "web" / "static"))
     app.add_route("/", _front_page)
     return app
-
-
-@asynccontextmanager
-async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
-    yield
-    app.state.desk.close()
 
 
 async def _on_error(_: Request, error: Exception) -> Response:

@@ -48,10 +48,6 @@ class Desk:
             raise InputError(f"This server has no such model. It has: {offered}.")
         return self.settings.models[name], self._model_lanes[name]
 
-    def close(self) -> None:
-        for lane in (self.map_lane, self.quick_lane, self.judge_lane, *self._model_lanes.values()):
-            lane.close()
-
 
 async def _desk(request: Request) -> Desk:
     desk: Desk = request.app.state.desk

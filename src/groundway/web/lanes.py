@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import TypeVar
 
 from starlette.exceptions import HTTPException
@@ -14,16 +14,22 @@ Result = TypeVar("Result")
 class Lane:
     def __init__(self, name: str, *, threads: int, jobs: int) -> None:
         self._refusal = f"{name} is busy with {jobs} requests, its limit. Try again in a moment."
-        self._pool = ThreadPoolExecutor(threads)
-        self._places = threading.Semaphore(jobs)
+        self._places, self._turns = threading.Semaphore(jobs), threading.Semaphore(threads)
 
     def run(self, work: Callable[[], Result]) -> "asyncio.Future[Result]":
         """Queue `work`, or refuse at once. Its place is held until it ends, even if its caller has left."""
         if not self._places.acquire(blocking=False):
             raise HTTPException(429, self._refusal, {"Retry-After": "1"})
-        job = self._pool.submit(work)
+        job: Future[Result] = Future()
         job.add_done_callback(lambda _: self._places.release())
+        # A pool's threads are waited for at exit, so a stuck model would keep the server from stopping.
+        threading.Thread(target=self._take_turn, args=(work, job), daemon=True).start()
         return asyncio.wrap_future(job)
 
-    def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+    def _take_turn(self, work: Callable[[], Result], job: Future[Result]) -> None:
+        with self._turns:
+            if job.set_running_or_notify_cancel():
+                try:
+                    job.set_result(work())
+                except Exception as error:
+                    job.set_exception(error)

@@ -30,6 +30,7 @@ def server_for(settings: Settings) -> uvicorn.Server:
         log_level="warning",
         access_log=False,  # An address may hold the token, or a place that someone looked up.
         ws="none",
+        lifespan="off",
         limit_concurrency=_MOST_CONNECTIONS,
         timeout_graceful_shutdown=2,
     )

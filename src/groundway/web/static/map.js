@@ -43,6 +43,7 @@ export class StreetMap {
     this.sheet = sheet;
     sheet.group.addTo(this.leaflet);
     byId("map").classList.toggle("picking", Boolean(sheet.onPick));
+    sheet.fit();
     this.drawLegend();
   }
 
