@@ -1,6 +1,6 @@
 """Measure `groundway fill` on batches of simulated tracks: throughput with two jobs, and memory at ten times the size.
 
-    python benchmarks/batches.py [--map FILE] [--tracks 3000] [--as folder|csv] [--only speed|memory]
+    python benchmarks/batches.py [--map FILE] [--tracks 2000] [--as folder|csv] [--only speed|memory]
 
 Speed fills --tracks tracks with one job and with two. Memory fills a tenth of them and all of them, with two jobs.
 Each figure is for the whole command, start-up included. Peak memory is resident memory, summed over its processes.
@@ -57,7 +57,7 @@ def measure(source: Path, count: int, map_path: Path, jobs: int) -> Measured:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--map", type=Path, default=LAS_PALMAS)
-    parser.add_argument("--tracks", type=int, default=3000)
+    parser.add_argument("--tracks", type=int, default=2000)
     parser.add_argument("--as", dest="form", choices=["folder", "csv"], default="folder")
     parser.add_argument("--only", choices=["speed", "memory"])
     args = parser.parse_args()

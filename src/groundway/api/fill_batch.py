@@ -117,7 +117,8 @@ def _join(parts: list[Path], output: Path) -> None:
 def _report(share: Share, outcome: Outcome, *, written: bool | None = None) -> FileReport:
     source = share.placement.source
     if "error" in outcome:
-        record = {"file": source, "track_id": None, "points_read": None, "gaps": [], "format_version": FORMAT_VERSION}
+        record: dict[str, Any] = {"file": source, "track_id": None, "points_read": None, "gaps": [], "output": None}
+        outcome = outcome | {"format_version": FORMAT_VERSION}
         return FileReport(source, [record | outcome], [], _errors(outcome), False, share.last)
     output = share.placement.output if outcome["written"] else None
     records = [{"file": source, **track, "output": output} for track in outcome["tracks"]]

@@ -73,7 +73,8 @@ def _recorded(filled: FilledTrack) -> Iterator[Feature]:
     track = filled.track
     ends = [0, *(point for gap in filled.gaps for point in (gap.hole.start, gap.hole.end)), len(track) - 1]
     for first, last in zip(ends[::2], ends[1::2], strict=True) if len(track) else ():
-        lat, lon, earlier = (values[first : last + 1] for values in (track.lat, track.lon, track.filled))
+        span = slice(first, last + 1)
+        lat, lon, earlier = track.lat[span], track.lon[span], track.filled[span]
         inferred = earlier[:-1] | earlier[1:]
         for start, end in pairwise([0, *(np.flatnonzero(np.diff(inferred)) + 1), len(inferred)]):
             role = "inferred" if inferred[start:end].any() else "recorded"
