@@ -9,7 +9,7 @@ from groundway.geo.lines import distances_to_line
 from groundway.maps.sources import open_map
 from groundway.tracks.reading import read_track
 
-from helpers.journeys import bend, filled_rows, hide, save_csv, save_fleet, travel, xy_of
+from helpers.journeys import bend, filled_rows, hide, save_csv, save_fleet, save_gpx, travel, xy_of
 from helpers.osm import Sketch
 
 
@@ -61,6 +61,11 @@ def test_a_data_frame_goes_in_and_comes_out(result, grid):
 def test_a_single_fix_is_a_track_with_no_gaps(grid, tmp_path):
     result = fill(save_csv(tmp_path / "one.csv", bend()[:1]), grid)
     assert result.gaps == () and "No gaps" in result.to_html()
+
+
+def test_tracks_without_ids_go_by_their_numbers(grid, tmp_path):
+    result = fill(save_gpx(tmp_path / "two.gpx", [bend()], [bend()]), grid)
+    assert [track["track_id"] for track in result.to_dict()["tracks"]] == ["1", "2"]
 
 
 def test_many_tracks_need_a_map_file(tmp_path):

@@ -18,6 +18,7 @@ from groundway.tracks.activity import activity_named
 from groundway.tracks.gaps import Thresholds
 from groundway.tracks.reading import ReadOptions, read_track
 from groundway.tracks.recording import Recording
+from groundway.tracks.track import Track
 
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel
@@ -114,9 +115,16 @@ def fill(
     recover, file_name = get_method(name, model=model, **method_options or {}), _file_name(recording)
     tracks = (
         fill_track(track, street_map, recover, rules, file_name=file_name, stretches=named)
-        for track, named in zip(recording.tracks, stretches, strict=True)
+        for track, named in zip(told_apart(recording.tracks), stretches, strict=True)
     )
     return FillResult(tuple(tracks), recording, street_map)
+
+
+def told_apart(tracks: Sequence[Track]) -> Sequence[Track]:
+    """Where a file holds several tracks with no ids, each goes by its number."""
+    if len(tracks) < 2 or any(track.track_id is not None for track in tracks):
+        return tracks
+    return [dataclasses.replace(track, track_id=str(number)) for number, track in enumerate(tracks, 1)]
 
 
 def method_name(method: str | None, *, with_model: bool) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from groundway import __version__
-from groundway.api.fill import FillResult
+from groundway.api.fill import FillResult, told_apart
 from groundway.api.fill_plan import Placement
 from groundway.batch.runner import Workers, area_of, run_batch
 from groundway.errors import GroundwayError, InputError
@@ -74,7 +74,7 @@ class FillJob:
             return _failure(error, share)
         tracks = run_batch(
             partial(self._fill, Path(share.placement.source).name),
-            zip(recording.tracks, stretches, strict=True),
+            zip(told_apart(recording.tracks), stretches, strict=True),
             workers=workers if workers and (len(recording.tracks) > 1 or workers.scheduler) else Workers(),
             area=lambda item: area_of(item[0].lat[0], item[0].lon[0]),
         )
