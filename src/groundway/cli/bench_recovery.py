@@ -24,6 +24,7 @@ Split = Annotated[str | None, Option(help="Only train, dev or test.")]
 GapSize = Annotated[str | None, Option(help="Only small or large gaps.")]
 OneActivity = Annotated[str | None, Option(help="Only this activity.")]
 Sample = Annotated[int | None, Option(min=1, help="A seeded sample of this many cases.")]
+MaxRoads = Annotated[int | None, Option(min=0, help="Only cases that show two-stage at most this many roads.")]
 Seed = Annotated[int, Option(min=0, help="The seed of every draw.")]
 SpareMap = Annotated[Path | None, Option("--map", help="For regions with no map.osm.pbf. Default: ask Overpass.")]
 Label = Annotated[str | None, Option(help="The run's name in reports.")]
@@ -86,6 +87,7 @@ def run(
     split: Split = None,
     gap: GapSize = None,
     activity: OneActivity = None,
+    max_roads: MaxRoads = None,
     sample: Sample = None,
     seed: Seed = 0,
     jobs: Jobs = 1,
@@ -98,7 +100,7 @@ def run(
 
     if token_cap and scheduler:
         raise InputError("--token-cap can't be kept across a cluster. Leave out one of --token-cap and --scheduler.")
-    chosen = _cases(cases, only, split, gap, activity, sample, seed)
+    chosen = _cases(cases, only, split, gap, activity, sample, seed, max_roads, map_file)
     _protect(output, chosen, map_file, weights)
     loaded = _model(model, base_url, thinking=thinking, cache=cache, token_cap=token_cap)
     options: dict[str, Any] = {"context": context, "url": url, "max_tokens": max_tokens}
@@ -124,6 +126,7 @@ def prompts(
     split: Split = None,
     gap: GapSize = None,
     activity: OneActivity = None,
+    max_roads: MaxRoads = None,
     sample: Sample = None,
     seed: Seed = 0,
     offline: Offline = False,
@@ -132,7 +135,7 @@ def prompts(
     from groundway.bench.recovery.prompt_sizes import prompt_sizes
     from groundway.render.blocks import to_text
 
-    chosen = _cases(cases, only, split, gap, activity, sample, seed)
+    chosen = _cases(cases, only, split, gap, activity, sample, seed, max_roads, map_file)
     show(to_text([prompt_sizes(chosen, tokenizer=tokenizer, map_path=map_file)]))
 
 

@@ -190,6 +190,7 @@ def test_files_of_the_first_version_still_open(bench, tmp_path):
         (lambda text: "", [], "holds no cases.jsonl"),
         (str, ["--only", "("], "regular expression"),
         (str, ["--split", "test"], "None of the 2 cases"),
+        (str, ["--max-roads", "3"], "None of the 2 cases"),
         (str, ["--context", "raw"], "takes no context"),
     ],
 )

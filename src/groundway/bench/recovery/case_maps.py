@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from groundway.bench.recovery.cases import map_of
 from groundway.bench.recovery.records import Record
-from groundway.bench.recovery.running import map_of
 from groundway.geo.frame import Box
 from groundway.maps.basemap import basemap
 from groundway.render.blocks import Block, Heading, Table, Text, cell_text

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +18,8 @@ from groundway.bench.recovery.json_lines import numbered_lines, parse_line
 from groundway.errors import InputError
 from groundway.geo.activities import Activity
 from groundway.geo.sphere import steps_m
+from groundway.maps.sources import Map, open_map
+from groundway.planning.road_slice import gap_buffer_m, road_slice
 from groundway.recovery.method import Fixes, Gap
 from groundway.support.files import PathLike
 from groundway.tracks.reading import read_track
@@ -86,6 +89,8 @@ class Selection:
     activity: str | None = None
     sample: int | None = None
     seed: int = 0
+    max_roads: int | None = None  # in the slice that two-stage shows: for a slow model or a small context
+    map_path: Path | None = None  # to count those roads, for regions without a map
 
 
 def read_cases(root: PathLike, selection: Selection | None = None) -> list[Case]:
@@ -111,6 +116,11 @@ def hide(trace: Fixes, start: int, end: int, activity: Activity, *, with_length:
     truth = copied(slice(start, end + 1))
     length_m = float(steps_m(truth.lat, truth.lon).sum()) if with_length else None
     return Gap(activity, copied(slice(start + 1)), copied(slice(end, None)), length_m=length_m), truth
+
+
+@lru_cache(maxsize=8)
+def map_of(path: Path | None) -> Map:
+    return open_map(path)
 
 
 def read_trace(path: Path) -> Fixes:
@@ -140,10 +150,18 @@ def _selected(cases: Sequence[Case], wanted: Selection) -> list[Case]:
         if pattern.search(case.row.id)
         and all(getattr(wanted, key) in (None, getattr(case.row, key)) for key in ("split", "gap", "activity"))
     ]
+    if wanted.sample is not None:
+        # Ranking by hash makes a smaller sample part of a larger one, on any machine.
+        kept.sort(key=lambda case: hashlib.sha256(f"{wanted.seed}:{case.row.id}".encode()).digest())
+    kept = list(islice((case for case in kept if _has_few_roads(case, wanted)), wanted.sample))
     if not kept:
-        raise InputError(f"None of the {len(cases)} cases is selected. Loosen --only, --split, --gap or --activity.")
-    if wanted.sample is None:
-        return kept
-    # Ranking by hash makes a smaller sample part of a larger one, on any machine.
-    ranked = sorted(kept, key=lambda case: hashlib.sha256(f"{wanted.seed}:{case.row.id}".encode()).digest())
-    return ranked[: wanted.sample]
+        raise InputError(f"None of the {len(cases)} cases is selected. Loosen the options that select them.")
+    return kept
+
+
+def _has_few_roads(case: Case, wanted: Selection) -> bool:
+    if wanted.max_roads is None:
+        return True
+    gap, _ = case.split_trace(with_length=True)
+    street_map, buffer_m = map_of(case.map_path or wanted.map_path), gap_buffer_m(gap.length_m or 0.0)
+    return len(road_slice(street_map, gap.start, gap.end, gap.activity, buffer_m).roads) <= wanted.max_roads

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from groundway.bench.recovery.cases import Case
-from groundway.bench.recovery.running import Recorder, map_of
+from groundway.bench.recovery.cases import Case, map_of
+from groundway.bench.recovery.running import Recorder
 from groundway.errors import InputError
 from groundway.models.budget import DryRunModel
 from groundway.models.chat import estimate_text_tokens

@@ -4,15 +4,13 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from groundway.batch.runner import Workers, run_batch
-from groundway.bench.recovery.cases import Case
+from groundway.bench.recovery.cases import Case, map_of
 from groundway.bench.recovery.records import Call, Header, Record, Run, new_header, scored
 from groundway.errors import GroundwayError, InputError, ModelError
-from groundway.maps.sources import Map, open_map
 from groundway.models.budget import TokenCapReached
 from groundway.models.chat import ChatModel, Message, ModelWrapper, Reply
 from groundway.recovery.method import Method, Recovery
@@ -122,11 +120,6 @@ def run_cases(
     if all(record.status != "failed" for record in records):
         journal.unlink()
     return run
-
-
-@lru_cache(maxsize=8)
-def map_of(path: Path | None) -> Map:
-    return open_map(path)
 
 
 def _settings(solver: Solver) -> str:
