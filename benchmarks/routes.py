@@ -71,6 +71,7 @@ def wish_row(city, walks, wish):
         measure, pairs = routes[0].gains[0].label, [(r.gains[0].shortest, r.gains[0].route) for r in routes]
     before, after = np.array(pairs, float).T
     detours = np.array([r.length_m / r.shortest_length_m for r in routes])
+    lengths_m = np.array([(r.shortest_length_m, r.length_m) for r in routes]).sum(axis=0)
     median_s, plain_s = np.median(seconds), np.median([walk[3] for walk in walks])
     return [
         wish,
@@ -78,6 +79,7 @@ def wish_row(city, walks, wish):
         f"{before.sum():,.0f}",
         f"{after.sum():,.0f}",
         f"{after.sum() / before.sum():.2f}",
+        f"{1000 * before.sum() / lengths_m[0]:.3g} → {1000 * after.sum() / lengths_m[1]:.3g}",
         f"{(after > before + 0.5).sum()} of {len(walks)}",
         f"{detours.mean():.2f} ({detours.max():.3f})",
         f"{median_s * 1000:.0f} ({median_s / plain_s:.1f}×)",
@@ -100,7 +102,7 @@ def main():
     city = open_map(MAP)
     walks = seeded_walks(city, options.walks, options.seed)
     print(f"The shortest routes total {sum(walk[2].length_m for walk in walks):,.0f} m.\n")
-    header = ["Wish", "Measure", "Shortest", "Route", "Ratio", "Walks that gain", "Mean detour (largest)"]
+    header = ["Wish", "Measure", "Shortest", "Route", "Ratio", "Per km", "Walks that gain", "Mean detour (largest)"]
     trips = Table([*header, "Median ms (× no wish)"], [wish_row(city, walks, wish) for wish in WISHES])
     header = ["Round trip's wish", "Within 10%", "Median error", "Largest error", "Median ms"]
     loops = Table(header, [loop_row(city, walks[:40], wish) for wish in ("", EATING)])
