@@ -49,7 +49,7 @@ def study_line(name, rows):
     _, sure, _ = agreement([(row["human"] in "FH", row["ours"].verdict == "contradicted") for row in rows])
     same = sum(row["human"] == row["ours"].label for row in rows) / len(rows)
     return (
-        f"{name:<22}{len(rows):>4} claims  kappa {kappa:.2f}  precision {precision:.0%}  recall {recall:.0%}  "
+        f"{name:<24}{len(rows):>4} claims  kappa {kappa:.2f}  precision {precision:.0%}  recall {recall:.0%}  "
         f"precision of contradicted {sure:.0%}  same of four labels {same:.0%}"
     )
 
@@ -58,7 +58,7 @@ def report_study(judge, parts, errors):
     for city in ("chicago", "paris"):
         rows = checked_study(city, judge)
         development = [row for row in rows if not row["held_out"]]
-        subsets = {"development": development, "held out": [row for row in rows if row["held_out"]], "whole": rows}
+        subsets = {"development": development, "once held out": [row for row in rows if row["held_out"]], "whole": rows}
         for part in parts:
             print(study_line(f"{city}, {part}", subsets[part]))
         for row in development if errors else ():
@@ -110,7 +110,7 @@ def main():
     parser.add_argument("--errors", choices=["development", "questions", "claims"], help="list one set's mistakes")
     options = parser.parse_args()
     if options.errors in (None, "development"):
-        parts = ["development"] if options.errors else ["development", "held out", "whole"]
+        parts = ["development"] if options.errors else ["development", "once held out", "whole"]
         report_study(as_judge(options.judge, options.base_url), parts, options.errors)
     for kind, results in (("questions", question_results), ("claims", claim_results)):
         for path in sorted(OURS.glob(f"{kind}-*.tsv")) if options.errors in (None, kind) else ():

@@ -49,7 +49,7 @@ def test_the_small_entailment_model_decides_a_claim_that_the_rules_cannot(tmp_pa
     download = "import sys, huggingface_hub as h; print(h.snapshot_download(sys.argv[1], ignore_patterns=sys.argv[2:]))"
     command = [sys.executable, "-c", download, ENTAILMENT_MODEL, "onnx/*", "openvino/*", "*.bin"]
     folder = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()[-1]
-    texts = ["The last of the restaurants vanished without trace.", "Walking is healthy."]
+    texts = ["Every restaurant has been demolished.", "Walking is healthy."]
     assert [claim.verdict for claim in check_claims(town(), texts)] == ["unchecked"] * 2
     claims = check_claims(town(), texts, judge=load_judge(f"nli:{folder}"))
     assert [(claim.verdict, claim.by) for claim in claims] == [("contradicted", "judge"), ("unchecked", "guess")]

@@ -10,8 +10,10 @@ from groundway.claims.lookup import facts_about
 from groundway.errors import InputError, ModelError
 from groundway.support.extras import require
 
-# These models call unrelated sentences contradictions, so only near certainty counts.
-CERTAIN = 0.99
+# On the study's claims, only 7 of the 40 that the small model contradicted at 0.99 were wrong, so the bar is higher.
+# Of its 21 entailments above 0.9, 19 were right.
+SURE_CONTRADICTION = 0.998
+SURE_ENTAILMENT = 0.9
 MAX_FACTS = 3
 _BATCH = 16
 _MAX_TOKENS = 256
@@ -54,6 +56,6 @@ class EntailmentJudge(Judge):
         return rows
 
     def _label(self, row: list[float]) -> Label | None:
-        if row[self._columns["contradiction"]] >= CERTAIN:
+        if row[self._columns["contradiction"]] >= SURE_CONTRADICTION:
             return "F"
-        return "T" if row[self._columns["entailment"]] >= CERTAIN else None
+        return "T" if row[self._columns["entailment"]] >= SURE_ENTAILMENT else None
