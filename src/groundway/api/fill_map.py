@@ -109,7 +109,7 @@ def _backdrop(features: list[Feature], street_map: Map, *, max_features: int) ->
     if box is None:
         return []
     pad_m = max(
-        200.0, 0.4 * 111_000 * max(box.north - box.south, (box.east - box.west) * np.cos(np.radians(box.south)))
+        200.0, 0.7 * 111_000 * max(box.north - box.south, (box.east - box.west) * np.cos(np.radians(box.south)))
     )
     wide = Box.around([box.south, box.north], [box.west, box.east], pad_m)
     if street_map.store is None and wide.area_km2 > _LARGEST_OVERPASS_VIEW_KM2:
