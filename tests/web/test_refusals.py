@@ -6,14 +6,13 @@ import re
 import signal
 import subprocess
 import sys
-import threading
 import zipfile
 
 import httpx
 import pytest
 
 from groundway.errors import InputError
-from groundway.web.serving import listen
+from groundway.web.serving import address_of, listen
 from groundway.web.settings import LIMITS, Access
 
 from helpers.web import serving
@@ -58,35 +57,23 @@ def test_beyond_loopback_a_real_token_is_needed(access):
         Access(**access)
 
 
-def test_serve_starts_on_the_sample_map_and_stops_while_a_model_is_stuck(http_server, town_brief):
-    asked, over = threading.Event(), threading.Event()
-    model_url = http_server(lambda _: (asked.set(), over.wait(300), (500, ""))[-1])
-    command = [
-        sys.executable,
-        "-m",
-        "groundway",
-        "serve",
-        "--port",
-        "0",
-        "--model",
-        "openai:m",
-        "--base-url",
-        model_url,
-    ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+def test_serve_starts_on_the_sample_map_and_stops_while_a_model_is_stuck(town_brief):
+    silent = listen("127.0.0.1", 0)
+    silent.settimeout(120)
+    options = ["--port", "0", "--model", "openai:m", "--base-url", address_of(silent)]
+    command = [sys.executable, "-m", "groundway", "serve", *options]
+    with silent, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
             with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
                 assert client.get("/api/v1/config").json()["map"]["name"] == "helsinki.osm.pbf"
                 assert "<trkpt" in client.get("/sample-track").text
                 body = {"question": "Well?", "model": "openai:m", "brief": town_brief["brief"]}
-                with client.stream("POST", "/api/v1/ask/stream", json=body):
-                    assert asked.wait(120)
-            server.send_signal(signal.SIGINT)
-            server.wait(60)
+                with client.stream("POST", "/api/v1/ask/stream", json=body), silent.accept()[0]:
+                    server.send_signal(signal.SIGINT)
+                    server.wait(60)
         finally:
             server.kill()
-            over.set()
 
 
 def test_serve_says_why_it_cannot_start(cli):

@@ -74,7 +74,8 @@ function checked(answer) {
   const falsePremises = answer.premises.filter(({ verdict }) => verdict === "contradicted");
   const wrongClaims = answer.claims.filter(({ verdict }) => verdict === "contradicted");
   return [
-    falsePremises.map((premise) => callOut("False premise", premise)),
+    // With no model, the answer itself gives the evidence.
+    falsePremises.map((premise) => callOut("False premise", answer.model ? premise : { ...premise, evidence: "" })),
     el("p", { className: "answer" }, marked(answer.own_words, answer.claims)),
     answer.truncated && note("The answer stopped at the model's token limit."),
     wrongClaims.map((claim) => callOut("Correction", claim)),
@@ -84,7 +85,7 @@ function checked(answer) {
 }
 
 function callOut(heading, { text, evidence, field }) {
-  return el("p", { className: "error" }, el("strong", {}, `${heading}: `), `“${text}” `, evidence, " ", field && el("code", {}, field));
+  return el("p", { className: "error" }, el("strong", {}, `${heading}: `), `“${text}”`, el("br"), evidence, " ", field && el("code", {}, field));
 }
 
 function marked(text, claims) {

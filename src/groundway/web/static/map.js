@@ -30,7 +30,10 @@ export class StreetMap {
     byId("map").addEventListener("keydown", (event) => {
       if (event.key === "Enter" && event.target === byId("map")) this.pick(this.leaflet.getCenter());
     });
-    this.fit(L.latLngBounds([south, west], [north, east]));
+    // A square in the middle, so that a long, thin map doesn't open as a sliver.
+    const corner = L.latLng(south, west);
+    const side_m = Math.min(corner.distanceTo([north, west]), corner.distanceTo([south, east]));
+    this.fit(L.latLng(this.middle).toBounds(side_m));
   }
 
   pick(latlng) {

@@ -88,7 +88,7 @@ function categories(counts, highlight) {
       highlight(pressed ? category : null);
     };
     const length = el("i", { style: `width: ${(100 * count) / sorted[0][1]}%` });
-    const parts = [el("span", {}, words(category)), length, el("span", { className: "figure" }, number(count))];
+    const parts = [el("span", {}, category === "yes" ? "Kind not given" : words(category)), length, el("span", { className: "figure" }, number(count))];
     return el("button", { className: "bar", ariaPressed: "false", title: "Show these on the map", onclick }, parts);
   });
   const rest = bars.slice(CATEGORIES_SHOWN);
