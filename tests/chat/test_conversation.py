@@ -38,6 +38,13 @@ def test_the_model_is_told_of_a_false_premise_before_it_answers():
     assert "supermarket" in answer.text
 
 
+def test_the_model_is_asked_for_a_figure_only_where_there_is_one():
+    conversation, model = talk("No.")
+    conversation.ask(FALSE_PREMISE)
+    conversation.ask("With 40 cafés around, is it lively?")
+    assert ["true figure" in call.messages[-1].content for call in model.calls] == [False, True]
+
+
 @pytest.mark.parametrize(
     "question",
     [

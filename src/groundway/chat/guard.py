@@ -1,5 +1,6 @@
 """What the guard tells the model, and what it tells the reader."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -8,6 +9,8 @@ from groundway.claims.premises import Premise
 from groundway.models.prompts import load_prompt
 
 Checked = TypeVar("Checked", Claim, Premise)
+
+_ABSENCE = re.compile(r"\blists no\b")
 
 
 def contradicted(checked: Iterable[Checked]) -> list[Checked]:
@@ -19,7 +22,10 @@ def with_fact_check(question: str, premises: Sequence[Premise]) -> str:
     false = contradicted(premises)
     if not false:
         return question
-    return load_prompt("groundway.chat", "premise").render(question=question, findings=_findings(false))
+    # Asked for "the true figure" of something absent, a small model invents one.
+    only_absences = all(_ABSENCE.search(premise.evidence) for premise in false)
+    template = load_prompt("groundway.chat", "premise")
+    return template.render(question=question, findings=_findings(false), only_absences=only_absences)
 
 
 def rewrite_request(claims: Sequence[Claim]) -> str:
@@ -41,5 +47,8 @@ def sentence(text: str) -> str:
 
 
 def _findings(checked: Iterable[Claim | Premise]) -> list[tuple[str, str]]:
-    pairs = ((" ".join(each.text.split()).strip(" ,.;:"), sentence(each.evidence or "")) for each in checked)
-    return list(dict.fromkeys(pairs))
+    """Each wrong phrase once, with all that the brief holds against it."""
+    facts: dict[str, dict[str, None]] = {}
+    for each in checked:
+        facts.setdefault(" ".join(each.text.split()).strip(" ,.;:"), {})[sentence(each.evidence)] = None
+    return [(text, " ".join(against).strip()) for text, against in facts.items()]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from groundway.bench.faithfulness.cases import Case, load_cases
 from groundway.errors import InputError
+from groundway.support.files import PathLike
 
 CASES_FILE, RECORDS_FILE, LABELLED_FILE = "cases.jsonl", "records.jsonl", "labelled.jsonl"
 JOURNAL_FILE = "journal.jsonl"
@@ -21,4 +22,5 @@ def records_file(path: Path, name: str) -> Path:
 def cases_for(records: Sequence[Path], given: Sequence[str]) -> list[Case]:
     """The cases that records may name, in order of precedence: those given, those beside them, the shipped ones."""
     beside = [path for file in records if (path := file.with_name(CASES_FILE)).exists()]
-    return [*(case for source in (*given, *beside) for case in load_cases([source])), *load_cases()]
+    sources: list[PathLike] = [*given, *beside]
+    return [*(case for source in sources for case in load_cases([source])), *load_cases()]
