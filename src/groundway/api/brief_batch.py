@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from groundway import __version__
 from groundway.batch.runner import Workers, area_of, run_batch
 from groundway.errors import GroundwayError, InputError
 from groundway.geo.sphere import checked_point
-from groundway.maps.sources import Map
+from groundway.maps.sources import MOST_ITEMS_WITHOUT_EXTRACT, Map
 from groundway.places.brief import FORMAT_VERSION
 from groundway.places.grid import PointGrid, grid_over
 from groundway.places.honesty import UNKNOWN_RESIDENTS
@@ -47,7 +48,7 @@ class BriefBatch:
     """Iterate for one row a point, in order: a brief's JSON, or `point` and `error`. Nothing runs until then."""
 
     _street_map: Map
-    _source: Path | PointGrid | Iterable[tuple[float, float]]
+    _source: Path | PointGrid | Iterable[tuple[float, float] | _Point]
     _options: BriefOptions
     _workers: Workers
     _read_options: ReadOptions | None
@@ -101,7 +102,7 @@ class BriefBatch:
 
     def _points(self) -> Iterator[_Point]:
         if not isinstance(self._source, Path):
-            return (_Point(float(lat), float(lon)) for lat, lon in self._source)
+            return (at if isinstance(at, _Point) else _Point(*map(float, at)) for at in self._source)
         from groundway.tracks.points import read_points
 
         rows = read_points(self._source, self._read_options)
@@ -143,7 +144,13 @@ def briefs(
     else:
         raise InputError("A batch needs to know where. Give either points or grid.")
     options.check_sources()
-    return BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options)
+    batch = BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options)
+    if street_map.store is None:
+        first = list(islice(batch._points(), MOST_ITEMS_WITHOUT_EXTRACT + 1))
+        street_map.refuse_bulk(len(first), "points", parallel=jobs > 1 or bool(scheduler))
+        if batch.count() is None:  # the source could be read only once
+            return replace(batch, _source=first)
+    return batch
 
 
 @dataclass(frozen=True)
@@ -161,6 +168,8 @@ class _Surveyor:
             brief = survey(self.street_map, checked_point(point.lat, point.lon), options)
         except GroundwayError as error:
             return _failed(point, str(error))
+        except Exception as error:  # one odd geometry mustn't end a city's batch at the same point on every resume
+            return _failed(point, f"A fault in groundway ({type(error).__name__}: {error}).")
         unknown = next((warning for warning in brief.warnings if warning.startswith(UNKNOWN_RESIDENTS)), None)
         return brief.to_dict() | _carried(point), unknown
 

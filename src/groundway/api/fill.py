@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from groundway.errors import InputError, LimitError
+from groundway.errors import InputError
 from groundway.geo.activities import checked_activity
 from groundway.maps.sources import Map, open_map
 from groundway.recovery.fill import FillRules, fill_track, recorded_fixes
@@ -23,7 +23,6 @@ from groundway.tracks.track import Track
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel
 
-MOST_TRACKS_WITHOUT_MAP = 25
 MAPLESS_METHODS = ("linear", "valhalla", "osrm", "google")
 
 
@@ -110,7 +109,8 @@ def fill(
     recording, street_map = _as_recording(recording), street_map or open_map()
     name = method_name(method, with_model=model is not None)
     rules = fill_rules(name, activity, thresholds or Thresholds(), keep_breaks, min_confidence, history, ReadOptions())
-    refuse_bulk_overpass(len(recording.tracks), street_map, name)
+    if name not in MAPLESS_METHODS:
+        street_map.refuse_bulk(len(recording.tracks), "tracks")
     stretches = stretches_to_replace(recording.tracks, [replace] if isinstance(replace, str) else replace)
     recover, file_name = get_method(name, model=model, **method_options or {}), _file_name(recording)
     tracks = (
@@ -150,14 +150,6 @@ def fill_rules(
         history=tuple(fixes for fixes in earlier if len(fixes.lat) > 1),
         consult_map=method not in MAPLESS_METHODS,
     )
-
-
-def refuse_bulk_overpass(track_count: int, street_map: Map, method: str) -> None:
-    if track_count > MOST_TRACKS_WITHOUT_MAP and street_map.store is None and method not in MAPLESS_METHODS:
-        raise LimitError(
-            f"More than {MOST_TRACKS_WITHOUT_MAP} tracks need a map file, because public Overpass servers forbid bulk "
-            "use. Get an extract with `groundway map download NAME`, and pass it as --map."
-        )
 
 
 def _as_recording(source: Recording | PathLike) -> Recording:

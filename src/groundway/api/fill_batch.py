@@ -12,7 +12,7 @@ from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
-from groundway.api.fill import MAPLESS_METHODS, refuse_bulk_overpass
+from groundway.api.fill import MAPLESS_METHODS
 from groundway.api.fill_job import FillJob, Outcome, Share, worth_writing
 from groundway.api.fill_plan import Placement, Plan
 from groundway.batch.runner import Workers, area_of, run_batch
@@ -143,16 +143,12 @@ def _refuse_unsuitable(plan: Plan, job: FillJob, workers: Workers) -> None:
         raise InputError("--replace names a stretch of one file. Fill that file on its own.")
     if job.street_map.store is not None or job.method_name in MAPLESS_METHODS:
         return
-    refuse_bulk_overpass(len(plan), job.street_map, job.method_name)
-    if workers.jobs > 1 or workers.scheduler:
-        raise InputError(
-            "Public Overpass servers forbid parallel requests. Pass an extract with --map, or use one job."
-        )
+    job.street_map.refuse_bulk(len(plan), "tracks", parallel=workers.jobs > 1 or bool(workers.scheduler))
     track_count = 0
     for share in _shares(plan, job):
         with suppress(InputError):
             track_count += len(job.read(share).tracks)
-        refuse_bulk_overpass(track_count, job.street_map, job.method_name)
+        job.street_map.refuse_bulk(track_count, "tracks")
 
 
 def _journal_for(first: Placement, job: FillJob) -> Path:

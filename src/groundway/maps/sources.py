@@ -4,10 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from groundway.errors import LimitError
 from groundway.geo.frame import Box
 from groundway.maps.cache import cached_store, content_hash
 from groundway.maps.store import MapStore
 from groundway.support.files import PathLike, readable_file
+
+MOST_ITEMS_WITHOUT_EXTRACT = 25
 
 
 class Map:
@@ -25,6 +28,17 @@ class Map:
         from groundway.maps.overpass import fetched_store
 
         return fetched_store(box, self._overpass_url, streets_only=streets_only)
+
+    def refuse_bulk(self, count: int, items: str, *, parallel: bool = False) -> None:
+        """Raise if a batch of this many `items` would go to Overpass, whose public servers forbid that."""
+        remedy = "Get an extract with `groundway map download NAME`, and pass it as --map."
+        if self.store is None and count > MOST_ITEMS_WITHOUT_EXTRACT:
+            raise LimitError(
+                f"More than {MOST_ITEMS_WITHOUT_EXTRACT} {items} need a map file, because public Overpass servers "
+                f"forbid bulk use. {remedy}"
+            )
+        if self.store is None and parallel:
+            raise LimitError(f"Public Overpass servers forbid parallel requests, so use one job. Or: {remedy}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker maps the same compiled file, so only the path travels.
