@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -46,9 +47,10 @@ def test_an_entailment_judge_has_no_server():
 @pytest.mark.model
 def test_the_small_entailment_model_decides_a_claim_that_the_rules_cannot(tmp_path):
     # The download runs in another process, since tests may reach loopback only.
-    download = "import sys, huggingface_hub as h; print(h.snapshot_download(sys.argv[1], ignore_patterns=sys.argv[2:]))"
-    command = [sys.executable, "-c", download, ENTAILMENT_MODEL, "onnx/*", "openvino/*", "*.bin"]
-    folder = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()[-1]
+    download = "import sys, huggingface_hub as h\nfor name in sys.argv[2:]: print(h.hf_hub_download(sys.argv[1], name))"
+    names = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+    command = [sys.executable, "-c", download, ENTAILMENT_MODEL, *names]
+    folder = Path(subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()[0]).parent
     texts = ["Every restaurant has been demolished.", "Walking is healthy."]
     assert [claim.verdict for claim in check_claims(town(), texts)] == ["unchecked"] * 2
     claims = check_claims(town(), texts, judge=load_judge(f"nli:{folder}"))

@@ -47,3 +47,9 @@ def test_what_is_unknown_is_said_to_be_and_what_is_not_covered_gives_nothing():
     brief = town(population={"residents": None}, indicators={})
     assert facts_for(brief, "What is the population?") == ["The number of residents is unknown here."]
     assert facts_for(town(), "Is it expensive?") == []
+
+
+def test_a_counted_place_beyond_the_walk_is_explained():
+    near, far = (facts_for(town(nearest={"walk_m": {"pharmacy": walk_m}}), "A pharmacy?") for walk_m in (490, 510))
+    assert (len(near), len(far)) == (2, 3)
+    assert "a counted place can be a longer walk" in far[-1]

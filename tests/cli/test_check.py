@@ -7,7 +7,7 @@ from sklearn.metrics import cohen_kappa_score, precision_score
 from groundway.api.check import check
 from groundway.errors import InputError
 
-from helpers.claims import town
+from helpers.claims import premise, town
 from helpers.models import chat_completion
 
 
@@ -39,8 +39,8 @@ def test_the_example_questions_and_only_the_third_published_one_are_judged_as_la
     rows = rows_of(cli("check", place, "--questions", folder / f"{city}.questions.jsonl"))
     assert [row["premise"] for row in rows] == [row["expected"] for row in rows]
     published = json.loads((folder / "published_questions.json").read_bytes())[city]
-    false = [any(each.verdict == "contradicted" for each in check(place, text).premises) for text in published]
-    assert false == [False, False, True]
+    verdicts = [premise(text, json.loads(place.read_bytes())) for text in published]
+    assert verdicts == ["none", "none", "contradicted"]
 
 
 def test_a_text_shows_each_verdict_with_its_field(cli, brief):

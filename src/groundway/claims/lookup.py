@@ -1,6 +1,7 @@
 """Answer a question from the brief's fields alone, in plain sentences."""
 
 from collections.abc import Iterator, Mapping
+from math import inf
 from typing import Any
 
 from groundway.claims.facts import Facts, shown
@@ -73,6 +74,8 @@ def _on_thing(thing: Thing, facts: Facts) -> Iterator[str]:
         yield f"{'The most common' if len(present) > MAX_LISTED else 'By category'}: {listed}."
     if key:
         yield facts.nearest_sentence(key)
+        if present and (facts.number(f"nearest.walk_m.{key}") or 0) > (facts.value("walk") or inf):
+            yield "Counts take in the blocks beside the streets reached, so a counted place can be a longer walk."
 
 
 def _on_location(facts: Facts) -> Iterator[str]:
