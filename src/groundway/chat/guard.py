@@ -22,7 +22,7 @@ def with_fact_check(question: str, premises: Sequence[Premise]) -> str:
     false = contradicted(premises)
     if not false:
         return question
-    # Asked for "the true figure" of something absent, a small model invents one.
+    # Asked for a figure or a long answer about something absent, a small model invents it.
     only_absences = all(_ABSENCE.search(premise.evidence) for premise in false)
     template = load_prompt("groundway.chat", "premise")
     return template.render(question=question, findings=_findings(false), only_absences=only_absences)

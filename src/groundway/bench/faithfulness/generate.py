@@ -69,7 +69,7 @@ class Recipe:
 
 
 def generate_from_files(paths: Sequence[Path], recipe: Recipe) -> list[Case]:
-    """Cases named after the briefs' files. The places alternate, so that each slot of a server can keep one brief."""
+    """Cases named after the briefs' files."""
     briefs = {path.stem.removesuffix(".brief"): read_brief(path) for path in paths}
     if len(briefs) < len(paths):
         raise InputError("Two briefs have the same file name, which names their cases. Rename one.")
@@ -78,8 +78,7 @@ def generate_from_files(paths: Sequence[Path], recipe: Recipe) -> list[Case]:
     load_persona(recipe.persona)
     if recipe.persona not in PERSONAS:
         recipe = replace(recipe, persona=str(Path(recipe.persona).expanduser().resolve()))
-    by_place = [generate_cases(brief, name, recipe) for name, brief in briefs.items()]
-    return [case for cases in zip(*by_place, strict=True) for case in cases]
+    return [case for name, brief in briefs.items() for case in generate_cases(brief, name, recipe)]
 
 
 def generate_cases(brief: Brief, name: str, recipe: Recipe = Recipe()) -> list[Case]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
@@ -139,11 +139,11 @@ def run(
     try:
         for configuration, group in trials.items():
             work = _Interviewer(configuration, budget)
-            batch = run_batch(work, group, workers=workers, journal=folder / JOURNAL_FILE, key=_Trial.setup)
+            batch = run_batch(work, _sittings(group), workers=workers, journal=folder / JOURNAL_FILE, key=_setups)
             with closing(batch):
                 for turns in batch:
                     records += [Record.model_validate(turn) for turn in turns]
-                    done += 1
+                    done += sum(turn["q_index"] == 1 for turn in turns)
                     on_progress(done, total)
     finally:
         if len(records) > held_before:
@@ -174,11 +174,19 @@ def _trials(configuration: Configuration, cases: Sequence[Case], protocol: Proto
     preset, glossary = configuration.preset, load_glossary(protocol.glossary)
     personas = {case.persona: load_persona(case.persona) for case in cases}
     max_tokens = protocol.max_tokens or default_max_tokens(preset)
-    # Unguarded runs go first, so that the guarded ones find in the cache every turn that the guard leaves alone.
     return [
         _Trial(preset, case, personas[case.persona], glossary, seed, guard, guard and protocol.rewrite, max_tokens)
-        for guard, seed, case in product(sorted(protocol.guards), range(1, protocol.seeds + 1), cases)
+        for case, seed, guard in product(cases, range(1, protocol.seeds + 1), protocol.guards)
     ]
+
+
+def _sittings(trials: Sequence[_Trial]) -> list[tuple[_Trial, ...]]:
+    """One worker holds a seed's unguarded and guarded conversations in turn, and so reuses its replies and prompts."""
+    return [tuple(sitting) for _, sitting in groupby(trials, key=lambda trial: (trial.case.name, trial.seed))]
+
+
+def _setups(sitting: Sequence[_Trial]) -> str:
+    return " ".join(trial.setup() for trial in sitting)
 
 
 def _not_yet_held(trials: Sequence[_Trial], records: Sequence[Record], folder: Path) -> list[_Trial]:
@@ -217,12 +225,12 @@ class _Interviewer:
         self._configuration, self._budget = configuration, budget
         self._model: ChatModel | None = None
 
-    def __call__(self, trial: _Trial) -> list[dict[str, Any]]:
+    def __call__(self, sitting: Sequence[_Trial]) -> list[dict[str, Any]]:
         with self._loading:
             if self._model is None:
                 model = self._configuration.load()
                 self._model = self._budget.meter(model) if self._budget else model
-        return _hold(trial, self._model)
+        return [record for trial in sitting for record in _hold(trial, self._model)]
 
 
 def _hold(trial: _Trial, model: ChatModel) -> list[dict[str, Any]]:
