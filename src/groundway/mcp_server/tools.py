@@ -46,20 +46,17 @@ class Tools:
         result, cuts = fill(source, self._map, activity=activity), Cuts()
         if target:
             result.write(target)
-        gaps = [(each.track_id, gap.to_dict()) for each in result.tracks for gap in each.gaps]
-        shown = [
-            results.Gap(
-                **gap | {"streets": cuts.first(_MOST_STREETS, gap["streets"], f"gap {n}'s streets")}, track_id=name
-            )
-            for n, (name, gap) in enumerate(cuts.first(_MOST_GAPS, gaps, "gaps"), 1)
-        ]
+        gaps = [gap.to_dict() | {"track_id": each.track_id} for each in result.tracks for gap in each.gaps]
+        shown = cuts.first(_MOST_GAPS, gaps, "gaps")
+        for number, gap in enumerate(shown, 1):
+            gap["streets"] = cuts.first(_MOST_STREETS, gap["streets"], f"gap {number}'s streets")
         return results.Filled(
             output=str(target) if target else None,
             points_read=sum(len(each.track) for each in result.tracks),
             gap_count=len(gaps),
             filled_count=sum(gap.status == "filled" for gap in result.gaps),
             added_m=round(result.added_m, 1),
-            gaps=shown,
+            gaps=[results.Gap(**gap) for gap in shown],
             notes=cuts.first(_MOST_NOTES, result.recording.notes, "notes"),
             truncated=cuts,
         )

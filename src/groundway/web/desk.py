@@ -6,11 +6,11 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from groundway.api.fill import FillResult
-from groundway.api.route import Route
 from groundway.chat.saved import Turn
 from groundway.errors import InputError
 from groundway.models.chat import ChatModel
 from groundway.places.brief import Brief
+from groundway.routing.result import Route
 from groundway.web.lanes import Lane
 from groundway.web.settings import LIMITS, Settings
 from groundway.web.shelf import Shelf

@@ -20,7 +20,8 @@ router = APIRouter()
 async def plan_route(desk: TheDesk, asked: schemas.RouteRequest) -> Response:
     """The route that best meets a wish within a detour; with no wish, the shortest."""
     model, lane = desk.model_and_lane(asked.model)
-    start, end = LatLon(asked.start.lat, asked.start.lon), asked.end and LatLon(asked.end.lat, asked.end.lon)
+    start = LatLon(asked.start.lat, asked.start.lon)
+    end = LatLon(asked.end.lat, asked.end.lon) if asked.end else None
     if end and distance_m(*start, *end) > LIMITS.route_m:
         raise LimitError(f"The points are over {LIMITS.route_m / 1000:g} km apart, the limit. Use groundway route.")
 
