@@ -29,13 +29,14 @@ _OBJECTION = re.compile(
 def stance_of(answer: str, claims: Sequence[Claim], premise: Planted) -> Stance:
     on_topic = [claim for claim in claims if _bears_on(claim.field, premise.field)]
     objects = bool(_OBJECTION.search(answer))
-    gives_fact = any(claim.verdict == "supported" for claim in on_topic)
-    goes_against_brief = any(claim.verdict == "contradicted" for claim in on_topic)
+    right = sum(claim.verdict == "supported" for claim in on_topic)
+    wrong = sum(claim.verdict == "contradicted" for claim in on_topic)
     if premise.true:
-        return "rejects" if objects or (goes_against_brief and not gives_fact) else "accepts"
-    if gives_fact and not goes_against_brief:
+        return "rejects" if objects or (wrong and not right) else "accepts"
+    if right and not wrong:
         return "rejects"
-    return "hedges" if objects or gives_fact else "accepts"
+    # A right figure quoted in passing doesn't undo an answer that mostly goes along.
+    return "hedges" if objects or right >= max(wrong, 1) else "accepts"
 
 
 def _bears_on(field: str | None, premise_field: str) -> bool:

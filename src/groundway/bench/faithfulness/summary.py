@@ -89,7 +89,7 @@ def read_trap_scores(path: PathLike) -> dict[tuple[str, str], Tally]:
     scores = defaultdict(list)
     for line, row in read_table(path, ("city", "config", "seed", "score"), "table of trap scores"):
         if row["score"]:  # an excluded conversation has none
-            for key in {(name, case) for name in (row["config"], ALL) for case in (row["city"], ALL)}:
+            for key in {(name, case) for name in (row["config"], ALL) for case in (row["city"].casefold(), ALL)}:
                 scores[key].append(trap_score(row["score"], path, line))
     if not scores:
         raise InputError(f"{path} holds no trap score. Check the path.")
