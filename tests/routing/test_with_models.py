@@ -42,11 +42,19 @@ def test_a_model_writes_the_preference_under_a_schema():
     assert "<|im_end|>" not in model.calls[0].text
 
 
-@pytest.mark.parametrize(("wish", "english"), [("cafés, no stairs", ""), ("kahviloita, ei portaita", "no stairs")])
+@pytest.mark.parametrize(
+    ("wish", "english"), [("cafés, no stairs", ""), ("kahviloita, ei portaita", "cafés, no stairs")]
+)
 def test_a_model_cannot_soften_what_the_words_forbid(wish, english):
     reading = understand(wish, ScriptedModel([wrote(english=english, seek=["cafes"], avoid=["steps"])]))
     assert reading.preference == Preference(seek=("cafes",), exclude=("steps",))
-    assert "forbids steps" in reading.notes[0]
+    assert "exclude steps" in reading.notes[0]
+
+
+def test_stray_features_give_way_to_the_models_own_english():
+    reading = understand("puistoja", ScriptedModel([wrote(english="parks", seek=["bakeries"], avoid=["steep"])]))
+    assert reading.preference == Preference(seek=("green",), avoid=("steep",))
+    assert "bakeries" in reading.notes[1]
 
 
 def test_what_a_model_makes_up_is_dropped_with_a_note():
@@ -61,7 +69,7 @@ def test_after_an_unusable_reply_the_vocabulary_reads_the_wish():
 
 
 def test_a_name_that_a_model_suggests_is_looked_up(town):
-    found = town[1](ScriptedModel([wrote(via=["Hardware Lane"])]), "the famous food alley")
+    found = town[1](ScriptedModel([wrote(via=["Hardware Lane"])]), "that famous alley")
     assert found.notes == ("The map has no place or street named 'Hardware Lane', so it was dropped.",)
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from groundway.errors import InputError, LimitError
+from groundway.routing.features import FEATURES
 from groundway.routing.preference import PRESETS, Preference, Reading
 from groundway.routing.vocabulary import read_wish
 
@@ -37,23 +38,39 @@ def _checked_model_reading(wish: str, model: "ChatModel") -> Reading:
         reading, english = ask_for_preference(wish, model)
     except UnusableReply as error:
         return replace(plain, notes=(f"{error} The vocabulary read the wish instead.",))
-    reading = _with_exclusions(reading, plain.preference)
+    summary = Preference()
     with suppress(InputError):  # the model's own words are no fault of the user's
-        reading = _with_exclusions(reading, replace(read_wish(english).preference, not_via=plain.preference.not_via))
-    return reading
+        summary = read_wish(english).preference
+    return _held_to_words(reading, plain.preference, summary)
 
 
-def _with_exclusions(reading: Reading, plain: Preference) -> Reading:
-    """A model must not lose a "no stairs": what the words plainly forbid stays forbidden."""
+def _held_to_words(reading: Reading, wish: Preference, summary: Preference) -> Reading:
+    """A small model translates well, but then picks stray features and loses a "no stairs".
+
+    So the features that the wish or the model's English summary name stand. The model's other features stay if
+    those name none, or if they only keep the route off a nuisance.
+    """
     read = reading.preference
-    missed = tuple(name for name in plain.exclude if name not in read.exclude)
+    chosen, named = _stances(read), _stances(wish) | _stances(summary) | dict.fromkeys(wish.exclude, "exclude")
+    cautious = {
+        name: stance for name, stance in chosen.items() if FEATURES[name].kind == "nuisance" and stance != "seek"
+    }
+    stances = (cautious | named if named else chosen) | dict.fromkeys(read.exclude, "exclude")
     preference = replace(
         read,
-        seek=tuple(name for name in read.seek if name not in missed),
-        avoid=tuple(name for name in read.avoid if name not in missed),
-        exclude=read.exclude + missed,
-        via=tuple(name for name in read.via if name not in plain.not_via),
-        not_via=plain.not_via,
+        seek=tuple(name for name in stances if stances[name] == "seek"),
+        avoid=tuple(name for name in stances if stances[name] == "avoid"),
+        exclude=tuple(name for name in stances if stances[name] == "exclude"),
+        via=tuple(name for name in read.via if name not in wish.not_via),
+        not_via=wish.not_via,
     )
-    notes = (f"The wish forbids {', '.join(missed)}, which the model left out.",) if missed else ()
-    return replace(reading, preference=preference, notes=reading.notes + notes)
+    notes = list(reading.notes)
+    if missed := [f"{stance} {name}" for name, stance in stances.items() if chosen.get(name) != stance]:
+        notes.append(f"The words ask for more than the model listed: {', '.join(missed)}.")
+    if stray := [name for name in chosen if name not in stances]:
+        notes.append(f"The model also listed {', '.join(stray)}, which the words don't ask for. Left out.")
+    return replace(reading, preference=preference, notes=tuple(notes))
+
+
+def _stances(preference: Preference) -> dict[str, str]:
+    return {name: stance for stance in ("seek", "avoid", "exclude") for name in getattr(preference, stance)}
