@@ -60,7 +60,7 @@ class Objective:
         return np.asarray(sum(ways, np.zeros(edge_count)))
 
     def gains(self, path: Path) -> Floats:
-        return np.array([goal.earned(path) for goal in self.goals]) - self.reference
+        return np.asarray(np.array([goal.earned(path) for goal in self.goals]) - self.reference)
 
     def merit(self, gains: Floats, length_m: float) -> float:
         """Concave, so that some of every wish beats all of one, and a loss weighs more than a gain."""
