@@ -2,11 +2,14 @@
 
 import os
 import pickle
+import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, Protocol
 
 Work = Callable[[Any], Any]
@@ -104,12 +107,14 @@ class Processes:
         return ProcessPoolExecutor(self._jobs, get_context("spawn"), _become_worker, (self._pickled_work,))
 
     def submit(self, items: Sequence[Any]) -> Any:
-        try:
-            return self._executor.submit(_run_in_worker, items)
-        except BrokenExecutor:
-            self._executor.shutdown()
-            self._executor = self._start()
-            return self._executor.submit(_run_in_worker, items)
+        # Workers start on demand, so here.
+        with nullcontext() if b"__main__" in self._pickled_work else _main_script_hidden():
+            try:
+                return self._executor.submit(_run_in_worker, items)
+            except BrokenExecutor:
+                self._executor.shutdown()
+                self._executor = self._start()
+                return self._executor.submit(_run_in_worker, items)
 
     def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
         done = wait(tickets, return_when=FIRST_COMPLETED).done
@@ -117,6 +122,20 @@ class Processes:
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)
+
+
+_main_lock = threading.Lock()
+
+
+@contextmanager
+def _main_script_hidden() -> Iterator[None]:
+    """A new worker would run the user's script again, and die in it if that has no `__main__` guard."""
+    with _main_lock:
+        script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = script
 
 
 _worker = threading.local()
