@@ -1,9 +1,11 @@
+import os
+
 import pytest
 
 from groundway.errors import InputError, MissingExtraError, ServiceError
 from groundway.support import net
 from groundway.support.extras import require
-from groundway.support.files import atomic_path, refuse_overwrite, spreadsheet_text
+from groundway.support.files import atomic_path, refuse_overwrite, spreadsheet_text, write_atomically
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -43,3 +45,12 @@ def test_a_download_that_is_cut_short_leaves_no_file(http_server, tmp_path):
     with pytest.raises(ServiceError):
         net.download(url, tmp_path / "file", service="a server")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_write_goes_through_a_link_and_never_replaces_a_pipe(tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "real")
+    write_atomically(tmp_path / "link", "new")
+    assert (tmp_path / "real").read_text() == "new"
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="a pipe"):
+        write_atomically(tmp_path / "pipe", "new")

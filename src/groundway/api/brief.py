@@ -16,7 +16,7 @@ from groundway.places.naming import find_place
 from groundway.places.options import brief_options
 from groundway.places.survey import survey
 from groundway.places.tables import check_table_path
-from groundway.support.files import PathLike, refuse_overwrite
+from groundway.support.files import PathLike, check_writable, refuse_overwrite
 
 __all__ = ["Brief", "Comparison", "Layer", "brief", "check_request", "compare_briefs"]
 
@@ -78,6 +78,7 @@ def check_request(output: Path | None, *, place_count: int, inputs: Iterable[Pat
     if output:
         refuse_overwrite(output, [*inputs, *options.sources])
         {0: check_table_path, 1: check_brief_path}.get(place_count, check_comparison_path)(output)
+        check_writable(output)
     options.check_sources()
 
 

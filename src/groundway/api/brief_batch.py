@@ -20,7 +20,7 @@ from groundway.places.honesty import UNKNOWN_RESIDENTS
 from groundway.places.options import BriefOptions, brief_options
 from groundway.places.survey import survey
 from groundway.places.tables import check_table_path, table_columns, write_table
-from groundway.support.files import PathLike, readable_file, refuse_overwrite
+from groundway.support.files import PathLike, readable_file, refuse_overwrite, user_path
 from groundway.support.net import is_offline
 from groundway.tracks.options import ReadOptions
 
@@ -71,7 +71,7 @@ class BriefBatch:
 
     def write(self, path: PathLike, *, on_row: Callable[[Row], None] = lambda row: None) -> BatchSummary:
         """Save as .jsonl, .csv or .parquet. If the run is cut short, the same call takes up where it stopped."""
-        path = Path(path).expanduser()
+        path = user_path(path)
         check_table_path(path)
         table = self._source if isinstance(self._source, Path) else None
         refuse_overwrite(path, [self._street_map.path, table, *self._options.sources])

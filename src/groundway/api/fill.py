@@ -1,7 +1,7 @@
 """Fill the gaps of a recording."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from groundway.errors import InputError
 from groundway.geo.activities import checked_activity
 from groundway.maps.sources import Map, open_map
-from groundway.recovery.fill import FillRules, fill_track, recorded_fixes
+from groundway.recovery.fill import FillRules, fill_track, recorded_stretches
 from groundway.recovery.methods.registry import get_method
 from groundway.recovery.outcome import FORMAT_VERSION, FilledGap, FilledTrack
 from groundway.recovery.stretches import stretches_to_replace
-from groundway.support.files import PathLike
+from groundway.support.files import PathLike, readable_file
 from groundway.tracks.activity import activity_named
 from groundway.tracks.gaps import Thresholds
 from groundway.tracks.reading import ReadOptions, read_track
@@ -108,7 +108,7 @@ def fill(
     """
     recording, street_map = _as_recording(recording), street_map or open_map()
     name = method_name(method, with_model=model is not None)
-    rules = fill_rules(name, activity, thresholds or Thresholds(), keep_breaks, min_confidence, history, ReadOptions())
+    rules = fill_rules(name, activity, thresholds or Thresholds(), keep_breaks, min_confidence, history)
     if name not in MAPLESS_METHODS:
         street_map.refuse_bulk(len(recording.tracks), "tracks")
     stretches = stretches_to_replace(recording.tracks, [replace] if isinstance(replace, str) else replace)
@@ -138,16 +138,15 @@ def fill_rules(
     keep_breaks: bool,
     min_confidence: float,
     history: Iterable[Recording | PathLike],
-    read_options: ReadOptions,
 ) -> FillRules:
     sources = [history] if isinstance(history, str | Path | Recording) else history
-    earlier = (recorded_fixes(track) for source in sources for track in _as_history(source, read_options).tracks)
+    earlier = (track for source in sources for track in _as_recording(source).tracks)
     return FillRules(
         activity=(activity_named(activity) or checked_activity(activity)) if activity else None,
         thresholds=thresholds,
         keep_breaks=keep_breaks,
         min_confidence=min_confidence,
-        history=tuple(fixes for fixes in earlier if len(fixes.lat) > 1),
+        history=tuple(stretch for track in earlier for stretch in recorded_stretches(track)),
         consult_map=method not in MAPLESS_METHODS,
     )
 
@@ -156,10 +155,20 @@ def _as_recording(source: Recording | PathLike) -> Recording:
     return source if isinstance(source, Recording) else read_track(source)
 
 
-def _as_history(source: Recording | PathLike, options: ReadOptions) -> Recording:
+def read_history(files: Sequence[Path], options: ReadOptions, warn: Callable[[str], None]) -> Iterator[Recording]:
+    """An export of years has its indoor workouts, so one file among several that holds no track is passed over."""
+    for file in files:
+        readable_file(file, "history")
+        try:
+            yield _as_history(file, options)
+        except InputError as error:
+            if len(files) == 1:
+                raise
+            warn(f"Warning: left out of the history: {error}")
+
+
+def _as_history(source: Path, options: ReadOptions) -> Recording:
     """The options are meant for the tracks, which the history may or may not resemble."""
-    if isinstance(source, Recording):
-        return source
     try:
         return read_track(source, options=options)
     except InputError:

@@ -1,5 +1,6 @@
 """Which file each input of `fill` becomes, settled and checked before any work."""
 
+import glob
 import os
 import re
 import sqlite3
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groundway.errors import InputError
+from groundway.support.files import check_writable
 from groundway.tracks.naming import format_for, name_for
 from groundway.tracks.reading import planned_name
 
@@ -65,7 +67,7 @@ class Plan:
             found = ((os.fsencode(file), os.fsencode(below)) for file, below in _track_files(path, skipped_folder))
             self._database.executemany("insert into listing values (?, ?)", found)
             if not self._database.execute("insert into inputs select * from listing order by source").rowcount:
-                raise InputError(f"The folder {path} holds no track files. Name files of other suffixes one by one.")
+                raise _no_tracks_in(path)
             self._database.execute("drop table listing")
 
     def inputs(self) -> Iterator[tuple[str, str]]:
@@ -103,7 +105,7 @@ def planned(paths: Sequence[Path], targets: Targets, other_inputs: Iterable[str 
     with closing(sqlite3.connect("")) as database:
         plan = Plan(database)
         try:
-            _draw_up(plan, paths, targets, other_inputs)
+            _draw_up(plan, _matching(paths), targets, other_inputs)
         except sqlite3.OperationalError as error:
             raise InputError(f"Can't list the batch in the temporary folder: {error}. Free some space.") from error
         yield plan
@@ -111,8 +113,27 @@ def planned(paths: Sequence[Path], targets: Targets, other_inputs: Iterable[str 
 
 def files_in(paths: Iterable[Path]) -> list[Path]:
     """The paths, with each folder replaced by its track files."""
-    listings = (sorted(file for file, _ in _track_files(path)) if path.is_dir() else [str(path)] for path in paths)
-    return [Path(file) for listing in listings for file in listing]
+    files: list[Path] = []
+    for path in _matching(paths):
+        listing = sorted(Path(file) for file, _ in _track_files(path)) if path.is_dir() else [path]
+        if not listing:
+            raise _no_tracks_in(path)
+        files += listing
+    return files
+
+
+def _matching(paths: Iterable[Path]) -> list[Path]:
+    """The paths, with `*.gpx` spelled out: Windows shells leave that to the program."""
+    found: list[Path] = []
+    for path in paths:
+        is_pattern = re.search(r"[*?]", str(path)) and _identity(path) is None
+        names = glob.glob(str(path).replace("[", "[[]")) if is_pattern else []  # noqa: PTH207 (it may be absolute)
+        found += sorted(map(Path, names)) or [path]
+    return found
+
+
+def _no_tracks_in(folder: Path) -> InputError:
+    return InputError(f"The folder {folder} holds no track files. Name files of other suffixes one by one.")
 
 
 def _track_files(folder: Path, skipped_folder: str | None = None) -> Iterator[tuple[str, str]]:
@@ -135,6 +156,9 @@ def _draw_up(plan: Plan, paths: Sequence[Path], targets: Targets, other_inputs: 
     into_folder, pages_into_folder = (_is_folder(target, several) for target in (targets.output, targets.html))
     if targets.output and not into_folder:
         _check_file_name(Path(targets.output).name, targets.format)
+    for target, folder in ((targets.output, into_folder), (targets.html, pages_into_folder), (targets.summary, False)):
+        if target:
+            check_writable(target, folder=folder)
     for path in other_inputs:
         plan.protect(path)
     for source, _ in plan.inputs():

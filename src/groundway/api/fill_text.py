@@ -1,5 +1,6 @@
 """What `fill` did, in words. It works on the JSON records, since those are what a batch's workers send back."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,6 +23,8 @@ def track_sentence(track: Record) -> str:
         parts.append(f"Filled {_filled(track)} of {counted(len(gaps), 'gap')}, adding {distance(track['added_m'])}.")
     else:
         parts.append("No gaps.")
+    others = Counter(gap["activity"] for gap in gaps if gap["activity"] != track["activity"])
+    parts += [f"The activity is {activity} at {counted(count, 'gap')}." for activity, count in others.items()]
     if outliers := len(track["outlier_points"]):
         parts.append(f"{counted(outliers, 'outlier')} kept, but not routed to.")
     return " ".join(parts)
@@ -30,7 +33,8 @@ def track_sentence(track: Record) -> str:
 def gap_sentence(gap: Record) -> str:
     where = f"points {gap['start_point']} to {gap['end_point']}"
     if (start := gap["start_time"]) and (end := gap["end_time"]):
-        where = f"{start[:10]} {start[11:19]} to {end[11:19] if end[:10] == start[:10] else end[:19]} UTC"
+        until = end[11:19] if end[:10] == start[:10] else f"{end[:10]} {end[11:19]}"
+        where = f"{start[:10]} {start[11:19]} to {until} UTC"
     reason = gap["reason"].rstrip(".")
     if gap["status"] != "filled":
         return (

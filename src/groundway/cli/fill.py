@@ -97,7 +97,7 @@ def fill(
     offline: Offline = False,
 ) -> None:
     """Fill the gaps in GPS tracks, along the map. Recorded points stay as they are."""
-    from groundway.api.fill import fill_rules, method_name
+    from groundway.api.fill import fill_rules, method_name, read_history
     from groundway.api.fill_batch import fill_files
     from groundway.api.fill_job import FillJob
     from groundway.api.fill_plan import Targets, files_in, planned
@@ -120,7 +120,9 @@ def fill(
     )
     thresholds = Thresholds(min_gap, min_gap_seconds, max_gap, max_gap_seconds, max_speed and max_speed * _KM_H)
     name, earlier = method_name(method, with_model=model is not None), files_in(history or [])
-    rules = fill_rules(name, activity, thresholds, keep_breaks, min_confidence, earlier, read_options)
+    rules = fill_rules(
+        name, activity, thresholds, keep_breaks, min_confidence, read_history(earlier, read_options, warn)
+    )
     options = {"seed": seed, "max_tokens": max_tokens, "context": context, "url": router_url}
     method_options = {**options, "weights": weights and weights.absolute()}
     other_inputs = [*earlier, *filter(None, [map_file, weights])]

@@ -1,8 +1,11 @@
 """The `groundway` command. A subcommand's module is imported only when it is needed."""
 
+import io
 import os
+import re
 import sys
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -14,6 +17,9 @@ from groundway.errors import GroundwayError
 
 # Each is a module of this package, with a Typer named `app`.
 COMMANDS = ("demo", "fill", "brief", "ask", "check", "route", "bench", "map", "serve", "mcp")
+_NUMBERS = re.compile(r"[-+−(]*\d[-+−\d.,)]*")
+_NEGATIVE_POINT = re.compile(r"-[\d.].*,|-\d+\.\d+$")
+_HOME = re.compile(r"^(--[\w-]+=)?~(?=[/\\])")
 
 
 class _LazyGroup(TyperGroup):
@@ -47,23 +53,35 @@ def groundway(
     """Fill GPS gaps, plan routes and question places on real street maps."""
 
 
-def _protect_negative_points(arguments: list[str]) -> list[str]:
-    """A leading space keeps `-33.86,151.21` from being read as an option; the point parser ignores it."""
-    return [
-        f" {word}" if word[:1] == "-" and word[1:2] in "0123456789." and "," in word else word for word in arguments
-    ]
+def _as_meant(arguments: list[str]) -> list[str]:
+    """Mend what a shell does to a pasted `60.17, 24.94`, and what it leaves undone in `--map=~/city.osm.pbf`."""
+    words: list[str] = []
+    for word in arguments:
+        if words and words[-1].endswith(",") and _NUMBERS.fullmatch(words[-1]) and _NUMBERS.fullmatch(word):
+            words[-1] += word
+        else:
+            words.append(_HOME.sub(lambda found: f"{found[1] or ''}{Path.home()}", word))
+    # A leading space keeps `-33.86,151.21` from being read as an option; the point parser ignores it.
+    return [f" {word}" if _NEGATIVE_POINT.match(word) else word for word in words]
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a redirection on Windows can't spell every street's name
     try:
-        app(_protect_negative_points(sys.argv[1:] if arguments is None else arguments), prog_name="groundway")
+        app(_as_meant(sys.argv[1:] if arguments is None else arguments), prog_name="groundway")
     except GroundwayError as error:
-        warn(f"Error: {error}")
-        sys.exit(1)
+        _fail(str(error))
+    except MemoryError:
+        _fail("Out of memory. Use a smaller extract, a shorter input or fewer --jobs.")
     except BrokenPipeError:
         # The reader left, as `head` does; without this Python complains again when it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except OSError as error:
-        warn(f"Error: {error}")
-        sys.exit(1)
+        _fail(f"Can't use {error.filename}: {error.strerror}. Check the path." if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    warn(f"Error: {message}")
+    sys.exit(1)

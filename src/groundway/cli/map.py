@@ -56,7 +56,7 @@ def download(
     from groundway.maps.geofabrik import download_region, find_region
 
     region = find_region(name)
-    target = output / f"{Path(region.id).name}.osm.pbf" if output.is_dir() else output
+    target = output / f"{Path(region.id).name}.osm.pbf" if output.is_dir() or not output.suffix else output
     with Progress(console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Downloading", total=None)
         download_region(region, target, lambda done, total: bar.update(task, completed=done, total=total))

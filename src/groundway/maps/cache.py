@@ -24,7 +24,8 @@ def content_hash(path: Path) -> str:
             return known.hex()
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
-    write_atomically(note, digest)
+    with suppress(InputError):  # a read-only cache still serves the maps that it has
+        write_atomically(note, digest)
     return digest
 
 

@@ -8,7 +8,7 @@ from groundway.errors import LimitError
 from groundway.geo.frame import Box
 from groundway.maps.cache import cached_store, content_hash
 from groundway.maps.store import MapStore
-from groundway.support.files import PathLike, readable_file
+from groundway.support.files import PathLike, readable_file, user_path
 
 MOST_ITEMS_WITHOUT_EXTRACT = 25
 
@@ -57,7 +57,7 @@ def open_map(
     """
     if path is None:
         return Map(None, None, overpass_url)
-    return Map(Path(path).expanduser().absolute(), open_store(path, progress=progress), None)
+    return Map(user_path(path).absolute(), open_store(path, progress=progress), None)
 
 
 def open_store(path: PathLike, *, progress: Callable[[str], None] | None = None) -> MapStore:

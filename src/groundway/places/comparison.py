@@ -12,7 +12,7 @@ from groundway.places.export import write_briefs_as_table
 from groundway.places.report import figure_blocks, source_blocks, warning_blocks
 from groundway.render.blocks import Block, Heading, MapFigure, Text, to_markdown, to_text
 from groundway.render.pages import notebook_html, report_page
-from groundway.support.files import PathLike, refuse_overwrite, write_atomically
+from groundway.support.files import PathLike, refuse_overwrite, user_path, write_atomically
 
 _TITLE = "Places side by side"
 _TEXT_SUFFIXES = (".json", ".html", ".md", ".txt")
@@ -59,7 +59,7 @@ class Comparison:
 
     def write(self, path: PathLike) -> None:
         """Save as .html, .md, .txt, .json, .jsonl, .csv or .parquet, by the suffix."""
-        path = Path(path).expanduser()
+        path = user_path(path)
         check_comparison_path(path)
         refuse_overwrite(path, [name for brief in self.briefs if brief._evidence for name in brief._evidence.inputs])
         match path.suffix.lower():

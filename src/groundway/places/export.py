@@ -9,7 +9,7 @@ from groundway.places import tables
 from groundway.places.brief import Brief
 from groundway.render.blocks import Heading, to_markdown
 from groundway.support.extras import require
-from groundway.support.files import PathLike, atomic_path, refuse_overwrite, write_atomically
+from groundway.support.files import PathLike, atomic_path, refuse_overwrite, user_path, write_atomically
 
 _TEXTS: dict[str, Callable[[Brief], str]] = {
     ".json": Brief.to_json,
@@ -35,7 +35,7 @@ def check_brief_path(path: Path) -> None:
 
 
 def write_brief(brief: Brief, path: PathLike, inputs: Iterable[str]) -> None:
-    path = Path(path).expanduser()
+    path = user_path(path)
     check_brief_path(path)
     refuse_overwrite(path, inputs)
     if path.suffix.lower() in tables.SUFFIXES:

@@ -12,7 +12,7 @@ from groundway.errors import InputError
 from groundway.geo.arrays import Floats
 from groundway.places.layer_points import TABLE_SUFFIXES, VECTOR_SUFFIXES, load_points
 from groundway.places.rasters import is_url, open_raster, read_cells, short_name
-from groundway.support.files import PathLike
+from groundway.support.files import PathLike, user_path
 
 STATISTICS = ("mean", "median", "sum", "min", "max", "count")
 _NAME = re.compile(r"\w[\w -]{0,39}")
@@ -37,7 +37,7 @@ class Layer:
         if self.statistic not in STATISTICS:
             raise InputError(f"Unknown statistic {self.statistic!r}. Choose one of: {', '.join(STATISTICS)}.")
         if not is_url(os.fspath(self.source)):  # workers may run in another folder
-            object.__setattr__(self, "source", Path(self.source).expanduser().absolute())
+            object.__setattr__(self, "source", user_path(self.source).absolute())
         if self.column and not self._has_points:
             raise InputError(f"The layer {self.name} is read as a raster, which has no columns. Leave the column out.")
 

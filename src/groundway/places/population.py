@@ -3,13 +3,12 @@
 import os
 import re
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from groundway.errors import GroundwayError, InputError
 from groundway.places import ghs
 from groundway.places.rasters import Cells, is_url, open_raster, read_cells, short_name
-from groundway.support.files import PathLike
+from groundway.support.files import PathLike, user_path
 
 CAVEAT = (
     "A modelled count of the people whose home is here. Workers and visitors are not in it, "
@@ -85,5 +84,5 @@ def population_source(choice: PathLike | None, year: int | None = None) -> Popul
     name = short_name(raster)
     named_year = _YEAR_IN_NAME.search(name)
     year = int(named_year[1]) if year is None and named_year else year
-    location = raster if is_url(raster) else str(Path(raster).expanduser().absolute())
+    location = raster if is_url(raster) else str(user_path(raster).absolute())
     return PopulationSource(name, year, location, f"Population: {name}")

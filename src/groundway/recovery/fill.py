@@ -58,9 +58,10 @@ def fill_track(
     survey = survey_track(track, activity, rules.thresholds, stretches)
     guessed = source in ("speed", "default")
     trusted, gaps = _fixes(track, survey.trusted), []
+    history = tuple(fixes for fixes in rules.history if not _is_part_of(fixes, track)) if survey.holes else ()
     for hole in survey.holes:
         here = activity_across(track, survey.trusted, hole.start, hole.end, activity) if guessed else activity
-        question = Gap(here, *_sides(track, survey, trusted, hole), rules.history, sensor_length_m(track, hole))
+        question = Gap(here, *_sides(track, survey, trusted, hole), history, sensor_length_m(track, hole))
         unfilled = FilledGap(
             "open", "", here, moment_of(track.time_s[hole.start]), moment_of(track.time_s[hole.end]), hole
         )
@@ -68,9 +69,23 @@ def fill_track(
     return FilledTrack(activity, source, tuple(gaps), track, survey)
 
 
-def recorded_fixes(track: Track) -> Fixes:
-    """A track as evidence for others: without its outliers, and without points that were themselves inferred."""
-    return _fixes(track, survey_track(track, infer_activity(track)[0], Thresholds()).trusted)
+def recorded_stretches(track: Track) -> list[Fixes]:
+    """A track as evidence for others: without its outliers, and cut at its own gaps, filled or not.
+
+    A commuter's tracks all lose their signal in the same tunnel, and that straight jump shows no way.
+    """
+    survey = survey_track(track, infer_activity(track)[0], Thresholds())
+    # With no clock it may be a planned course, whose long steps are straight roads.
+    gap_ends = [hole.end for hole in survey.holes if hole.duration_s is not None or hole.kind == "break"]
+    cuts = np.isin(survey.trusted[1:], gap_ends) | (np.diff(np.cumsum(track.filled)[survey.trusted]) > 0)
+    return [_fixes(track, rows) for rows in np.split(survey.trusted, np.flatnonzero(cuts) + 1) if len(rows) > 1]
+
+
+def _is_part_of(fixes: Fixes, track: Track) -> bool:
+    """A folder of history often holds the very track that is being filled."""
+    if fixes.lat[0] not in track.lat:
+        return False
+    return bool(np.isin(fixes.lat, track.lat).all() and np.isin(fixes.lon, track.lon).all())
 
 
 def _fill_gap(

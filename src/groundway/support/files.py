@@ -13,10 +13,16 @@ from groundway.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+def user_path(path: PathLike) -> Path:
+    """`path` with a leading `~/` as the home folder. A name such as `~ride.gpx` is only a name."""
+    path = Path(path)
+    return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
 def cache_folder(part: str) -> Path:
     """The folder for one kind of cached data, under `GROUNDWAY_CACHE` or the user's cache."""
     moved = os.environ.get("GROUNDWAY_CACHE")
-    folder = (Path(moved).expanduser() if moved else user_cache_path("groundway")) / part
+    folder = (user_path(moved) if moved else user_cache_path("groundway")) / part
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -28,7 +34,7 @@ def cache_folder(part: str) -> Path:
 
 def readable_file(path: PathLike, what: str) -> Path:
     """`path`, once it is known to open. `what` names it in the error: "map", "track"."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     try:
         path.open("rb").close()
     except OSError as error:
@@ -45,15 +51,33 @@ def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> Non
             raise InputError(f"The output {output} would overwrite an input. Choose another name with -o.")
 
 
+def check_writable(path: PathLike, *, folder: bool = False) -> None:
+    """Raise before the work, and not after it, if this file (or anything in this `folder`) can't be written."""
+    path = Path(path)
+    if not folder and path.exists() and not path.is_file():
+        kind = "a folder" if path.is_dir() else "a device or a pipe"
+        raise InputError(f"Can't write {path}: it is {kind}. Name a file.")
+    start = (path if folder else path.parent).absolute()
+    nearest = next((place for place in (start, *start.parents) if place.exists()), start)
+    if nearest.is_file():
+        raise InputError(f"Can't write {path}: {nearest} is a file, not a folder. Choose another place.")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"Can't write {path}: there is no permission to write in {nearest}. Choose another place.")
+
+
 @contextmanager
 def atomic_path(path: PathLike) -> Iterator[Path]:
     """A scratch path, with the same suffix, that replaces `path` only if the block succeeds."""
     path = Path(path)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
+    target = Path(os.path.realpath(path))  # a link stays a link
+    scratch = target.parent / f".{uuid.uuid4().hex}.part{path.suffix}"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        check_writable(path)
+        target.parent.mkdir(parents=True, exist_ok=True)
         yield scratch
-        scratch.replace(path)
+        scratch.replace(target)
+    except BrokenPipeError:
+        raise  # of standard output, not of this file
     except OSError as error:
         raise InputError(f"Can't write {path}: {error.strerror or error}. Check the folder and its space.") from error
     finally:

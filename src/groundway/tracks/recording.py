@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from groundway.errors import InputError
-from groundway.support.files import PathLike, refuse_overwrite, write_atomically
+from groundway.support.files import PathLike, refuse_overwrite, user_path, write_atomically
 from groundway.tracks.document import Document
 from groundway.tracks.naming import checked_format, format_for, name_for
 from groundway.tracks.repair import Repair, repair
@@ -32,7 +32,7 @@ class Recording:
 
     def write(self, path: PathLike, insertions: Insertions = ()) -> None:
         """Write the tracks, with one sequence of insertions for each, in the format that the suffix names."""
-        path = Path(path).expanduser()
+        path = user_path(path)
         refuse_overwrite(path, [self.path])
         content = self.to_bytes(format_for(path.name, self.format), insertions)
         write_atomically(path, gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content)

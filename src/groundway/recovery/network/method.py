@@ -49,6 +49,8 @@ def recover(gap: Gap, street_map: Map, parameters: Parameters | None = None) -> 
     options, obstacle = find_options(scene, street_map, gap.activity, weights)
     if not options:
         return Recovery((), obstacle)
+    if [option.kind for option in options] == ["free"]:
+        return Recovery((_unsupported_line(scene, options[0], parameters),), f"a straight line; {obstacle}")
     shortlist = _distinct(rank(options, parameters.sharpness))
     return Recovery(
         tuple(_candidate(scene, ranked, parameters) for ranked in shortlist), _REASONS[shortlist[0].option.kind]
@@ -111,9 +113,13 @@ def _candidate(scene: Scene, ranked: Ranked, parameters: Parameters) -> Candidat
     )
 
 
+def _unsupported_line(scene: Scene, line: Option, parameters: Parameters) -> Candidate:
+    """Having no rival is no evidence. No such gap was measured, so its confidence is that of a doubtful free line."""
+    return _candidate(scene, Ranked(line, 1.0, 0.5, 0.0, np.ones(1)), parameters)
+
+
 def _flight(scene: Scene, weights: Weights, parameters: Parameters) -> Recovery:
     gap = scene.gap
     lat, lon = great_circle(gap.start, gap.end, int(gap.straight_m / _FLIGHT_STEP_M) + 3)
-    # No flights were measured. A line that nothing else supports gets a free line's confidence.
-    line = _candidate(scene, Ranked(free_option(scene, weights), 1.0, 0.5, 0.0, np.ones(1)), parameters)
+    line = _unsupported_line(scene, free_option(scene, weights), parameters)
     return Recovery((replace(line, lat=lat, lon=lon, kind="great-circle"),), "the great circle")

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from groundway.api.fill_text import track_sentence
+from groundway.maps.sources import open_map
+from groundway.recovery.fill import FillRules, fill_track, recorded_stretches
+from groundway.recovery.network.method import recover
+
+from helpers.journeys import bend, hide, track_of, travel
+from helpers.osm import Sketch
+
+
+@pytest.fixture
+def town(tmp_path):
+    sketch = Sketch().grid()
+    sketch.way((0, 5000), (6000, 5000), railway="rail")
+    return open_map(sketch.save(tmp_path / "town.osm"))
+
+
+def test_history_is_cut_at_its_own_gaps_filled_or_not():
+    whole = travel((0, 100), (500, 100), (500, 600))
+    repaired = track_of(whole, filled=(whole[:, 0] > 86) & (whole[:, 0] < 114))
+    for track in (track_of(bend()), repaired):
+        assert [len(stretch.lat) for stretch in recorded_stretches(track)] == [87, 87]
+
+
+def test_a_planned_course_keeps_its_long_steps():
+    assert len(recorded_stretches(track_of(bend(), timed=False))) == 1
+
+
+def test_a_track_is_not_its_own_history(town):
+    track = track_of(bend(), timed=False)
+    (gap,) = fill_track(track, town, recover, FillRules(history=tuple(recorded_stretches(track)))).gaps
+    assert gap.path.streets == ("Row 1", "Column 5")
+
+
+@pytest.mark.parametrize("activity", ["hiking", "boat"])
+def test_a_line_with_no_rival_is_not_sure_of_itself(town, activity):
+    rows = travel((500, 3000), (4500, 3000), speed=1.2, interval_s=5)
+    (gap,) = fill_track(track_of(np.vstack([rows[:20], rows[-20:]])), town, recover, FillRules(activity)).gaps
+    assert (gap.status, gap.path.kind) == ("filled", "free")
+    assert gap.confidence < 0.2
+    assert f"no way for {activity}" in gap.reason
+
+
+def test_the_text_says_when_a_gap_has_another_activity(town):
+    track = track_of(hide(travel((0, 5000), (4000, 5000), speed=20), (40, 120)))
+    assert "train at 1 gap" in track_sentence(fill_track(track, town, recover, FillRules()).to_dict())
