@@ -237,3 +237,16 @@ def test_a_faulty_sheet_is_refused_with_its_line(bench, sheets, tmp_path, line, 
 
 def test_sheets_that_may_be_filled_in_are_not_replaced(bench, sheets, tmp_path):
     assert "already holds" in bench("export-sheets", tmp_path / "run", "-o", sheets[0]).err
+
+
+def test_a_cluster_gives_the_same_records_and_refuses_a_token_cap(run):
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=1, processes=False, protocol="tcp", host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        options = ("--seeds", 1, "--scheduler", cluster.scheduler_address)
+        assert "can't hold on a cluster" in run(*options, "--token-cap", 10_000).err
+        assert run(*options).code == 0
+    answers = [record["answer"] for record in read_lines(run.folder / "records.jsonl")]
+    assert answers == [record.answer for record in read_records(SAMPLES / "labelled.jsonl")]
