@@ -5,10 +5,12 @@ import pickle
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import pytest
 from pydantic import BaseModel, Field
 
@@ -86,6 +88,19 @@ def test_a_seed_fixes_the_reply_even_across_threads(in_process):
 def test_a_schema_binds_a_model_that_was_not_told_of_it(in_process):
     reply = in_process.reply(STORY, schema=Choice.model_json_schema(), seed=0, max_tokens=60)
     assert Choice.model_validate(json.loads(reply.text)) and not reply.truncated
+
+
+def test_a_schema_binds_only_what_follows_the_trace(hf, monkeypatch):
+    """This model can't think, so a trace is put in its mouth."""
+    trace, real_logits = hf._tokenizer.encode("<think>Not JSON.</think>"), hf._logits_after
+
+    def logits_after(tokens):
+        return np.eye(1, len(hf._tokenizer), trace.pop(0))[0] if trace else real_logits(tokens)
+
+    monkeypatch.setattr(hf, "_logits_after", logits_after)
+    monkeypatch.setattr(hf, "preset", replace(hf.preset, thinking=True))
+    reply = hf.reply(STORY, schema=Choice.model_json_schema(), temperature=0, max_tokens=60)
+    assert reply.thinking == "Not JSON." and Choice.model_validate_json(reply.text)
 
 
 def test_a_shared_prefix_is_not_read_again_and_changes_nothing(in_process, monkeypatch):

@@ -56,7 +56,7 @@ class Tools:
             gap_count=len(gaps),
             filled_count=sum(gap.status == "filled" for gap in result.gaps),
             added_m=round(result.added_m, 1),
-            gaps=[results.Gap(**gap) for gap in shown],
+            gaps=[results.Gap.model_validate(gap) for gap in shown],
             notes=cuts.first(_MOST_NOTES, result.recording.notes, "notes"),
             truncated=cuts,
         )
