@@ -46,7 +46,7 @@ class Tools:
         result, cuts = fill(source, self._map, activity=activity), Cuts()
         if target:
             result.write(target)
-        gaps = [gap.to_dict() | {"track_id": each.track_id} for each in result.tracks for gap in each.gaps]
+        gaps = [dict(gap.to_dict(), track_id=each.track_id) for each in result.tracks for gap in each.gaps]
         shown = cuts.first(_MOST_GAPS, gaps, "gaps")
         for number, gap in enumerate(shown, 1):
             gap["streets"] = cuts.first(_MOST_STREETS, gap["streets"], f"gap {number}'s streets")
