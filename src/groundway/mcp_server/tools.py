@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -46,7 +46,9 @@ class Tools:
         result, cuts = fill(source, self._map, activity=activity), Cuts()
         if target:
             result.write(target)
-        gaps = [dict(gap.to_dict(), track_id=each.track_id) for each in result.tracks for gap in each.gaps]
+        gaps: list[dict[str, Any]] = [
+            dict(gap.to_dict(), track_id=each.track_id) for each in result.tracks for gap in each.gaps
+        ]
         shown = cuts.first(_MOST_GAPS, gaps, "gaps")
         for number, gap in enumerate(shown, 1):
             gap["streets"] = cuts.first(_MOST_STREETS, gap["streets"], f"gap {number}'s streets")
