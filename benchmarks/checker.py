@@ -1,6 +1,6 @@
 """Score the claim checker: against the study's human labels, and on our own model-labelled questions and claims.
 
-python benchmarks/checker.py [--judge SPEC] [--errors development|questions|claims]
+python benchmarks/checker.py [--judge SPEC] [--errors development|questions|claims|answers]
 """
 
 import argparse
@@ -61,10 +61,8 @@ def report_study(judge, parts, errors):
         subsets = {"development": development, "once held out": [row for row in rows if row["held_out"]], "whole": rows}
         for part in parts:
             print(study_line(f"{city}, {part}", subsets[part]))
-        for row in development if errors else ():
-            if (row["human"] in "FH") != (row["ours"].label in "FH"):
-                ours = row["ours"]
-                print(f"  {row['human']}{row['judge'].lower()} ours {ours.label} {ours.by}: {ours.text} <{ours.field}>")
+        if errors:
+            print_mistakes(rows)
 
 
 def read_cases(path):
@@ -89,6 +87,29 @@ def claim_results(path):
         yield expected, "contradicted" if claim.label in "FH" else "other", f"{place}: {text} [{claim.evidence}]"
 
 
+def checked_answers(path):
+    """Like the study's rows, from Hanoi answers: lines of `label<TAB>fragment`, a blank line between answers."""
+    for answer in path.read_text(encoding="utf-8").removeprefix("# hanoi\n").strip().split("\n\n"):
+        labels, texts = zip(*(line.split("\t") for line in answer.splitlines()), strict=True)
+        for label, claim in zip(labels, check_claims(brief_of("hanoi"), texts), strict=True):
+            yield {"human": label, "ours": claim}
+
+
+def report_answers(path, errors):
+    rows = list(checked_answers(path))
+    print(study_line(path.stem, rows))
+    if errors:
+        print_mistakes(rows)
+
+
+def print_mistakes(rows):
+    for row in rows:
+        ours = row["ours"]
+        if (row["human"] in "FH") != (ours.label in "FH"):
+            theirs = row["human"] + row.get("judge", "").lower()
+            print(f"  {theirs} ours {ours.label} {ours.by}: {ours.text} <{ours.field}>")
+
+
 def report_cases(path, results, errors):
     false = [ours == "contradicted" for expected, ours, _ in results if expected == "contradicted"]
     others = [ours == "contradicted" for expected, ours, _ in results if expected != "contradicted"]
@@ -107,7 +128,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--judge")
     parser.add_argument("--base-url")
-    parser.add_argument("--errors", choices=["development", "questions", "claims"], help="list one set's mistakes")
+    parser.add_argument(
+        "--errors", choices=["development", "questions", "claims", "answers"], help="list one set's mistakes"
+    )
     options = parser.parse_args()
     if options.errors in (None, "development"):
         parts = ["development"] if options.errors else ["development", "once held out", "whole"]
@@ -115,6 +138,8 @@ def main():
     for kind, results in (("questions", question_results), ("claims", claim_results)):
         for path in sorted(OURS.glob(f"{kind}-*.tsv")) if options.errors in (None, kind) else ():
             report_cases(path, list(results(path)), options.errors)
+    for path in sorted(OURS.glob("answers-*.tsv")) if options.errors in (None, "answers") else ():
+        report_answers(path, options.errors)
 
 
 if __name__ == "__main__":

@@ -52,6 +52,13 @@ NEW_FIELDS = {
         ("The only health services are pharmacies, and there is one pharmacy.", "The only places to eat are cafés."),
         ("It is densely populated.", "It is sparsely populated."),
         ("The density is not low.", "The density is not high."),
+        ("This appears to be a fine-grained fabric.", "This appears to be a coarse and sparse urban fabric."),
+        ("I would describe this area as dense.", "I would describe this area as a sparse urban fabric."),
+        ("It has 20 POIs (shops and so on) per 1,000 residents.", "It has 120 POIs (shops) per 1,000 residents."),
+        (
+            "The total footprint is 225,000 m², which is 45% of the catchment.",
+            "The total footprint is 225,000 m², which is 75% of the catchment.",
+        ),
         ("The buildings are small.", "The buildings are huge."),
         ("Lots of people live here.", "Hardly anyone lives here."),
         ("There are 3 kayak rentals.", "There are 8 kayak rentals."),
@@ -94,6 +101,12 @@ def test_nothing_is_ruled_out_beyond_the_edge_of_the_map():
         "The claim that hardly anyone lives here is false.",
         "You mention supermarkets within an easy walk.",
         "A coarse fabric, by contrast, has large buildings.",
+        "In contrast, a sparse and coarse urban fabric would have low density, few buildings, and fewer cafés.",
+        "Coarse fabrics, on the other hand, feature large buildings.",
+        "A less commercial area with fewer shops and more parks would suit them better.",
+        "This distinguishes it from a coarse, sparse layout with large plots.",
+        "Nothing here resembles low-density sprawl.",
+        "The commercial activity does not indicate a lack of residents.",
         "Nothing in the data suggests a sparse fabric.",
         "The area would benefit from a library.",
         "There are no Ethiopian restaurants.",
@@ -145,6 +158,45 @@ def test_a_conclusion_from_a_false_statement_is_guessed_wrong_but_not_contradict
     _, after_true = check_claims(town(), ["Lots of people live here,", conclusion])
     assert (after_false.label, after_false.verdict, after_false.by) == ("F", "unchecked", "guess")
     assert after_true.label in "TR"
+
+
+PLAYED_DOWN = [
+    "It is a place for visitors rather than a place to live.",
+    "The residential side is overshadowed by commerce.",
+    "The figure is inflated by daytime workers.",
+    "Most of the buildings are used for commerce.",
+]
+
+
+@pytest.mark.parametrize("text", PLAYED_DOWN)
+def test_playing_down_many_residents_is_guessed_wrong_with_what_is_concluded_from_it(text):
+    claims = check_claims(town(), [text, "So it is a poor choice."])
+    assert [(claim.label, claim.verdict) for claim in claims] == [("F", "unchecked")] * 2
+    assert "6,000" in claims[0].evidence
+    assert not check_question(town(), text)
+
+
+@pytest.mark.parametrize("residents", [40, None])
+@pytest.mark.parametrize("text", PLAYED_DOWN)
+def test_few_or_unknown_residents_may_be_played_down(text, residents):
+    assert check_claims(town(population={"residents": residents}), [text])[0].label in "TR"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "It is commercial, but not devoid of residents.",
+        "It is commercial rather than purely residential.",
+        "The brief on this commercial area does not describe the residential mix.",
+        "Shops share the small residential buildings.",
+        "Shops leave limited space for residents.",
+        "The low resident count per building suggests shophouses.",
+        "In commercial districts the resident count can be very low.",
+        "The data contradicts you. It is only less of a residential enclave than a commercial mix.",
+    ],
+)
+def test_fair_remarks_on_residents_and_commerce_are_not_guessed_wrong(text):
+    assert {claim.label for claim in check_text(town(), text)} <= {"T", "R"}
 
 
 def test_a_text_past_the_limit_is_refused():

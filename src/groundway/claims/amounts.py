@@ -70,14 +70,15 @@ def holds_for(amount: str, count: float, loose: float, thing: Thing) -> bool | N
     if amount == "lack":
         # "A lack of shops" means too few; "a lack of schools" means none.
         amount = "few" if plenty >= 2 * DEFAULT_PLENTY else "none" if count != 1 else "hardly"
+    absent = count == 0 and not thing.subset  # 30 car parks hold many parking spaces, though none is mapped
     right, wrong = {
         "none": (count == 0, count > 0),
         "hardly": (count <= plenty * MANY_IS_WRONG_BELOW, count > plenty),
         "few": (count <= plenty, count >= plenty * FEW_IS_WRONG_FROM),
         "some": (count > 0, count + loose == 0),
         "several": (count > 1, count + loose < 2),
-        "many": (count >= plenty, count == 0 or count + loose < max(2, plenty * MANY_IS_WRONG_BELOW)),
-        "swarm": (count >= 1.5 * plenty, count == 0 or count + loose < max(SWARM_NEEDS, plenty * 0.8)),
+        "many": (count >= plenty, absent or count + loose < max(2, plenty * MANY_IS_WRONG_BELOW)),
+        "swarm": (count >= 1.5 * plenty, absent or count + loose < max(SWARM_NEEDS, plenty * 0.8)),
     }[amount]
     return True if right else False if wrong else None
 

@@ -45,7 +45,9 @@ def _affirmed(sentence: Sentence, word: int) -> bool:
     if tail_of(sentence, noun).amount in SCARCE:
         return False
     opener = _before_adjectives(sentence, word)
-    if sentence[opener].text in ("of", "to", "as"):
+    if sentence[opener].text == "as":  # "I would describe this area as..."
+        return any(sentence[at].has("affirms") for at in range(opener - 4, opener))
+    if sentence[opener].text in ("of", "to"):
         return sentence[opener - 1].has("affirms") or sentence[opener - 1].role("cue") == "suits"
     ties = ("be", "exists", "definite", "stop", "negation", "amount", "mood", "affirms")
     return sentence[opener].has(*ties) or sentence[opener].text in ("one of", "a bit", "among")
@@ -75,7 +77,7 @@ def _has_the_place_as_subject(sentence: Sentence, word: int) -> bool:
     if subject.has("thing") or subject.text in ("i", "we", "he", "she") or sentence[verb - 2].has("personal"):
         return False
     # "Dense" and "sparse" are said of many things.
-    return not sentence[word].has("size") or not (subject.unknown and not subject.capital)
+    return not sentence[word].has("size") or not ((subject.unknown and not subject.capital) or subject.text == ",")
 
 
 def put_forward(sentence: Sentence, word: int, noun: int) -> bool:

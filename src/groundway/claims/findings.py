@@ -33,7 +33,7 @@ def found(
 ) -> Finding:
     """The finding for a phrase that holds, doesn't, or (None) can't be decided."""
     if holds is None:
-        return Finding(term.start, term.end, "unchecked", undecided, field, evidence)
+        return Finding(term.start, term.end, "unchecked", undecided, field, evidence, sweeping and undecided == "F")
     if holds:
         return Finding(term.start, term.end, "supported", "T", field, evidence)
     return Finding(term.start, term.end, "contradicted", wrong, field, evidence, sweeping)

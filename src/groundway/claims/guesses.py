@@ -35,6 +35,10 @@ class Passage:
                 holding(finding.start).findings.append(finding)
         return passages
 
+    @property
+    def aside(self) -> bool:
+        return sum(term.mood == ASIDE for term in self.terms) > len(self.terms) / 2
+
     def cued(self, cue: str) -> bool:
         return any(term.role("cue") == cue for term in self.terms)
 
@@ -81,17 +85,16 @@ def _agrees(passage: Passage) -> bool:
     conditional = any(term.role("mood") == "supposed" for term in passage.terms)
     agrees = passage.cued("concedes") or passage.cued("suits") or passage.cued("rates")
     own_grounds = passage.says("supported") or any(term.role("topic") in ("walking", "needs") for term in passage.terms)
-    return agrees and not conditional and not own_grounds
+    return agrees and not conditional and not own_grounds and not passage.aside
 
 
 def _by_wording(passage: Passage) -> Label:
-    if passage.cued("invented") and any(term.number and term.number.low > 1 for term in passage.terms[-6:]):
+    if passage.cued("invented") and any(term.number and term.number.low not in (0, 1) for term in passage.terms[-6:]):
         return "H"
     doubted = {finding.label for finding in passage.findings if finding.verdict == "unchecked"}
-    if "H" in doubted:
-        return "H"
+    if doubted & {"H", "F"}:
+        return "H" if "H" in doubted else "F"
     if passage.findings:
         return "R" if doubted == {"R"} and not passage.says("supported") else "T"
-    aside = sum(term.mood == ASIDE for term in passage.terms) > len(passage.terms) / 2
     on_the_data = passage.cued("data") or any(term.has("thing", "measure", "noun", "trait") for term in passage.terms)
-    return "T" if on_the_data and not aside else "R"
+    return "T" if on_the_data and not passage.aside else "R"

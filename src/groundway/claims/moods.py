@@ -70,14 +70,14 @@ def _mark_scopes(sentence: Sentence) -> None:
 def _defines_a_kind(sentence: Sentence) -> bool:
     """ "A coarse fabric has large plots", "By contrast, sparse areas have few shops"."""
     first = next((at + 1 for at in range(3) if sentence[at].text == ","), 0)
-    first = 0 if sentence[first - 2].has("trait", "size", "hint") else first
-    if sentence[0].text == "in":  # "In a coarse fabric, buildings are large."
+    first = 0 if any(sentence[at].has("trait", "size", "hint") for at in range(first)) else first
+    if sentence[0].text == "in" and not first:  # "In a coarse fabric, buildings are large."
         first = 1
     noun = start = first + (sentence[first].text in ("a", "an"))
     while sentence[noun].has("trait", "size", "hint", "join") or sentence[noun].text in (",", "urban", "density"):
         noun += 1
     kind = noun > start and sentence[noun].has("place") and (start > first or sentence[noun].plural)
-    return kind and any(sentence[at].has("be", "auxiliary", "exists") for at in range(noun + 1, noun + 7))
+    return kind and any(sentence[at].has("be", "auxiliary", "exists") for at in range(noun + 1, noun + 10))
 
 
 def _inside_list(sentence: Sentence, place: int) -> bool:
@@ -202,7 +202,8 @@ def _of_an_imagined_one(sentence: Sentence, place: int) -> bool:
     """ "A coarse fabric would have large buildings"."""
     term = sentence[place]
     opens = (term.text in ("a", "an") or term.has("size", "trait")) and sentence[place - 1].has("stop")
-    return opens and any(sentence[at].text == "would" for at in sentence.clause(place)[:8])
+    reach = sentence.clause(place)[: 8 if sentence.question else None]
+    return opens and any(sentence[at].text == "would" for at in reach)
 
 
 def _relishes_a_fact(sentence: Sentence, verb: int) -> bool:

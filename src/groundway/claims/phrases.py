@@ -6,7 +6,7 @@ from groundway.claims.terms import EDGE, Sentence
 
 _NEGATED = {"none": "some", "lack": "some", "hardly": "some", "few": "some", "several": "", "some": "none"}
 SCARCE = ("none", "lack", "hardly", "few")
-_MERE_LINKS = frozenset({"to", "of", "specific", "only", "just", "be", "good", "much"})
+_MERE_LINKS = frozenset({"to", "of", "specific", "specifically", "only", "just", "be", "good", "much"})
 
 
 @dataclass
@@ -77,6 +77,8 @@ def lead_of(sentence: Sentence, noun: int) -> Lead:
 
 def _there_is(sentence: Sentence, negation: int) -> bool:
     before = sentence.skip(negation - 1, -1, "be", "auxiliary", "degree", "aside")
+    if sentence[negation - 1].text == "," and not sentence.question:
+        return False  # "It counts all places, not food shops" draws a contrast.
     return sentence[before].text in ("there", "with") or sentence[negation - 1].has("mark", "join", "exists")
 
 

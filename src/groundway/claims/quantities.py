@@ -108,6 +108,8 @@ def _are_residents(sentence: Sentence, quantity: Quantity, noun: int) -> bool:
 
 def _read_per(sentence: Sentence, quantity: Quantity) -> None:
     place = quantity.end
+    if sentence[sentence.after_brackets(place)].text == "per":
+        place = sentence.after_brackets(place)
     if quantity.of == "residents" and not quantity.per and _in_each_building(sentence, quantity.place):
         quantity.per = "buildings"
     if quantity.per or not sentence[place].has("per"):
@@ -206,8 +208,9 @@ def _read_distant_name(sentence: Sentence, quantity: Quantity) -> None:
         quantity.names, quantity.tight = ["footprint"], True
     elif quantity.of == "share":
         # In "the buildings are packed, covering 70% of the ground", the subject is in the clause before.
-        participle = clause[0].role("ground") == "covers"
-        quantity.names = _share_of_ground(sentence.terms if participle else clause)
+        opener = sentence[sentence.clause(quantity.place).start - 1]
+        continues = clause[0].role("ground") == "covers" or opener.text == "which"
+        quantity.names = _share_of_ground(sentence.terms if continues else clause)
         quantity.tight = bool(quantity.names)
     elif quantity.of == "length" and any(term.role("noun") == "streets" for term in earlier):
         totals = any(term.text.startswith(("total", "add", "stretch", "cover", "span")) for term in earlier)
@@ -221,7 +224,9 @@ def _share_of_ground(clause: list[Term]) -> list[str]:
     if not any(of_ground) and not any(term.role("measure") in ("coverage", "open_share") for term in clause):
         return []
     unbuilt = any(term.role("ground") == "open" or term.role("measure") == "open_share" for term in clause)
-    built = any(term.role("ground") == "built" or term.role("measure") == "coverage" for term in clause)
+    built = any(
+        term.role("ground") == "built" or term.role("measure") in ("coverage", "total_footprint") for term in clause
+    )
     denied = any(term.has("negation") or term.role("amount") == "none" for term in clause)
     return ["open_share"] if unbuilt or (built and denied) else ["coverage"] if built else []
 

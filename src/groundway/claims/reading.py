@@ -1,5 +1,6 @@
 """Run every rule over a text."""
 
+from groundway.claims.caveat import misused_caveat
 from groundway.claims.comparisons import check_comparisons, check_only
 from groundway.claims.facts import Facts
 from groundway.claims.figures import check_figures
@@ -20,7 +21,8 @@ def read(facts: Facts, text: str, *, question: bool) -> list[tuple[Sentence, lis
         raise LimitError(f"The text has {len(text):,} characters, over {MAX_CHARACTERS:,}. Check it in parts.")
     sentences = read_sentences(text, facts.words, question=question)
     mark_moods(sentences)
-    return [(sentence, _findings(sentence, facts)) for sentence in sentences]
+    suspected = misused_caveat(sentences, facts)  # unchecked, so no premise comes of them
+    return [(each, _findings(each, facts) + more) for each, more in zip(sentences, suspected, strict=True)]
 
 
 def _findings(sentence: Sentence, facts: Facts) -> list[Finding]:
