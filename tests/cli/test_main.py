@@ -78,3 +78,13 @@ def test_history_passes_over_an_indoor_workout_but_not_over_a_mistake(cli):
     assert "left out of the history" in run.err
     for mistake in (["empty"], ["old", "missing.gpx"], ["old/indoor.csv"]):
         assert cli("fill", "ride.csv", "--map", "grid.osm", "--history", *mistake).code == 1
+
+
+def test_longitudes_from_0_to_360_stay_so(cli):
+    sketch, rows = Sketch(-33.9, -70.6).grid(), bend()
+    fixes = zip(rows[:, 0], *sketch.frame.to_lat_lon(rows[:, 1:]), strict=True)
+    lines = [f"{1.7e9 + seconds:.0f},{lat:.6f},{lon + 360:.6f}" for seconds, lat, lon in fixes]
+    Path("buoy.csv").write_text("\n".join(["time,lat,lon", *lines]))
+    cli("fill", "buoy.csv", "--map", sketch.save("south.osm"))
+    added = [line.split(",") for line in Path("buoy.filled.csv").read_text().splitlines() if line.endswith("true")]
+    assert {round(float(cells[2])) for cells in added} == {289}

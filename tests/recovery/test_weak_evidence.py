@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from groundway.api.fill_text import track_sentence
+from groundway.geo.lines import distances_along
 from groundway.maps.sources import open_map
 from groundway.recovery.fill import FillRules, fill_track, recorded_stretches
 from groundway.recovery.network.method import recover
@@ -46,3 +47,16 @@ def test_a_line_with_no_rival_is_not_sure_of_itself(town, activity):
 def test_the_text_says_when_a_gap_has_another_activity(town):
     track = track_of(hide(travel((0, 5000), (4000, 5000), speed=20), (40, 120)))
     assert "train at 1 gap" in track_sentence(fill_track(track, town, recover, FillRules()).to_dict())
+
+
+def test_a_course_with_a_planners_times_guides_the_path(town):
+    corners = np.array([(0, 100), (100, 100), (100, 400), (400, 400), (400, 700), (700, 700), (700, 1000)], float)
+    course = track_of(np.column_stack([distances_along(corners) / 7, corners]))
+    ride = track_of(hide(travel(*corners), (15, 270)))
+    (gap,) = fill_track(ride, town, recover, FillRules(history=tuple(recorded_stretches(course)))).gaps
+    assert gap.path.streets[-4:] == ("Row 4", "Column 4", "Row 7", "Column 7")
+
+
+def test_a_steady_ride_with_uneven_sampling_and_a_dropout_is_no_course():
+    rows = travel((0, 100), (2000, 100), (2000, 2100))[np.cumsum([1, 3, 6, 8] * 40)]
+    assert len(recorded_stretches(track_of(hide(rows, (370, 430))))) == 2

@@ -19,6 +19,7 @@ from groundway.tracks.gaps import (
     Hole,
     Survey,
     Thresholds,
+    has_planners_clock,
     sensor_length_m,
     speed_limit_m_s,
     survey_track,
@@ -74,6 +75,8 @@ def recorded_stretches(track: Track) -> list[Fixes]:
 
     A commuter's tracks all lose their signal in the same tunnel, and that straight jump shows no way.
     """
+    if has_planners_clock(track):
+        track = replace(track, time_s=np.full(len(track), np.nan))
     survey = survey_track(track, infer_activity(track)[0], Thresholds())
     # With no clock it may be a planned course, whose long steps are straight roads.
     gap_ends = [hole.end for hole in survey.holes if hole.duration_s is not None or hole.kind == "break"]

@@ -96,6 +96,19 @@ def usual_interval_s(time_s: Floats) -> float | None:
     return _low_median(seconds[seconds > 0]) if (seconds > 0).any() else None
 
 
+def has_planners_clock(track: Track) -> bool:
+    """Whether the times only say how long each leg would take at a set speed, as in a FIT or TCX course."""
+    metres, seconds = steps_m(track.lat, track.lon), np.diff(track.time_s)
+    if len(seconds) < 3 or not (seconds >= 0).all():
+        return False
+    long = seconds >= max(_low_median(seconds), _SILENCE_S)  # rounding to whole seconds blurs the others' speeds
+    speeds = metres[long] / seconds[long]
+    if len(speeds) < 3 or not _spread(speeds) < min(0.15, _spread(seconds) / 2):
+        return False
+    # A steady rider's smart logger can look the same, but for a dropout that cuts a corner, and so seems slow.
+    return bool((speeds[metres[long] >= Thresholds.min_gap_m] > 0.85 * np.median(speeds)).all())
+
+
 def speed_limit_m_s(hole: Hole, activity: Activity, thresholds: Thresholds) -> float:
     """The activity's limit, up to doubled where the fixes beside the gap show a faster ride than the label says."""
     limit = LIMITS[activity].max_speed_m_s

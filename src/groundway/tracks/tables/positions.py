@@ -55,6 +55,7 @@ class Axis:
         elif self.per_degree != 1:
             row[self.column] = str(round(value * self.per_degree))
         else:
+            value = value % 360 if degrees(like[self.column]) > 180 else value  # longitudes from 0 to 360
             row[self.column] = degrees_like(like[self.column], value, self.hemispheres, decimal_mark)
 
 
