@@ -30,8 +30,9 @@ from groundway.planning.contexts import (
 from groundway.planning.plan_checks import Step, check_plan, invented_ids
 from groundway.planning.road_slice import Road, RoadSlice, gap_buffer_m, road_slice
 
-# Limits that stop a model that repeats itself, with room for any honest answer. Published plans average 4 to 5 steps.
-_FEWEST_STEPS_ALLOWED, _MOST_STEPS_ALLOWED, _METRES_PER_STEP = 8, 40, 60
+# Limits that stop a model that repeats itself. Published plans average 4 to 5 steps, but where ways are split at every
+# junction a correct plan was seen to need one for each 23 m.
+_FEWEST_STEPS_ALLOWED, _MOST_STEPS_ALLOWED, _METRES_PER_STEP = 10, 80, 20
 _MOST_DIRECT_POINTS = 60
 _TOKENS_PER_STEP, _TOKENS_PER_POINT = 90, 24
 _LONGEST_DESCRIPTION = 60

@@ -73,9 +73,13 @@ def test_a_smaller_sample_is_part_of_a_larger_one(shared_data):
 
 def test_a_careful_reader_of_the_prompts_scores_near_shortest(shared_data, tmp_path):
     cases = read_cases(shared_data / "tracks", Selection(only="^(maribor|chicago|london|world-0.)/", sample=40))
-    reader = run_cases(cases, Solver("two-stage", ScriptedModel(careful_reader)), tmp_path / "reader.jsonl")
+    model = ScriptedModel(careful_reader)
+    reader = run_cases(cases, Solver("two-stage", model), tmp_path / "reader.jsonl")
     shortest = run_cases(cases, Solver("shortest"), tmp_path / "shortest.jsonl")
     assert estimate(reader.records, "dense_pot").mean > estimate(shortest.records, "dense_pot").mean - 5
+    limits = [schema["steps"] for call in model.calls if "steps" in (schema := call.schema["properties"])]
+    steps = [record.plan["steps"] for record in reader.records]
+    assert all(count <= limit["maxItems"] for count, limit in zip(steps, limits, strict=True))
     assert (reader.header.had_length, shortest.header.had_length) == (True, False)
 
 
