@@ -13,5 +13,5 @@ def test_the_tour_runs_and_its_results_show_as_maps(tmp_path, monkeypatch):
     frames = [html.fromstring(output.data["text/html"]) for output in outputs if "data" in output]
     pages = [frame.xpath("//iframe/@srcdoc")[0] for frame in frames]
     for page, role in zip(pages, ("inferred", "catchment", "route"), strict=True):
-        assert f'class="role-{role} ' in page and 'class="base-building ' in page
+        assert f'class="role-{role} ' in page and 'class="base-street ' in page
     assert "contradicted" in "".join(output.get("text", "") for output in outputs)

@@ -1,6 +1,7 @@
 """GGUF files, run by llama.cpp in this process."""
 
 import os
+import weakref
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,8 @@ class GgufModel(InProcessModel):
             )
         except (ValueError, RuntimeError) as error:
             raise ModelError(f"llama.cpp can't load {path}: {first_line(error)}. Download it again.") from error
+        # Left to itself, it is freed after its library is gone, and prints a traceback at exit.
+        weakref.finalize(self, self._llama.close)
         trained = self._api.llama_model_n_ctx_train(self._llama.model)
         self.context_tokens = preset.context_tokens or min(trained, _DEFAULT_CONTEXT_TOKENS)
         self._vocabulary = self._api.llama_model_get_vocab(self._llama.model)

@@ -1,4 +1,4 @@
-"""Hugging Face checkpoints, run by transformers: in NF4 on an NVIDIA GPU, otherwise as they are on the CPU."""
+"""Hugging Face checkpoints, run by transformers: in NF4 on an NVIDIA GPU, otherwise on the CPU."""
 
 import inspect
 import os
@@ -32,6 +32,8 @@ class TransformersModel(InProcessModel):
                 f"Can't load {preset.model_id}: {first_line(error)}. "
                 "Check the name or folder and the network; a gated model needs HF_TOKEN."
             ) from error
+        if _faster_in_float32(self._torch, self._model):
+            self._model.float()
         if not self._tokenizer.chat_template:
             raise ModelError(f"{preset.model_id} has no chat template. Choose an instruction-tuned model.")
         self.preset = replace(preset, revision=revision, nf4="quantization_config" in options)
@@ -79,6 +81,14 @@ class TransformersModel(InProcessModel):
     def _load_guide_vocabulary(self) -> Any:
         size = max(len(self._tokenizer), self._model.config.get_text_config().vocab_size)
         return require("llguidance.hf", extra="local").from_tokenizer(self._tokenizer, size, self._ends)
+
+
+def _faster_in_float32(torch: Any, model: Any) -> bool:
+    """x86 processors without AVX-512 multiply 16-bit floats many times slower, so widen them if memory allows."""
+    if model.device.type != "cpu" or torch.backends.cpu.get_cpu_capability() != "AVX2":
+        return False
+    free_bytes = require("psutil", extra="local").virtual_memory().available
+    return bool(4 * model.num_parameters() < 0.75 * free_bytes)
 
 
 def loading_options(torch: Any, *, nf4: bool) -> dict[str, Any]:
