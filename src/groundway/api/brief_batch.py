@@ -102,7 +102,7 @@ class BriefBatch:
 
     def _points(self) -> Iterator[_Point]:
         if not isinstance(self._source, Path):
-            return (at if isinstance(at, _Point) else _Point(*map(float, at)) for at in self._source)
+            return (at if isinstance(at, _Point) else _Point(float(at[0]), float(at[1])) for at in self._source)
         from groundway.tracks.points import read_points
 
         rows = read_points(self._source, self._read_options)

@@ -12,7 +12,7 @@ from groundway.geo.sphere import LatLon
 from groundway.maps.basemap import basemap
 from groundway.maps.sources import open_map, open_store
 from groundway.places.brief import Brief
-from groundway.render.blocks import Heading, Text
+from groundway.render.blocks import Block, Heading, Text
 from groundway.render.pages import map_page
 from groundway.support.files import write_atomically
 
@@ -58,7 +58,7 @@ def _gap_report(filled: FillResult) -> list[str]:
 
 def _page(filled: FillResult, place: Brief) -> str:
     store = open_store(SAMPLE_MAP)
-    blocks = [Heading("A gap in a simulated walk"), *map(Text, _gap_report(filled)), Heading(place.title)]
+    blocks: list[Block] = [Heading("A gap in a simulated walk"), *map(Text, _gap_report(filled)), Heading(place.title)]
     return map_page(
         "groundway demo",
         [*place.features(), *filled.features()],

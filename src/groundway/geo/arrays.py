@@ -14,7 +14,8 @@ Objects = NDArray[np.object_]
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """The runs `start, start + 1, ...` of each length in `counts`, end to end."""
     ends = np.cumsum(counts)
-    return np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
+    runs: Ints = np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
+    return runs
 
 
 def offsets_of(counts: Ints) -> Ints:

@@ -30,7 +30,8 @@ def write_container(path: Path, arrays: Iterable[tuple[str, NDArray[Any]]], fact
             layout, checksum = {}, 0
             for name, array in arrays:
                 layout[name] = (array.dtype.str, array.shape, file.tell())
-                for part in (np.ascontiguousarray(array).reshape(-1).view(np.uint8), bytes(-array.nbytes % _ALIGNMENT)):
+                content = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+                for part in (content, bytes(-array.nbytes % _ALIGNMENT)):
                     file.write(part)
                     checksum = zlib.crc32(part, checksum)
             index = json.dumps({"arrays": layout, "facts": facts, "checksum": checksum}).encode()

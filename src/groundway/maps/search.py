@@ -199,7 +199,7 @@ class Tree:
         metres = np.concatenate([np.repeat(length_m, 2), rest_m, [0.0]])[parent]
         while parent.min() < root:  # each round doubles how far back the sums reach
             metres, parent = metres + metres[parent], parent[parent]
-        return metres[: len(self.cost)]
+        return np.asarray(metres[: len(self.cost)])
 
 
 def legal_turn_cost(network: Network) -> Floats:

@@ -14,7 +14,7 @@ from groundway.maps.sources import Map
 from groundway.recovery.method import Candidate, Fixes, Gap, Method, Recovery
 from groundway.recovery.outcome import FilledGap, FilledTrack, moment_of
 from groundway.recovery.vehicle import vehicle_on_the_map
-from groundway.tracks.activity import activity_across, infer_activity
+from groundway.tracks.activity import ActivitySource, activity_across, infer_activity
 from groundway.tracks.gaps import (
     Hole,
     Survey,
@@ -55,6 +55,7 @@ def fill_track(
     file_name: str = "",
     stretches: Sequence[tuple[int, int]] = (),
 ) -> FilledTrack:
+    source: ActivitySource
     activity, source = (rules.activity, "given") if rules.activity else infer_activity(track, file_name)
     survey = survey_track(track, activity, rules.thresholds, stretches)
     guessed = source in ("speed", "default")

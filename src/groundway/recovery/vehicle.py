@@ -1,5 +1,7 @@
 """Speed can't tell a car from a local train, or a bicycle from a ferry. What lies under the fixes can."""
 
+from typing import Literal
+
 import numpy as np
 
 from groundway.geo.activities import Activity
@@ -13,6 +15,7 @@ from groundway.recovery.method import Fixes, Gap
 _STOPS_M = np.array([0, 100, 200, 300, 400, 500])  # the fixes that are looked at, by distance from the gap
 _ON_WAY_M: dict[Activity, float] = {"train": 25, "boat": 150, "driving": 25, "cycling": 25}
 _MOST, _FEW = 0.75, 0.5
+_Vehicle = Literal["cycling", "driving", "train", "boat"]
 
 
 def vehicle_on_the_map(gap: Gap, street_map: Map) -> Activity:
@@ -23,11 +26,11 @@ def vehicle_on_the_map(gap: Gap, street_map: Map) -> Activity:
     boxes = [Box.around(lat, lon, max(_ON_WAY_M.values())) for lat, lon in sides]
     stores = [street_map.covering(box, streets_only=True) for box in boxes]
 
-    def share_on(activity: Activity) -> float:
+    def share_on(activity: _Vehicle) -> float:
         networks = (Network.around(store, box, activity) for store, box in zip(stores, boxes, strict=True))
         return min(_share_on_ways(*side, network, activity) for side, network in zip(sides, networks, strict=True))
 
-    others: tuple[Activity, ...] = ("driving",) if gap.activity == "train" else ("train", "boat")
+    others: tuple[_Vehicle, ...] = ("driving",) if gap.activity == "train" else ("train", "boat")
     for other in others:
         if share_on(other) >= _MOST and share_on(gap.activity) <= _FEW:
             return other

@@ -57,10 +57,11 @@ class Scan:
     def read(self, file: osmium.io.File, progress: Progress) -> None:
         for relation in osmium.FileProcessor(file, osmium.osm.RELATION):
             self._add_relation(relation)
-        wanted_nodes = osmium.filter.KeyFilter(*themes.NODE_KEYS).enable_for(osmium.osm.NODE)
+        wanted_nodes = osmium.filter.KeyFilter(*themes.NODE_KEYS)
+        wanted_nodes.enable_for(osmium.osm.NODE)
         items = osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY).with_locations().with_filter(wanted_nodes)
         for count, item in enumerate(items, 1):
-            (self._add_way if item.is_way() else self._add_node)(item)
+            (self._add_way if isinstance(item, osmium.osm.Way) else self._add_node)(item)
             if count % _REPORT_EVERY == 0:
                 progress(f"{count:,} objects read")
         for multipolygon in self._multipolygons:

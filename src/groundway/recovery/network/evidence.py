@@ -53,8 +53,8 @@ class Streetscape:
         for name, values in self._arc_terms.items():
             per_m += weights[name] * values
         per_turn = np.zeros(len(self.network.turns.to_arc))
-        for name, values in self._turn_terms.items():
-            per_turn += weights[name] * values
+        for name, counts in self._turn_terms.items():
+            per_turn += weights[name] * counts
         return Search(self.network, per_m / scale_m(self.scene), per_turn / scale_m(self.scene))
 
     def terms(self, path: Path, search: Search) -> Terms:
@@ -127,7 +127,7 @@ class Streetscape:
         """How far an edge's usual top speed falls short of the least that the gap's time demands."""
         duration_s = self.scene.gap.duration_s
         needed_kmh = 3.6 * self.scene.straight_m / duration_s if duration_s else 0.0
-        return np.log(np.maximum(needed_kmh / _BRISK_KMH, 1))[self.network.road_class]
+        return np.asarray(np.log(np.maximum(needed_kmh / _BRISK_KMH, 1))[self.network.road_class])
 
     @cached_property
     def _turn_terms(self) -> dict[str, Floats | Bools]:
