@@ -4,6 +4,7 @@ It shares no code with groundway. The extract is loaded and indexed once, which 
 notebook's live queries at every click.
 """
 
+from itertools import count, groupby
 from pathlib import Path
 
 import geopandas as gpd
@@ -29,14 +30,23 @@ def write_xml(extract: Path, folder: Path) -> None:
         for item in osmium.FileProcessor(extract):
             writer.add(item)
     with osmium.BackReferenceWriter(folder / "walk.osm", ref_src=extract, overwrite=True) as writer:
+        numbers = count(1)
         for way in _ways(extract):
             tags = way.tags
             if tags["highway"] not in NOT_WALKED and all(tags.get(key) != value for key, value in BARRED.items()):
-                writer.add_way(way)
+                # OSMnx refuses a way with missing nodes, so a clipped one is written in its pieces.
+                for located, run in groupby(way.nodes, lambda node: node.location.valid()):
+                    if located and len(nodes := [node.ref for node in run]) > 1:
+                        writer.add_way(way.replace(id=next(numbers), nodes=nodes))
 
 
 def _ways(extract: Path):
-    return osmium.FileProcessor(extract, osmium.osm.WAY).with_filter(osmium.filter.KeyFilter("highway"))
+    return (
+        osmium.FileProcessor(extract)
+        .with_locations()
+        .with_filter(osmium.filter.EntityFilter(osmium.osm.WAY))
+        .with_filter(osmium.filter.KeyFilter("highway"))
+    )
 
 
 class Baseline:

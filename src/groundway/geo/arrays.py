@@ -13,11 +13,13 @@ Objects = NDArray[np.object_]
 
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """The runs `start, start + 1, ...` of each length in `counts`, end to end."""
-    ends = np.cumsum(counts)
-    runs: Ints = np.repeat(starts - (ends - counts), counts) + np.arange(ends[-1] if len(ends) else 0)
+    ends = counts.cumsum()
+    runs: Ints = (starts - (ends - counts)).repeat(counts) + np.arange(ends[-1] if len(ends) else 0)
     return runs
 
 
 def offsets_of(counts: Ints) -> Ints:
     """Where each run starts, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+    offsets = np.zeros(len(counts) + 1, np.int64)
+    counts.cumsum(out=offsets[1:])
+    return offsets

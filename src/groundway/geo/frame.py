@@ -80,8 +80,11 @@ class Frame:
 
     def to_xy(self, lat: ArrayLike, lon: ArrayLike) -> Floats:
         """Shape (2,) for one point, (n, 2) for arrays."""
-        x = wrap_deg(np.subtract(lon, self.origin.lon)) * self._east_m
-        return np.stack([x, np.subtract(lat, self.origin.lat) * self._north_m], axis=-1)
+        east = np.subtract(lon, self.origin.lon)
+        xy = np.empty((*east.shape, 2))
+        xy[..., 0] = (east - 360 * np.rint(east / 360)) * self._east_m  # far quicker than a modulo
+        xy[..., 1] = np.subtract(lat, self.origin.lat) * self._north_m
+        return xy
 
     def to_lat_lon(self, xy: Floats) -> tuple[Any, Any]:
         return self.origin.lat + xy[..., 1] / self._north_m, wrap_deg(self.origin.lon + xy[..., 0] / self._east_m)

@@ -9,7 +9,7 @@ def distances_along(line: Floats) -> Floats:
     """The distance from the start to each vertex."""
     steps = line[1:] - line[:-1]
     along = np.zeros(len(line))
-    np.cumsum(np.hypot(steps[:, 0], steps[:, 1]), out=along[1:])
+    np.sqrt(steps[:, 0] ** 2 + steps[:, 1] ** 2).cumsum(out=along[1:])
     return along
 
 
@@ -21,17 +21,22 @@ def points_at(line: Floats, stops_m: Floats, along: Floats | None = None) -> Flo
     return points
 
 
+def even_stops(length_m: float, count: int) -> Floats:
+    """From 0 to `length_m`, both included. For short lines it takes a tenth of `linspace`'s time."""
+    return np.arange(count) / (count - 1) * length_m
+
+
 def resample(line: Floats, spacing_m: float) -> Floats:
     """Evenly spaced points, both ends included."""
     along = distances_along(line)
-    return points_at(line, np.linspace(0, along[-1], max(2, int(along[-1] / spacing_m) + 1)), along)
+    return points_at(line, even_stops(along[-1], max(2, int(along[-1] / spacing_m) + 1)), along)
 
 
-def cut(line: Floats, start_m: float, end_m: float) -> Floats:
+def cut(line: Floats, start_m: float, end_m: float, along: Floats | None = None) -> Floats:
     """The part between two distances from the start."""
-    along = distances_along(line)
+    along = distances_along(line) if along is None else along
     ends = points_at(line, np.array([start_m, end_m]), along)
-    return np.vstack([ends[:1], line[(along > start_m) & (along < end_m)], ends[1:]])
+    return np.concatenate([ends[:1], line[(along > start_m) & (along < end_m)], ends[1:]])
 
 
 def nearest_on_segments(points: Floats, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:

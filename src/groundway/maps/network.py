@@ -4,8 +4,9 @@ Edge `e` has two arcs: `2 * e` runs along its way and `2 * e + 1` against it, so
 """
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,12 @@ class Turns:
     from_arc: Ints
     to_arc: Ints
     angle_deg: Floats  # -180 to 180, right is positive
-    banned: Bools  # by a turn restriction or a barrier
+    find_banned: Callable[[], Bools] = field(repr=False)
+
+    @cached_property
+    def banned(self) -> Bools:
+        """By a turn restriction or a barrier."""
+        return self.find_banned()
 
     @property
     def is_u_turn(self) -> Bools:
@@ -123,7 +129,7 @@ class Network:
         heading = self.store.streets.headings_deg.take(self.rows, axis=0).ravel()
         angle = wrap_deg(heading[to_arc] - heading[from_arc ^ 1] + 180)
         offsets = offsets_of(counts)
-        return Turns(offsets, from_arc, to_arc, angle, self._banned(offsets, to_arc))
+        return Turns(offsets, from_arc, to_arc, angle, partial(self._banned, offsets, to_arc))
 
     def snaps(self, xy: Floats, radius_m: float) -> list[Snap]:
         """The nearest point of every edge within `radius_m` of `xy`, nearest first."""

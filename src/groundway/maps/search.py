@@ -60,7 +60,9 @@ class Path:
         along, stored = distances_along(line), np.maximum(self.network.length_m[self.edges[[0, -1]]], 1e-9)
         start = along[offsets[1] - 1] * self.start_m / stored[0]
         end = along[offsets[-2]] + (along[-1] - along[offsets[-2]]) * self.end_m / stored[1]
-        return cut(np.delete(line, offsets[1:-1], axis=0), start, end)
+        once = np.ones(len(line), bool)
+        once[offsets[1:-1]] = False  # each arc begins where the last one ended
+        return cut(line[once], start, end, along[once])
 
     def lat_lon(self) -> tuple[Floats, Floats]:
         return self.network.frame.to_lat_lon(self.xy)

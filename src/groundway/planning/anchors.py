@@ -1,6 +1,7 @@
 """Where a track may leave the network at one end of a gap, from matching the fixes that lead up to it."""
 
-from dataclasses import dataclass
+import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,7 @@ _NOISE_M = 8.0
 _DETOUR_M = 25.0  # this much extra travel between two fixes is as unlikely as one unit of misfit
 
 
-@dataclass(frozen=True)
-class Anchor:
+class Anchor(NamedTuple):
     """A place and direction on the network, heading into the gap."""
 
     arc: int
@@ -82,12 +82,13 @@ def _fixes_to_match(lead: Floats) -> list[int]:
 
 def _states(network: Network, lead: Floats, fix: int, snaps: list[Snap]) -> list[tuple[Anchor, float]]:
     """Both directions at each snap, with how badly each fits this one fix."""
-    (east, north), span_m = heading_at_end(lead[: fix + 1])
+    heading, span_m = heading_at_end(lead[: fix + 1])
+    east, north = heading.tolist()
     trust = 1 / (1 + (span_m / 60) ** 2)  # between sparse fixes the road may have turned
     states = []
     for snap in snaps:
-        angle = np.radians(snap.heading_deg)
-        agreement = float(east * np.sin(angle) + north * np.cos(angle))
+        angle = math.radians(snap.heading_deg)
+        agreement = east * math.sin(angle) + north * math.cos(angle)
         for against in (False, True):
             offset_m = float(network.length_m[snap.edge]) - snap.along_m if against else snap.along_m
             heading_misfit = trust * (1 + agreement if against else 1 - agreement)
@@ -108,8 +109,8 @@ def _advance(
     on_arc = {start.arc: start for start in sources}
     links: list[tuple[float, Terminal | None]] = []
     for state, _ in later:
-        rate, start = search.cost_per_m[state.arc], on_arc.get(state.arc)
-        cost = tree.cost[state.arc] + rate * state.offset_m
+        rate, start = float(search.cost_per_m[state.arc]), on_arc.get(state.arc)
+        cost = float(tree.cost[state.arc]) + rate * state.offset_m
         if start and (direct := start.cost + rate * _forwards(state.offset_m - start.offset_m)) < cost:
             links.append((direct, start))
         else:

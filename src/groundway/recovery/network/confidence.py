@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundway.geo.arrays import Floats
-from groundway.geo.lines import distances_along, nearest_on_segments, points_at
+from groundway.geo.lines import distances_along, even_stops, nearest_on_segments, points_at
 from groundway.recovery.network.ranking import Ranked
 from groundway.recovery.network.scene import Scene
 
@@ -47,9 +47,9 @@ def doubts_about(scene: Scene, ranked: Ranked) -> Doubts:
 def _pot_against_own_fixes(line: Floats, along: Floats, steps: float) -> float:
     """Sparse fixes cut corners, so part of the true path lies far from the line through them."""
     step_m = max(along[-1], 1.0) / max(steps, 1.0)
-    stops = np.linspace(0, along[-1], _SAMPLES)
+    stops = even_stops(along[-1], _SAMPLES)
     before = stops // step_m * step_m
-    here, start, end = np.split(points_at(line, np.concatenate([stops, before, before + step_m]), along), 3)
+    here, start, end = points_at(line, np.concatenate([stops, before, before + step_m]), along).reshape(3, -1, 2)
     precision = float((nearest_on_segments(here, start, end)[0] <= _HIT_M).mean())
     return 2 * precision / (1 + precision)
 

@@ -1,11 +1,12 @@
 """From a centre line to the line that the device would have recorded: its offset carried in, and corners rounded."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from groundway.geo.arrays import Floats
-from groundway.geo.lines import distances_along, points_at
+from groundway.geo.lines import distances_along, even_stops, points_at
 from groundway.recovery.network.options import Option
 from groundway.recovery.network.scene import Scene
 
@@ -19,7 +20,7 @@ def drawn(scene: Scene, option: Option, shape: Mapping[str, float]) -> Floats:
     along = distances_along(option.xy)
     if option.kind == "free" or along[-1] < 1:
         return scene.ends
-    stops = np.linspace(0, along[-1], int(min(along[-1] / _STEP_M, _MAX_POINTS)) + 3)
+    stops = even_stops(along[-1], int(min(along[-1] / _STEP_M, _MAX_POINTS)) + 3)
     width_m = shape["rounding_m"] + shape["rounding_per_step"] * scene.step_m
     line = _rounded(points_at(option.xy, stops, along), width_m / stops[1], shape["rounding_cap_m"])
     if option.anchors:
@@ -34,7 +35,7 @@ def _rounded(line: Floats, width: float, cap_m: float) -> Floats:
     reach = min(int(2.5 * width) + 1, len(line) - 1)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
     # Mirrored through each end, so that the ends stay where they are.
-    padded = np.vstack([2 * line[0] - line[reach:0:-1], line, 2 * line[-1] - line[-2 : -reach - 2 : -1]])
+    padded = np.concatenate([2 * line[0] - line[reach:0:-1], line, 2 * line[-1] - line[-2 : -reach - 2 : -1]])
     shift = np.column_stack([np.convolve(axis, kernel / kernel.sum(), "valid") for axis in padded.T]) - line
     return np.asarray(line + shift * (cap_m / np.maximum(np.hypot(*shift.T), cap_m))[:, None])
 
@@ -43,7 +44,7 @@ def _expected_offsets(scene: Scene, option: Option, line: Floats, stops: Floats,
     """Kriging from the matched fixes. An offset is GPS drift, which keeps its compass direction, plus the lane
     or pavement, which keeps its side of the way; each fades with distance."""
     at_m, rightward, seen_m = _sideways_offsets(scene, option, stops[-1])
-    steps = np.gradient(line, axis=0)
+    steps = np.concatenate([line[1:], line[-1:]]) - np.concatenate([line[:1], line[:-1]])
     right = steps[:, ::-1] * [1, -1] / np.maximum(np.hypot(*steps.T), 1e-9)[:, None]
 
     def covariance(places_m: Floats, directions: Floats) -> Floats:
@@ -61,9 +62,9 @@ def _sideways_offsets(scene: Scene, option: Option, length_m: float) -> tuple[Fl
     rows = []
     for anchor, lead, sign in zip(option.anchors or (), (scene.lead_in, scene.lead_out), (1, -1), strict=True):
         for fix, snap, against in anchor.matches:
-            angle = np.radians(snap.heading_deg)
-            right = np.array([np.cos(angle), -np.sin(angle)]) * (-sign if against else sign)
-            back_m = np.hypot(*(lead[-1] - lead[fix]))
-            rows.append([-back_m if sign > 0 else length_m + back_m, *right, (lead[fix] - snap.xy) @ right])
+            angle, facing = math.radians(snap.heading_deg), -sign if against else sign
+            east, north = facing * math.cos(angle), -facing * math.sin(angle)
+            back_m, (x, y) = math.dist(lead[-1].tolist(), lead[fix].tolist()), (lead[fix] - snap.xy).tolist()
+            rows.append([-back_m if sign > 0 else length_m + back_m, east, north, x * east + y * north])
     table = np.array(rows)
     return table[:, 0], table[:, 1:3], table[:, 3]

@@ -1,8 +1,10 @@
 """Each kind of evidence as a number that counts against a path. A path's cost is their weighted sum."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +27,7 @@ _BRISK_KMH = np.array([_FASTER_CLASSES.get(name, 20) for name in ROAD_CLASSES]) 
 
 def scale_m(scene: Scene) -> float:
     """The extra travel that costs one unit. People accept longer detours on longer trips."""
-    return float(100 * np.sqrt(max(scene.straight_m, 200.0) / 500))
+    return 100 * math.sqrt(max(scene.straight_m, 200.0) / 500)
 
 
 def either_way(shares: Floats) -> Floats:
@@ -167,7 +169,7 @@ def anchor_terms(anchor: Anchor) -> Terms:
     }
 
 
-def length_terms(scene: Scene, length_m: Floats) -> dict[str, Floats]:
+def length_terms(scene: Scene, length_m: Floats | float) -> dict[str, Any]:
     """How badly each length fits the elapsed time, or the distance that a sensor measured."""
     length_m = np.maximum(length_m, 1.0)
     if scene.gap.length_m:

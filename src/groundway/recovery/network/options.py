@@ -124,7 +124,7 @@ def _length_cost(scene: Scene, length_m: Floats, weights: Weights) -> Floats:
 
 
 def _whole_length_terms(scene: Scene, length_m: float) -> Terms:
-    return {name: float(value[0]) for name, value in length_terms(scene, np.array([length_m])).items()}
+    return {name: float(value) for name, value in length_terms(scene, length_m).items()}
 
 
 def _off_network(scene: Scene, kind: Literal["free", "history"], xy: Floats, terms: Terms, weights: Weights) -> Option:

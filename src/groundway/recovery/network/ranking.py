@@ -38,7 +38,7 @@ def rank(options: list[Option], sharpness: float) -> list[Ranked]:
 
 def _overlaps(lines: list[Floats]) -> Floats:
     """The F1 of the shares that each pair of lines have near one another."""
-    cell_m = max(_CELL_M, max(float(np.ptp(line, axis=0).sum()) for line in lines) / _MAX_SAMPLES)
+    cell_m = max(_CELL_M, float(np.ptp(np.concatenate(lines), axis=0).sum()) / _MAX_SAMPLES)
     samples = [resample(line, cell_m) for line in lines]
     offsets = offsets_of(np.array([len(points) for points in samples]))
     cells = np.floor(np.vstack(samples) / cell_m).astype(np.int64) @ [_ROW, 1]
