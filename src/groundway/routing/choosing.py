@@ -1,6 +1,5 @@
 """A model picks among the routes that code has found, and explains from their measured facts."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,12 +9,12 @@ from groundway.maps.search import Path
 from groundway.models.chat import ChatModel, Message
 from groundway.models.prompts import load_prompt, quoted
 from groundway.models.structured import UnusableReply, parse_reply
+from groundway.planning.reasons import Shown, flaw
 from groundway.routing.gains import Gain
 
 _LETTERS = "ABC"
 _REPLY_TOKENS = 160
 _LONGEST_REASON = 240
-_FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 
 
 class Option(NamedTuple):
@@ -47,13 +46,13 @@ def choose(model: ChatModel, wish: str, options: Sequence[Option], plain: Path, 
         reply = _ask(model, text, list(facts))
     except UnusableReply as error:
         return Choice(0, None, f"{error} The route is the one that scored best.")
-    # A figure of another option would pass for a fact of this one.
-    known = _figures(f"{wish} {plain_facts} {facts[reply.choice]}")
-    known |= {abs(one - other) for one in _figures(plain_facts) for other in _figures(facts[reply.choice])}
-    if invented := sorted(_figures(reply.reason) - known):
-        note = f"The model's reason was left out: {invented[0]:g} is not among the measured facts of its choice."
-        return Choice(_LETTERS.index(reply.choice), None, note)
-    return Choice(_LETTERS.index(reply.choice), " ".join(reply.reason.split())[:_LONGEST_REASON] or None, None)
+    picked = _LETTERS.index(reply.choice)
+    shown = {letter: Shown(facts[letter], option.path.length_m) for letter, option in zip(facts, options, strict=False)}
+    differences = [round(gain.route) - round(gain.shortest) for gain in options[picked].gains]
+    differences.append(round(options[picked].path.length_m) - round(plain.length_m))
+    if wrong := flaw(reply.reason, reply.choice, shown, f"{wish} {plain_facts} {differences}"):
+        return Choice(picked, None, f"The model's reason was left out: {wrong}.")
+    return Choice(picked, " ".join(reply.reason.split())[:_LONGEST_REASON] or None, None)
 
 
 def _ask(model: ChatModel, text: str, letters: list[str]) -> _Reply:
@@ -78,7 +77,3 @@ def _facts(length_m: float, amounts: list[tuple[Gain, float]], plain_m: float | 
         if gain.stance != "detail"
     ]
     return ", ".join([f"{length_m:.0f} m long{extra}", *shown])
-
-
-def _figures(text: str) -> set[float]:
-    return {float(figure.replace(",", "")) for figure in _FIGURE.findall(text)}

@@ -108,6 +108,14 @@ def test_an_unusable_choice_falls_back_to_the_best_and_says_so(grid, reply, faul
     assert recovery.details["faults"] == {fault: 1}
 
 
+def test_a_choice_made_for_a_false_reason_falls_back_to_the_best_and_says_so(grid):
+    offered = ranked(grid[1])
+    recovery = choose_among(grid[1], offered, Asker(ScriptedModel({"choice": "B", "reason": "It has a 93% chance."})))
+    assert recovery.candidates == offered.candidates
+    assert "false reason (93 is not among" in recovery.reason
+    assert recovery.details["faults"] == {"false_reasons": 1}
+
+
 def test_choose_offers_the_networks_candidates(grid):
     recovery, model = solve(grid, "choose", {"choice": "A", "reason": "Best."})
     assert np.array_equal(recovery.candidates[0].lat, get_method("network")(*grid[1:]).candidates[0].lat)

@@ -30,6 +30,7 @@ _FAULTS = {
     "cut_off": "Cut-off replies",
     "broken_json": "Broken replies",
     "invented_ids": "Invented ids",
+    "false_reasons": "False reasons",
     "unsound_plans": "Plans sent back or mended",
     "mended": "Cases mended",
 }

@@ -8,6 +8,7 @@ from groundway.geo.frame import Frame
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel, Message
 from groundway.planning.asking import Asker, object_schema
+from groundway.planning.reasons import Shown, flaw
 from groundway.recovery.method import Candidate, Gap, Recovery
 from groundway.recovery.methods.motion import describe_gap
 from groundway.recovery.methods.wording import by_streets, course
@@ -32,17 +33,25 @@ def choose(gap: Gap, street_map: Map, /, *, model: ChatModel, seed: int = 0, max
 
 
 def choose_among(gap: Gap, ranked: Recovery, asker: Asker) -> Recovery:
-    """`ranked`, with the model's pick moved to the front. A reply that can't be used leaves the order as it is."""
+    """`ranked`, with the model's pick moved to the front. A reply that is unusable or untrue leaves the order."""
     if not ranked.candidates:
         return ranked
     if len(ranked.candidates) == 1:
         return Recovery(ranked.candidates, f"{ranked.reason}; the only candidate, so the model was not asked")
     offered = dict(zip(_LETTERS, ranked.candidates, strict=False))
-    reply = _ask(asker, gap, offered)
+    shown = {
+        letter: Shown(", ".join(_facts(gap, candidate)), candidate.length_m, candidate.confidence or 0.0)
+        for letter, candidate in offered.items()
+    }
+    reply = _ask(asker, gap, shown)
     letter = reply.choice.strip().upper() if reply else ""
     if reply is None or letter not in offered:
         asker.faults["invented_ids"] += reply is not None
         reason = f"the reply of {asker.model.name} could not be used, so this is the best-ranked candidate"
+        return Recovery(ranked.candidates, reason, asker.details() | {"rank": None})
+    if wrong := flaw(reply.reason, letter, shown, describe_gap(gap)):
+        asker.faults["false_reasons"] += 1
+        reason = f"{asker.model.name} chose route {letter} for a false reason ({wrong}), so this is the best-ranked one"
         return Recovery(ranked.candidates, reason, asker.details() | {"rank": None})
     rank, why = _LETTERS.index(letter) + 1, " ".join(reply.reason.split())[:_LONGEST_REASON] or "no reason given"
     others = [candidate for candidate in ranked.candidates if candidate is not offered[letter]]
@@ -50,8 +59,8 @@ def choose_among(gap: Gap, ranked: Recovery, asker: Asker) -> Recovery:
     return Recovery((offered[letter], *others), reason, asker.details() | {"rank": rank})
 
 
-def _ask(asker: Asker, gap: Gap, offered: dict[str, Candidate]) -> _Choice | None:
-    routes = [f"{letter}: {', '.join(_facts(gap, candidate))}" for letter, candidate in offered.items()]
+def _ask(asker: Asker, gap: Gap, offered: dict[str, Shown]) -> _Choice | None:
+    routes = [f"{letter}: {route.facts}" for letter, route in offered.items()]
     task = "\n".join([f"Activity: {gap.activity}", describe_gap(gap), "Routes:", *routes])
     messages = [Message("system", asker.prompt("groundway.recovery.methods", "choose")), Message("user", task)]
     schema = object_schema(
