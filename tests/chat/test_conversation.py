@@ -27,6 +27,27 @@ def test_earlier_answers_are_replayed_without_traces_or_corrections():
     assert [call.seed for call in model.calls] == [7, 7]
 
 
+@pytest.mark.parametrize(
+    "invented",
+    [
+        "About 4,200 people live here",
+        "It has 9,000 residents per km²",
+        "The population is 4,200",
+        "It has three hotels",
+    ],
+)
+def test_a_figure_for_something_uncounted_gets_a_caution_and_no_contradiction(invented):
+    brief = town_brief(population={"residents": None})
+    for name in ["population_density_per_km2", "people_per_building", "poi_per_1000_residents"]:
+        brief["indicators"][name] = None
+    model = ScriptedModel([f"{RIGHT} {invented}. Families of 4 people like cafés."])
+    answer = Conversation(brief, model=model).ask("So?")
+    assert [line.split(". The data does not count")[0] for line in answer.corrections] == [
+        f'Caution: "{invented}" is not from the data'
+    ]
+    assert "contradicted" not in {claim.verdict for claim in answer.claims}
+
+
 def test_the_model_is_told_of_a_false_premise_before_it_answers():
     conversation, model = talk("No.")
     answer = conversation.ask(FALSE_PREMISE)

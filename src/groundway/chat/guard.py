@@ -11,6 +11,7 @@ from groundway.models.prompts import load_prompt
 Checked = TypeVar("Checked", Claim, Premise)
 
 _ABSENCE = re.compile(r"\blists no\b")
+_UNCOUNTED = re.compile(r"The data does not count [^.]*\.")
 
 
 def contradicted(checked: Iterable[Checked]) -> list[Checked]:
@@ -33,12 +34,18 @@ def rewrite_request(claims: Sequence[Claim]) -> str:
 
 
 def corrections(premises: Sequence[Premise], claims: Sequence[Claim]) -> tuple[str, ...]:
-    """One line for each thing in the question or the answer that the brief contradicts."""
+    """One line for each thing in the question or the answer that the brief contradicts, or has no figure for."""
     in_question = [
         f'The question assumes "{text}", which is wrong. {fact}' for text, fact in _findings(contradicted(premises))
     ]
     in_answer = [f'Correction: "{text}" is wrong. {fact}' for text, fact in _findings(contradicted(claims))]
-    return (*in_question, *in_answer)
+    invented = [claim for claim in claims if (claim.verdict, claim.label) == ("unchecked", "H")]
+    cautions = [
+        f'Caution: "{text}" is not from the data. {uncounted[0]}'
+        for text, fact in _findings(invented)
+        if (uncounted := _UNCOUNTED.search(fact))
+    ]
+    return (*in_question, *in_answer, *cautions)
 
 
 def sentence(text: str) -> str:

@@ -126,7 +126,16 @@ def _figure(sentence: Sentence, quantity: Quantity, facts: Facts) -> Finding | N
     if suspects:
         holds = _any_fits(number, [figure.value for figure in suspects])
         return found(term, holds, suspects[0].field, suspects[0].evidence)
+    if facts.value("residents") is None and _needs_residents(quantity):
+        return found(term, None, None, "The data does not count residents.", undecided="H")
     return None
+
+
+def _needs_residents(quantity: Quantity) -> bool:
+    if quantity.of or quantity.per:
+        return "residents" in (quantity.of, quantity.per)
+    meanings = [MEASURES.get(reading) for name in quantity.names for reading in readings_of(name)[:1]]
+    return quantity.tight and any(measure and measure.of == "residents" for measure in meanings)
 
 
 def _distinctive(number: Number) -> bool:
