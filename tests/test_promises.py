@@ -22,7 +22,7 @@ from groundway.web.settings import Settings
 def parameters(name, function):
     yield name
     for place, parameter in enumerate(inspect.signature(function).parameters.values()):
-        position = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+        position = "keyword" if parameter.kind >= parameter.KEYWORD_ONLY else place
         default = "" if parameter.default is parameter.empty else f" = {parameter.default!r}"
         if parameter.name != "self":
             yield f"{name}({position}: {parameter.name}{default})"
@@ -39,8 +39,8 @@ def python_names():
             yield from parameters(f"{name}.__init__", value)  # the rest are made by functions, never by users
         fields = [field.name for field in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []
         for member in sorted({*vars(value), *fields}):
-            if not member.startswith("_"):
-                found = getattr(value, member, None)
+            found = getattr(value, member, None)
+            if not member.startswith("_") and not (found.__doc__ or "").startswith("Internal:"):
                 yield from parameters(f"{name}.{member}", found) if inspect.isroutine(found) else [f"{name}.{member}"]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from groundway.errors import InputError
-from groundway.places.layers import Layer
+from groundway.places.layers import Layer, check_layer, parse_layer
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, write_raster
@@ -65,7 +65,7 @@ def test_a_raster_is_weighted_by_area_and_keeps_negative_values(tmp_path):
 
 
 def test_a_spec_names_its_column_and_statistic(table):
-    assert Layer.parse(f"green={table},statistic=max,column=Score") == Layer("green", table, "Score", "max")
+    assert parse_layer(f"green={table},statistic=max,column=Score") == Layer("green", table, "Score", "max")
 
 
 @pytest.mark.parametrize(
@@ -81,4 +81,4 @@ def test_a_spec_names_its_column_and_statistic(table):
 )
 def test_a_bad_layer_is_refused_in_words(table, spec, words):
     with pytest.raises(InputError, match=words):
-        Layer.parse(spec.format(table)).check()
+        check_layer(parse_layer(spec.format(table)))

@@ -71,6 +71,7 @@ def brief(
         raise InputError("--entrance belongs to a single place. Give one place, or leave it out.")
     from groundway.api import brief as api
     from groundway.maps.sources import open_map
+    from groundway.places.layers import parse_layer
 
     options: dict[str, Any] = {
         "distance_m": distance,
@@ -79,7 +80,7 @@ def brief(
         "population_year": population_year,
         "published": published,
         "nearest_limit_m": nearest_limit,
-        "layers": [api.Layer.parse(spec) for spec in layer or ()],
+        "layers": [parse_layer(spec) for spec in layer or ()],
         "seed": seed,
     }
     api.check_request(output, place_count=len(places or ()), inputs=[map_file, points], **options)

@@ -22,7 +22,7 @@ class Map:
         self._overpass_url = overpass_url
 
     def covering(self, box: Box, *, streets_only: bool = False) -> MapStore:
-        """A store with all that this map has in `box`. `streets_only` keeps a request to Overpass small."""
+        """Internal: a store with all that this map has in `box`. `streets_only` keeps a request to Overpass small."""
         if self.store is not None:
             return self.store
         from groundway.maps.overpass import fetched_store
@@ -30,7 +30,7 @@ class Map:
         return fetched_store(box, self._overpass_url, streets_only=streets_only)
 
     def refuse_bulk(self, count: int, items: str, *, parallel: bool = False) -> None:
-        """Raise if a batch of this many `items` would go to Overpass, whose public servers forbid that."""
+        """Internal: raise if a batch of this many `items` would go to Overpass, whose public servers forbid that."""
         remedy = "Get an extract with `groundway map download NAME`, and pass it as --map."
         if self.store is None and count > MOST_ITEMS_WITHOUT_EXTRACT:
             raise LimitError(

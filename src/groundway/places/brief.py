@@ -92,6 +92,7 @@ class Brief:
         return tuple(self._evidence.warnings if self._evidence else self._fields.get("warnings") or ())
 
     def blocks(self) -> "list[Block]":
+        """Internal: the report, before it becomes text or HTML."""
         from groundway.places.report import brief_blocks
 
         return brief_blocks(self._fields, self.warnings)

@@ -30,6 +30,7 @@ class Comparison:
         return {"briefs": [brief.to_dict() for brief in self.briefs]}
 
     def blocks(self) -> list[Block]:
+        """Internal: the report, before it becomes text or HTML."""
         fields, names = [brief.to_dict() for brief in self.briefs], self._names()
         methods = {
             (*(entry["retrieval_method"].get(key) for key in ("network_distance_m", "block_depth_m")),)

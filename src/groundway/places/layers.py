@@ -38,57 +38,53 @@ class Layer:
             raise InputError(f"Unknown statistic {self.statistic!r}. Choose one of: {', '.join(STATISTICS)}.")
         if not is_url(os.fspath(self.source)):  # workers may run in another folder
             object.__setattr__(self, "source", user_path(self.source).absolute())
-        if self.column and not self._has_points:
+        if self.column and not _has_points(self):
             raise InputError(f"The layer {self.name} is read as a raster, which has no columns. Leave the column out.")
 
-    @classmethod
-    def parse(cls, spec: str) -> "Layer":
-        """From NAME=SOURCE[,column=COLUMN][,statistic=STATISTIC]."""
-        name, _, source = spec.partition("=")
-        options = {}
-        while option := _SPEC_OPTION.search(source):
-            options[option[1]], source = option[2], source[: option.start()]
-        if not source:
-            raise InputError(f"{spec!r} is not a layer. Write NAME=FILE, then ,column=C or ,statistic=S if needed.")
-        return cls(name.strip(), source, **options)
 
-    @property
-    def location(self) -> str:
-        return os.fspath(self.source)
+def parse_layer(spec: str) -> Layer:
+    """From NAME=SOURCE[,column=COLUMN][,statistic=STATISTIC]."""
+    name, _, source = spec.partition("=")
+    options = {}
+    while option := _SPEC_OPTION.search(source):
+        options[option[1]], source = option[2], source[: option.start()]
+    if not source:
+        raise InputError(f"{spec!r} is not a layer. Write NAME=FILE, then ,column=C or ,statistic=S if needed.")
+    return Layer(name.strip(), source, **options)
 
-    @property
-    def _has_points(self) -> bool:
-        return not is_url(self.location) and Path(self.location).suffix.lower() in (*TABLE_SUFFIXES, *VECTOR_SUFFIXES)
 
-    def check(self) -> None:
-        if self._has_points:
-            self._points()
-            return
-        with open_raster(self.location):
-            pass
+def check_layer(layer: Layer) -> None:
+    if _has_points(layer):
+        _points(layer)
+        return
+    with open_raster(os.fspath(layer.source)):
+        pass
 
-    def estimate(self, area: Any) -> dict[str, Any]:
-        """The brief's entry for an area in degrees. The value is null where the layer has nothing to say."""
-        weights: Floats
-        if self._has_points:
-            values = self._points().values_in(area)
-            weights, covered = np.ones(len(values)), self._points().extent_meets(area)
-        else:
-            values, weights, _ = read_cells(self.location, area)
-            covered = False
-        known = np.isfinite(values)
-        # No points is a true zero only where the layer has data around; otherwise nobody looked here.
-        is_zero = covered and not len(values) and self.statistic in ("sum", "count")
-        value = _statistic(self.statistic, values[known], weights[known]) if known.any() else 0 if is_zero else None
-        return {
-            "value": value,
-            "statistic": self.statistic,
-            "count": int(known.sum()),
-            "source": short_name(self.location),
-        }
 
-    def _points(self) -> Any:
-        return load_points(Path(self.location), self.column, counting=self.statistic == "count")
+def estimate(layer: Layer, area: Any) -> dict[str, Any]:
+    """The brief's entry for an area in degrees. The value is null where the layer has nothing to say."""
+    weights: Floats
+    location = os.fspath(layer.source)
+    if _has_points(layer):
+        values = _points(layer).values_in(area)
+        weights, covered = np.ones(len(values)), _points(layer).extent_meets(area)
+    else:
+        values, weights, _ = read_cells(location, area)
+        covered = False
+    known = np.isfinite(values)
+    # No points is a true zero only where the layer has data around; otherwise nobody looked here.
+    is_zero = covered and not len(values) and layer.statistic in ("sum", "count")
+    value = _statistic(layer.statistic, values[known], weights[known]) if known.any() else 0 if is_zero else None
+    return {"value": value, "statistic": layer.statistic, "count": int(known.sum()), "source": short_name(location)}
+
+
+def _has_points(layer: Layer) -> bool:
+    location = os.fspath(layer.source)
+    return not is_url(location) and Path(location).suffix.lower() in (*TABLE_SUFFIXES, *VECTOR_SUFFIXES)
+
+
+def _points(layer: Layer) -> Any:
+    return load_points(Path(layer.source), layer.column, counting=layer.statistic == "count")
 
 
 def _statistic(name: str, values: Floats, weights: Floats) -> float:

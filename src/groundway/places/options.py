@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from groundway.errors import InputError, LimitError
-from groundway.places.layers import Layer
+from groundway.places.layers import Layer, check_layer
 from groundway.places.population import PopulationSource, population_source
 from groundway.support.files import PathLike
 
@@ -46,13 +46,13 @@ class BriefOptions:
     @property
     def sources(self) -> list[str]:
         """The files and URLs that the figures come from, apart from the map."""
-        return [source for source in (self.population.raster, *(layer.location for layer in self.layers)) if source]
+        return [source for source in (self.population.raster, *(str(layer.source) for layer in self.layers)) if source]
 
     def check_sources(self) -> None:
         """Raise now, before the map is searched, if a source that the user named can't be read."""
         self.population.check()
         for layer in self.layers:
-            layer.check()
+            check_layer(layer)
 
 
 def brief_options(

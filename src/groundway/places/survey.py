@@ -14,6 +14,7 @@ from groundway.places.contents import buildings_in, pois_in
 from groundway.places.evidence import Evidence
 from groundway.places.fields import published_fields, with_new_fields
 from groundway.places.honesty import warnings_for
+from groundway.places.layers import estimate
 from groundway.places.location import Location, location_on_map
 from groundway.places.options import BriefOptions
 from groundway.places.surroundings import study_surroundings
@@ -39,7 +40,7 @@ def survey(street_map: Map, point: LatLon, options: BriefOptions, entrances: Seq
     fields = published_fields(catchment, pois, buildings, residents, location, options)
     if surroundings:
         fields = with_new_fields(fields, catchment, pois, residents, location, surroundings, options) | {
-            "estimates": {layer.name: layer.estimate(area_deg) for layer in options.layers},
+            "estimates": {layer.name: estimate(layer, area_deg) for layer in options.layers},
             "warnings": warnings,
             "data": {"map_date": store.info.data_date, "map_hash": store.info.sha256[:12], "credits": credits},
         }

@@ -111,6 +111,7 @@ class Route:
         return [*lines, *places, _point_feature(*self.points[0], role="origin", label="Start")]
 
     def blocks(self, *, notes: bool = True) -> list[Block]:
+        """Internal: the report, before it becomes text or HTML."""
         blocks: list[Block] = [Text(self._comparison)]
         if self.preference != Preference():
             blocks.append(Text(f"Preference ({self.reading.reader}): {self.preference}"))

@@ -27,7 +27,7 @@ class Recording:
     _document: Document = field(repr=False)
 
     def output_name(self, format: str | None = None) -> str:
-        """The name of the filled file: the input's, with another suffix if the format changes."""
+        """Internal: the name of the filled file: the input's, with another suffix if the format changes."""
         return name_for(self.path.name if self.path else "track", self.format, format)
 
     def write(self, path: PathLike, insertions: Insertions = ()) -> None:
