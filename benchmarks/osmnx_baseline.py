@@ -27,8 +27,14 @@ POI_KEYS = ["amenity", "shop", "leisure"]
 def write_xml(extract: Path, folder: Path) -> None:
     """OSMnx reads only XML, and filters no ways: write all.osm and walk.osm."""
     with osmium.SimpleWriter(folder / "all.osm", overwrite=True) as writer:
-        for item in osmium.FileProcessor(extract):
-            writer.add(item)
+        whole_ways = set()
+        for item in osmium.FileProcessor(extract).with_locations():
+            if item.is_way():
+                if not all(node.location.valid() for node in item.nodes):
+                    continue  # OSMnx fails on a relation with a clipped way
+                whole_ways.add(item.id)
+            if not item.is_relation() or all(part.ref in whole_ways for part in item.members if part.type == "w"):
+                writer.add(item)
     with osmium.BackReferenceWriter(folder / "walk.osm", ref_src=extract, overwrite=True) as writer:
         numbers = count(1)
         for way in _ways(extract):
