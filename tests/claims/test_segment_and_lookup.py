@@ -16,6 +16,8 @@ from helpers.claims import town
         ["It offers a mix of food, health and leisure (e.g., 3 gyms, 2 pools)."],
         ["Coverage is 0.58.", "It covers approx. 3 ha."],
         ["The data suggests that it is dense."],
+        ["There are no pharmacies,", "and hardly anyone lives here."],
+        ["Cafés, bars, and shops are common."],
     ],
 )
 def test_figures_are_cut_from_what_is_made_of_them(claims):
@@ -41,6 +43,11 @@ def test_a_broad_subject_brings_its_things_and_distances():
     facts = facts_for(brief, "Is it good for cooking?")
     assert "The nearest supermarket is a walk of 1,200 m away." in facts
     assert "By category: restaurant 40, cafe 25." in facts
+
+
+@pytest.mark.parametrize("question", ["Is it good for children?", "And for the kids?", "Is it right for families?"])
+def test_a_subject_is_found_inside_a_linking_phrase(question):
+    assert facts_for(town(), question) == facts_for(town(), "What about children?") != []
 
 
 def test_what_is_unknown_is_said_to_be_and_what_is_not_covered_gives_nothing():

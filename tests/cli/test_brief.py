@@ -90,6 +90,13 @@ def test_two_places_stand_side_by_side(cli, town, tmp_path):
     assert (tmp_path / "a.html").read_text(encoding="utf-8").count("Within 100 m on foot") == 2
 
 
+def test_a_warning_about_one_of_two_places_names_it(cli, town):
+    inside, beyond = at(500, 500), at(-120, 500)
+    warnings = cli("brief", inside, beyond, "--map", town, "--distance", 100, "--json").err.splitlines()
+    assert [line.startswith(f"Warning for {beyond}: ") for line in warnings if "moved" in line] == [True]
+    assert any(line.startswith("Warning: Residents are unknown") for line in warnings)
+
+
 @pytest.mark.parametrize(
     "reply", [(200, '{"elements": [], "remark": "runtime error: Query timed out"}'), (504, "<html>")]
 )

@@ -26,7 +26,7 @@ def facts_for(brief: Mapping[str, Any], question: str) -> list[str]:
 
 def facts_about(facts: Facts, text: str, *, known_only: bool = False) -> list[str]:
     """With `known_only`, what the brief doesn't count is passed over in silence."""
-    terms = [term for sentence in read_sentences(text, facts.words) for term in sentence.terms]
+    terms = [each for term in _terms(text, facts) for each in (term, *_topics_within(term, facts))]
     if known_only:
         terms = [term for term in terms if not term.has("thing") or facts.words.things[term.role("thing")].tags]
     return list(dict.fromkeys(sentence for term in terms for sentence in _on_term(term, facts)))
@@ -36,6 +36,16 @@ def overview(facts: Facts) -> list[str]:
     """The brief's main figures."""
     names = ("residents", "density", "buildings", "coverage", "footprint", "road_density", "pois", "poi_rate")
     return [facts.sentence(name) for name in names if facts.value(name) is not None]
+
+
+def _terms(text: str, facts: Facts) -> list[Term]:
+    return [term for sentence in read_sentences(text, facts.words) for term in sentence.terms]
+
+
+def _topics_within(term: Term, facts: Facts) -> list[Term]:
+    """The checker reads "for children" as one linking phrase, which hides its subject."""
+    words = term.text.split() if term.has("link") else []
+    return [inner for word in words[1:] for inner in _terms(word, facts) if inner.has("topic")]
 
 
 def _on_term(term: Term, facts: Facts) -> Iterator[str]:

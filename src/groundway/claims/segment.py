@@ -11,8 +11,8 @@ _COUNT = r"""(?:(?:only|just|about|over|around)\s)? \**
 _CUT = re.compile(
     rf"""; \s+
     | ,[*"”]* \s+ (?=(?:but|while|whereas|although|though|yet|so|which|because|with|as\ well\ as
-        |and\ (?:the|it|there|a|its)|suggesting|indicating|making|meaning|reflecting|offering|providing|ensuring
-        |leaving|allowing|supporting)\b)
+        |and\ (?:the|it|there|a|its|you|they|this|these|nobody|everyone|everything|nothing|hardly|almost)
+        |suggesting|indicating|making|meaning|reflecting|offering|providing|ensuring|leaving|allowing|supporting)\b)
     | , \s+ (?=(?:and\ |plus\ )?{_COUNT})
     | (?<![,\s]) \s+ (?=(?:and|plus)\ {_COUNT}|but\b|whereas\b|suggests?\ |indicates\ )
     | (?<=\d\)) ,? \s+ (?=(?:and\ )?[\w ]{{3,30}}\(\d)

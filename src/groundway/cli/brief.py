@@ -111,7 +111,8 @@ def _show_places(street_map: "Map", places: list[str], options: Any, output: Pat
     elif not output:
         return show(result.to_text())
     for warning in dict.fromkeys(warning for each in found for warning in each.warnings):
-        warn(f"Warning: {warning}")
+        about = [place.strip() for place, each in zip(places, found, strict=True) if warning in each.warnings]
+        warn(f"Warning: {warning}" if len(about) == len(places) else f"Warning for {' and '.join(about)}: {warning}")
     return None
 
 

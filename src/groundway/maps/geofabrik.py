@@ -12,7 +12,7 @@ from groundway.maps.themes import plain_name
 from groundway.support import net
 
 INDEX_URL = "https://download.geofabrik.de/index-v1-nogeom.json"
-_REMEDY = "Try again later, or download an extract yourself and pass it with --map."
+_REMEDY = "You can download an extract yourself and pass it with --map."
 
 
 class Region(NamedTuple):

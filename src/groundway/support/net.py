@@ -36,7 +36,8 @@ def ensure_allowed(url: str, service: str, remedy: str = "") -> None:
     except ValueError as error:
         raise ServiceError(f"The address of {service} is not a URL: {error}.") from error
     if is_offline() and not is_loopback(host):
-        raise ServiceError(f"groundway is offline, so it won't contact {service} at {host}. {remedy}".strip())
+        cause = f"groundway is offline (--offline or GROUNDWAY_OFFLINE), so it won't contact {service} at {host}."
+        raise ServiceError(f"{cause} {remedy}".strip())
 
 
 @contextmanager
