@@ -168,6 +168,14 @@ def test_the_report_holds_every_table_and_a_map_of_each_case(bench, grid_set, tm
     assert [row["Cases"] for row in rows(tmp_path / "common" / "summary.csv")] == ["3", "3"]
 
 
+def test_a_score_that_is_no_number_is_refused_and_never_averaged(bench, tmp_path):
+    header, record, *_ = map(json.loads, (SAMPLES / "run-v1.jsonl").read_text(encoding="utf-8").splitlines())
+    record["scores"]["dense_pot"] = float("nan")
+    (tmp_path / "run.jsonl").write_text(f"{json.dumps(header)}\n{json.dumps(record)}\n")
+    refused = bench("report", tmp_path / "run.jsonl", "-o", tmp_path / "report")
+    assert refused.code == 1 and "Line 2" in refused.err and "dense_pot" in refused.err
+
+
 def test_the_dry_run_sizes_every_context(bench, grid_set):
     lines = [line.rsplit(maxsplit=3) for line in bench("prompts", grid_set, "--sample", 1).out.splitlines()[1:]]
     means = {name: int(mean) for name, _, mean, _ in lines}

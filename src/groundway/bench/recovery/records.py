@@ -45,7 +45,7 @@ class Call(BaseModel):
     error: str | None = None
 
 
-class Scores(BaseModel):
+class Scores(BaseModel, allow_inf_nan=False):
     dense_pot: float
     dense_precision: float
     pot_f1: float
