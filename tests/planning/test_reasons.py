@@ -33,6 +33,7 @@ def test_a_true_reason_passes(reason):
     [
         ("Route B has the highest likelihood percentage (11%).", "does not have the highest likelihood"),
         ("It's the shortest way.", "not the shortest"),
+        ("It has the right speed and the shortest distance.", "not the shortest"),
         ("A likelihood of 55% speaks for it.", "55 is not among"),
         ("It is 1.3 km long.", "1.3 is not among"),
         ("It needs 1 km/h.", "1 is not among"),

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 _FIGURE = re.compile(r"(\d+(?:,\d{3})*(?:\.(\d+))?)(\s*(?:km(?!/h)|kilomet))?")
-_SHORTEST = re.compile(r"(?:\b(?:is|has|being|having|offers)|'s) the shortest", re.I)
+_SHORTEST = re.compile(r"(?:\b(?:is|has|being|having|offers)|'s) the shortest|and the shortest distance", re.I)
 # "Most likely" is left alone: it is how the question is put, and says no more than "my choice".
 _LIKELIEST = re.compile(r"\b(?:has|having|with|due to|and) the (?:highest|best) (?:likelihood|probability)", re.I)
 
