@@ -12,6 +12,7 @@ import re
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -98,9 +99,10 @@ def main():
     arguments.folder.mkdir(parents=True, exist_ok=True)
     os.environ["GROUNDWAY_CACHE"] = str(arguments.folder / "cache")
     paths = {1: arguments.map} | {copies: arguments.folder / f"x{copies}.osm.pbf" for copies in arguments.copies}
-    for copies, path in paths.items():
-        if not path.exists():
-            tile(arguments.map, path, copies)
+    with ProcessPoolExecutor(1) as elsewhere:  # a child's peak memory starts from this process's, so keep that low
+        for copies, path in paths.items():
+            if not path.exists():
+                elsewhere.submit(tile, arguments.map, path, copies).result()
     if arguments.tile_only:
         return
     rows = {copies: compile_once(path, arguments.folder / f"x{copies}.json") for copies, path in paths.items()}
