@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import signal
 import sys
 import threading
 import time
@@ -108,7 +109,7 @@ class Processes:
 
     def submit(self, items: Sequence[Any]) -> Any:
         # Workers start on demand, so here.
-        with nullcontext() if b"__main__" in self._pickled_work else _main_script_hidden():
+        with _interrupts_held(), nullcontext() if b"__main__" in self._pickled_work else _main_script_hidden():
             try:
                 return self._executor.submit(_run_in_worker, items)
             except BrokenExecutor:
@@ -138,13 +139,26 @@ def _main_script_hidden() -> Iterator[None]:
             sys.modules["__main__"] = script
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker inherits this, so that Ctrl-C while it starts waits for `_become_worker` and prints no traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
+
+
 _worker = threading.local()
 
 
 def _become_worker(pickled_work: bytes) -> None:
-    import signal
-
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, with no traceback
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     _worker.pickled_work = pickled_work
 
