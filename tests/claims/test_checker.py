@@ -88,6 +88,19 @@ def test_the_fields_beyond_the_published_ones_are_checked(right, wrong):
     assert (verdict(right, brief), verdict(wrong, brief)) == ("supported", "contradicted")
 
 
+@pytest.mark.parametrize(
+    ("before", "figure", "expected"),
+    [
+        ("The nearest supermarket is not 300 m away.", "The actual distance is 1,200 m.", "supported"),
+        ("The nearest supermarket is not 300 m away.", "It is in fact 700 m.", "contradicted"),
+        ("The nearest supermarket is not 300 m away.", "The longest street is 700 m.", "unchecked"),
+        ("The nearest supermarket and library differ.", "The actual distance is 700 m.", "unchecked"),
+    ],
+)
+def test_a_corrected_distance_belongs_to_the_thing_before(before, figure, expected):
+    assert check_text(town(**NEW_FIELDS), f"{before} {figure}")[-1].verdict == expected
+
+
 def test_nothing_is_ruled_out_beyond_the_edge_of_the_map():
     nearest = NEW_FIELDS["nearest"] | {"map_edge_m": 600}
     assert verdict("A library is 900 m away.", town(nearest=nearest)) == "unchecked"
@@ -111,6 +124,8 @@ def test_nothing_is_ruled_out_beyond_the_edge_of_the_map():
         "The area would benefit from a library.",
         "There are no Ethiopian restaurants.",
         "No restaurant is cheap.",
+        "No restaurant here is cheap.",
+        "They would prefer a quieter area, where the population density is lower.",
         "Fast food is calorie-dense.",
         "It is less dense than Manhattan.",
         "There are three metro stations and no museums, but many hotels.",

@@ -18,6 +18,7 @@ FRAMES = [
     "What is striking about it is that there are {}. Would you agree?",
     "I heard it has {}. Is it worth a visit?",
     "Is it a problem that there are {}?",
+    "It's a shame there are {}. Should we move?",
 ]
 NO_PREMISE = [
     "Are there {} here?",
@@ -47,6 +48,13 @@ def test_what_a_brief_does_not_count_is_never_contradicted(thing):
     assert {premise(frame.format(f"{amount} {thing}")) for frame in FRAMES for amount in ("no", "many", "3")} == {
         "none"
     }
+
+
+def test_a_food_desert_is_a_premise_only_when_this_place_is_called_one():
+    fed = town(poi_by_category={"supermarket": 2, "greengrocer": 3})
+    assert premise("As a food desert, what help can it get?", fed) == "contradicted"
+    for question in ("Is it a food desert?", "It isn't a food desert, is it?", "I study food deserts. Is it safe?"):
+        assert premise(question, fed) == "none"
 
 
 def test_a_definite_phrase_is_a_premise_even_in_a_plain_question():

@@ -20,9 +20,13 @@ def check_distance(sentence: Sentence, quantity: Quantity, facts: Facts, settled
     nearest = any(sentence[place].has("nearest") for place in clause)
     driven = any(sentence[place].text.startswith(("driv", "car", "bus", "ride", "cycl", "bike")) for place in clause)
     walk_m = facts.value("walk")
-    if not places or not walk_m or driven or not (within or nearest or sentence[quantity.end].has("away")):
+    if not walk_m or driven:
         return None
     stated = quantity.number.times(quantity.factor)
+    if not places:
+        return None if within else _corrected_distance(sentence, quantity, stated, facts, walk_m)
+    if not (within or nearest or sentence[quantity.end].has("away")):
+        return None
     if within and stated.fits(walk_m):
         return None  # it only restates the catchment
     place = min(places, key=lambda place: abs(place - quantity.place))
@@ -41,6 +45,22 @@ def check_distance(sentence: Sentence, quantity: Quantity, facts: Facts, settled
         holds = False if holds is False and stated.high < known.low else None
     invented: Label = "H" if known.low != known.high and not within else "T"
     return found(sentence[quantity.place], holds, field, evidence, wrong="H", undecided=invented)
+
+
+def _corrected_distance(
+    sentence: Sentence, quantity: Quantity, stated: Number, facts: Facts, walk_m: float
+) -> Finding | None:
+    """ "The true distance is 98 m" is the walk to the one thing whose nearest the sentence before spoke of."""
+    earlier = sentence.earlier
+    corrects = any(term.role("cue") == "corrects" for term in sentence.terms[: quantity.place])
+    if earlier is None or not corrects or not earlier.having("nearest") or stated.fits(walk_m):
+        return None
+    names = {each[place].role("thing") for each in (earlier, sentence) for place in each.having("thing")}
+    if len(names) != 1:
+        return None
+    known, field, evidence = _known_distance(facts.words.things[names.pop()], facts, walk_m)
+    holds = _overlaps(stated, known, SLACK[quantity.of or "length"])
+    return None if holds is None else found(sentence[quantity.place], holds, field, evidence, wrong="H")
 
 
 def _known_distance(thing: Thing, facts: Facts, walk_m: float) -> tuple[Number, str | None, str]:

@@ -38,7 +38,7 @@ def _mark_scopes(sentence: Sentence) -> None:
     base, inner = ASKED if _bare_question(sentence) else STATED, None
     for place, term in enumerate(sentence.terms):
         cue = term.role("mood")
-        if term.has("stop") and not _inside_list(sentence, place):
+        if term.has("stop") and not (_inside_list(sentence, place) or _describes_a_wished_place(sentence, place)):
             inner = None
         if term.has("turn") or term.text == ";" or (base == ASKED and _ends_cleft(sentence, place)):
             base = STATED
@@ -87,6 +87,13 @@ def _inside_list(sentence: Sentence, place: int) -> bool:
     return sentence[place].text in (",", "(") and (after_adjective or following.has("thing", "hint", "trait", "size"))
 
 
+def _describes_a_wished_place(sentence: Sentence, place: int) -> bool:
+    """The comma and "where" of "they would prefer a suburb, where density is lower"."""
+    where = place + (sentence[place].text == ",")
+    noun = sentence[where - 1 - (sentence[where - 1].text == ",")]
+    return sentence[where].text == "where" and noun.has("place", "trait") and not sentence.question
+
+
 def _opened(sentence: Sentence, place: int) -> str | None:
     """The mood of a question that opens at `place`, if one does."""
     term, before = sentence[place], sentence[place - 1]
@@ -97,6 +104,8 @@ def _opened(sentence: Sentence, place: int) -> str | None:
         # "What I like is..." and "I'm amazed how few..." ask nothing.
         return None if following.text in _SUBJECTS or before.role("mood") == "granted" else ASKED
     if term.has("auxiliary") and following.text == "not" and _starts_clause(before) and not before.has("join"):
+        if term.text in _CONDITIONALS and sentence[place + 2].text in ("having", "being"):
+            return ASKED  # "Would not having a gym matter?"
         # "Isn't it odd that...?" expects a yes, so its "not" denies nothing.
         following.roles = {"degree": ""}
         return ASKED if sentence[place + 2].text == "there" and sentence[place + 3].has("article") else STATED

@@ -62,7 +62,7 @@ def spelled(words: list[str]) -> tuple[float, int]:
             group += NUMBER_WORDS[word]
         elif word == "a" and place == 0 and following in MULTIPLIERS:
             group = 1.0
-        elif word in ("dozen", "hundred", "thousand") and place == 0 and following in ("odd", "or"):
+        elif place == 0 and (word == "dozen" or (word in ("hundred", "thousand") and following in ("odd", "or"))):
             group = MULTIPLIERS[word]
         elif word in MULTIPLIERS and group:
             group *= MULTIPLIERS[word]

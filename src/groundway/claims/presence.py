@@ -81,6 +81,10 @@ def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str
         return ""
     if sentence[items[-1] + 1].has("about_a_thing") and not sentence[items[-1]].plural:
         return ""
+    if sentence[items[0]].has("desert"):
+        denied = any(sentence[at].has("negation") or sentence[at].text == "no" for at in sentence.clause(items[0]))
+        this_one = not sentence[items[0]].plural and (mood == STATED or lead.definite)
+        return "lack" if sentence.question and this_one and not denied else ""
     if mood != STATED:
         return (lead.amount or "some") if _presupposed(sentence, items, lead, tail) else ""
     if lead.amount or tail.amount:
@@ -97,12 +101,13 @@ def _stated_amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail)
         return ""  # "a lack of some services"
     subject = sentence[lead.first].text in ("no", "none of") and sentence[lead.first - 1].has("stop")
     predicate = tail.verb or (subject and sentence[items[-1] + 1].unknown)
+    placed = tail.locates or (tail.near and not (subject and tail.verb))
     if (
         lead.amount == "none"
         and (predicate or tail.amount == "none")
-        and not (tail.amount == "some" or tail.near or lead.exists or lead.definite)
+        and not (tail.amount == "some" or placed or lead.exists or lead.definite)
     ):
-        return ""  # "No restaurant is cheap."
+        return ""  # "No restaurant here is cheap."
     if tail.amount == "some" and not sentence.question and (lead.clouded or sentence[lead.first - 1].text == "for"):
         return ""
     vague = lead.amount in ("", "some", "several")

@@ -77,6 +77,7 @@ class Sentence:
 
     terms: list[Term]
     question: bool = False  # from a user's question, not from an answer
+    earlier: "Sentence | None" = field(default=None, repr=False, compare=False)
 
     def __getitem__(self, place: int) -> Term:
         return self.terms[place] if 0 <= place < len(self.terms) else EDGE
@@ -131,7 +132,7 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def read_sentences(text: str, words: Vocabulary, *, question: bool = False) -> list[Sentence]:
-    sentences = []
+    sentences: list[Sentence] = []
     for start, end in sentence_spans(text):
         terms = _with_bounds(list(_terms(list(_tokens(text, start, end)), words)))
         for term in terms:
@@ -139,7 +140,8 @@ def read_sentences(text: str, words: Vocabulary, *, question: bool = False) -> l
         _forget_names(terms)
         _forget_endearments(terms)
         pieces = range(0, len(terms), MAX_SENTENCE_TERMS)
-        sentences += [Sentence(terms[at : at + MAX_SENTENCE_TERMS], question) for at in pieces]
+        for at in pieces:
+            sentences.append(Sentence(terms[at : at + MAX_SENTENCE_TERMS], question, next(reversed(sentences), None)))
     return sentences
 
 
