@@ -48,6 +48,30 @@ from groundway.routing.vocabulary import read_wish
         ("via the Market Square", "via: Market Square"),
         ('past "Bar No 5"', "via: Bar No 5"),
         ("avoid Mannerheimintie", "not via: Mannerheimintie"),
+        ("avoid Mannerheimintie, Kaivokatu and Bulevardi", "not via: Mannerheimintie, Kaivokatu, Bulevardi"),
+        ("along Avenue d'Ostende", "via: Avenue d'Ostende"),
+        ("Avoid Steep Hills", "avoid: steep"),
+        ("pas d'escaliers, près de l'eau", "seek: water; exclude: steps"),
+        ("no stairs well lit", "seek: lit; exclude: steps"),
+        ("no stairs - cafés / parks", "seek: cafes, green; exclude: steps"),
+        ("no (steep) hills", "exclude: steep"),
+        ("no stairs and cafés", "seek: cafes; exclude: steps"),
+        ("no stairs or bars", "avoid: bars; exclude: steps"),
+        ("avoid hills and find a café", "seek: cafes; avoid: steep"),
+        ("avoid bars, restaurants and shops", "avoid: bars, restaurants, shops"),
+        ("no bars, restaurants, or shops", "avoid: bars, restaurants, shops"),
+        ("no bars, cafés, well lit", "seek: cafes, lit; avoid: bars"),
+        ("don't go through parks or past bars", "avoid: green, bars"),
+        ("a route that doesn't go through tunnels", "avoid: tunnels"),
+        ("nothing steep, anything but parks", "avoid: steep, green"),
+        ("past a few shops and at least one café", "seek: shops, cafes"),
+        ("little cafés, little traffic", "seek: cafes, quiet"),
+        ("stop off at a café, off the main roads", "seek: cafes; avoid: main_roads"),
+        ("don't miss the cathedral", "seek: worship"),
+        ("cobble-free, by the sea", "seek: water; exclude: cobbles"),
+        ("parks: no, cafés: yes", "seek: cafes; avoid: green"),
+        ("stairs are fine, wheelchair not needed, cafés", "seek: cafes"),
+        ("I can't climb stairs", "exclude: steps"),
     ],
 )
 def test_a_wish_becomes_its_preference(wish, expected):
@@ -82,6 +106,18 @@ def test_a_negation_of_an_unknown_word_stops_there():
     assert read_wish("avoid crowded shops").preference.avoid == ("shops",)
 
 
+@pytest.mark.parametrize("wish", ["no traffic lights", "not at night", "free", "100%  of it", "walk 100%"])
+def test_known_words_in_another_sense_ask_for_nothing(wish):
+    reading = read_wish(wish)
+    assert str(reading.preference) == "max detour: 1.3" and reading.unknown_words
+
+
+def test_the_map_marks_the_names_that_spelling_does_not():
+    on_map = {"león y castillo", "parque doramas"}
+    reading = read_wish("avoid León y Castillo, through parque doramas and cafés", lambda name: name.lower() in on_map)
+    assert str(reading.preference) == "seek: cafes; via: parque doramas; not via: León y Castillo; max detour: 1.3"
+
+
 def test_a_nuisance_is_never_sought_by_default():
     reading = read_wish("past cafés, stairs hurt")
     assert (reading.preference.seek, reading.unknown_words) == (("cafes",), ("stairs", "hurt"))
@@ -95,7 +131,9 @@ def test_every_feature_is_understood_by_its_own_name(name):
 
 @given(
     st.lists(
-        st.sampled_from(["no", "via", "only", "Park", "of", "lit", "stairs", ",", '"', "and", "Zed"])
+        st.sampled_from(
+            ["no", "via", "only", "Park", "of", "lit", "stairs", ",", '"', "and", "Zed", "free", "off", ":"]
+        )
         | st.text("é中%1 .“”\n_")
     )
 )

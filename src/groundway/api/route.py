@@ -47,7 +47,7 @@ def route(
     """
     _check_request(end, length_m, model, method)
     origin, goal = _point(street_map, start), None if end is None else _point(street_map, end)
-    reading = _amended(understand(prefer, model), max_detour, via)
+    reading = _amended(understand(prefer, model, street_map.store), max_detour, via)
     mode = checked_activity(activity or reading.activity or "walking")
     wish = prefer if isinstance(prefer, str) and reading.reader != "preset" else str(reading.preference)
     request = Request(street_map, mode, wish, reading, length_m)

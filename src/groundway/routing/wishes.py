@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from groundway.errors import InputError, LimitError
+from groundway.maps.store import MapStore
 from groundway.routing.features import FEATURES
 from groundway.routing.preference import PRESETS, Preference, Reading
 from groundway.routing.vocabulary import read_wish
@@ -15,7 +17,9 @@ if TYPE_CHECKING:
 LONGEST_WISH = 1000
 
 
-def understand(wish: "str | Preference | None", model: "ChatModel | None" = None) -> Reading:
+def understand(
+    wish: "str | Preference | None", model: "ChatModel | None" = None, store: MapStore | None = None
+) -> Reading:
     if isinstance(wish, Preference):
         return Reading(wish, "given")
     if not isinstance(wish, str | None):
@@ -26,14 +30,20 @@ def understand(wish: "str | Preference | None", model: "ChatModel | None" = None
         raise LimitError(f"The wish has {len(wish):,} characters. Shorten it to {LONGEST_WISH:,}.")
     if preset := PRESETS.get("-".join(wish.lower().split())):
         return Reading(preset[0], "preset", activity=preset[1])
-    return read_wish(wish) if model is None else _checked_model_reading(wish, model)
+    plain = read_wish(wish, partial(_is_name, store)) if store else read_wish(wish)
+    return plain if model is None else _checked_model_reading(wish, plain, model)
 
 
-def _checked_model_reading(wish: str, model: "ChatModel") -> Reading:
+def _is_name(store: MapStore, words: str) -> bool:
+    """One word must name a street or a district: some shop is called "Kids" or "Shade"."""
+    tables = (store.streets, store.places, *((store.pois, store.areas, store.buildings) if " " in words else ()))
+    return any(len(table.named(words)) for table in tables)
+
+
+def _checked_model_reading(wish: str, plain: Reading, model: "ChatModel") -> Reading:
     from groundway.models.structured import UnusableReply
     from groundway.routing.model_reading import ask_for_preference
 
-    plain = read_wish(wish)
     try:
         reading, english = ask_for_preference(wish, model)
     except UnusableReply as error:
