@@ -112,6 +112,13 @@ def test_a_place_is_coordinates_or_a_name_on_the_map(named, server):
     assert not asked
 
 
+@pytest.mark.parametrize("text", ["ete", "CAF", "Cafe Etee", "Café Été, Nowhere"])
+def test_part_of_a_name_or_a_typo_gets_a_suggestion_and_is_never_taken_for_it(named, text):
+    with pytest.raises(InputError, match=r"did you mean 'Café Été'\?"):
+        find_place(named[1], text, nominatim_url="off")
+    assert [(match.name, match.exact) for match in find_places(named[1], text)] == [("Café Été", False)]
+
+
 def test_an_ambiguous_name_lists_its_places(named):
     with pytest.raises(InputError, match=r"2 places named 'Chain': 48\.0"):
         find_place(named[1], "Chain")

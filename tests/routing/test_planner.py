@@ -77,6 +77,19 @@ def test_an_exclusion_with_no_way_round_gets_its_reason(tmp_path):
     assert gain(across(sketch, tmp_path, "avoid stairs"), "steps").route == pytest.approx(1000, abs=5)
 
 
+def test_an_end_that_an_exclusion_shuts_in_is_named(tmp_path):
+    sketch = two_ways()
+    sketch.way((0, 0), (0, -100), highway="steps")
+    sketch.way((0, -100), (0, -200), highway="footway")
+    with pytest.raises(NoRouteError, match="The end is shut in"):
+        route(opened(sketch, tmp_path), sketch.point(1050, 0), sketch.point(0, -190), prefer="no stairs")
+
+
+def test_a_name_that_is_nearly_right_is_dropped_with_a_suggestion(tmp_path):
+    notes = across(two_ways(), tmp_path, "via Rounnd, avoid Direkt").notes
+    assert "did you mean 'Direct'?" in notes[0] and "did you mean 'Round'?" in notes[1]
+
+
 def test_an_end_steps_off_an_excluded_way_but_is_not_carried_past_it(tmp_path):
     sketch = two_ways({"highway": "steps"})
     city, end = opened(sketch, tmp_path), sketch.point(1050, 0)
@@ -111,6 +124,7 @@ def test_overpass_gives_the_route_that_the_extract_gives(tmp_path, http_server):
         ("no motorways", {"highway": "motorway"}, {}, "driving"),
         ("no tunnels", {"tunnel": "yes"}, {}, "driving"),
         ('keep off "Direct"', {}, {}, "walking"),
+        ("avoid zed lane", {"alt_name": "Zed Lane"}, {}, "walking"),
         ("via round", {}, {}, "driving"),
     ],
 )

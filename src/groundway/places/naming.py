@@ -1,6 +1,8 @@
 """From a name to a position: the map's own names first, then one look-up at Nominatim."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +13,15 @@ from groundway.geo.sphere import LatLon, distance_m, parse_point
 from groundway.maps.profiles import Tags
 from groundway.maps.sources import Map
 from groundway.maps.store import Features, MapStore
+from groundway.maps.themes import plain_name, plain_names
 from groundway.places import nominatim
 
 MAX_NAME_LENGTH = 300
 _SAME_PLACE_M = 500  # matches of one kind this close together are one place: a stop's two sides, a street's parts
 _MOST_PARTS = 2000  # of one name; a country has more "Main Street" edges than are worth grouping
+_MOST_SCANNED = 300_000  # rows of one table: the store indexes whole names only, so similar ones take a scan
+_MOST_SIMILAR = 50
+_MOST_SUGGESTED = 4
 _KIND_KEYS = ("place", "boundary", "railway", "tourism", "historic", "leisure", "amenity", "shop", "natural", "highway")
 _SETTLEMENTS = ("city", "town", "village", "suburb", "quarter", "neighbourhood", "hamlet", "square")
 # What a bare name most likely means, first to last. Stops come last: they are named after all the others.
@@ -24,13 +30,17 @@ _SETTLEMENT, _DISTRICT, _STATION, _LANDMARK, _STREET, _VENUE, _STOP = range(0, 7
 
 @dataclass(frozen=True)
 class PlaceMatch:
-    """Something on the map with the name that was asked for. `kind` is a tag's value, such as "park" or "street"."""
+    """Something named on the map. `kind` is a tag's value, such as "park" or "street".
+
+    `exact` is false if its name is only like the one that was asked for.
+    """
 
     name: str
     kind: str
     lat: float
     lon: float
     osm_id: str
+    exact: bool = True
 
 
 class _Ranked(NamedTuple):
@@ -63,12 +73,44 @@ def matches_on_map(street_map: Map, text: str) -> list[PlaceMatch]:
     return [match for _, match in _ranked_matches(street_map, text[:MAX_NAME_LENGTH])]
 
 
+def similar_on_map(store: MapStore, text: str) -> list[PlaceMatch]:
+    """One place for each name that has all the words of `text`, or else that is spelled nearly like it."""
+    plain, names = plain_name(text[:MAX_NAME_LENGTH].partition(",")[0]), _all_names(store)
+    words = [f" {word}" for word in plain.split()]
+    holding = [name for name in names if all(word in f" {name}" for word in words)] if words else []
+    holding.sort(key=lambda name: (not all(f"{word} " in f" {name} " for word in words), len(name)))
+    if holding:
+        found = sorted((_named(store, name)[0] for name in holding[:_MOST_SIMILAR]), key=lambda entry: entry.rank)
+    else:
+        found = [_named(store, name)[0] for name in get_close_matches(plain, names, _MOST_SUGGESTED, cutoff=0.8)]
+    return [replace(match, exact=False) for match in dict.fromkeys(match for _, match in found)]
+
+
+def suggestion(store: MapStore | None, name: str, *, streets_only: bool = False) -> str:
+    """Words to follow a name that the map lacks; empty if it has none like it."""
+    similar = similar_on_map(store, name) if store else []
+    names = list(dict.fromkeys(match.name for match in similar if match.kind == "street" or not streets_only))
+    return f" (did you mean {' or '.join(map(repr, names[:_MOST_SUGGESTED]))}?)" if names else ""
+
+
+@lru_cache(maxsize=4)
+def _all_names(store: MapStore) -> list[str]:
+    names: set[str] = set()
+    for table in (store.places, store.pois, store.areas, store.buildings, store.streets):
+        if len(table) <= _MOST_SCANNED:
+            names.update(*map(plain_names, table.distinct_tags(np.arange(len(table)))[0]))
+    return sorted(names)
+
+
 def _looked_up(street_map: Map, name: str, url: str | None) -> LatLon:
-    unknown = f"The map has no place named {name!r}" if street_map.store else f"With no map, {name!r} needs Nominatim"
+    store = street_map.store
+    unknown = f"With no map, {name!r} needs Nominatim"
+    if store:
+        unknown = f"The map has no place named {name!r}{suggestion(store, name)}"
     if url is None:
         raise InputError(f"{unknown}, and Nominatim is off. Give LAT,LON.")
     try:
-        point = nominatim.search(name, url, street_map.store.info.bounds if street_map.store else None)
+        point = nominatim.search(name, url, store.info.bounds if store else None)
     except ServiceError as error:
         raise ServiceError(f"{unknown}. {error}") from error
     if point is None:

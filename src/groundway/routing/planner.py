@@ -11,12 +11,13 @@ from groundway.geo.sphere import LatLon
 from groundway.maps.profiles import Profile
 from groundway.maps.search import Path, Search, Terminal, terminals
 from groundway.maps.sources import Map
+from groundway.places.naming import suggestion
 from groundway.routing.improving import Candidate, Improver
 from groundway.routing.loops import AIM, TOLERANCE, flaw, loop_endings
 from groundway.routing.objective import objective_for
 from groundway.routing.paths import joined, split, without
 from groundway.routing.preference import LARGEST_DETOUR, Preference
-from groundway.routing.region import Ground, NoRouteError, Region
+from groundway.routing.region import Ground, NoRouteError, Region, enclosed_side
 from groundway.routing.stretches import appealing, arcs_within
 from groundway.routing.survey import Survey
 from groundway.routing.via import Stop, find_stop, fit_stop, legs_by, street_edges, without_retracing
@@ -138,16 +139,19 @@ def _by_stops(
     shortest_m: float | None,
 ) -> tuple[list[Stop], list[Path], list[str]]:
     """The named stops that fit within the limit, the legs between them, and why any others don't."""
-    network = search.network
+    network, store = search.network, search.network.store
     stops: list[Stop] = []
     legs: list[Path] = []
-    absent = [name for name in preference.not_via if not len(network.store.streets.named(name))]
-    unmet = [f"The map has no street named {name!r} to keep off." for name in absent]
+    unmet = [
+        f"The map has no street named {name!r} to keep off{suggestion(store, name, streets_only=True)}."
+        for name in preference.not_via
+        if not len(store.streets.named(name))
+    ]
     for name in preference.via:
         stop = find_stop(network, name)
         fitted = fit_stop(search, starts, stops, stop, ends, limit_m) if stop else None
         if stop is None:
-            unmet.append(f"The map has no place or street named {name!r}, so it was dropped.")
+            unmet.append(f"The map has no place or street named {name!r}{suggestion(store, name)}, so it was dropped.")
         elif fitted is None:
             unmet.append(f"{name!r} is too far off, or no allowed way leads by it, so it was dropped.")
         elif (needed_m := joined(fitted[1]).length_m) > limit_m:
@@ -168,8 +172,10 @@ def _excluded_error(ground: Ground, start: LatLon, end: LatLon, preference: Pref
     search, starts, ends = open_search(region)
     allowed = search.best_path(starts, ends)
     if allowed is None:
+        side = enclosed_side(region, search)
         return NoRouteError(
             f"Every route of up to {LARGEST_DETOUR:g} times the shortest uses {excluded}. "
+            f"{f'The {side} is shut in, so try a point on a street nearby. ' if side else ''}"
             'Say "avoid" to get the route with the least.'
         )
     return NoRouteError(

@@ -130,6 +130,14 @@ class Ground:
         )
 
 
+def enclosed_side(region: Region, search: Search) -> str | None:
+    """The end from which `search` reaches only a few paths, such as a park's, if there is one."""
+    reach = {"start": _reach(search, region.start, "from"), "end": _reach(search, region.end, "to")}
+    reach_m = {side: float(region.network.length_m @ edges) for side, edges in reach.items()}
+    side = min(reach_m, key=reach_m.__getitem__)
+    return side if reach_m[side] <= _LARGEST_ISLAND_M < max(reach_m.values()) else None
+
+
 def _open_snap(network: Network, point: LatLon, closed: Bools) -> Snap:
     nearest = _snap(network, point, np.zeros_like(closed))
     if nearest is None:

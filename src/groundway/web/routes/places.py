@@ -17,7 +17,7 @@ router = APIRouter()
 
 @router.get("/places", response_model=list[schemas.Place])
 async def search_places(desk: TheDesk, name: Annotated[str, Query(min_length=1, max_length=300)]) -> Response:
-    """What the loaded map has under a name, the likeliest first. No outside service is asked."""
+    """What the loaded map has under a name, the likeliest first; failing that, similar names, with `exact` false."""
     return await desk.quick_lane.run(lambda: Json([*map(asdict, find_places(desk.settings.street_map, name))]))
 
 

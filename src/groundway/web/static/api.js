@@ -61,6 +61,8 @@ export async function findPlaces(text, signal) {
   const point = text.match(/^\s*(-?\d+(?:\.\d+)?)\s*[,\s]\s*(-?\d+(?:\.\d+)?)\s*$/);
   if (point) return [{ lat: Number(point[1]), lon: Number(point[2]) }];
   const matches = await call(`places?${new URLSearchParams({ name: text })}`, { signal });
-  if (!matches.length) throw new Error(`This map has no place named “${text}”. Type its whole name, or click the map.`);
-  return matches;
+  if (matches[0]?.exact) return matches;
+  const similar = [...new Set(matches.map(({ name }) => `“${name}”`))].slice(0, 4);
+  const remedy = similar.length ? `Did you mean ${similar.join(" or ")}?` : "Check the spelling, or click the map.";
+  throw new Error(`This map has no place named “${text}”. ${remedy}`);
 }
