@@ -58,6 +58,17 @@ AS_SAVED = {
     "day numbers and fractions": "Date,Time,lat,lon\n45433,0.416666667,60.1,-24.5\n45433,0.416898148,60.102,-24.5\n",
     "each line one cell": table('"time,lat,lon"', '"{t},{lat},-24.5"'),
     "single quotes": table("'time','lat','lon'", "'{t}','{lat}','-24.5'"),
+    "one cell with hemispheres": table("time,position", '{t},"{lat}° N, 24.5° W"'),
+    "one cell in minutes": table("time,position", "{t},N{lat} W24 30.000")
+    .replace("60.102", "60 06.120")
+    .replace("60.1 ", "60 06.000 "),
+    "one cell with decimal commas": table("time;Koordinaten", "{t};{lat}, -24.5").replace(".", ","),
+    "wkt with a height": table("geom,time", "SRID=4326;POINT Z (-24.5 {lat} 3),{t}"),
+    "hemisphere words": table("time,lat,lon", "{t},{lat} North,24.5 West"),
+    "hemisphere columns at the end": table("time,lat,lon,N/S,E/W", "{t},{lat},24.5,N,W"),
+    "spanish": table("Fecha;Latitud;Longitud", "21/05/2024 10:00:{s:02} a. m.;{lat};-24.5"),
+    "italian": table("Data;Lat;Lon", "21-mag-2024 10:00:{s:02};{lat};-24.5"),
+    "a server's time first": table("timestamp,gps_time,lat,lon", "2024-05-21T11:00:{s:02}Z,{t},{lat},-24.5"),
     "an unnamed time": table("lat,lon,aikaleima", "{lat},-24.5,{t}"),
 }
 
@@ -129,6 +140,44 @@ def test_trips_of_different_vehicles_are_never_joined(tmp_path):
     content = "vehicle,trip,lat,lon\n" + "".join(f"{van},{trip},60,24\n" * 2 for van in "ab" for trip in (1, 2))
     assert [track.track_id for track in saved(tmp_path, content).tracks] == ["a/1", "a/2", "b/1", "b/2"]
     assert len(saved(tmp_path, content, id_column="none").tracks) == 1
+
+
+def test_blank_trip_ids_make_no_gaps_that_were_recorded(tmp_path):
+    trips = ["", "", "a", "a", "", "a", "", "", "b", "b", "b", ""]
+    rows = [f"{van},{trip},{60 + at / 1e3},24" for at, trip in enumerate(trips) for van in "vw"]
+    tracks = saved(tmp_path, "\n".join(["vehicle,trip,lat,lon", *rows])).tracks
+    found = [(track.track_id, len(track)) for track in tracks if track.track_id.startswith("v")]
+    assert found == [("v/", 2), ("v/a", 4), ("v/", 2), ("v/b", 3), ("v/", 1)]
+
+
+def test_new_rows_say_whose_they_are(tmp_path):
+    content = table("vehicle,plate,driver,event_id,speed,time,lat,lon", "7,AB12,Bo,{s},30,{t},{lat},24")
+    assert filled(tmp_path, content).splitlines()[2].startswith(b"7,AB12,Bo,,,2024")
+
+
+def test_of_two_positions_the_one_that_moves_is_the_track(tmp_path):
+    rows = [f"60,24,{60 + at / 1e3},{24 + at / 1e3}" for at in range(20)]
+    [track] = saved(tmp_path, "\n".join(["home_lat,home_lon,drone_lat,drone_lon", *rows])).tracks
+    assert (track.lat[-1], track.lon[-1]) == (60.019, 24.019)
+
+
+def test_fractions_of_a_second_take_the_files_decimal_mark(tmp_path):
+    content = "Zeit;lat;lon\n21.05.2024 10:00:00;60,1;24\n21.05.2024 10:00:01;60,2;24\n"
+    assert b"10:00:00,500;" in filled(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (f"{CLEAN}\nlon,lat,time\n-24.5,60.2,{iso(START_S + 40)}\n", "Line 5 begins another table"),
+        (table("측정,lat,lon", "2024-05-21 오전 10:00:{s:02},{lat},24"), "can't be read.*--time-column"),
+        (table("Время;Широта;Долгота", "{t};{lat};24").encode("cp1251"), "--encoding"),
+        (table("time;lat;lon", "{t};{lat} N;24.5 O"), "Write E or W"),
+    ],
+)
+def test_what_would_be_misread_is_refused(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        saved(tmp_path, content)
 
 
 def test_an_id_on_the_first_row_only_holds_for_those_below(tmp_path):

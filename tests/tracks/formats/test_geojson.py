@@ -75,3 +75,13 @@ def test_a_new_point_feature_has_its_tracks_id_and_no_sensor_value(tmp_path):
 def test_what_is_no_track_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         saved(tmp_path, content)
+
+
+def test_points_listed_newest_first_stay_so(tmp_path):
+    features = [
+        {"properties": {"time": START_S + 40 * at}, "geometry": {"type": "Point", "coordinates": [24, 60 + at / 1e3]}}
+        for at in (2, 1, 0)
+    ]
+    recording = saved(tmp_path, json.dumps({"features": features}))
+    written = json.loads(recording.to_bytes("geojson", [[bridge(recording.tracks[0], 0)]]))
+    assert [feature["properties"]["time"] - START_S for feature in written["features"]] == [80, 40, 30, 20, 10, 0]

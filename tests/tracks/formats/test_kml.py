@@ -54,3 +54,14 @@ def test_kmz_becomes_gpx_with_its_sensors_and_waypoints(shared_data, tmp_path):
     theirs = etree.parse(shared_data / "formats" / "gpsbabel-gpx_garmin_extensions.gpx")
     for path in (".//{*}hr", ".//{*}cad", ".//{*}wpt/{*}name", ".//{*}trkpt/{*}time"):
         assert [at.text for at in ours.findall(path)] == [at.text for at in theirs.findall(path)] != []
+
+
+def test_the_sensors_of_timed_points_reach_the_gpx(tmp_path):
+    fields = ('<Data name="heartrate"><value>121</value></Data>', '<SimpleData name="heartrate">122</SimpleData>', "")
+    points = "".join(
+        f"<Placemark><TimeStamp><when>{iso(START_S + at)}</when></TimeStamp><ExtendedData>{field}</ExtendedData>"
+        f"<Point><coordinates>24.{at},60.{at}</coordinates></Point></Placemark>"
+        for at, field in enumerate(fields)
+    )
+    written = etree.fromstring(saved(tmp_path, kml(points)).to_bytes("gpx"))
+    assert [point.findtext(".//{*}hr") for point in written.iter("{*}trkpt")] == ["121", "122", None]

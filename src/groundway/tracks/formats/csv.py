@@ -27,6 +27,7 @@ class Csv(Table):
         cells = list(zip_longest(sheet.header, *(cells for _, cells in rows), fillvalue=""))
         header, columns = [column[0] for column in cells], [column[1:] for column in cells]
         sheet.check_widths([cells for _, cells in rows[:100]])
+        sheet.check_one_table(rows, options)
         unfinished = bool(rows) and not sheet.lines[self._places[-1][-1]].endswith(("\r", "\n"))
         last_cell = self._widths[-1] - 1 if unfinished else None
         super().__init__(

@@ -123,7 +123,9 @@ class _Points(Table):
                 made[id(old)][0] = old | {"geometry": geometry, "properties": properties_of(old) | {mark: True}}
             for record, run in repair.new_runs():
                 old = self._features[rows[record]]
-                made[id(old)] += [self._feature(cells, old, mark) for cells in self.new_rows(rows, repair, record, run)]
+                new = [self._feature(cells, old, mark) for cells in self.new_rows(rows, repair, record, run)]
+                newest_first = rows[record + 1] < rows[record]
+                made[id(self._features[min(rows[record : record + 2])])] += new[::-1] if newest_first else new
         features = [feature for old in self._collection["features"] for feature in made.get(id(old), [old])]
         return feature_bytes(self._collection | {"features": features})
 

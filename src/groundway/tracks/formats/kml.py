@@ -13,6 +13,7 @@ from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.markup import Element, elements, read_xml, text_of
 from groundway.tracks.log import Log, make_log
 from groundway.tracks.options import ReadOptions
+from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.positions import check_axes
 from groundway.tracks.tables.times import read_times
@@ -116,6 +117,9 @@ def _scan(data: bytes) -> _Shapes:
         for part in placemark.iter("{*}Point"):
             time = text_of(placemark, "TimeStamp", "when") or text_of(placemark, "TimeSpan", "begin")
             point.add_part(_vertices(part)[:1], [time])
+            for data in placemark.iter("{*}Data", "{*}SimpleData"):
+                if sensor_named(data.get("name", "")):
+                    point.arrays[data.get("name")][0] = text_of(data, "value") or data.text or ""
         for found, shape in (
             (shapes.tracks, track),
             (shapes.lines, line),
@@ -140,6 +144,9 @@ def _split_points(shapes: _Shapes) -> tuple[list[_Shape], list[_Shape]]:
         if len(timed) >= max(2, longest / 2):
             series.append(_Shape())
             series[-1].add_part([point.vertices[0] for point in timed], [point.times[0] for point in timed])
+            for row, point in enumerate(timed):
+                for name, values in point.arrays.items():
+                    series[-1].arrays[name][row] = values[0]
             points = [point for point in points if not point.times[0]]
         waypoints += points
     return series, waypoints

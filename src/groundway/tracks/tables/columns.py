@@ -18,7 +18,7 @@ _NAMES = {
     "location geometry geom wkt point gps koordinaten",
     "time": "timestamp datetime time dateandtime timeofday utc unixtime epoch unix ts tst recordedat fixtime zeit "
     "uhrzeit zeitstempel datumzeit heure horodatage dateheure hora fechahora datahora ora tijd tid aika czas время "
-    "时间 時刻 日時 when dt t createdat elapsed elapsedtime secondselapsed seconds secs millis",
+    "时间 時刻 日時 시간 when dt t createdat elapsed elapsedtime secondselapsed seconds secs millis",
     "date": "date datum fecha data day jour dato paiva дата 日期 日付",
     "elevation": "ele elevation altitude alt elev height hohe hoehe altitud altitudine altura hoogte korkeus "
     "высота 海拔",

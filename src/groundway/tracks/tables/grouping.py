@@ -1,7 +1,7 @@
 """A table's rows told apart into tracks, each in travel order."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -71,14 +71,35 @@ def _groups(labels: Sequence[str]) -> dict[str, list[int]]:
     return groups
 
 
-def split_tracks(cells: Cells, id_columns: Sequence[int], rows: Ints) -> dict[str, Ints]:
-    """The rows of each track by its id. Several id columns make one id, as in "van 7/trip 2"."""
-    if not id_columns:
-        return {"": rows}
-    parts = [[cells[column][row].strip() for row in rows.tolist()] for column in id_columns]
-    parts = [_filled_down(labels) for labels in parts]
-    labels = ["/".join(labels) for labels in zip(*parts, strict=True)]
-    return {label: rows[group] for label, group in _groups(labels).items()}
+def split_tracks(cells: Cells, id_columns: Sequence[int], rows: Ints) -> list[tuple[str, Ints]]:
+    """Each track's id and rows. Several id columns make one id, as in "van 7/trip 2"."""
+    tracks: list[tuple[tuple[str, ...], Ints]] = [((), rows)]
+    for column in id_columns:
+        tracks = [
+            ((*parents, label), within[group])
+            for parents, within in tracks
+            for label, group in _labelled([cells[column][row].strip() for row in within.tolist()])
+        ]
+    return [("/".join(labels), within) for labels, within in sorted(tracks, key=lambda track: track[1][:1].tolist())]
+
+
+def _labelled(labels: list[str]) -> list[tuple[str, list[int]]]:
+    """The rows of each label. Where tracks follow one another, a blank is part of the track around it, if any.
+
+    Other blanks, as between a vehicle's trips, make a track for each run: together they would have the trips as gaps.
+    """
+    labels = _filled_down(labels)
+    in_order = [label for label, _ in groupby(filter(None, labels))]
+    if len(in_order) > len(set(in_order)):
+        return list(_groups(labels).items())
+    tracks: list[tuple[str, list[int]]] = []
+    for label, run in groupby(range(len(labels)), labels.__getitem__):
+        if label and len(tracks) > 1 and tracks[-2][0] == label:
+            blanks = tracks.pop()[1]
+            tracks[-1][1].extend([*blanks, *run])
+        else:
+            tracks.append((label, list(run)))
+    return tracks
 
 
 def _filled_down(labels: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ _FALSE = {"false", "0", "0.0", "no", "f", "n", "falsch", "faux", "falso"}
 _NUMBER_AND_UNIT = re.compile(r"([-+]?[\d.,]+(?:e[-+]?\d+)?)(?:°|[a-z/]{1,6})?", re.IGNORECASE)
 _SUMMARY = re.compile(r"(?:(?:grand )?totals?|sum|summe|gesamt|average|mean|mittelwert|moyenne):?", re.IGNORECASE)
 _UNIT = re.compile(r"\(.*\)|\[.*\]|°.?|deg\w*|k?m|met(?:er|re)s", re.IGNORECASE)
+_COMPASS_WORD = re.compile("NORTH|SOUTH|EAST|WEST")
 _PART = r"(\d+(?:\.\d+)?)"
 _ANGLE = re.compile(
     rf"""([NSEW-])?\s*{_PART}(?:[°º˚d:\s]\s*(?:{_PART}(?:['′’m:\s]\s*(?:{_PART}\s*(?:"|''|″|”)?)?)?)?)?\s*([NSEW])?"""
@@ -68,7 +69,8 @@ def _is_grouped(text: str) -> bool:
 
 def degrees(cell: str) -> float:
     """The value of "60.17", "60,17 N" or "60°10'12\"N"; NaN if there is none."""
-    match = _ANGLE.fullmatch(cell.strip().replace(",", ".").replace("−", "-").upper().replace("D", "d"))
+    text = _COMPASS_WORD.sub(lambda word: word[0][0], cell.strip().upper())
+    match = _ANGLE.fullmatch(text.replace(",", ".").replace("−", "-").replace("D", "d"))
     if not match:
         return number(cell)
     before, whole, minutes, seconds, after = match.groups()

@@ -9,14 +9,29 @@ import numpy as np
 from groundway.errors import InputError
 from groundway.geo.arrays import Floats
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.tables.columns import chosen_columns, columns_for, listed, words
+from groundway.tracks.sensors import plain
+from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, listed, words
 from groundway.tracks.tables.numbers import degrees, degrees_like, is_blank, numbers
 
 Cells = Sequence[Sequence[str]]  # column by column
 
 SEMICIRCLES_PER_DEGREE = 2**31 / 180
-PAIR = re.compile(r"(-?\d+(?:\.\d+)?)°?(?:\s*[,;]\s*|\s+)(-?\d+(?:\.\d+)?)")
+_ANGLE = r"""\d(?:[\d.,°º˚'′’"″” ]{0,30}[\d°º˚'′’"″”])?"""
+# Both coordinates in one cell: with hemispheres before or after, with decimal commas, and plain.
+_PAIRS = (
+    re.compile(rf"^\W*([NS] ?{_ANGLE})[,;\s]+([EW] ?{_ANGLE})\W*$"),
+    re.compile(rf"^\W*({_ANGLE} ?[NS])[,;\s]*({_ANGLE} ?[EW])\W*$"),
+    re.compile(r"^[\s(]*(-?\d+,\d+)(?:[,;]?\s+|;)(-?\d+,\d+)[\s)]*$"),
+    re.compile(r"^\D*?(-?\d+(?:\.\d+)?)°?(?:\s*[,;]\s*|\s+)(-?\d+(?:\.\d+)?)(?:\D*$|\s[-\d. ]+\))"),
+    re.compile(r"^(?!.*\d:\d\d).*?(?<![\d.-])(-?\d+\.\d+)°?(?:\s*[,;]\s*|\s+)(-?\d+\.\d+)"),
+)
+_SIDE_NAMES = {"NS": ("ns", "northsouth"), "EW": ("ew", "eastwest")}
 _NMEA_ANGLE = re.compile(r"\s*\d{4,5}[.,]\d+\s*")
+
+
+def find_pair(cell: str) -> re.Match[str] | None:
+    """A cell's two coordinates, as groups 1 and 2."""
+    return next(filter(None, (pattern.search(cell) for pattern in _PAIRS)), None)
 
 
 @dataclass(frozen=True)
@@ -33,7 +48,7 @@ class Axis:
     def read(self, cells: Cells) -> Floats:
         column = cells[self.column]
         if self.pair_part:
-            column = [match[self.pair_part] if (match := PAIR.search(cell)) else "" for cell in column]
+            column = [match[self.pair_part] if (match := find_pair(cell)) else "" for cell in column]
         values = numbers(column, degrees) / self.per_degree
         if self.minutes:
             values = values // 100 + values % 100 / 60
@@ -46,9 +61,10 @@ class Axis:
         if self.side_column is not None:
             row[self.side_column], value = self.hemispheres[int(value < 0)], abs(value)
         if self.pair_part:
-            cell = row[self.column] if PAIR.search(row[self.column]) else like[self.column]
-            start, end = next(PAIR.finditer(cell)).span(self.pair_part)
-            row[self.column] = f"{cell[:start]}{value:.7f}{cell[end:]}"
+            pair = next(filter(None, map(find_pair, (row[self.column], like[self.column]))))
+            old, (start, end) = pair[self.pair_part], pair.span(self.pair_part)
+            new = degrees_like(old, value, self.hemispheres, "," if "," in old else ".")
+            row[self.column] = pair.string[:start] + new + pair.string[end:]
         elif self.minutes:
             whole, minutes = divmod(round(value * 60, 5), 60)
             row[self.column] = f"{whole:02.0f}{minutes:08.5f}".replace(".", decimal_mark)
@@ -62,7 +78,7 @@ class Axis:
 def find_axes(header: Sequence[str], cells: Cells, options: ReadOptions) -> tuple[Axis, Axis]:
     """Latitude and longitude."""
     lats, lons = (
-        columns_for(header, role) if given is None else chosen_columns(header, given, f"--{role}-column")
+        _likeliest_first(header, cells, role) if given is None else chosen_columns(header, given, f"--{role}-column")
         for role, given in (("lat", options.lat_column), ("lon", options.lon_column))
     )
     lat = next(iter(lats), None)
@@ -72,16 +88,27 @@ def find_axes(header: Sequence[str], cells: Cells, options: ReadOptions) -> tupl
             lat, lon = lon, lat
         return _axis(header, cells, lat, "NS"), _axis(header, cells, lon, "EW")
     for column in [*lats, *columns_for(header, "pair")]:
-        if sample := next((cell for cell in cells[column] if PAIR.search(cell)), None):
+        if sample := next((cell for cell in cells[column] if find_pair(cell)), None):
             lon_first = sample.lstrip().upper().startswith(("POINT", "SRID")) or bool(
                 re.match(r"lo?ng?lat", "".join(words(header[column])))
             )
             lat_part = 2 if lon_first != options.swap_axes else 1
             return Axis(column, "NS", pair_part=lat_part), Axis(column, "EW", pair_part=3 - lat_part)
+    garbled = any(re.search(r"[\x80-\xff]{3}", name) for name in header)
     raise InputError(
         f"No latitude and longitude columns were found among {listed(header) or 'its lines'}. "
-        "Name them with --lat-column and --lon-column."
+        f"{'Give its --encoding, such as cp1251 or gbk, or name' if garbled else 'Name'} them with "
+        "--lat-column and --lon-column."
     )
+
+
+def _likeliest_first(header: Sequence[str], cells: Cells, role: str) -> list[int]:
+    """Between names such as home_lat and drone_lat, the track is in the column that moves."""
+    columns = columns_for(header, role)
+    if len(columns) < 2 or is_sure(header[columns[0]], role):
+        return columns
+    variety = {column: len(set(cells[column])) for column in columns}
+    return sorted(columns, key=lambda column: 10 * variety[column] < max(variety.values()))
 
 
 def _axis(header: Sequence[str], cells: Cells, column: int, hemispheres: str) -> Axis:
@@ -91,10 +118,14 @@ def _axis(header: Sequence[str], cells: Cells, column: int, hemispheres: str) ->
         if named & {"semicircles", "position"}:
             per_degree = SEMICIRCLES_PER_DEGREE
         per_degree = 1e7 if "e7" in named else 1e6 if "e6" in named else per_degree
-    sides = {cell.strip().upper() for cell in cells[column + 1][:200]} - {""} if column + 1 < len(header) else set()
-    if sides and sides <= set(hemispheres):
-        minutes = bool(sample) and sum(bool(_NMEA_ANGLE.fullmatch(cell)) for cell in sample) > len(sample) / 2
-        return Axis(column, hemispheres, per_degree, side_column=column + 1, minutes=minutes)
+    if any(re.fullmatch(r"O\s*\d.*|.*[\d°'\"″]\s*O", cell.strip()) for cell in sample):
+        raise InputError("Its longitudes have an O, which is east in some languages and west in others. Write E or W.")
+    labelled = [at for at, name in enumerate(header) if plain(name) in _SIDE_NAMES[hemispheres]]
+    for side_column in [column + 1] * (column + 1 < len(header)) + labelled:
+        sides = {cell.strip().upper() for cell in cells[side_column][:200]} - {""}
+        if sides and sides <= set(hemispheres):
+            minutes = bool(sample) and sum(bool(_NMEA_ANGLE.fullmatch(cell)) for cell in sample) > len(sample) / 2
+            return Axis(column, hemispheres, per_degree, side_column=side_column, minutes=minutes)
     return Axis(column, hemispheres, per_degree)
 
 

@@ -4,22 +4,25 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import NamedTuple
 
 from groundway.errors import InputError, LimitError
 from groundway.tracks.content import decoded
 from groundway.tracks.options import ReadOptions
+from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import position_columns
 from groundway.tracks.tables.numbers import degrees
-from groundway.tracks.tables.positions import PAIR
+from groundway.tracks.tables.positions import find_pair
 
 MAX_COLUMNS = 1000
 _SEPARATORS = (",", ";", "\t", "|", " ")
 _HEADER_WITHIN_LINES = 200
 # A spreadsheet that opened a file with the wrong separator saves each line as one quoted cell.
 _WRAPPED = re.compile(r'^"((?:[^"]|"")*+)"([\r\n]*)$')
+_DIGIT = re.compile(r"\d")
 _BOM = "\ufeff"
 
 
@@ -55,6 +58,17 @@ class Sheet:
                 "Save it with semicolons between the cells, or with decimal points."
             )
 
+    def check_one_table(self, rows: Iterable[tuple[range, list[str]]], options: ReadOptions) -> None:
+        """Refuse a second header below some data: the cells below it would be read as the first one's columns."""
+        names = [plain(name) for name in self.header]
+        for lines, cells in filter(_has_no_digits, dropwhile(_has_no_digits, rows)):
+            differs = any(plain(cell) != name for cell, name in zip(cells, names, strict=False))
+            named = position_columns([*map(_if_a_name, cells)], options) if differs else None
+            if named and len(named[0]) == 2 and not named[1]:
+                raise InputError(
+                    f"Line {lines.start + 1} begins another table, with other columns. Save each as a file of its own."
+                )
+
     def encoded(self, text: str) -> bytes:
         return (self.byte_order_mark + text).encode(self.encoding, "surrogateescape")
 
@@ -70,6 +84,10 @@ def read_sheet(data: bytes, options: ReadOptions) -> Sheet:
 
 def split_line(line: str, separator: str) -> list[str]:
     return next(_records([line], separator, 0))[1]
+
+
+def _has_no_digits(row: tuple[range, list[str]]) -> bool:
+    return not _DIGIT.search("".join(row[1]))
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -135,7 +153,7 @@ def _headers(lines: list[str], separator: str, options: ReadOptions) -> Iterator
         below = [row for _, row in _records(lines, separator, place.stop) if len(row) > max(columns)]
         if len(columns) == 2:
             has_data = any(all(math.isfinite(degrees(row[column])) for column in columns) for row in below)
-        elif not (has_data := any(PAIR.search(row[columns[0]]) for row in below)):
+        elif not (has_data := any(find_pair(row[columns[0]]) for row in below)):
             continue
         yield _Header(not has_data, doubt, separator == " ", place.start, separator, place, cells)
 

@@ -18,6 +18,9 @@ _MONTHS = (
     "januar februar märz april mai juni juli august september oktober november dezember",
     "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
     "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "januari februari maart april mei juni juli augustus september oktober november december",
 )
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 # Only abbreviations with one common meaning. Any other is read as local time.
@@ -35,7 +38,7 @@ _DATES = (
     r"(?P<a>\d\d?)(?P<b>\d\d)(?P<c>\d\d)(?=\s)",
 )
 _SECOND = r"(?P<second>\d\d?(?:[.,]\d+|:\d{3})?)"
-_CLOCK = rf"(?P<hour>\d\d?)(?P<colon>[:.-])(?P<minute>\d\d?)(?:(?P=colon){_SECOND})?(?:\s*(?P<half>[ap])\.?m\.?)?"
+_CLOCK = rf"(?P<hour>\d\d?)(?P<colon>[:.-])(?P<minute>\d\d?)(?:(?P=colon){_SECOND})?(?:\s*(?P<half>[ap])\.?\s?m\.?)?"
 _PACKED_CLOCK = r"(?P<hour>\d\d?)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)"
 _ZONE = r"(?:\s*(?P<zone>(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{1,5}))?(?:\s*\([^)]*\)|\[[^]]*\]| [A-Z]{3,4})?"
 
@@ -114,13 +117,14 @@ def midnight_s(fields: tuple[str, str, str], order: str) -> float:
         return math.nan
 
 
-def respelled(sample: str, wall_s: float, decimals: int, order: str) -> str:
+def respelled(sample: str, wall_s: float, decimals: int, order: str, decimal_mark: str = ".") -> str:
     """`sample` with its fields set to another wall-clock time, with at least `decimals` decimals of a second."""
     match = match_stamp(sample)
     second = (match.groupdict().get("second") or "") if match else ""
     decimals = max(decimals, len(second) - 3)
     moment = EPOCH + timedelta(seconds=round(wall_s, decimals))
-    fraction = f"{second[2:3] or '.'}{moment.microsecond:06}000"[: decimals + 1] if decimals else ""
+    mark = second[2:3] or ("." if not match or re.search(r"\dT\d", sample) else decimal_mark)
+    fraction = f"{mark}{moment.microsecond:06}000"[: decimals + 1] if decimals else ""
     if not match:
         return f"{moment.replace(microsecond=0).isoformat()}{fraction}Z"
     old = {name: text for name, text in match.groupdict().items() if text}

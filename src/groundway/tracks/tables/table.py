@@ -60,7 +60,15 @@ class Table(Document):
         self._roles |= {role: self._first_free(role) for role in ("odometer", "sport", "name")}
         self.rows: list[Ints] = []
         self._read_logs()
-        self.label_columns = {name for name, column in self.other_columns().items() if column in self.id_columns}
+        self._labels = [column for column in self._free() if column in self.id_columns or self._is_label(column)]
+        self.label_columns = {name for name, column in self.other_columns().items() if column in self._labels}
+
+    def _is_label(self, column: int) -> bool:
+        """Whether a column says whose each track is, as a plate or a driver does beside the id."""
+        name = self.header[column]
+        if not (words(name)[-1:] in (("id",), ("name",), ("driver",)) or columns_for([name], "mover")):
+            return False
+        return all(len(set(self._cells_of(column, rows))) == 1 for rows in self.rows)
 
     def _free(self) -> list[int]:
         return [column for column in range(len(self.header)) if column not in self._taken]
@@ -151,7 +159,7 @@ class Table(Document):
         elevation_m = self._numbers(self._roles["elevation"]) * self._elevation_unit_m()
         records = np.flatnonzero(np.isfinite(self._lat) | np.isfinite(time_s))
         tangled = False
-        for track_id, listed in split_tracks(self.cells, self.id_columns, records).items():
+        for track_id, listed in split_tracks(self.cells, self.id_columns, records):
             rows, by_time = in_travel_order(listed, time_s, self._lat, self._lon)
             tangled |= not by_time
             lat, lon = self._lat[rows], self._lon[rows]
@@ -228,7 +236,7 @@ class Table(Document):
     def new_rows(self, rows: Ints, repair: Repair, record: int, run: Ints) -> list[list[str]]:
         """Cells for the new points after a record, in that record's style. Sensor columns stay empty."""
         log, like = repair.after, self._fix_before(rows, repair.before, record)
-        shared = [*self.id_columns, self._roles["segment"]]
+        shared = [*self.id_columns, *self._labels, self._roles["segment"]]
         shared += [self._roles[role] for role in ("name", "sport") if getattr(log, role)]
         timed = next((at for at in rows[record::-1] if np.isfinite(self._times.seconds[at])), rows[record])
         decimals, made = repair.time_decimals(run), []

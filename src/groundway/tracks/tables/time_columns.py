@@ -17,6 +17,8 @@ from groundway.tracks.tables.times import Times, read_times
 
 _DATED_S = 1e8
 _MIDNIGHT = re.compile(r"[T ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$")  # that spreadsheets add to a date
+_DATE_AND_CLOCK = re.compile(r"^.{0,30}\b(?:19|20)\d\d\b.{1,20}\d:\d\d.{0,20}$")
+_OF_THE_FIX = {"gps", "gnss", "fix"}
 _FIELD_NAMES = (("year",), ("month",), ("day",), ("hour",), ("minute", "min"), ("second", "sec"))
 _HEADER_UNITS = {"ms": "ms", "millis": "ms", "milliseconds": "ms", "us": "us", "ns": "ns", "min": "min"}
 
@@ -59,10 +61,14 @@ def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> lis
     split = [[days[0], clocks[0]]] if days and clocks and days[0] != clocks[0] else []
     whole = [[column] for column in of_kind("moment", "epoch")]
     named = [columns for columns in whole if columns[0] in times or columns[0] in dates]
+    # A server stamps a fix when it arrives, which may be long after.
+    named.sort(key=lambda at: not (kinds[at[0]] == "moment" and _OF_THE_FIX & set(words(header[at[0]]))))
     counts = [column for column in times if kinds[column] in ("clock", "digits", "fraction", "other")]
     counts = [column for column in counts if is_sure(header[column], "time") or _rises(cells[column])]
     daily = [column for column in of_kind("day") if len(set(cells[column])) > max(1, len(cells[column]) / 2)]
-    return [*named, *split, *whole, *_field_columns(header), *([column] for column in [*counts, *daily])]
+    # Times in an unknown notation come last, so that they are refused rather than passed over.
+    foreign = [at for at in of_kind("other") if all(_DATE_AND_CLOCK.search(cell) for cell in cells[at][:3] or [""])]
+    return [*named, *split, *whole, *_field_columns(header), *([column] for column in [*counts, *daily, *foreign])]
 
 
 def _field_columns(header: Sequence[str]) -> list[list[int]]:

@@ -44,7 +44,7 @@ class Times:
         if stamp is None:
             return respelled("", time_s, decimals, self.order)
         offset_s = self._zone_offset_s(time_s) if math.isnan(stamp.offset_s) else stamp.offset_s
-        return respelled(sample, time_s + offset_s, decimals, self.order)
+        return respelled(sample, time_s + offset_s, decimals, self.order, decimal_mark)
 
     def _as_number(self, time_s: float, decimals: int, sample: str) -> str:
         if self.unit == "excel":
