@@ -211,3 +211,16 @@ def test_a_plain_fill_imports_nothing_that_it_does_not_need(fill, grid):
     }
     assert "numpy" in imported
     assert imported.isdisjoint({"pandas", "httpx", "jinja2", "rich", "osmium", "distributed", "scipy.spatial"})
+
+
+def test_swapped_axes_are_named_when_they_would_put_the_track_on_the_map(fill):
+    Path("swapped.csv").write_text(Path("ride.csv").read_text().replace("lat,lon", "lon,lat"))
+    assert "--swap-axes" in fill("swapped.csv").out
+    assert "Filled 1 of 1" in fill("swapped.csv", "--swap-axes").out
+
+
+def test_a_folder_that_holds_its_own_results_can_be_filled_again(fill):
+    first = fill(".", "--summary", "summary.csv")
+    again = fill(".", "--summary", "summary.csv")
+    assert (again.code, again.out) == (0, first.out)
+    assert "Leave earlier results out" in fill("*.csv").err

@@ -143,3 +143,24 @@ def test_stretches_follow_the_zone_merge_when_they_touch_and_skip_other_tracks()
 def test_a_stretch_that_cannot_be_replaced_says_why(text, message):
     with pytest.raises(InputError, match=message):
         stretches_to_replace([track_of(ROAD)], [text])
+
+
+@pytest.mark.parametrize("hidden_s", [(100, 200), (125, 170), (100, 400)])
+def test_times_without_seconds_hide_no_gap(hidden_s):
+    rows = hide(ROAD, hidden_s)
+    rows[:, 0] -= rows[:, 0] % 60
+    result = filled(track_of(rows), activity=None, consult_map=False)
+    assert (result.activity, [gap.status for gap in result.gaps]) == ("cycling", ["filled"])
+    (points,) = result.insertions()
+    assert len(points.lat) >= hidden_s[1] - hidden_s[0] - 2
+    within_a_minute = hidden_s[0] // 60 == hidden_s[1] // 60
+    assert np.isnan(points.time_s).all() if within_a_minute else (np.diff(points.time_s) > 0).all()
+
+
+def test_a_frozen_position_names_the_stretch_that_redraws_it():
+    rows = ROAD.copy()
+    rows[101:200, 1:] = rows[100, 1:]
+    track = track_of(rows)
+    assert "--replace 102..200 " in filled(track).gaps[0].reason
+    (gap,) = filled(track, stretches=stretches_to_replace([track], ["102..200"])[0]).gaps
+    assert (gap.status, gap.length_m) == ("filled", pytest.approx(500, abs=2))

@@ -78,3 +78,23 @@ def test_a_gap_in_a_days_walking_may_be_a_journey(jump_m, seconds, activity):
     walk = travel((0, 0), (420, 0), speed=1.4)
     track = track_of(np.vstack([walk, walk + walk[-1] + [seconds, jump_m, 0]]))
     assert activity_across(track, np.arange(len(track)), len(walk) - 1, len(walk), "walking") == activity
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Ride to the train",
+        "Rail trail",
+        "Ferry Road loop",
+        "Car-free Sunday",
+        "Ronde van Vlaanderen",
+        "Ride with coach",
+    ],
+)
+def test_a_vehicle_in_a_place_name_is_not_the_activity(title):
+    assert infer_activity(at(7, name=title))[0] == "cycling"
+
+
+@pytest.mark.parametrize(("title", "activity"), [("Train to Leeds", "train"), ("van 7", "driving")])
+def test_a_vehicle_that_goes_to_a_place_is(title, activity):
+    assert infer_activity(at(7, name=title)) == (activity, "name")

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from groundway.api.fill_text import SUMMARY_HEADER
 from groundway.errors import InputError
 from groundway.support.files import check_writable
 from groundway.tracks.naming import format_for, name_for
@@ -81,7 +82,10 @@ class Plan:
 
     def claim(self, output: str, source: str) -> None:
         if self._database.execute("select 1 from kept where identity = ?", (_identity(output),)).fetchone():
-            raise InputError(f"The output {output} would overwrite an input. Choose another name or folder.")
+            remedy = "Choose another name or folder."
+            if _is_a_result(output):
+                remedy = "Leave earlier results out of the inputs, as naming their folder does."
+            raise InputError(f"The output {output} would overwrite an input. {remedy}")
         path = os.path.realpath(output)
         key = os.fsencode(path.casefold() if _NAMES_IGNORE_CASE else path)
         if earlier := self._database.execute("select source from claimed where path = ?", (key,)).fetchone():
@@ -144,10 +148,19 @@ def _track_files(folder: Path, skipped_folder: str | None = None) -> Iterator[tu
         with os.scandir(here) as entries:
             for entry in (entry for entry in entries if not entry.name.startswith(".")):
                 if not entry.is_dir(follow_symlinks=False):
-                    if _TRACK_NAME.search(entry.name) and not _SUFFIXES.sub("", entry.name).endswith(_MARK):
+                    if _TRACK_NAME.search(entry.name) and not _is_a_result(entry.path):
                         yield entry.path, below
                 elif skipped is None or _identity(entry.path) != skipped:
                     waiting.append((entry.path, str(Path(below, entry.name))))
+
+
+def _is_a_result(path: str) -> bool:
+    """A filled file, by its name, or a summary, by its header."""
+    if path.lower().endswith(".csv") and Path(path).is_file():
+        with suppress(OSError), Path(path).open("rb") as file:
+            if file.readline(200).strip() == ",".join(SUMMARY_HEADER).encode():
+                return True
+    return _SUFFIXES.sub("", Path(path).name).endswith(_MARK)
 
 
 def _draw_up(plan: Plan, paths: Sequence[Path], targets: Targets, other_inputs: Iterable[str | Path]) -> None:

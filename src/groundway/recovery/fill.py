@@ -15,6 +15,7 @@ from groundway.recovery.method import Candidate, Fixes, Gap, Method, Recovery
 from groundway.recovery.outcome import FilledGap, FilledTrack, moment_of
 from groundway.recovery.vehicle import vehicle_on_the_map
 from groundway.tracks.activity import ActivitySource, activity_across, infer_activity
+from groundway.tracks.clock import coarse_tick_s
 from groundway.tracks.gaps import (
     Hole,
     Survey,
@@ -59,15 +60,20 @@ def fill_track(
     activity, source = (rules.activity, "given") if rules.activity else infer_activity(track, file_name)
     survey = survey_track(track, activity, rules.thresholds, stretches)
     guessed = source in ("speed", "default")
-    trusted, gaps = _fixes(track, survey.trusted), []
+    # A method would take a coarse clock at its word.
+    evidence = _untimed(track) if coarse_tick_s(track.lat, track.lon, track.time_s) else track
+    trusted, gaps = _fixes(evidence, survey.trusted), []
     history = tuple(fixes for fixes in rules.history if not _is_part_of(fixes, track)) if survey.holes else ()
     for hole in survey.holes:
         here = activity_across(track, survey.trusted, hole.start, hole.end, activity) if guessed else activity
-        question = Gap(here, *_sides(track, survey, trusted, hole), history, sensor_length_m(track, hole))
+        question = Gap(here, *_sides(evidence, survey, trusted, hole), history, sensor_length_m(track, hole))
         unfilled = FilledGap(
             "open", "", here, moment_of(track.time_s[hole.start]), moment_of(track.time_s[hole.end]), hole
         )
-        gaps.append(_fill_gap(unfilled, question, street_map, method, rules, guessed))
+        gap = _fill_gap(unfilled, question, street_map, method, rules, guessed)
+        if gap.reason.startswith("off the map") and _looks_swapped(question, street_map):
+            gap = replace(gap, reason="off the map: latitude and longitude look swapped (--swap-axes)")
+        gaps.append(gap)
     return FilledTrack(activity, source, tuple(gaps), track, survey)
 
 
@@ -77,12 +83,16 @@ def recorded_stretches(track: Track) -> list[Fixes]:
     A commuter's tracks all lose their signal in the same tunnel, and that straight jump shows no way.
     """
     if has_planners_clock(track):
-        track = replace(track, time_s=np.full(len(track), np.nan))
+        track = _untimed(track)
     survey = survey_track(track, infer_activity(track)[0], Thresholds())
     # With no clock it may be a planned course, whose long steps are straight roads.
     gap_ends = [hole.end for hole in survey.holes if hole.duration_s is not None or hole.kind == "break"]
     cuts = np.isin(survey.trusted[1:], gap_ends) | (np.diff(np.cumsum(track.filled)[survey.trusted]) > 0)
     return [_fixes(track, rows) for rows in np.split(survey.trusted, np.flatnonzero(cuts) + 1) if len(rows) > 1]
+
+
+def _untimed(track: Track) -> Track:
+    return replace(track, time_s=np.full(len(track), np.nan))
 
 
 def _is_part_of(fixes: Fixes, track: Track) -> bool:
@@ -108,6 +118,13 @@ def _fill_gap(
     except Exception as error:  # a fault in one gap mustn't cost a fleet's batch its other gaps
         logging.getLogger(__name__).debug("A gap failed", exc_info=True)
         return replace(gap, status="failed", reason=f"A fault in groundway ({type(error).__name__}: {error}).")
+
+
+def _looks_swapped(gap: Gap, street_map: Map) -> bool:
+    if street_map.store is None:
+        return False
+    bounds, (lat, lon) = street_map.store.info.bounds, gap.start
+    return bool(bounds.contains(lon, lat) and not bounds.contains(lat, lon))
 
 
 def _judged(gap: FilledGap, question: Gap, recovery: Recovery, rules: FillRules) -> FilledGap:

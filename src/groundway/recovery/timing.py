@@ -24,7 +24,7 @@ def insertions_along(path: Candidate, hole: Hole, track: Track, survey: Survey) 
     insertions = []
     for start, end, first, last in _silences(hole, track, survey):
         inside = np.flatnonzero((share > first) & (share <= last))
-        if hole.duration_s is None or np.isnan(track.time_s[[start, end]]).any():
+        if not track.time_s[end] > track.time_s[start]:
             time_s = np.full(len(inside), np.nan)
         else:
             kept, time_s = _rising_times((share[inside] - first) / (last - first), *track.time_s[[start, end]])

@@ -9,6 +9,7 @@ import numpy as np
 from groundway.geo.activities import Activity
 from groundway.geo.arrays import Floats, Ints
 from groundway.geo.sphere import distance_m
+from groundway.tracks.clock import coarse_tick_s
 from groundway.tracks.track import Track
 
 ActivitySource = Literal["given", "file", "name", "speed", "default"]
@@ -38,7 +39,8 @@ LIMITS: dict[Activity, Limits] = {
 _WORDS: dict[Activity, str] = {
     "hiking": "hike hiking trek trekking mountaineering snowshoe snowshoeing wandern wanderung randonnée senderismo",
     "walking": "walk walking run running jog jogging stroll foot marathon lauf laufen spaziergang marche caminata",
-    "cycling": "bike biking bicycle cycle cycling ride mtb ebike ebikeride gravel radfahren radtour fahrrad vélo bici",
+    "cycling": "bike biking bicycle cycle cycling ride mtb ebike ebikeride gravel radfahren radtour fahrrad vélo bici "
+    "racebike touringbicycle cyclocross",
     "driving": "car drive driving automotive taxi truck van motorcycle motorcycling motorbike roadtrip voiture",
     "bus": "bus coach",
     "train": "train rail railway tram metro subway zug",
@@ -48,7 +50,14 @@ _WORDS: dict[Activity, str] = {
 _STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "walking", "10": "walking"}
 _ACTIVITY_OF_WORD = {word: activity for activity, words in _WORDS.items() for word in words.split()}
 # "Bus ride" is no bike ride, and "school run by car" no run: these count only when nothing else does.
-_WEAK_WORDS = frozenset({"ride", "run", "drive"})
+_WEAK_WORDS = frozenset({"ride", "run", "drive", "coach"})
+# A vehicle's word in a title may only be part of a place: "to the train", "Ferry Road", "rail trail", "car-free".
+_VEHICLE = "|".join(word for word, named in _ACTIVITY_OF_WORD.items() if named not in ("walking", "hiking", "cycling"))
+_PLACE = re.compile(
+    rf"\b(?:to|from|along|past|near|at) (?:the )?(?:{_VEHICLE})\b"
+    rf"|\b(?:{_VEHICLE}) (?:station|stop|terminal|road|street|lane|bridge|park|path|trail|club|house|yard|free)\b"
+    r"|(?<=\w )van(?= \w)"  # Dutch for "of"
+)
 
 # The 85th percentile of moving speed, in m/s, below which each is the likeliest.
 _SPEED_BANDS: tuple[tuple[float, Activity], ...] = ((4.6, "walking"), (10.5, "cycling"), (47, "driving"), (95, "train"))
@@ -68,7 +77,7 @@ def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, Activit
         return activity, "file"
     pace = _pace_m_s(track.lat, track.lon, track.time_s)
     for name in (track.name or "", Path(file_name).stem):
-        activity = activity_named(name)
+        activity = activity_named(_without_places(name))
         # A name can mislead ("Run to the coast", "train_set.csv"); the speeds must allow it.
         if activity and (pace is None or _could_be(activity, pace)):
             return activity, "name"
@@ -76,17 +85,26 @@ def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, Activit
         return "walking", "default"
     activity = _activity_at(pace)
     # A car in town has a cyclist's pace, but bike computers log every few seconds and fleet trackers don't.
-    if activity == "cycling" and pace > _TOWN_DRIVING_M_S and np.nanmedian(np.diff(track.time_s)) >= _SPEED_SPAN_S:
+    steps_s, tick_s = np.diff(track.time_s), coarse_tick_s(track.lat, track.lon, track.time_s)
+    interval_s = tick_s * np.mean(steps_s > 0) if tick_s else np.nanmedian(steps_s)
+    if activity == "cycling" and pace > _TOWN_DRIVING_M_S and interval_s >= _SPEED_SPAN_S:
         activity = "driving"
     return activity, "speed"
 
 
 def activity_named(text: str) -> Activity | None:
     """The activity that words such as "Morning Ride" or "trail_running" name, if they name just one."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
-    known = [word for word in words if word in _ACTIVITY_OF_WORD]
+    known = [word for word in _words(text) if word in _ACTIVITY_OF_WORD]
     named = {_ACTIVITY_OF_WORD[word] for word in [word for word in known if word not in _WEAK_WORDS] or known}
     return named.pop() if len(named) == 1 else None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+
+
+def _without_places(title: str) -> str:
+    return _PLACE.sub("", " ".join(_words(title)))
 
 
 def activity_across(track: Track, trusted: Ints, start: int, end: int, usual: Activity) -> Activity:
@@ -132,6 +150,9 @@ def _rank(activity: Activity) -> int:
 
 def _pace_m_s(lat: Floats, lon: Floats, time_s: Floats) -> float | None:
     """The speed that the track keeps up when it is under way. None if it has no clock, or hardly moves."""
+    if coarse_tick_s(lat, lon, time_s):
+        ticks = np.flatnonzero(np.diff(time_s, prepend=np.nan) != 0)
+        lat, lon, time_s = lat[ticks], lon[ticks], time_s[ticks]
     steps_s = np.diff(time_s)
     if not (steps_s > 0).any():
         return None

@@ -12,6 +12,7 @@ from groundway.geo.activities import Activity
 from groundway.geo.arrays import Bools, Floats, Ints
 from groundway.geo.sphere import distance_m, steps_m
 from groundway.tracks.activity import LIMITS
+from groundway.tracks.clock import coarse_tick_s
 from groundway.tracks.spikes import find_spikes
 from groundway.tracks.track import Track
 
@@ -24,6 +25,7 @@ _SILENCE_INTERVALS = 4  # three fixes missed in a row
 _UNTIMED_STEPS = 6  # with no clock, a gap is this many usual steps long
 _UNTIMED_BREAK_M = 1000  # with no speed to judge by, segments farther apart than this are separate outings
 _NEIGHBOURS = 20  # steps on each side that show what is usual
+_FROZEN_FIXES = 3  # some loggers repeat their last position while they have no signal
 _LONGEST_SKIP_S, _SKIP_M = 20, 40
 _PARKED_S, _PARKED_DRIFT_M = 2 * 3600, 200  # a receiver that wakes after hours may be this far out
 
@@ -55,6 +57,7 @@ class Hole:
     straight_m: float
     duration_s: float | None  # None without a clock; zero or less where the clock stood still or ran backwards
     pace_m_s: float = 0.0  # of the fixes on its faster side
+    repeats: int = 0  # how many fixes up to `start` only repeat the position before them
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +65,7 @@ class Survey:
     holes: tuple[Hole, ...]
     spikes: Bools
     trusted: Ints  # the recorded points that are neither outliers nor to be replaced
-    interval_s: float | None  # the usual time between fixes
+    interval_s: float | None  # the usual time between fixes, where the clock shows it
     step_m: float  # the usual distance between them
 
 
@@ -87,7 +90,7 @@ def survey_track(
     kinds = {int(step): steps.kind_of(int(step)) for step in steps.suspects()}
     kinds.update({int(np.searchsorted(rows, start)): "replaced" for start, _ in replace})
     holes = tuple(steps.hole(step, kind) for step, kind in sorted(kinds.items()) if kind)
-    return Survey(holes, spikes, rows[~track.filled[rows]], interval_s, steps.step_m)
+    return Survey(holes, spikes, rows[~track.filled[rows]], None if steps.tick_s else interval_s, steps.step_m)
 
 
 def usual_interval_s(time_s: Floats) -> float | None:
@@ -130,6 +133,11 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
         if hole.duration_s <= 0:
             return "impossible speed: the clock stands still or runs backwards here"
         speed = hole.straight_m / hole.duration_s
+        if speed > max_speed_m_s and hole.repeats >= _FROZEN_FIXES:
+            return (
+                f"impossible speed: the position froze for {hole.repeats:,} fixes and then leapt "
+                f"(--replace {hole.start + 2 - hole.repeats}..{hole.end} redraws them)"
+            )
         if speed > max_speed_m_s:
             return (
                 f"impossible speed: {speed * 3.6:,.0f} km/h in a straight line, and the limit for {activity} is "
@@ -176,12 +184,15 @@ class _Steps:
         self.track, self.rows, self.time_s, self.thresholds = track, rows, time_s, thresholds
         self.interval_s, self.max_speed_m_s = interval_s or math.nan, max_speed_m_s
         self.metres, self.seconds = steps_m(track.lat[rows], track.lon[rows]), np.diff(time_s[rows])
+        self.tick_s = coarse_tick_s(track.lat, track.lon, time_s)
+        if self.tick_s:  # it can't time a short step, which is then judged by its length
+            self.seconds[np.abs(self.seconds) < _SILENCE_INTERVALS * self.tick_s] = np.nan
         self.step_m = _low_median(self.metres[self.metres > 0])
 
     def suspects(self) -> Ints:
         inferred = self.track.filled[self.rows]
         # This only spares `kind_of` the ordinary steps of a long, sparse track.
-        briefest_s = self.seconds.min(where=self.seconds > 0, initial=np.inf)
+        briefest_s = self.seconds.min(where=self.seconds > 0, initial=self.tick_s or np.inf)
         prompt = self.seconds < (self.thresholds.min_gap_s or max(_SILENCE_S, _SILENCE_INTERVALS * briefest_s))
         ordinary = prompt & (self.metres <= self.max_speed_m_s * np.maximum(self.seconds, self.interval_s))
         ordinary &= np.diff(self.track.segment[self.rows]) == 0
@@ -193,7 +204,8 @@ class _Steps:
         sides = zip(self._around(self.metres, step, 10), self._around(self.seconds, step, 10), strict=True)
         paces = [_low_median(side_m[side_s > 0] / side_s[side_s > 0]) for side_m, side_s in sides]
         pace_m_s = float(np.nanmax([0.0, *paces]))
-        return Hole(start, end, kind, float(straight_m), None if math.isnan(seconds) else seconds, pace_m_s)
+        repeats = next((count for count in range(step) if self.metres[step - count - 1] > 0), step)
+        return Hole(start, end, kind, float(straight_m), None if math.isnan(seconds) else seconds, pace_m_s, repeats)
 
     def kind_of(self, step: int) -> GapKind | None:
         start, end = self.rows[step], self.rows[step + 1]

@@ -132,3 +132,8 @@ def test_entities_are_never_expanded(tmp_path, encoding):
     content = CLEAN.replace("<gpx", doctype + "<gpx").replace("Töölö", "&a;&b;")
     with pytest.raises(InputError, match="declares XML entities"):
         saved(tmp_path, content.encode(encoding))
+
+
+def test_osmands_activity_is_the_sport(tmp_path):
+    about = '<metadata><extensions><o:activity xmlns:o="urn:o">hiking</o:activity></extensions></metadata>'
+    assert saved(tmp_path, gpx(trkpts(2), before=about)).tracks[0].sport == "hiking"

@@ -88,6 +88,8 @@ def _scan(data: bytes, point_tag: str, track_tag: str) -> Scan:
             scan.breaks.append(len(scan.points))
         else:
             title = text_of(element, "name") or text_of(element.getparent(), "metadata", "name")
-            scan.tracks.append(TrackEnd(len(scan.points), title, text_of(element, "type")))
+            # OsmAnd keeps the activity in the file's metadata.
+            sport = text_of(element, "type") or text_of(element.getparent(), "metadata", "extensions", "activity")
+            scan.tracks.append(TrackEnd(len(scan.points), title, sport))
         element.clear()
     return scan
