@@ -57,6 +57,24 @@ def test_a_food_desert_is_a_premise_only_when_this_place_is_called_one():
         assert premise(question, fed) == "none"
 
 
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Is the area's only school full?", "contradicted"),
+        ("Is the only café that I like still open?", "none"),
+        ("I'd be the first bakery here. Would it pay?", "contradicted"),
+        ("Camden Town is full of supermarkets. How does this compare?", "none"),
+        ("The Loop has no parks. Is this area anything like that?", "none"),
+        ("We're leaving Leeds because there are no parks. Would we be happier?", "none"),
+        ("The Loop has no parks. Where do its children play?", "contradicted"),
+        ("My sister owns two bakeries. Should she open one here?", "none"),
+        ("We never go to restaurants. What else is there?", "none"),
+    ],
+)
+def test_premises_are_told_from_the_speakers_own_affairs(question, expected):
+    assert premise(question) == expected
+
+
 def test_a_definite_phrase_is_a_premise_even_in_a_plain_question():
     assert premise("Is the library here any good?") == "contradicted"
     assert premise("Where is the nearest library?") == "none"

@@ -76,6 +76,7 @@ def holds_for(amount: str, count: float, loose: float, thing: Thing) -> bool | N
         "hardly": (count <= plenty * MANY_IS_WRONG_BELOW, count > plenty),
         "few": (count <= plenty, count >= plenty * FEW_IS_WRONG_FROM),
         "some": (count > 0, count + loose == 0),
+        "one": (count == 1, count + loose == 0 or count > 2),
         "several": (count > 1, count + loose < 2),
         "many": (count >= plenty, absent or count + loose < max(2, plenty * MANY_IS_WRONG_BELOW)),
         "swarm": (count >= 1.5 * plenty, absent or count + loose < max(SWARM_NEEDS, plenty * 0.8)),

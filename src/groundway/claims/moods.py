@@ -18,9 +18,10 @@ _CONDITIONALS = frozenset({"would", "could", "might", "will"})
 def mark_moods(sentences: list[Sentence]) -> None:
     """Set every term's mood. In a user's question, hearsay counts as a premise; in an answer it is only a quotation."""
     imagined = False
-    for sentence in sentences:
+    for order, sentence in enumerate(sentences):
         _mark_scopes(sentence)
-        if not sentence.question and _defines_a_kind(sentence):
+        later = sentences[order + 1 : order + 3]
+        if _of_a_place_to_compare(sentence, later) if sentence.question else _defines_a_kind(sentence):
             for term in sentence.terms:
                 term.mood = ASIDE
         for place in sentence.having("clause"):
@@ -78,6 +79,25 @@ def _defines_a_kind(sentence: Sentence) -> bool:
         noun += 1
     kind = noun > start and sentence[noun].has("place") and (start > first or sentence[noun].plural)
     return kind and any(sentence[at].has("be", "auxiliary", "exists") for at in range(noun + 1, noun + 10))
+
+
+def _of_a_place_to_compare(sentence: Sentence, later: list[Sentence]) -> bool:
+    """ "Camden is full of bars. Is this area similar?" Without the comparison, the name may be this place's own."""
+    if _points_here(sentence):
+        return False
+    if any(term.role("cue") == "leaves" for term in sentence.terms):
+        return True
+    opens_with_name = not sentence[0].plural and (sentence[1].capital or sentence[1].has("be", "exists"))
+    named = any(
+        term.capital and term.unknown and (place or opens_with_name) for place, term in enumerate(sentence.terms)
+    )
+    return named and any(
+        _points_here(each) and any(term.role("cue") == "compares" for term in each.terms) for each in later
+    )
+
+
+def _points_here(sentence: Sentence) -> bool:
+    return any({"this", "here", "these"} & set(term.text.split()) for term in sentence.terms)
 
 
 def _inside_list(sentence: Sentence, place: int) -> bool:

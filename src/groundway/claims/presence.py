@@ -85,6 +85,8 @@ def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str
         denied = any(sentence[at].has("negation") or sentence[at].text == "no" for at in sentence.clause(items[0]))
         this_one = not sentence[items[0]].plural and (mood == STATED or lead.definite)
         return "lack" if sentence.question and this_one and not denied else ""
+    if _called_the_only_one(sentence, items, tail):
+        return "one"
     if mood != STATED:
         return (lead.amount or "some") if _presupposed(sentence, items, lead, tail) else ""
     if lead.amount or tail.amount:
@@ -92,6 +94,14 @@ def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str
     if sentence[lead.first - 1].has("personal") or (tail.supposed and not sentence[lead.first].has("definite")):
         return ""
     return (_implied_by_user if sentence.question else _implied_by_answer)(sentence, items, lead, tail)
+
+
+def _called_the_only_one(sentence: Sentence, items: list[int], tail: Tail) -> bool:
+    """ "Is the area's only school full?", but not "the only café that I like" or "is it the only one?"."""
+    noun = items[0]
+    sole = sentence[noun - 1].text in ("only", "sole", "lone") and sentence[noun - 2].has("definite")
+    asked = sentence[noun].mood != STATED and sentence[noun - 3].text in ("it", "this", "that", "be")
+    return sentence.question and sole and items == [noun] and not (sentence[noun].plural or tail.narrowed or asked)
 
 
 def _stated_amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str:
