@@ -69,6 +69,16 @@ def test_ways_that_the_walk_rule_bars_are_left_out(tmp_path):
     assert road_m(brief_at(sketch, tmp_path, 0, 0)) == 500
 
 
+@pytest.mark.parametrize(
+    "tunnel, y, street", [("yes", 45, "Row 0"), ("yes", 50, "Below"), ("building_passage", 45, "Below")]
+)
+def test_the_start_is_not_in_a_tunnel_that_passes_under_the_point(tmp_path, tunnel, y, street):
+    sketch = Sketch().grid()
+    sketch.street((150, 50), (950, 50), (1000, 0), name="Below", tunnel=tunnel)
+    result = brief_at(sketch, tmp_path, 250, y)
+    assert result.to_dict()["start"]["street"] == street
+
+
 def test_the_start_leaves_a_tiny_island_of_path(tmp_path):
     sketch = Sketch().grid()
     sketch.street((540, 540), (560, 540), highway="footway")

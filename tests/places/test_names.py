@@ -148,6 +148,11 @@ def test_a_name_that_nobody_knows_is_an_error(named, server, reply, kind):
         find_place(named[1], "Atlantis")
 
 
+def test_a_boundary_that_the_extract_cuts_open_is_no_place(helsinki_path):
+    with pytest.raises(InputError, match="only part of the boundary of 'Kallio'"):
+        find_place(open_map(helsinki_path), "Kallio", nominatim_url="off")
+
+
 def test_real_names_in_helsinki(helsinki_path):
     result = brief(open_map(helsinki_path), place="Esplanadinpuisto", distance_m=200)
     assert distance_m(*result.point, 60.1675, 24.9477) < 200 and location(result)[:3] == ["Finland", None, "Helsinki"]

@@ -77,6 +77,23 @@ def test_an_exclusion_with_no_way_round_gets_its_reason(tmp_path):
     assert gain(across(sketch, tmp_path, "avoid stairs"), "steps").route == pytest.approx(1000, abs=5)
 
 
+def test_an_end_or_a_stop_is_not_met_in_a_tunnel_under_it(tmp_path):
+    sketch = two_ways({"tunnel": "yes"})
+    city, square = opened(sketch, tmp_path), sketch.point(500, 30)
+    assert streets(route(city, sketch.point(-50, 0), square))[-1] == "Round"
+    assert streets(route(city, sketch.point(-50, 0), sketch.point(500, 0)))[-1] == "Direct"
+    assert "Round" in streets(across(sketch, tmp_path, via=["{},{}".format(*square)]))
+
+
+def test_a_way_that_an_end_only_touches_gets_no_direction(tmp_path):
+    sketch = two_ways()
+    sketch.way((-50, 0), (-50, -20), highway="steps")
+    sketch.way((1050, 0), (1050, -20), highway="steps")
+    found = route(opened(sketch, tmp_path), sketch.point(-50, -0.3), sketch.point(1050, -0.3))
+    assert streets(found) == ["West", "Direct", "East"]
+    assert sum(step.length_m for step in found.directions) == pytest.approx(found.length_m, abs=0.2)
+
+
 def test_an_end_that_an_exclusion_shuts_in_is_named(tmp_path):
     sketch = two_ways()
     sketch.way((0, 0), (0, -100), highway="steps")

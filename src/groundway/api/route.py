@@ -61,7 +61,8 @@ def route(
 
 def _check_request(end: Place | None, length_m: float | None, model: "ChatModel | None", method: str) -> None:
     if (end is None) == (length_m is None):
-        raise InputError("A route needs an end or a length, not both. Give two places, or one place and --length.")
+        both = "" if end is None else ", not both"
+        raise InputError(f"A route needs an end or a length{both}. Give two places, or one place and --length.")
     least_m, most_m = ROUND_TRIP_RANGE_M
     if length_m is not None and not least_m <= length_m <= most_m:
         raise LimitError(

@@ -8,7 +8,7 @@ from groundway.places.catchment import Catchment
 from groundway.places.contents import Buildings, Pois, box_of
 from groundway.places.options import BriefOptions
 from groundway.places.population import Residents
-from groundway.places.start import ISLAND_M, on_island
+from groundway.places.start import ISLAND_M, is_below, on_island
 from groundway.places.surroundings import Surroundings
 
 UNKNOWN_RESIDENTS = "Residents are unknown."
@@ -101,7 +101,7 @@ def _rival_start(catchment: Catchment) -> str | None:
     walk, moved_m = catchment.walk, catchment.walk.starts[0].moved_m
     snaps = walk.network.snaps(np.zeros(2), moved_m + min(moved_m, _RIVAL_SLACK_M))
     island = on_island(walk.network)
-    snaps = [snap for snap in snaps if not island[snap.edge]]
+    snaps = [snap for snap in snaps if not (island[snap.edge] or is_below(walk.network, snap))]
     edges, along_m = np.array([snap.edge for snap in snaps], int), np.array([snap.along_m for snap in snaps])
     walks_m: Floats = walk.at(edges, along_m)
     for snap, walk_m in zip(snaps, walks_m, strict=True):

@@ -80,9 +80,9 @@ def similar_on_map(store: MapStore, text: str) -> list[PlaceMatch]:
     holding = [name for name in names if all(word in f" {name}" for word in words)] if words else []
     holding.sort(key=lambda name: (not all(f"{word} " in f" {name} " for word in words), len(name)))
     if holding:
-        found = sorted((_named(store, name)[0] for name in holding[:_MOST_SIMILAR]), key=lambda entry: entry.rank)
+        found = sorted(_likeliest(store, holding[:_MOST_SIMILAR]), key=lambda entry: entry.rank)
     else:
-        found = [_named(store, name)[0] for name in get_close_matches(plain, names, _MOST_SUGGESTED, cutoff=0.8)]
+        found = _likeliest(store, get_close_matches(plain, names, _MOST_SUGGESTED, cutoff=0.8))
     return [replace(match, exact=False) for match in dict.fromkeys(match for _, match in found)]
 
 
@@ -91,6 +91,10 @@ def suggestion(store: MapStore | None, name: str, *, streets_only: bool = False)
     similar = similar_on_map(store, name) if store else []
     names = list(dict.fromkeys(match.name for match in similar if match.kind == "street" or not streets_only))
     return f" (did you mean {' or '.join(map(repr, names[:_MOST_SUGGESTED]))}?)" if names else ""
+
+
+def _likeliest(store: MapStore, names: list[str]) -> list[_Ranked]:
+    return [entry for name in names for entry in _named(store, name)[:1]]
 
 
 @lru_cache(maxsize=4)
@@ -106,7 +110,8 @@ def _looked_up(street_map: Map, name: str, url: str | None) -> LatLon:
     store = street_map.store
     unknown = f"With no map, {name!r} needs Nominatim"
     if store:
-        unknown = f"The map has no place named {name!r}{suggestion(store, name)}"
+        lack = "only part of the boundary of" if len(store.places.named(name)) else "no place named"
+        unknown = f"The map has {lack} {name!r}{suggestion(store, name)}"
     if url is None:
         raise InputError(f"{unknown}, and Nominatim is off. Give LAT,LON.")
     try:
@@ -161,6 +166,8 @@ def _features(table: Features, rows: Ints) -> list[_Ranked]:
     found = []
     for row, osm_id in zip(rows.tolist(), table.osm_ids(rows), strict=True):
         tags = table.tags(row)
+        if tags.get("boundary") == "administrative" and not table.area_m2[row] and not osm_id.startswith("node"):
+            continue  # cut open by the extract: its point is on the border, and nothing says which side is inside
         kind = next((tags[key] for key in _KIND_KEYS if key in tags), "building" if "building" in tags else "place")
         lat, lon = round(float(table.lat[row]), 7), round(float(table.lon[row]), 7)
         found.append(_Ranked(_rank(tags, osm_id), PlaceMatch(_shown_name(tags), kind, lat, lon, osm_id)))

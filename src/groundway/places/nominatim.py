@@ -28,7 +28,7 @@ _ADDRESS_KEYS = {
     "city": ("city", "town", "village", "municipality"),
     "neighbourhood": ("neighbourhood", "quarter", "suburb", "city_district", "hamlet"),
 }
-_REMEDY = "Give LAT,LON, or another server with --nominatim."
+_REMEDY = "Give LAT,LON, or another server in GROUNDWAY_NOMINATIM_URL."
 
 
 def endpoint(choice: str | None) -> str | None:

@@ -9,12 +9,14 @@ from groundway.geo.arrays import Bools, Floats
 from groundway.geo.frame import Box, Frame
 from groundway.geo.sphere import LatLon
 from groundway.maps.network import Network, Snap, no_way_near
+from groundway.maps.profiles import Trait
 from groundway.maps.store import MapStore
 
 MAX_MOVE_M = 500
 ISLAND_M = 400  # a connected piece with less path than this is a mapping leftover, or a yard
-_MOST_FOR_MAINLAND_M = 200  # how much farther a start may move to leave such an island
+_MOST_FOR_MAINLAND_M = 200  # how much farther a start may move to leave such an island, or a tunnel
 _USUAL_MOVE_M = 60
+_ON_WAY_M = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,10 @@ def find_start(store: MapStore, frame: Frame, point: LatLon, *, on_junction: boo
             continue
         island = on_island(network)
         nearby = [snap for snap in snaps if snap.distance_m <= snaps[0].distance_m + _MOST_FOR_MAINLAND_M]
-        best = next((snap for snap in nearby if not island[snap.edge]), None)
+        mainland = [snap for snap in nearby if not island[snap.edge]]
+        best = next((snap for snap in mainland if on_junction or not is_below(network, snap)), None)
         if best or radius_m == MAX_MOVE_M:
-            edge, along_m, moved_m, xy, _ = best or snaps[0]
+            edge, along_m, moved_m, xy, _ = best or (mainland or snaps)[0]
             return Start(int(network.rows[edge]), along_m, xy, moved_m, network.name(edge) or None)
     if on_junction and network.snaps(frame.to_xy(*point), MAX_MOVE_M):
         raise OutsideMapError(
@@ -50,6 +53,13 @@ def find_start(store: MapStore, frame: Frame, point: LatLon, *, on_junction: boo
 def on_island(network: Network) -> Bools:
     """For each edge, whether its connected piece is tiny."""
     return np.asarray(np.bincount(network.component, network.length_m)[network.component] < ISLAND_M)
+
+
+def is_below(network: Network, snap: Snap) -> bool:
+    """Whether a snap is in a tunnel under its point. A point right on the tunnel's line is taken to be in it."""
+    if not network.traits[snap.edge] & Trait.TUNNEL or snap.distance_m <= _ON_WAY_M:
+        return False
+    return network.store.streets.tags(network.rows[snap.edge]).get("tunnel") != "building_passage"
 
 
 def junctions(network: Network) -> Bools:

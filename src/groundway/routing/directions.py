@@ -22,6 +22,7 @@ _UNNAMED = {
 }
 _SIGHT_M = 12.0  # a turn is judged over this distance, so that the jog across a street isn't one
 _SHORTEST_STEP_M = 15.0
+_SLIVER_M = 1.0  # of a way that an end only touches
 _TURN_DEG = 55.0
 
 
@@ -65,7 +66,7 @@ def _steps(ways: list[str], metres: list[float], angles_deg: list[float]) -> lis
     steps = [(0, 0, 0.0)]
     for arc, (way, length_m) in enumerate(zip(ways, metres, strict=True)):
         first, named, so_far_m = steps[-1]
-        is_slight = so_far_m < _SHORTEST_STEP_M and ways[named] != _UNNAMED["steps"]
+        is_slight = so_far_m < (_SLIVER_M if ways[named] == _UNNAMED["steps"] else _SHORTEST_STEP_M)
         if way == ways[named] and (is_slight or abs(angles_deg[arc]) < _TURN_DEG or way == "the roundabout"):
             steps[-1] = (first, named, so_far_m + length_m)
         elif not is_slight:
@@ -76,6 +77,8 @@ def _steps(ways: list[str], metres: list[float], angles_deg: list[float]) -> lis
             steps[-2:] = [(*steps[-2][:2], steps[-2][2] + so_far_m + length_m)]
         else:
             steps[-1] = (first, arc, so_far_m + length_m)
+    if len(steps) > 1 and steps[-1][2] < _SLIVER_M:
+        steps[-2:] = [(*steps[-2][:2], steps[-2][2] + steps[-1][2])]
     return steps
 
 

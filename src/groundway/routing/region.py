@@ -14,12 +14,14 @@ from groundway.maps.network import Network, Snap, no_way_near
 from groundway.maps.profiles import Profile
 from groundway.maps.search import Path, Search, terminals
 from groundway.maps.sources import Map
+from groundway.places.start import is_below
 from groundway.routing.survey import Survey
 
 LONGEST_TRIP_M = 200_000.0
 MAX_SNAP_M = 300.0
 # Moving an end any farther to get off an excluded way would hide the stretch that the traveller can't do.
 _MOST_SIDESTEP_M = 45.0
+_MOST_FOR_SURFACE_M = 100.0  # how much farther an end may move to be out of a tunnel
 _MARGIN_M = MAX_SNAP_M + 20
 _LARGEST_ISLAND_M = 2000.0  # a cut-off piece with more way than this is a place of its own, not a slip in the map
 _MOST_ISLANDS = 12
@@ -153,8 +155,17 @@ def _open_snap(network: Network, point: LatLon, closed: Bools) -> Snap:
 
 def _snap(network: Network, point: LatLon, shunned: Bools) -> Snap | None:
     edges = network.edges_meeting(Box.around(*point, MAX_SNAP_M)) if len(network) else np.zeros(0, int)
-    found = network.snaps_of_each(network.frame.to_xy(*point)[None], MAX_SNAP_M, 1, edges=edges[~shunned[edges]])[0]
+    xy, edges = network.frame.to_xy(*point)[None], edges[~shunned[edges]]
+    found = network.snaps_of_each(xy, MAX_SNAP_M, 1, edges=edges)[0]
+    if found and is_below(network, found[0]):
+        within_m = min(found[0].distance_m + _MOST_FOR_SURFACE_M, MAX_SNAP_M)
+        found = on_surface(network, network.snaps_of_each(xy, within_m, edges=edges)[0])
     return found[0] if found else None
+
+
+def on_surface(network: Network, snaps: list[Snap]) -> list[Snap]:
+    """The snaps that are not in a tunnel under their point; all of them, if none is left."""
+    return [snap for snap in snaps if not is_below(network, snap)] or snaps
 
 
 def _reach(search: Search, snap: Snap, way: str) -> Bools:

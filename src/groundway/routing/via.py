@@ -12,7 +12,7 @@ from groundway.maps.search import Path, Search, Terminal, Tree
 from groundway.maps.sources import Map
 from groundway.places.naming import matches_on_map
 from groundway.routing.paths import first_terminal, joined, last_terminal, retraced_m, shunning
-from groundway.routing.region import MAX_SNAP_M
+from groundway.routing.region import MAX_SNAP_M, on_surface
 
 # A way this little farther from a place than its nearest way passes it as well.
 _AS_NEAR_M = 20.0
@@ -50,7 +50,7 @@ def find_stop(network: Network, name: str) -> Stop | None:
 
 
 def terminals_near(network: Network, point: LatLon, max_m: float, spread_m: float = _AS_NEAR_M) -> list[Terminal]:
-    snaps = network.snaps(network.frame.to_xy(*point), max_m)
+    snaps = on_surface(network, network.snaps(network.frame.to_xy(*point), max_m))
     nearest = [snap for snap in snaps if snap.distance_m <= snaps[0].distance_m + spread_m]
     return _both_ways(network, [(snap.edge, snap.along_m) for snap in nearest])
 
