@@ -56,6 +56,8 @@ def test_the_client_calls_every_tool(tmp_path):
             assert "outside" in await call("check", brief=str(tmp_path / "town.osm"), text="Hello.")
             assert "outside" in await call("route", start=at(0, 0), end=at(100, 0), output="../route.gpx")
             assert "exists" in await call("fill", track="walk.csv", output="walk.csv")
+            assert "takes no 'wish'" in await call("route", start=at(0, 0), end=at(100, 0), wish="no stairs")
+            assert "too long" in await call("brief", place=at(0, 0), output="x" * 300 + ".json")
             assert "5000" in await call("brief", place=at(0, 0), distance_m=1e6)
 
     asyncio.run(session())

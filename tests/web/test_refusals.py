@@ -116,6 +116,18 @@ def test_a_bad_request_is_refused_in_words(client, name, body, words):
     assert response.status_code == 422 and words in response.json()["error"]["message"]
 
 
+def test_a_limit_has_one_code_however_it_is_passed(client):
+    trip = {"start": {"lat": 48, "lon": 11}, "end": {"lat": 48.001, "lon": 11}}
+    for change in ({"max_detour": 4}, {"prefer": "cafés, 300% longer"}, {"prefer": "cafés " * 100}):
+        assert client.post("/api/v1/route", json=trip | change).json()["error"]["code"] == "past_limit"
+    assert client.post("/api/v1/brief", json={"lat": 91, "lon": 0}).json()["error"]["code"] == "bad_input"
+
+
+def test_json_sent_as_a_form_gets_its_remedy(client):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}  # curl's default
+    assert "application/json" in client.post("/api/v1/brief", content='{"lat": 48, "lon": 11}', headers=form).text
+
+
 def test_a_large_body_is_refused_whether_or_not_it_says_its_length(client):
     body = b" " * (LIMITS.json_bytes + 1)
     assert client.post("/api/v1/check", content=body).status_code == 413

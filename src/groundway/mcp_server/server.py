@@ -16,8 +16,19 @@ from groundway.mcp_server.folders import Folders
 from groundway.mcp_server.tools import Tools
 
 
+class _StrictServer(MCPServer[Any]):
+    """The SDK drops arguments that a tool lacks, so a misnamed wish would give the shortest route as "met"."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *others: Any, **options: Any) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (stray := [key for key in arguments if key not in known]):
+                raise ToolError(f"{name} takes no {stray[0]!r}. Its arguments are: {', '.join(known)}.")
+        return await super().call_tool(name, arguments, *others, **options)
+
+
 def create_server(street_map: Map, folders: Folders, *, population: str | None = None) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer(
+    server = _StrictServer(
         "groundway", version=__version__, instructions=_instructions(street_map, folders), log_level="WARNING"
     )
     tools = Tools(street_map, folders, population)
@@ -45,5 +56,7 @@ def _failing_in_words(tool: Callable[..., Any]) -> Callable[..., Any]:
             return tool(**arguments)
         except GroundwayError as error:
             raise ToolError(str(error)) from error
+        except OSError as error:
+            raise ToolError(f"A file can't be used: {error.strerror}. Choose another name.") from error
 
     return call

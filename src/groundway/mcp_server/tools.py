@@ -18,11 +18,13 @@ from groundway.mcp_server import results
 from groundway.mcp_server.folders import Folders
 from groundway.mcp_server.results import Cuts
 from groundway.places.brief import Brief, read_brief
+from groundway.routing.features import FEATURES
 
 _MOST_GAPS, _MOST_STREETS, _MOST_CATEGORIES, _MOST_CLAIMS, _MOST_STEPS, _MOST_NOTES = 20, 8, 40, 40, 30, 10
 _BRIEFS_KEPT = 256
 
 Place = Annotated[str, Field(max_length=300, description='"LAT,LON", such as "60.17,24.94", or a name on the map.')]
+_WISH = f'Such as "past cafés, no steps, via NAME". It can be about: {", ".join(FEATURES)}.'
 Output = Annotated[str | None, Field(description="A new file to write the whole result to; the suffix is its format.")]
 
 
@@ -118,7 +120,7 @@ class Tools:
         self,
         start: Place,
         end: Place | None = None,
-        prefer: Annotated[str | None, Field(max_length=500, description='Such as "past cafés, no steps".')] = None,
+        prefer: Annotated[str | None, Field(max_length=500, description=_WISH)] = None,
         activity: Activity | None = None,
         max_detour: Annotated[float | None, Field(description="1.3 allows 30% more than the shortest.")] = None,
         length_m: Annotated[float | None, Field(description="Instead of an end: a round trip this long.")] = None,
@@ -130,7 +132,7 @@ class Tools:
         """
         target, cuts = output and self._folders.to_write(output), Cuts()
         planned = route(
-            self._map, start, end, prefer=prefer, activity=activity, max_detour=max_detour, length_m=length_m
+            self._map, start, end or None, prefer=prefer, activity=activity, max_detour=max_detour, length_m=length_m
         )
         if target:
             planned.write(target)

@@ -57,7 +57,10 @@ def described(error: Exception) -> tuple[int, dict[str, Any]]:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"][1:])) if first["type"] != "json_invalid" else ""
-        return _problem(422, "bad_input", f"{place or 'The body'}: {first['msg']}.")
+        if not place and isinstance(first.get("input"), bytes):
+            return _problem(422, "bad_input", "The body is not marked as JSON. Send Content-Type: application/json.")
+        is_limit = first["type"] in ("less_than_equal", "string_too_long") and first["loc"][-1] not in ("lat", "lon")
+        return _problem(422, "past_limit" if is_limit else "bad_input", f"{place or 'The body'}: {first['msg']}.")
     for kind, status, code in _ERRORS:
         if isinstance(error, kind):
             return _problem(status, code, str(error))

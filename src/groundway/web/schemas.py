@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from groundway.geo.activities import Activity
 from groundway.web.settings import LIMITS
 
+LARGEST_DETOUR = 3
+
 Latitude = Annotated[float, Field(ge=-90, le=90, examples=[60.1699])]
 Longitude = Annotated[float, Field(ge=-180, le=180, examples=[24.9445])]
 Words = Annotated[str, Field(min_length=1, max_length=LIMITS.text_characters)]
@@ -50,7 +52,7 @@ class RouteRequest(_Request):
     end: Point | None = None
     prefer: str | None = Field(None, max_length=500, examples=["past cafés, away from traffic"])
     activity: Activity | None = None
-    max_detour: float | None = Field(None, ge=1, le=3)
+    max_detour: float | None = Field(None, ge=1, le=LARGEST_DETOUR)
     length_m: float | None = Field(None, ge=100, le=LIMITS.route_m, description="Instead of an end: a round trip.")
     model: ModelName = None
 

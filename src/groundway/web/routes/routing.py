@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 from groundway.api.route import route
 from groundway.errors import LimitError
 from groundway.geo.sphere import LatLon, distance_m
+from groundway.routing.wishes import understand
 from groundway.web import schemas
 from groundway.web.desk import TheDesk
 from groundway.web.files import A_FILE, written
@@ -26,6 +27,9 @@ async def plan_route(desk: TheDesk, asked: schemas.RouteRequest) -> Response:
         raise LimitError(f"The points are over {LIMITS.route_m / 1000:g} km apart, the limit. Use groundway route.")
 
     def work() -> Response:
+        if asked.max_detour is None and understand(asked.prefer).preference.max_detour > schemas.LARGEST_DETOUR:
+            limit = f"{schemas.LARGEST_DETOUR} times the shortest"
+            raise LimitError(f"The wish allows a route of over {limit}, the limit. Use groundway route.")
         options = asked.model_dump(exclude={"start", "end", "model"})
         planned = route(desk.settings.street_map, start, end, model=model, **options)
         return Json({"id": desk.routes.put(planned), "route": planned.to_dict(), "features": planned.features()})
