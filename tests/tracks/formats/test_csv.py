@@ -270,3 +270,8 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, content, message, op
 def test_what_cannot_be_read_says_why(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         saved(tmp_path, content)
+
+
+def test_a_row_from_an_unset_clock_keeps_its_place(tmp_path):
+    [track] = saved(tmp_path, f"{HEADER}{FIRST}1970-01-01T00:00:00Z,60.101,-24.5\n{SECOND}").tracks
+    assert (track.lat.tolist(), np.isnan(track.time_s).tolist()) == ([60.1, 60.101, 60.102], [False, True, False])

@@ -85,3 +85,15 @@ def test_points_listed_newest_first_stay_so(tmp_path):
     recording = saved(tmp_path, json.dumps({"features": features}))
     written = json.loads(recording.to_bytes("geojson", [[bridge(recording.tracks[0], 0)]]))
     assert [feature["properties"]["time"] - START_S for feature in written["features"]] == [80, 40, 30, 20, 10, 0]
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_timed_points_go_before_the_line_that_only_joins_them(tmp_path, timed):
+    points = [
+        {"properties": {"time": time} if timed else {}, "geometry": {"type": "Point", "coordinates": vertex}}
+        for vertex, time in zip(VERTICES, TIMES, strict=True)
+    ]
+    joining = {"properties": {}, "geometry": {"type": "LineString", "coordinates": VERTICES}}
+    recording = saved(tmp_path, json.dumps({"features": [joining, *points]}))
+    written = json.loads(recording.to_bytes("geojson", [[bridge(recording.tracks[0], 0)]]))["features"]
+    assert (written[0] == joining, len(written)) == ((True, 6) if timed else (False, 3))

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from groundway.errors import InputError
 from groundway.tracks.content import decoded
 from groundway.tracks.document import Document, Readings, Waypoint
@@ -24,11 +26,26 @@ def read_geojson(data: bytes, options: ReadOptions) -> Document:
     try:
         collection = _collection(list(_values(decoded(data, options.encoding)[0])))
         lines, points = (_of_type(collection, *kinds) for kinds in (("LineString", "MultiLineString"), ("Point",)))
-        return _Lines(collection, lines, points, options) if lines or not points else _Points(collection, options)
+        if points and not lines:
+            return _Points(collection, options)
+        drawn = _Lines(collection, lines, points, options)
+        return _timed_points(collection, drawn, options) or drawn
     except json.JSONDecodeError as error:
         raise InputError(f"The JSON is damaged at line {error.lineno}: {error.msg}. Export it again.") from error
     except (TypeError, KeyError, IndexError, AttributeError, ValueError, OverflowError, RecursionError) as error:
         raise InputError("Its features or coordinates are not laid out as GeoJSON's. Export it again.") from error
+
+
+def _timed_points(collection: Json, drawn: Document, options: ReadOptions) -> Document | None:
+    """The points, if they have the times and the lines only join them up, as many exporters write a track."""
+    places = {(point.lat, point.lon) for point in drawn.waypoints()}
+    if not drawn.logs or not all(
+        np.isnan(log.time_s).all() and places.issuperset(zip(log.lat, log.lon, strict=True)) for log in drawn.logs
+    ):
+        return None
+    points = _Points(collection, options)
+    points.notes.append("Its timed points were read as the track. The line through them stays as it is.")
+    return points if points.time_columns else None
 
 
 def _values(text: str) -> Iterator[Any]:

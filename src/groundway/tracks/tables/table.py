@@ -25,6 +25,7 @@ from groundway.tracks.tables.time_columns import find_times, second_clock
 from groundway.tracks.tables.times import Times, read_times
 
 FOOT_M = 0.3048
+_LABEL_WORDS = (("id",), ("name",), ("driver",))
 _DISTANCE_UNITS_M = (1.0, 1000.0, 1609.344)
 
 
@@ -60,15 +61,19 @@ class Table(Document):
         self._roles |= {role: self._first_free(role) for role in ("odometer", "sport", "name")}
         self.rows: list[Ints] = []
         self._read_logs()
-        self._labels = [column for column in self._free() if column in self.id_columns or self._is_label(column)]
-        self.label_columns = {name for name, column in self.other_columns().items() if column in self._labels}
+        self._labels = self._labels_by_first_row()
+        everywhere = set(self._free()).intersection(*self._labels.values()) | set(self.id_columns)
+        self.label_columns = {name for name, column in self.other_columns().items() if column in everywhere}
 
-    def _is_label(self, column: int) -> bool:
-        """Whether a column says whose each track is, as a plate or a driver does beside the id."""
-        name = self.header[column]
-        if not (words(name)[-1:] in (("id",), ("name",), ("driver",)) or columns_for([name], "mover")):
-            return False
-        return all(len(set(self._cells_of(column, rows))) == 1 for rows in self.rows)
+    def _labels_by_first_row(self) -> dict[int, list[int]]:
+        """For each track, the columns that say whose it is, as a plate or a driver does beside the id."""
+        movers = columns_for(self.header, "mover")
+        named = [at for at in self._free() if at in movers or words(self.header[at])[-1:] in _LABEL_WORDS]
+        return {
+            int(rows[0]): [column for column in named if len(set(self._cells_of(column, rows))) == 1]
+            for rows in self.rows
+            if len(rows)
+        }
 
     def _free(self) -> list[int]:
         return [column for column in range(len(self.header)) if column not in self._taken]
@@ -236,7 +241,7 @@ class Table(Document):
     def new_rows(self, rows: Ints, repair: Repair, record: int, run: Ints) -> list[list[str]]:
         """Cells for the new points after a record, in that record's style. Sensor columns stay empty."""
         log, like = repair.after, self._fix_before(rows, repair.before, record)
-        shared = [*self.id_columns, *self._labels, self._roles["segment"]]
+        shared = [*self.id_columns, *self._labels[rows[0]], self._roles["segment"]]
         shared += [self._roles[role] for role in ("name", "sport") if getattr(log, role)]
         timed = next((at for at in rows[record::-1] if np.isfinite(self._times.seconds[at])), rows[record])
         decimals, made = repair.time_decimals(run), []
