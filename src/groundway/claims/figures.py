@@ -64,7 +64,8 @@ def _put_forward(sentence: Sentence, quantity: Quantity) -> bool:
         sentence[place - 1].text == "of" and sentence[place - 2].has("measure") and sentence[place - 3].has("definite")
     )
     # "How do 700 people support so many shops?"
-    subject = opener.has("opens") and (before.text in ("do", "does", "can", "did") or sentence[place - 1].has("only"))
+    helped = before.text in ("do", "does", "can", "did") or (opener.text == "how" and before.text in ("are", "were"))
+    subject = opener.has("opens") and (helped or sentence[place - 1].has("only"))
     return before.has("definite") or defined or subject or (enough and opener.text in ("is", "are", "do", "does"))
 
 

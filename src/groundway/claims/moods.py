@@ -41,6 +41,8 @@ def _mark_scopes(sentence: Sentence) -> None:
         cue = term.role("mood")
         if term.has("stop") and not (_inside_list(sentence, place) or _describes_a_wished_place(sentence, place)):
             inner = None
+        if term.text == "and" and inner == ASKED and sentence[place + 1].text in ("there", "this", "it"):
+            inner = None  # "She needs to rest and there are no benches."
         if term.has("turn") or term.text == ";" or (base == ASKED and _ends_cleft(sentence, place)):
             base = STATED
         if asks and (opened := _opened(sentence, place)):
@@ -91,8 +93,13 @@ def _of_a_place_to_compare(sentence: Sentence, later: list[Sentence]) -> bool:
     named = any(
         term.capital and term.unknown and (place or opens_with_name) for place, term in enumerate(sentence.terms)
     )
+    recalled = any(
+        term.text in ("was", "had") and sentence[place - 1].capital and sentence[place - 1].text not in _SUBJECTS
+        for place, term in enumerate(sentence.terms)
+    )
     return named and any(
-        _points_here(each) and any(term.role("cue") == "compares" for term in each.terms) for each in later
+        _points_here(each) and (recalled or any(term.role("cue") == "compares" for term in each.terms))
+        for each in later
     )
 
 
@@ -178,14 +185,16 @@ def _takes_for_granted(sentence: Sentence, place: int) -> bool:
     if term.text not in ("with", "without", "having"):
         return False
     opener = sentence[sentence.clause(place).start]
+    supposing = any(sentence[at].text in _CONDITIONALS for at in sentence.clause(place))
+    absent = following.role("amount") in ("none", "hardly")
     if before.has("place") and not (opener.has("opens") and following.has("nominal", "only")):
-        return following.has("nominal")
+        # "How do people manage in an area with no bank?" is said of this one.
+        situated = opener.has("opens") and sentence[place - 3].text == "in" and not supposing
+        return following.has("nominal") or (situated and (absent or term.text == "without"))
     if before.text == "," or following.has("nominal", "only", "definite") or _only_a_figure(sentence, place):
         return True
-    supposing = any(sentence[at].text in _CONDITIONALS for at in sentence.clause(place))
     if term.text == "having":
         return not supposing and opener.has("opens", "auxiliary") and before.has("auxiliary")
-    absent = following.role("amount") in ("none", "hardly")
     return absent or (not supposing and opener.has("opens") and (term.text == "without" or bool(following.number)))
 
 

@@ -145,6 +145,8 @@ def tail_of(sentence: Sentence, noun: int) -> Tail:
         if amount and (term.text not in ("free", "high", "low", "poor") or _speaks_of_amount(sentence, noun, place)):
             if sentence[place + 1].has("thing", "noun", "measure") or sentence[place + 1].text in ("access", "options"):
                 break  # it belongs to the next noun: "residents have limited access"
+            if amount == "few" and sentence[place + 1].has("place", "unit"):
+                break  # "a school within these few blocks"
             if amount != "some" or not sentence[place + 1].role("amount_after"):
                 tail.amount = amount
                 break

@@ -86,7 +86,7 @@ def _amount(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -> str
         this_one = not sentence[items[0]].plural and (mood == STATED or lead.definite)
         return "lack" if sentence.question and this_one and not denied else ""
     if _called_the_only_one(sentence, items, tail):
-        return "one"
+        return "none" if sentence[items[0] - 3].text == "be" else "one"  # "Mine would be the only café."
     if mood != STATED:
         return (lead.amount or "some") if _presupposed(sentence, items, lead, tail) else ""
     if lead.amount or tail.amount:
@@ -192,7 +192,7 @@ def _presupposed(sentence: Sentence, items: list[int], lead: Lead, tail: Tail) -
         # "Which supermarket is best?", but "Which supermarkets does it have?" may be answered with "none".
         return (
             not sentence[items[0]].plural
-            and sentence[items[-1] + 1].has("be")
+            and sentence[sentence.skip(items[-1] + 1, 1, "near")].has("be")
             and not _asks_for_nearest(sentence, items)
         )
     asks_for_list = words & _LISTING or (

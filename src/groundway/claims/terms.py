@@ -139,6 +139,7 @@ def read_sentences(text: str, words: Vocabulary, *, question: bool = False) -> l
             term.compound, term.capital = text[term.start - 1 : term.start] == "-", text[term.start].isupper()
         _forget_names(terms)
         _forget_endearments(terms)
+        terms = _with_pronouns_spelled_out(terms) if question else terms
         pieces = range(0, len(terms), MAX_SENTENCE_TERMS)
         for at in pieces:
             sentences.append(Sentence(terms[at : at + MAX_SENTENCE_TERMS], question, next(reversed(sentences), None)))
@@ -161,6 +162,22 @@ def _forget_endearments(terms: list[Term]) -> None:
             term.roles = {"neutral": ""}
         elif before.text == "little" and term.has("thing") and term.plural:
             before.roles = {"neutral": ""}
+
+
+def _with_pronouns_spelled_out(terms: list[Term]) -> list[Term]:
+    """In "it needs a cinema, since it has none" or "lacks one", the last thing named is put back."""
+    spelled_out: list[Term] = []
+    for before, term, after in zip([EDGE, *terms], terms, [*terms[1:], EDGE], strict=False):
+        thing = next((each for each in reversed(spelled_out[-20:]) if each.has("thing")), None)
+        if thing is None or not after.has("mark", "near"):
+            spelled_out.append(term)
+            continue
+        recalled = Term(thing.text, term.start, term.end, {"thing": thing.role("thing")})
+        if term.text in ("none", "not one") and before.has("exists", "be"):
+            spelled_out += [Term("no", term.start, term.end, {"amount": "none"}), recalled]
+        else:
+            spelled_out.append(recalled if term.text == "one" and before.role("amount") == "lack" else term)
+    return spelled_out
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[_Token]:
