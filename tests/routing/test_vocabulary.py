@@ -71,6 +71,8 @@ from groundway.routing.vocabulary import read_wish
         ("cobble-free, by the sea", "seek: water; exclude: cobbles"),
         ("parks: no, cafés: yes", "seek: cafes; avoid: green"),
         ("stairs are fine, wheelchair not needed, cafés", "seek: cafes"),
+        ("avoid traffic on the way to the park", "seek: quiet, green"),
+        ("I don't want to go next to bars", "avoid: bars"),
         ("I can't climb stairs", "exclude: steps"),
     ],
 )

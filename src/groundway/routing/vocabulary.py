@@ -238,7 +238,7 @@ class _Parser:
                     self._add(_ONLY_EXCLUDES[mood.used.feature], "exclude")
             case "turn":
                 self._mood = _Mood()
-            case "clause" if mood.after and not runs_on:
+            case "clause" if mood.used and not runs_on:
                 self._mood = _Mood()
             case "want" | "via" if not runs_on:
                 self._mood = _Mood(stated=True)
