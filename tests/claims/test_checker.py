@@ -101,6 +101,12 @@ def test_a_corrected_distance_belongs_to_the_thing_before(before, figure, expect
     assert check_text(town(**NEW_FIELDS), f"{before} {figure}")[-1].verdict == expected
 
 
+def test_a_group_is_not_counted_as_its_first_member():
+    brief = town(poi_by_category={"supermarket": 2, "clothes": 80, "bar": 5, "pub": 3})
+    assert verdict("There are only 2 shops.", brief) == "contradicted"
+    assert verdict("There are 5 bars.", brief) == "supported"
+
+
 def test_nothing_is_ruled_out_beyond_the_edge_of_the_map():
     nearest = NEW_FIELDS["nearest"] | {"map_edge_m": 600}
     assert verdict("A library is 900 m away.", town(nearest=nearest)) == "unchecked"

@@ -20,6 +20,7 @@ _TOTALS = {
     "length": ["road_length"],
     "area": ["area", "total_footprint"],
 }
+_OPEN_QUESTIONS = frozenset({"how", "what", "why"})
 _NAMES = {"pois": "points of interest", "length": "m of streets", "area": "m²"}
 
 
@@ -60,8 +61,15 @@ def _put_forward(sentence: Sentence, quantity: Quantity) -> bool:
         return not before.has("negation") or sentence[place].text in ("a single", "one", "one single")
     opener = sentence[sentence.clause(place).start]
     enough = sentence[sentence.skip(quantity.end, 1, "aside", "degree", "be")].has("enough")
+    link = sentence.skip(place - 1, -1, "only")
+    # "The density of 4,000", "all 25,000 residents", and past a "how" or "what", "a stock of 12,000 buildings".
+    of_a_noun = sentence[link].text == "of" and (sentence[link - 1].has("measure") or sentence[link - 1].unknown)
+    open_question = any(sentence[at].text in _OPEN_QUESTIONS for at in sentence.clause(place) if at < place)
+    supposing = any(sentence[at].text in ("would", "could", "might") for at in sentence.clause(place))
     defined = (
-        sentence[place - 1].text == "of" and sentence[place - 2].has("measure") and sentence[place - 3].has("definite")
+        (of_a_noun and sentence[link - 1].has("measure") and sentence[link - 2].has("definite"))
+        or (of_a_noun and open_question and not supposing and quantity.thing is None)
+        or sentence[link].text == "all"
     )
     # "How do 700 people support so many shops?"
     helped = before.text in ("do", "does", "can", "did") or (opener.text == "how" and before.text in ("are", "were"))
@@ -100,7 +108,9 @@ def _ways_to_count(thing: Thing, facts: Facts) -> list[float]:
     if thing.tags == ("*",):
         return [count, *filter(None, (facts.value("reachable"), facts.value("destinations")))]
     with_loose = [count + (facts.count((tag,)) or 0) for tag in thing.loose]
-    return [count, facts.count(thing.tags[:1]) or count, facts.count(thing.tags + thing.loose) or 0.0, *with_loose]
+    # "Bars" may leave the pubs out, but a wide group, such as shops, is never just its first member.
+    strict = facts.count(thing.tags[:1]) if len(thing.tags) <= 3 else None
+    return [count, strict or count, facts.count(thing.tags + thing.loose) or 0.0, *with_loose]
 
 
 def _any_fits(number: Number, values: list[float], *, counted: bool = False) -> bool | None:

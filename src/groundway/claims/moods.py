@@ -12,6 +12,7 @@ STATED, ASKED, ASIDE = "stated", "asked", "aside"
 
 _SUBJECTS = frozenset({"there", "it", "this", "the", "i", "we", "you", "they", "that", "these", "my", "people"})
 _TAG_WORDS = frozenset({"right", "correct", "yes", "no", "yeah", "true", "eh", "ok", "okay", "agreed", "huh"})
+_IS_OR_HAS = frozenset({"is", "has", "have", "lack", "lacks"})
 _CONDITIONALS = frozenset({"would", "could", "might", "will"})
 
 
@@ -97,10 +98,13 @@ def _of_a_place_to_compare(sentence: Sentence, later: list[Sentence]) -> bool:
         term.text in ("was", "had") and sentence[place - 1].capital and sentence[place - 1].text not in _SUBJECTS
         for place, term in enumerate(sentence.terms)
     )
-    return named and any(
-        _points_here(each) and (recalled or any(term.role("cue") == "compares" for term in each.terms))
-        for each in later
-    )
+    return named and any(_points_here(each) and (recalled or _contrasts(each)) for each in later)
+
+
+def _contrasts(sentence: Sentence) -> bool:
+    """Who has just named this place goes on with "it", and not with "this area"."""
+    words = " ".join(term.text for term in sentence.terms)
+    return "this area" in words or any(term.role("cue") == "compares" for term in sentence.terms)
 
 
 def _points_here(sentence: Sentence) -> bool:
@@ -189,8 +193,8 @@ def _takes_for_granted(sentence: Sentence, place: int) -> bool:
     absent = following.role("amount") in ("none", "hardly")
     if before.has("place") and not (opener.has("opens") and following.has("nominal", "only")):
         # "How do people manage in an area with no bank?" is said of this one.
-        situated = opener.has("opens") and sentence[place - 3].text == "in" and not supposing
-        return following.has("nominal") or (situated and (absent or term.text == "without"))
+        situated = opener.has("opens") and sentence[place - 3].text in ("in", "did", "does") and not supposing
+        return following.has("nominal") or (situated and bool(absent or term.text == "without" or following.number))
     if before.text == "," or following.has("nominal", "only", "definite") or _only_a_figure(sentence, place):
         return True
     if term.text == "having":
@@ -204,8 +208,8 @@ def _only_a_figure(sentence: Sentence, place: int) -> bool:
 
 
 def _is_or_has(sentence: Sentence, conjunction: int) -> bool:
-    verb = conjunction + (3 if sentence[conjunction + 2].has("place") else 2)
-    return sentence[conjunction + 1].text in ("it", "this", "the") and sentence[verb].text in ("is", "has")
+    verb = conjunction + (3 if sentence[conjunction + 2].has("place", "noun") else 2)
+    return sentence[conjunction + 1].text in ("it", "this", "the") and sentence[verb].text in _IS_OR_HAS
 
 
 def _ends_cleft(sentence: Sentence, place: int) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from groundway.claims.moods import STATED
 from groundway.claims.terms import EDGE, Sentence
 
 _NEGATED = {"none": "some", "lack": "some", "hardly": "some", "few": "some", "several": "", "some": "none"}
@@ -112,7 +113,10 @@ def _skip_adjectives(sentence: Sentence, place: int, lead: Lead) -> int:
 
 def _negated_before(sentence: Sentence, place: int) -> bool:
     # An answer's long sentences carry a negation across the commas between adjectives.
+    mood = sentence[place + 1].mood
     while not sentence[place].has("stop") or (not sentence.question and _between_adjectives(sentence, place)):
+        if sentence.question and mood == STATED != sentence[place].mood:
+            break  # "Is it hard to get about with no shops?"
         if sentence[place].has("negation", "hinders") or sentence[place].role("amount") in SCARCE:
             return True
         place -= 1

@@ -14,6 +14,7 @@ _RATIO_NAMES = {
     "poi_rate": ("pois", "residents", 1000.0),
     "building_density": ("buildings", "area", 1e6),
 }
+_ADDING_UP = ("total", "add", "come to", "amount to", "together", "stretch", "cover", "span")
 _NAME_LINKS = frozenset({"of", "at", "a", "an", ":", "(", "–", "—", "-", "metric", "figure", "value", "ratio", "here"})
 
 
@@ -213,7 +214,7 @@ def _read_distant_name(sentence: Sentence, quantity: Quantity) -> None:
         quantity.names = _share_of_ground(sentence.terms if continues else clause)
         quantity.tight = bool(quantity.names)
     elif quantity.of == "length" and any(term.role("noun") == "streets" for term in earlier):
-        totals = any(term.text.startswith(("total", "add", "stretch", "cover", "span")) for term in earlier)
+        totals = any(term.text.startswith(_ADDING_UP) for term in earlier)
         quantity.names = ["road_length"] if totals else []
     elif quantity.of in ("area", "length") and not quantity.names:
         quantity.names = [name for term in earlier[-5:] if (name := term.role("measure")) not in ("", "walk")][-1:]
