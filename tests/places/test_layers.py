@@ -34,6 +34,12 @@ def test_points_inside_the_catchment_are_summed_up(tmp_path, table, statistic, v
     assert estimate(tmp_path, table, statistic=statistic) == expected
 
 
+def test_a_column_named_distance_is_a_value_like_any_other(tmp_path):
+    rows = ["{},{},{}".format(*SKETCH.point(500, 510), value) for value in (0, 5)]
+    (table := tmp_path / "trees.csv").write_text("\n".join(["lat,lon,distance", *rows]))
+    assert estimate(tmp_path, table, "distance")["value"] == 2.5
+
+
 def test_no_points_are_zero_to_count_and_unknown_to_average(tmp_path, table):
     assert estimate(tmp_path, table, statistic="count")["value"] == 4
     assert estimate(tmp_path, table, statistic="count", at=(900, 100))["value"] == 0

@@ -85,7 +85,7 @@ def _read_table(path: Path) -> _Read:
     from groundway.tracks.points import read_points
 
     lat, lon, columns = [], [], dict[str, list[str]]()
-    for row in read_points(path):
+    for row in read_points(path, distances=False):
         if row.error:
             raise InputError(f"Line {row.line} of the layer {path.name} can't be used: {row.error}")
         lat.append(row.lat)

@@ -35,8 +35,11 @@ class PointRow:
     error: str | None = None
 
 
-def read_points(path: PathLike, options: ReadOptions | None = None) -> Iterator[PointRow]:
-    """The rows in order. What is wrong with the whole file raises at once; a bad row is yielded with its error."""
+def read_points(path: PathLike, options: ReadOptions | None = None, *, distances: bool = True) -> Iterator[PointRow]:
+    """The rows in order. What is wrong with the whole file raises at once; a bad row is yielded with its error.
+
+    Without `distances`, a column named distance or radius is one like any other.
+    """
     path, options = readable_file(path, "points file"), options or ReadOptions()
     with naming_the_file(path):
         data = unpacked(path, [])
@@ -46,7 +49,7 @@ def read_points(path: PathLike, options: ReadOptions | None = None) -> Iterator[
         rows = sheet.rows()
         first = list(islice(dropwhile(lambda row: is_units_row(row[1]), rows), _CHUNK_ROWS))
         sheet.check_widths([cells for _, cells in first])
-        reader = _Reader(sheet.header, first, options)
+        reader = _Reader(sheet.header, first, options, distances)
         if not first:
             raise InputError("It has a header but no rows. Add a row for each point.")
     chunks = chain([first], iter(lambda: list(islice(rows, _CHUNK_ROWS)), []))
@@ -56,7 +59,7 @@ def read_points(path: PathLike, options: ReadOptions | None = None) -> Iterator[
 class _Reader:
     """The columns' roles, settled on the first rows."""
 
-    def __init__(self, header: Sequence[str], first: _Rows, options: ReadOptions) -> None:
+    def __init__(self, header: Sequence[str], first: _Rows, options: ReadOptions, distances: bool) -> None:
         self._header = [name.strip() for name in header]
         cells = self._cells(first)
         self._axes: tuple[Axis, Axis] = find_axes(header, cells, options)
@@ -64,7 +67,7 @@ class _Reader:
         if len(first) > 1:
             check_axes(lat, lon)
         self._decimal_mark = decimal_mark_of(cells, self._axes[0])
-        names = [plain(name) for name in header]
+        names = [plain(name) for name in header] if distances else []
         self._distance = next(
             ((names.index(name), unit) for name, unit in _DISTANCE_UNITS_M.items() if name in names), None
         )

@@ -38,9 +38,9 @@ _RANKS = {role: {plain(name): rank for rank, name in enumerate(names.split())} f
 # Words that qualify a name and leave its meaning alone, as in "GPS Latitude (deg)".
 _QUALIFYING_WORDS = (
     "gps gnss position pos location loc point coord coords geo decimal dec deg degree degrees dd wgs wgs84 84 e7 e6 "
-    "semicircles n s e w ns ew north east utc gmt local iso iso8601 8601 unix epoch ms us ns millis milliseconds sec "
-    "secs seconds min m meter meters metre metres km mi miles ft feet msl in enhanced record recorded event fix "
-    "base device vehicle current of geographische"
+    "semicircles n s e w ns ew north south east west utc gmt local iso iso8601 8601 unix epoch ms us ns millis "
+    "milliseconds sec secs seconds min m meter meters metre metres km mi miles ft feet msl in enhanced record "
+    "recorded event fix base device vehicle current of geographische"
 )
 _QUALIFIERS = frozenset(_QUALIFYING_WORDS.split())
 _QUALIFIED_RANK = 100

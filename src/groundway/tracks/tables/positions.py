@@ -26,6 +26,7 @@ _PAIRS = (
     re.compile(r"^(?!.*\d:\d\d).*?(?<![\d.-])(-?\d+\.\d+)°?(?:\s*[,;]\s*|\s+)(-?\d+\.\d+)"),
 )
 _SIDE_NAMES = {"NS": ("ns", "northsouth"), "EW": ("ew", "eastwest")}
+_SIDE_WORDS = {word: side[0].upper() for side in ("north", "south", "east", "west") for word in (side, side[0])}
 _NMEA_ANGLE = re.compile(r"\s*\d{4,5}[.,]\d+\s*")
 
 
@@ -44,12 +45,13 @@ class Axis:
     pair_part: int | None = None  # 1 or 2, if the cell holds both coordinates
     side_column: int | None = None  # a column of N and S, or E and W
     minutes: bool = False  # as ddmm.mmmm
+    sign: int = 1  # -1 where the header says south or west, and the numbers don't
 
     def read(self, cells: Cells) -> Floats:
         column = cells[self.column]
         if self.pair_part:
             column = [match[self.pair_part] if (match := find_pair(cell)) else "" for cell in column]
-        values = numbers(column, degrees) / self.per_degree
+        values = self.sign * numbers(column, degrees) / self.per_degree
         if self.minutes:
             values = values // 100 + values % 100 / 60
         if self.side_column is not None:
@@ -58,6 +60,7 @@ class Axis:
         return values
 
     def write(self, row: list[str], value: float, like: Sequence[str], decimal_mark: str) -> None:
+        value *= self.sign
         if self.side_column is not None:
             row[self.side_column], value = self.hemispheres[int(value < 0)], abs(value)
         if self.pair_part:
@@ -126,7 +129,9 @@ def _axis(header: Sequence[str], cells: Cells, column: int, hemispheres: str) ->
         if sides and sides <= set(hemispheres):
             minutes = bool(sample) and sum(bool(_NMEA_ANGLE.fullmatch(cell)) for cell in sample) > len(sample) / 2
             return Axis(column, hemispheres, per_degree, side_column=side_column, minutes=minutes)
-    return Axis(column, hemispheres, per_degree)
+    sides = {_SIDE_WORDS.get(word.removeprefix("deg")) for word in named} & set(hemispheres)
+    unsigned = all(re.fullmatch(r"[\d.,\s°º'′\"″]+", cell) for cell in sample)
+    return Axis(column, hemispheres, per_degree, sign=-1 if unsigned and sides == {hemispheres[1]} else 1)
 
 
 def check_axes(lat: Floats, lon: Floats) -> None:

@@ -175,7 +175,8 @@ def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, rang
         return separator, place, cells
     if not (options.lat_column and options.lon_column):
         raise InputError(
-            "No row names the columns. Add a header, or number them: --lat-column 2 --lon-column 3 --time-column 1."
+            "No row names the columns. Add a header, or number them: --lat-column 2 --lon-column 3, and for a track "
+            "--time-column 1."
         )
     names = [str(count + 1) for count in range(len(cells))]
     if cells[-1] in ("true", "false"):
