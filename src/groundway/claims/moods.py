@@ -128,7 +128,7 @@ def _describes_a_wished_place(sentence: Sentence, place: int) -> bool:
 def _opened(sentence: Sentence, place: int) -> str | None:
     """The mood of a question that opens at `place`, if one does."""
     term, before = sentence[place], sentence[place - 1]
-    if term.role("opens") == "granted" and (term.text.startswith(("why", "how")) or _starts_clause(before)):
+    if term.role("opens") == "granted" and (_asks_a_reason(term) or _starts_clause(before)):
         return ASKED if sentence[place + 1].text in ("not", "would", "might", "should") else STATED
     following = sentence[place + 1]
     if term.text in ("what", "how") and following.text not in ("a", "an"):
@@ -147,6 +147,10 @@ def _opened(sentence: Sentence, place: int) -> str | None:
     if term.text in ("which", "where", "when", "who") and before is not EDGE:
         return ASKED if sentence[len(sentence) - 1].text == "?" and _last_clause(sentence, place) else None
     return ASKED if term.has("auxiliary", "opens") and not (before.has("join") and following.has("amount")) else None
+
+
+def _asks_a_reason(term: Term) -> bool:
+    return term.text.startswith(("why", "how")) or term.text.endswith("why")
 
 
 def _has_subject(sentence: Sentence, place: int) -> bool:

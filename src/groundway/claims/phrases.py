@@ -139,7 +139,7 @@ def tail_of(sentence: Sentence, noun: int) -> Tail:
     # In "gaps between buildings are minimal" and "residents have few options", the amount is of something else.
     governed = sentence[sentence.skip(noun - 1, -1, "definite", "neutral")].text in ("between", "in", "at", "among")
     if governed or (sentence[place].text in ("has", "have") and sentence[place + 1].has("amount")):
-        return Tail(near=sentence[place].has("near"))
+        return Tail(near=sentence[sentence.skip(place, 1, "only")].has("near"))
     if sentence[place].text == ")":
         place += 1
     first, negated = place, False
