@@ -129,9 +129,9 @@ def _axis(header: Sequence[str], cells: Cells, column: int, hemispheres: str) ->
         if sides and sides <= set(hemispheres):
             minutes = bool(sample) and sum(bool(_NMEA_ANGLE.fullmatch(cell)) for cell in sample) > len(sample) / 2
             return Axis(column, hemispheres, per_degree, side_column=side_column, minutes=minutes)
-    sides = {_SIDE_WORDS.get(word.removeprefix("deg")) for word in named} & set(hemispheres)
+    named_sides = {_SIDE_WORDS.get(word.removeprefix("deg")) for word in named} & set(hemispheres)
     unsigned = all(re.fullmatch(r"[\d.,\s°º'′\"″]+", cell) for cell in sample)
-    return Axis(column, hemispheres, per_degree, sign=-1 if unsigned and sides == {hemispheres[1]} else 1)
+    return Axis(column, hemispheres, per_degree, sign=-1 if unsigned and named_sides == {hemispheres[1]} else 1)
 
 
 def check_axes(lat: Floats, lon: Floats) -> None:
