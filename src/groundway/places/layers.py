@@ -66,8 +66,9 @@ def estimate(layer: Layer, area: Any) -> dict[str, Any]:
     weights: Floats
     location = os.fspath(layer.source)
     if _has_points(layer):
-        values = _points(layer).values_in(area)
-        weights, covered = np.ones(len(values)), _points(layer).extent_meets(area)
+        points = _points(layer)
+        values = points.values_in(area)
+        weights, covered = np.ones(len(values)), points.extent_meets(area)
     else:
         values, weights, _ = read_cells(location, area)
         covered = False

@@ -15,7 +15,6 @@ from groundway.recovery.method import Candidate, Fixes, Gap, Method, Recovery
 from groundway.recovery.outcome import FilledGap, FilledTrack, moment_of
 from groundway.recovery.vehicle import vehicle_on_the_map
 from groundway.tracks.activity import ActivitySource, activity_across, infer_activity
-from groundway.tracks.clock import coarse_tick_s
 from groundway.tracks.gaps import (
     Hole,
     Survey,
@@ -61,7 +60,7 @@ def fill_track(
     survey = survey_track(track, activity, rules.thresholds, stretches)
     guessed = source in ("speed", "default")
     # A method would take a coarse clock at its word.
-    evidence = _untimed(track) if coarse_tick_s(track.lat, track.lon, track.time_s) else track
+    evidence = _untimed(track) if survey.coarse_clock else track
     trusted, gaps = _fixes(evidence, survey.trusted), []
     history = tuple(fixes for fixes in rules.history if not _is_part_of(fixes, track)) if survey.holes else ()
     for hole in survey.holes:

@@ -85,11 +85,14 @@ def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, Activit
         return "walking", "default"
     activity = _activity_at(pace)
     # A car in town has a cyclist's pace, but bike computers log every few seconds and fleet trackers don't.
-    steps_s, tick_s = np.diff(track.time_s), coarse_tick_s(track.lat, track.lon, track.time_s)
-    interval_s = tick_s * np.mean(steps_s > 0) if tick_s else np.nanmedian(steps_s)
-    if activity == "cycling" and pace > _TOWN_DRIVING_M_S and interval_s >= _SPEED_SPAN_S:
+    if activity == "cycling" and pace > _TOWN_DRIVING_M_S and _logging_interval_s(track) >= _SPEED_SPAN_S:
         activity = "driving"
     return activity, "speed"
+
+
+def _logging_interval_s(track: Track) -> float:
+    steps_s, tick_s = np.diff(track.time_s), coarse_tick_s(track.lat, track.lon, track.time_s)
+    return float(tick_s * np.mean(steps_s > 0) if tick_s else np.nanmedian(steps_s))
 
 
 def activity_named(text: str) -> Activity | None:

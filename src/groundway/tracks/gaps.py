@@ -67,6 +67,7 @@ class Survey:
     trusted: Ints  # the recorded points that are neither outliers nor to be replaced
     interval_s: float | None  # the usual time between fixes, where the clock shows it
     step_m: float  # the usual distance between them
+    coarse_clock: bool  # it ticks more slowly than the fixes come
 
 
 def survey_track(
@@ -90,7 +91,8 @@ def survey_track(
     kinds = {int(step): steps.kind_of(int(step)) for step in steps.suspects()}
     kinds.update({int(np.searchsorted(rows, start)): "replaced" for start, _ in replace})
     holes = tuple(steps.hole(step, kind) for step, kind in sorted(kinds.items()) if kind)
-    return Survey(holes, spikes, rows[~track.filled[rows]], None if steps.tick_s else interval_s, steps.step_m)
+    trusted, coarse = rows[~track.filled[rows]], steps.tick_s is not None
+    return Survey(holes, spikes, trusted, None if coarse else interval_s, steps.step_m, coarse)
 
 
 def usual_interval_s(time_s: Floats) -> float | None:

@@ -43,13 +43,14 @@ def choose_among(gap: Gap, ranked: Recovery, asker: Asker) -> Recovery:
         letter: Shown(", ".join(_facts(gap, candidate)), candidate.length_m, candidate.confidence or 0.0)
         for letter, candidate in offered.items()
     }
-    reply = _ask(asker, gap, shown)
+    motion = describe_gap(gap)
+    reply = _ask(asker, gap.activity, motion, shown)
     letter = reply.choice.strip().upper() if reply else ""
     if reply is None or letter not in offered:
         asker.faults["invented_ids"] += reply is not None
         reason = f"the reply of {asker.model.name} could not be used, so this is the best-ranked candidate"
         return Recovery(ranked.candidates, reason, asker.details() | {"rank": None})
-    if wrong := flaw(reply.reason, letter, shown, describe_gap(gap)):
+    if wrong := flaw(reply.reason, letter, shown, motion):
         asker.faults["false_reasons"] += 1
         reason = f"{asker.model.name} chose route {letter} for a false reason ({wrong}), so this is the best-ranked one"
         return Recovery(ranked.candidates, reason, asker.details() | {"rank": None})
@@ -59,9 +60,9 @@ def choose_among(gap: Gap, ranked: Recovery, asker: Asker) -> Recovery:
     return Recovery((offered[letter], *others), reason, asker.details() | {"rank": rank})
 
 
-def _ask(asker: Asker, gap: Gap, offered: dict[str, Shown]) -> _Choice | None:
+def _ask(asker: Asker, activity: str, motion: str, offered: dict[str, Shown]) -> _Choice | None:
     routes = [f"{letter}: {route.facts}" for letter, route in offered.items()]
-    task = "\n".join([f"Activity: {gap.activity}", describe_gap(gap), "Routes:", *routes])
+    task = "\n".join([f"Activity: {activity}", motion, "Routes:", *routes])
     messages = [Message("system", asker.prompt("groundway.recovery.methods", "choose")), Message("user", task)]
     schema = object_schema(
         choice={"type": "string", "enum": list(offered)}, reason={"type": "string", "maxLength": _LONGEST_REASON}
