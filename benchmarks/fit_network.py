@@ -16,23 +16,23 @@ from scipy.optimize import minimize
 
 from groundway.bench.recovery.cases import read_cases
 from groundway.bench.recovery.metrics import score
-from groundway.maps.search import Search
+from groundway.graph.search import Search
 from groundway.maps.sources import open_map
-from groundway.recovery.network.confidence import confidence, doubts_about
-from groundway.recovery.network.drawing import drawn
-from groundway.recovery.network.evidence import Streetscape
-from groundway.recovery.network.method import find_options
-from groundway.recovery.network.options import (
+from groundway.repair.network.confidence import confidence, doubts_about
+from groundway.repair.network.drawing import drawn
+from groundway.repair.network.evidence import Streetscape
+from groundway.repair.network.gap_layout import Scene
+from groundway.repair.network.method import find_options
+from groundway.repair.network.options import (
     both_anchors,
     history_options,
     network_options,
     streetscape,
     travelled_network,
 )
-from groundway.recovery.network.parameters import GROUP_OF, PARAMETERS_FILE
-from groundway.recovery.network.ranking import rank
-from groundway.recovery.network.retracing import retraced_shares, trails_within
-from groundway.recovery.network.scene import Scene
+from groundway.repair.network.parameters import GROUP_OF, PARAMETERS_FILE
+from groundway.repair.network.ranking import rank
+from groundway.repair.network.retracing import retraced_shares, trails_within
 
 FOLDS = 5
 PRIORS = priors()
@@ -241,7 +241,7 @@ def print_ablations(examples, by_fold):
     print_row("no times", untimed, held_out(untimed, by_fold))
     for name, ablate in ablations().items():
         print_row(f"no {name}", examples, held_out(examples, [ablate(parameters) for parameters in by_fold]))
-    with mock.patch("groundway.recovery.network.method.trails_within", return_value=[]):
+    with mock.patch("groundway.repair.network.method.trails_within", return_value=[]):
         print_row("no retracing", examples, held_out(examples, by_fold))
 
 

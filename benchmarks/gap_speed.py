@@ -17,8 +17,8 @@ import numpy as np
 
 from groundway.bench.recovery.cases import Selection, read_cases
 from groundway.maps.sources import open_map
-from groundway.recovery.methods.motion import motion_after, motion_before
-from groundway.recovery.network.method import recover
+from groundway.repair.methods.motion import motion_after, motion_before
+from groundway.repair.network.method import recover
 
 REPEATS = 2  # the first warms the caches; the quickest counts
 

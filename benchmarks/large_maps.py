@@ -20,8 +20,8 @@ import osmium
 from simulate import simulated_tracks
 
 import groundway as gw
-from groundway.recovery.method import Fixes, Gap
-from groundway.recovery.network.method import recover
+from groundway.repair.method import Fixes, Gap
+from groundway.repair.network.method import recover
 
 SHIFT_DEG = 0.3  # more than the extract is wide or high, so that copies don't overlap
 COPY = "\x00"  # stands for a copy's number in a line of OPL

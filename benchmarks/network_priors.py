@@ -1,6 +1,6 @@
 """The `network` method's numbers before any fitting: common sense, which the fit is pulled back towards."""
 
-from groundway.recovery.network.parameters import Parameters
+from groundway.repair.network.parameters import Parameters
 
 GROUPS = ("car", "bus", "bicycle", "foot")
 

@@ -13,9 +13,9 @@ import numpy as np
 import shapely
 
 from groundway.api.route import route
-from groundway.errors import InputError
-from groundway.geo.frame import Box, Frame
-from groundway.maps.network import Network
+from groundway.core.errors import InputError
+from groundway.core.geo.frame import Box, Frame
+from groundway.graph.network import Network
 from groundway.maps.sources import open_map
 from groundway.render.blocks import Table, to_markdown
 

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.geo.frame import Box
-from groundway.geo.lines import distances_along, points_at
-from groundway.maps.network import Network
-from groundway.maps.profiles import forward_bit
-from groundway.maps.search import Path as NetworkPath
-from groundway.maps.search import legal_turn_cost
+from groundway.core.geo.frame import Box
+from groundway.core.geo.lines import distances_along, points_at
+from groundway.graph.network import Network
+from groundway.graph.search import Path as NetworkPath
+from groundway.graph.search import legal_turn_cost
+from groundway.maps.access import forward_bit
 from groundway.maps.sources import Map, open_map
 
 SPEED_M_S = {"walking": 1.4, "hiking": 1.2, "cycling": 6.0, "driving": 11.0, "bus": 8.0}

@@ -8,11 +8,11 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from groundway.core.files import write_atomically
+from groundway.language.wishes.model_reading import ask_for_preference
+from groundway.language.wishes.reading import understand
 from groundway.models.chat import ModelWrapper
 from groundway.models.loading import load_model
-from groundway.routing.model_reading import ask_for_preference
-from groundway.routing.wishes import understand
-from groundway.support.files import write_atomically
 
 
 class Recorder(ModelWrapper):

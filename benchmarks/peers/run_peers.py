@@ -17,8 +17,8 @@ from groundway.bench.recovery.cases import Selection, read_cases
 from groundway.bench.recovery.records import Run, read_run
 from groundway.bench.recovery.running import Solver, run_cases
 from groundway.bench.recovery.tables import summary
-from groundway.recovery.methods.routers import OSRM_PROFILES
 from groundway.render.blocks import to_text
+from groundway.repair.methods.routers import OSRM_PROFILES
 
 # For each server: the file name, method and label of each run that asks it.
 RUNS = {

@@ -1,7 +1,7 @@
 import pytest
 
 import groundway as gw
-from groundway.api import brief_batch
+from groundway.places.briefs import batch as brief_batch
 
 
 def test_a_large_or_parallel_batch_is_kept_from_overpass():

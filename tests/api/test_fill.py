@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from groundway.api.fill import fill
-from groundway.errors import InputError, LimitError
-from groundway.geo.lines import distances_to_line
+from groundway.core.errors import InputError, LimitError
+from groundway.core.geo.lines import distances_to_line
 from groundway.maps.sources import open_map
 from groundway.tracks.reading import read_track
 

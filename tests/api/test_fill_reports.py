@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from groundway.api.fill import fill
-from groundway.geo.lines import distances_to_line
+from groundway.core.geo.lines import distances_to_line
 from groundway.maps.sources import open_map
-from groundway.recovery.fill import FillRules, fill_track
-from groundway.recovery.method import Candidate, Recovery
-from groundway.tracks.gaps import Thresholds
+from groundway.repair.fill import FillRules, fill_track
+from groundway.repair.method import Candidate, Recovery
+from groundway.tracks.analysis.gaps import Thresholds
 
 from helpers.journeys import FRAME, bend, filled_rows, hide, save_csv, save_gpx, stay, track_of, travel, xy_of
 from helpers.osm import Sketch

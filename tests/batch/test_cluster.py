@@ -4,7 +4,7 @@ import pytest
 
 from groundway.batch import cluster
 from groundway.batch.runner import Workers, run_batch
-from groundway.errors import InputError, ServiceError
+from groundway.core.errors import InputError, ServiceError
 
 from helpers.batch import Square, dask_cluster, offline_setting
 

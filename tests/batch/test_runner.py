@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from groundway.batch.runner import Workers, area_of, run_batch
-from groundway.errors import GroundwayError, InputError
+from groundway.core.errors import GroundwayError, InputError
 
 from helpers.batch import Square, process_id
 

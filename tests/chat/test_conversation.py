@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from groundway.chat.conversation import Conversation
-from groundway.errors import InputError, LimitError, ModelError
+from groundway.core.errors import InputError, LimitError, ModelError
 from groundway.models.chat import Reply
 
 from helpers.chat import FALSE_PREMISE, town_brief

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from groundway.chat.instructions import PERSONAS, load_glossary, load_persona, system_prompt
-from groundway.errors import InputError, LimitError
+from groundway.core.errors import InputError, LimitError
 
 from helpers.chat import town_brief
 

@@ -7,7 +7,7 @@ from groundway.claims.lookup import facts_for
 from groundway.claims.premises import check_question
 from groundway.claims.reading import MAX_CHARACTERS
 from groundway.claims.vocabulary import vocabulary
-from groundway.errors import LimitError
+from groundway.core.errors import LimitError
 
 from helpers.claims import town, verdict
 

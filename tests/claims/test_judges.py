@@ -6,7 +6,7 @@ import pytest
 
 from groundway.claims.checker import check_claims
 from groundway.claims.judge import CLAIMS_PER_CALL, ENTAILMENT_MODEL, ChatJudge, load_judge
-from groundway.errors import InputError, ModelError
+from groundway.core.errors import InputError, ModelError
 
 from helpers.claims import town
 from helpers.models import ScriptedModel

@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
-from groundway.api import brief_batch
-from groundway.api.brief_batch import briefs
-from groundway.geo.sphere import distance_m
+from groundway.core.geo.sphere import distance_m
 from groundway.maps.sources import open_map
+from groundway.places.briefs import batch as brief_batch
+from groundway.places.briefs.batch import briefs
 
 from helpers.osm import Sketch
 
@@ -102,7 +102,7 @@ def test_a_warning_about_one_of_two_places_names_it(cli, town):
 )
 def test_report_24_an_overpass_timeout_is_a_failure_and_not_zeros(cli, http_server, monkeypatch, tmp_path, reply):
     monkeypatch.setenv("GROUNDWAY_OVERPASS_URL", http_server(lambda _: reply))
-    monkeypatch.setattr("groundway.maps.overpass._BUSY_PAUSE_S", 0)
+    monkeypatch.setattr("groundway.maps.services.overpass._BUSY_PAUSE_S", 0)
     run = cli("brief", CENTRE, "-o", tmp_path / "a.json")
     assert run.code == 1 and "Overpass" in run.err and not (tmp_path / "a.json").exists()
     (row,) = briefs(open_map(), points=[(60.17, 24.94)])

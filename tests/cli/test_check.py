@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, precision_score
 
 from groundway.api.check import check
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 from helpers.claims import premise, town
 from helpers.models import chat_completion

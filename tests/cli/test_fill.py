@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from groundway.geo.lines import distances_to_line
+from groundway.core.geo.lines import distances_to_line
 
 from helpers.journeys import bend, filled_rows, hide, save_csv, save_fleet, save_gpx, travel
 from helpers.models import chat_completion

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from groundway.api import fill_batch
+from groundway.repair.batches import running as fill_batch
 
 from helpers.batch import dask_cluster, wait_until
 from helpers.journeys import hide, save_csv, save_fleet, travel
@@ -119,5 +119,5 @@ def test_one_csv_gives_the_same_whole_in_pieces_and_with_its_tracks_shared_out(c
     assert (cli(*arguments, "--jobs", 2).out, contents("out")) == whole
     Path("out/fleet.csv").unlink()
     monkeypatch.setattr(fill_batch, "PIECE_BYTES", 8000)
-    monkeypatch.setattr("groundway.api.fill_job.read_track", None)  # nothing may read it whole
+    monkeypatch.setattr("groundway.repair.batches.job.read_track", None)  # nothing may read it whole
     assert (cli(*arguments).out, contents("out")) == whole

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 TESTS = Path(__file__).parents[1]
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from groundway.geo.lines import distances_along, points_at
+from groundway.core.geo.lines import distances_along, points_at
 from groundway.tracks.track import Track
 
 from helpers.osm import Sketch

@@ -5,8 +5,8 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 
-from groundway.geo.frame import Frame
-from groundway.geo.sphere import LatLon
+from groundway.core.geo.frame import Frame
+from groundway.core.geo.sphere import LatLon
 
 
 def _tags(tags):

@@ -9,8 +9,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from groundway.geo.lines import distances_along, points_at
-from groundway.recovery.method import Fixes, Gap
+from groundway.core.geo.lines import distances_along, points_at
+from groundway.repair.method import Fixes, Gap
 
 START_2025_S = datetime(2025, 3, 1, tzinfo=UTC).timestamp()
 _POINT = r"(-?\d+\.\d+),(-?\d+\.\d+)"

@@ -5,11 +5,11 @@ from urllib.parse import parse_qs
 import osmium
 import pytest
 
-from groundway.errors import LimitError, ServiceError
-from groundway.geo.frame import Box
-from groundway.maps import overpass
+from groundway.core.errors import LimitError, ServiceError
+from groundway.core.geo.frame import Box
 from groundway.maps.cache import cached_maps
 from groundway.maps.compiling.ordering import read_elements
+from groundway.maps.services import overpass
 from groundway.maps.sources import open_map
 
 CENTRE = Box.around(60.17, 24.944, 300)

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundway.errors import InputError
-from groundway.geo.frame import Box
+from groundway.core.errors import InputError
+from groundway.core.geo.frame import Box
+from groundway.graph.network import Network
 from groundway.maps import cache, container
 from groundway.maps.basemap import basemap
-from groundway.maps.network import Network
 from groundway.maps.sources import open_map
 
 from helpers.osm import Sketch

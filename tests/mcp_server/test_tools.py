@@ -7,7 +7,7 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.mcp_server.folders import Folders
 
 from helpers.web import SCRIPT, town, track_csv

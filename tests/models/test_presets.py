@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from groundway.errors import InputError, ModelError
-from groundway.models import transformers_model
-from groundway.models.gguf_model import choose_file
+from groundway.core.errors import InputError, ModelError
+from groundway.models.local import transformers_model
+from groundway.models.local.gguf_model import choose_file
 from groundway.models.presets import Sampling, find_preset, preset_names
 
 # A file of format version 1, which must keep opening.

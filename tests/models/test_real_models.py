@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from pydantic import BaseModel, Field
 
-from groundway.errors import GroundwayError, ModelError
+from groundway.core.errors import GroundwayError, ModelError
 from groundway.models.chat import Message, PromptTooLong
 from groundway.models.loading import load_model
 

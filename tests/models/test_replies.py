@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from groundway.errors import InputError, ModelError
+from groundway.core.errors import InputError, ModelError
 from groundway.models.budget import DryRunModel, TokenBudget, TokenCapReached, Usage
 from groundway.models.cache import CachedModel, read_reply
 from groundway.models.chat import Message, Reply, estimate_tokens
+from groundway.models.local.sampling import draw_token
 from groundway.models.presets import Sampling, find_preset
 from groundway.models.prompts import Prompt, quoted
-from groundway.models.sampling import draw_token
 from groundway.models.structured import UnusableReply, parse_reply
 from groundway.models.thinking import AnswerStream, split_thinking
 

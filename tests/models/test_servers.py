@@ -6,10 +6,10 @@ import traceback
 
 import pytest
 
-from groundway.errors import GroundwayError, ModelError
-from groundway.models import transport
+from groundway.core.errors import GroundwayError, ModelError
 from groundway.models.chat import Message, PromptTooLong
 from groundway.models.loading import load_model
+from groundway.models.servers import transport
 
 from helpers.models import chat_completion
 from helpers.real_models import free_port

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from groundway.geo.sphere import LatLon
+from groundway.core.geo.sphere import LatLon
 from groundway.maps.sources import open_map
-from groundway.places import needs
-from groundway.places.access import Access
-from groundway.places.catchment import find_catchment
-from groundway.places.options import brief_options
+from groundway.places.briefs.options import brief_options
+from groundway.places.catchments import needs
+from groundway.places.catchments.catchment import find_catchment
+from groundway.places.catchments.last_step import Access
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, poi_named, warned

@@ -7,8 +7,8 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from groundway.errors import InputError
-from groundway.places.brief import Brief, read_brief, schema_text
+from groundway.core.errors import InputError
+from groundway.places.briefs.brief import Brief, read_brief, schema_text
 
 from helpers.osm import Sketch
 from helpers.places import brief_at

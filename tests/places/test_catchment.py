@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundway.api.brief import brief
-from groundway.errors import InputError, LimitError, OutsideMapError
+from groundway.core.errors import InputError, LimitError, OutsideMapError
 from groundway.maps.sources import open_map
-from groundway.places.filling import filled_area
-from groundway.places.options import brief_options
+from groundway.places.briefs.options import brief_options
+from groundway.places.catchments.filling import filled_area
 
 from helpers.osm import Sketch
 from helpers.places import audited, brief_at, warned, write_raster

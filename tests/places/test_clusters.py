@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import shapely
 
-from groundway.places.clusters import Grid
-from groundway.places.moran import local_moran
+from groundway.places.catchments.clusters import Grid
+from groundway.places.catchments.moran import local_moran
 
 from helpers.osm import Sketch
 from helpers.places import audited, brief_at

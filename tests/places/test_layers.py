@@ -3,8 +3,8 @@ import json
 import numpy as np
 import pytest
 
-from groundway.errors import InputError
-from groundway.places.layers import Layer, check_layer, parse_layer
+from groundway.core.errors import InputError
+from groundway.places.overlays.layers import Layer, check_layer, parse_layer
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, write_raster

@@ -5,13 +5,13 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from groundway.api.brief import brief
-from groundway.api.brief_batch import briefs
 from groundway.api.places import find_places
-from groundway.errors import InputError, ServiceError
-from groundway.geo.sphere import LatLon, distance_m
+from groundway.core.errors import InputError, ServiceError
+from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.maps.sources import open_map
-from groundway.places import nominatim
-from groundway.places.naming import find_place
+from groundway.places.briefs.batch import briefs
+from groundway.places.names import nominatim
+from groundway.places.names.search import find_place
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, warned

@@ -6,11 +6,11 @@ import pytest
 import rasterio
 import shapely
 
-from groundway.errors import InputError, ServiceError
-from groundway.geo.frame import Frame
-from groundway.geo.sphere import LatLon
-from groundway.places import ghs, population
-from groundway.places.population import population_source
+from groundway.core.errors import InputError, ServiceError
+from groundway.core.geo.frame import Frame
+from groundway.core.geo.sphere import LatLon
+from groundway.places.overlays import ghs, population
+from groundway.places.overlays.population import population_source
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, warned, write_raster, zipped

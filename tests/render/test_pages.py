@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from lxml import etree, html
 
-from groundway.geo.sphere import distance_m
+from groundway.core.geo.sphere import distance_m
 from groundway.render.blocks import BarChart, Heading, MapFigure, RadarChart, Table, Text, to_csv, to_markdown, to_text
 from groundway.render.pages import map_page, notebook_html, report_page
 from groundway.render.svg import map_svg

@@ -5,10 +5,10 @@ from itertools import pairwise
 import pytest
 
 from groundway.api.route import route
-from groundway.errors import InputError, LimitError, OutsideMapError
+from groundway.core.errors import InputError, LimitError, OutsideMapError
+from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import open_map
-from groundway.routing.preference import Preference
-from groundway.routing.region import NoRouteError
+from groundway.routing.search.region import NoRouteError
 
 from helpers.osm import Sketch
 from helpers.routing import corners, gain, opened

@@ -1,7 +1,7 @@
 import pytest
 
-from groundway.errors import InputError
-from groundway.routing.preference import Preference
+from groundway.core.errors import InputError
+from groundway.language.wishes.preference import Preference
 
 VERSION_1 = """{
   "format_version": 1,

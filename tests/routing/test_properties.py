@@ -9,10 +9,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from groundway.api.route import route
-from groundway.geo.sphere import steps_m
+from groundway.core.geo.sphere import steps_m
+from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import open_map
-from groundway.routing.preference import Preference
-from groundway.routing.region import NoRouteError
+from groundway.routing.search.region import NoRouteError
 
 from helpers.routing import Town, corners, gain, opened
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundway.routing.features import FEATURES
-from groundway.routing.vocabulary import read_wish
+from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.vocabulary import read_wish
 
 
 @pytest.mark.parametrize(

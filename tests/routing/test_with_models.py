@@ -3,9 +3,9 @@ import json
 import pytest
 
 from groundway.api.route import route
+from groundway.language.wishes.preference import Preference
+from groundway.language.wishes.reading import understand
 from groundway.models.loading import load_model
-from groundway.routing.preference import Preference
-from groundway.routing.wishes import understand
 
 from helpers.models import TINY_MODEL, ScriptedModel
 from helpers.osm import Sketch

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from groundway.tracks.activity import activity_across, activity_named, infer_activity
+from groundway.tracks.analysis.activity import activity_across, activity_named, infer_activity
 
 from helpers.journeys import track_of, travel
 

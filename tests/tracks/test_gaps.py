@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundway.errors import InputError
-from groundway.tracks.activity import infer_activity
-from groundway.tracks.gaps import Thresholds, sensor_length_m, survey_track, why_left_open
+from groundway.core.errors import InputError
+from groundway.tracks.analysis.activity import infer_activity
+from groundway.tracks.analysis.gaps import Thresholds, sensor_length_m, survey_track, why_left_open
 from groundway.tracks.reading import read_track
 from groundway.tracks.track import Track
 

@@ -1,6 +1,6 @@
 import pytest
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.points import PointRow, read_points
 
 

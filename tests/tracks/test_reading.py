@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from groundway.errors import InputError, LimitError
+from groundway.core.errors import InputError, LimitError
 from groundway.tracks import content
 from groundway.tracks.reading import planned_name, read_track
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lxml import etree
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.track import Insertion
 
 from helpers.formats import START_S, bridge, decoded_fit, fit, gpx, named, refilled, ride, saved, trkpts

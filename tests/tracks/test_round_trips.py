@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 from helpers.formats import START_S, bridge, fit, gpx, iso, refilled, ride, saved, tcx, trkpts
 

@@ -10,11 +10,11 @@ from starlette.exceptions import HTTPException
 
 from groundway.api.brief import brief
 from groundway.api.fill import fill
-from groundway.errors import ModelError
+from groundway.core.errors import ModelError
 from groundway.maps.sources import open_map
 from groundway.models.chat import Reply
+from groundway.web.recent import Shelf
 from groundway.web.settings import LIMITS
-from groundway.web.shelf import Shelf
 
 from helpers.models import ScriptedModel
 from helpers.osm import Sketch

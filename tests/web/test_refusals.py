@@ -11,7 +11,7 @@ import zipfile
 import httpx
 import pytest
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.web.serving import address_of, listen
 from groundway.web.settings import LIMITS, Access
 

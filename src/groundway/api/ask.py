@@ -7,9 +7,9 @@ from typing import Any
 from groundway.chat.answer import Answer
 from groundway.chat.conversation import Conversation
 from groundway.chat.saved import is_saved_conversation
-from groundway.errors import InputError
-from groundway.geo.sphere import parse_point
-from groundway.places.brief import Brief, read_brief
+from groundway.core.errors import InputError
+from groundway.core.geo.sphere import parse_point
+from groundway.places.briefs.brief import Brief, read_brief
 
 __all__ = ["Answer", "Conversation", "brief_for", "check_save_target"]
 

@@ -4,19 +4,19 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from groundway.errors import InputError
-from groundway.geo.sphere import LatLon, checked_point, parse_point
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, check_writable, refuse_overwrite
+from groundway.core.geo.sphere import LatLon, checked_point, parse_point
 from groundway.maps.sources import Map
-from groundway.places import nominatim
-from groundway.places.brief import Brief
-from groundway.places.comparison import Comparison, check_comparison_path
-from groundway.places.export import check_brief_path
-from groundway.places.layers import Layer
-from groundway.places.naming import find_place
-from groundway.places.options import brief_options
-from groundway.places.survey import survey
-from groundway.places.tables import check_table_path
-from groundway.support.files import PathLike, check_writable, refuse_overwrite
+from groundway.places.briefs.brief import Brief
+from groundway.places.briefs.comparison import Comparison, check_comparison_path
+from groundway.places.briefs.computing import survey
+from groundway.places.briefs.export import check_brief_path
+from groundway.places.briefs.options import brief_options
+from groundway.places.briefs.tables import check_table_path
+from groundway.places.names import nominatim
+from groundway.places.names.search import find_place
+from groundway.places.overlays.layers import Layer
 
 __all__ = ["Brief", "Comparison", "Layer", "brief", "check_request", "compare_briefs"]
 

@@ -10,10 +10,10 @@ from groundway.claims.judge import ChatJudge, Judge, load_judge
 from groundway.claims.premises import Premise, check_question, premise_verdict
 from groundway.claims.rows import read_rows
 from groundway.claims.segment import questions_in
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
 from groundway.models.chat import ChatModel
-from groundway.places.brief import Brief, read_brief
-from groundway.support.files import PathLike
+from groundway.places.briefs.brief import Brief, read_brief
 
 BriefLike = Brief | Mapping[str, Any] | PathLike
 JudgeLike = Judge | ChatModel | str | None

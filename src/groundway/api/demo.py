@@ -6,15 +6,15 @@ from pathlib import Path
 
 from groundway.api.brief import brief
 from groundway.api.fill import FillResult, fill
-from groundway.api.fill_text import gap_sentence, track_sentence
 from groundway.api.samples import SAMPLE_MAP, SAMPLE_TRACK
-from groundway.geo.sphere import LatLon
+from groundway.core.files import write_atomically
+from groundway.core.geo.sphere import LatLon
 from groundway.maps.basemap import basemap
 from groundway.maps.sources import open_map, open_store
-from groundway.places.brief import Brief
+from groundway.places.briefs.brief import Brief
 from groundway.render.blocks import Block, Heading, Text
 from groundway.render.pages import map_page
-from groundway.support.files import write_atomically
+from groundway.repair.report.text import gap_sentence, track_sentence
 
 QUESTION = "Since there is nowhere to eat around here, should I bring lunch?"  # a false premise, to show the guard
 _PLACE = LatLon(60.1692, 24.9445)

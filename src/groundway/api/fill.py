@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from groundway.errors import InputError
-from groundway.geo.activities import checked_activity
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, readable_file
+from groundway.core.geo.activities import checked_activity
 from groundway.maps.sources import Map, open_map
-from groundway.recovery.fill import FillRules, fill_track, recorded_stretches
-from groundway.recovery.methods.registry import get_method
-from groundway.recovery.outcome import FORMAT_VERSION, FilledGap, FilledTrack
-from groundway.recovery.stretches import stretches_to_replace
-from groundway.support.files import PathLike, readable_file
-from groundway.tracks.activity import activity_named
-from groundway.tracks.gaps import Thresholds
+from groundway.repair.fill import FillRules, fill_track, recorded_stretches
+from groundway.repair.methods.registry import get_method
+from groundway.repair.outcome import FORMAT_VERSION, FilledGap, FilledTrack
+from groundway.repair.stretches import stretches_to_replace
+from groundway.tracks.analysis.activity import activity_named
+from groundway.tracks.analysis.gaps import Thresholds
 from groundway.tracks.reading import ReadOptions, read_track
 from groundway.tracks.recording import Recording
 from groundway.tracks.track import Track
@@ -70,13 +70,13 @@ class FillResult:
 
     def features(self) -> list[dict[str, Any]]:
         """GeoJSON lines whose `role` is recorded, inferred, alternative or open. Those of a gap have its index."""
-        from groundway.api.fill_map import features_of
+        from groundway.repair.report.page import features_of
 
         return features_of(self.tracks)
 
     def to_html(self) -> str:
         """A before-and-after map, as a page that needs no network."""
-        from groundway.api.fill_map import page_of
+        from groundway.repair.report.page import page_of
 
         return page_of(self.tracks, _file_name(self.recording) or "Filled track", self.street_map)
 

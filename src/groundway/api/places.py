@@ -1,7 +1,7 @@
 """Places by name."""
 
 from groundway.maps.sources import Map
-from groundway.places.naming import PlaceMatch, matches_on_map, similar_on_map
+from groundway.places.names.search import PlaceMatch, matches_on_map, similar_on_map
 
 
 def find_places(street_map: Map, text: str, limit: int = 10) -> tuple[PlaceMatch, ...]:

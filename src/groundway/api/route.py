@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from groundway.errors import InputError, LimitError
-from groundway.geo.activities import Activity, checked_activity
-from groundway.geo.sphere import LatLon, checked_point
-from groundway.maps.profiles import Profile
+from groundway.core.errors import InputError, LimitError
+from groundway.core.geo.activities import Activity, checked_activity
+from groundway.core.geo.sphere import LatLon, checked_point
+from groundway.language.wishes.preference import Preference, Reading
+from groundway.language.wishes.reading import understand
+from groundway.maps.access import Profile
 from groundway.maps.sources import Map
-from groundway.places.naming import find_place
+from groundway.places.names.search import find_place
 from groundway.routing.finishing import Request, finished, picked, planned_by_model
-from groundway.routing.planner import plan_round_trip, plan_trip
-from groundway.routing.preference import Preference, Reading
 from groundway.routing.result import Route
-from groundway.routing.wishes import understand
+from groundway.routing.search.trips import plan_round_trip, plan_trip
 
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel

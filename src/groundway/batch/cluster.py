@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from groundway.batch.pools import ChunkDone, Work, run_chunk
-from groundway.errors import ServiceError
-from groundway.support.extras import require
+from groundway.core.errors import ServiceError
+from groundway.core.extras import require
 
 CONNECT_TIMEOUT_S = 10
 NO_WORKERS_TIMEOUT_S = 120

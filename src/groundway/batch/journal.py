@@ -12,7 +12,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Any
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 FORMAT_VERSION = 1
 _HEADER = {"format": "groundway-batch-journal", "format_version": FORMAT_VERSION}

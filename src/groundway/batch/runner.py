@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from groundway.batch.pools import Failure, Inline, Pool, Processes, Threads, Work
-from groundway.errors import GroundwayError, InputError
+from groundway.core.errors import GroundwayError, InputError
 
 if TYPE_CHECKING:
     from groundway.batch.journal import Journal

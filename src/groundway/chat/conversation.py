@@ -10,10 +10,10 @@ from groundway.chat.saved import Saved, Turn, read_saved, write_saved
 from groundway.chat.without_model import answer_from_fields
 from groundway.claims.checker import Claim, check_text
 from groundway.claims.premises import Premise, check_question
-from groundway.errors import InputError, LimitError, ModelError
+from groundway.core.errors import InputError, LimitError, ModelError
+from groundway.core.files import PathLike
 from groundway.models.chat import ChatModel, Message, OnText, Reply
-from groundway.places.brief import Brief
-from groundway.support.files import PathLike
+from groundway.places.briefs.brief import Brief
 
 if TYPE_CHECKING:
     from groundway.claims.judge import Judge

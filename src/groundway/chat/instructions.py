@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from groundway.chat.text_files import read_text
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
 from groundway.models.prompts import load_prompt, quoted, short_sha256
-from groundway.support.files import PathLike
 
 PERSONAS = ("general", "concise", "food-access", "daily-needs", "urban-form")
 MAX_FILE_BYTES = 100_000

@@ -7,9 +7,9 @@ from typing import Any
 
 from groundway.chat.instructions import Instruction
 from groundway.chat.text_files import read_text
-from groundway.errors import InputError
-from groundway.places.brief import Brief
-from groundway.support.files import PathLike, write_atomically
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, write_atomically
+from groundway.places.briefs.brief import Brief
 
 FORMAT = "groundway-conversation"
 FORMAT_VERSION = 1

@@ -2,8 +2,8 @@
 
 import codecs
 
-from groundway.errors import InputError, LimitError
-from groundway.support.files import PathLike, readable_file
+from groundway.core.errors import InputError, LimitError
+from groundway.core.files import PathLike, readable_file
 
 
 def read_text(path: PathLike, what: str, *, max_bytes: int) -> str:

@@ -7,8 +7,8 @@ from groundway.claims.facts import Facts
 from groundway.claims.findings import Label
 from groundway.claims.judge import Judge
 from groundway.claims.lookup import facts_about
-from groundway.errors import InputError, ModelError
-from groundway.support.extras import require
+from groundway.core.errors import InputError, ModelError
+from groundway.core.extras import require
 
 # On the study's claims, only 7 of the 40 that the small model contradicted at 0.99 were wrong, so the bar is higher.
 # Of its 21 entailments above 0.9, 19 were right.

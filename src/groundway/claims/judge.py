@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from groundway.claims.facts import Facts
 from groundway.claims.findings import Label
 from groundway.claims.lookup import facts_about, overview
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.models.chat import ChatModel, Message
 from groundway.models.prompts import load_prompt, quoted
 

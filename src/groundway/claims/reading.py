@@ -10,7 +10,7 @@ from groundway.claims.patterns import check_clusters
 from groundway.claims.presence import check_presence
 from groundway.claims.sizes import check_sizes
 from groundway.claims.terms import Sentence, read_sentences
-from groundway.errors import LimitError
+from groundway.core.errors import LimitError
 
 MAX_CHARACTERS = 200_000  # the study's longest answers, which loop for 10,000 tokens, are a quarter of this
 

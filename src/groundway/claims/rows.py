@@ -4,8 +4,8 @@ import json
 import math
 from typing import Any, BinaryIO
 
-from groundway.errors import InputError, LimitError
-from groundway.support.files import PathLike, readable_file
+from groundway.core.errors import InputError, LimitError
+from groundway.core.files import PathLike, readable_file
 
 MAX_FILE_BYTES = 100_000_000
 

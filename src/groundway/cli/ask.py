@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, Offline, new_app, show, show_json, warn
-from groundway.errors import GroundwayError, InputError
+from groundway.core.errors import GroundwayError, InputError
 
 if TYPE_CHECKING:
     from groundway.api.ask import Answer, Conversation

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from groundway.cli.common import AsJson, BaseUrl, Jobs, Offline, Scheduler, new_app, show, show_json, warn
-from groundway.errors import InputError
-from groundway.support.files import refuse_overwrite
+from groundway.core.errors import InputError
+from groundway.core.files import refuse_overwrite
 
 if TYPE_CHECKING:
     from groundway.models.budget import Usage

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from groundway.cli.common import BaseUrl, Jobs, ModelSpec, Offline, Scheduler, new_app, show, warn
-from groundway.errors import GroundwayError, InputError
+from groundway.core.errors import GroundwayError, InputError
 
 if TYPE_CHECKING:
     from groundway.bench.recovery.cases import Case
@@ -255,7 +255,7 @@ def _model(
 
 def _protect(output: Path, cases: "list[Case]", *others: Path | None) -> None:
     from groundway.bench.recovery.cases import CASES_FILE
-    from groundway.support.files import refuse_overwrite
+    from groundway.core.files import refuse_overwrite
 
     inputs = {path for case in cases for path in (case.trace_path, case.map_path, case.folder / CASES_FILE)}
     refuse_overwrite(output, [*inputs, *others])

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from groundway.cli.common import AsJson, Jobs, MapFile, Offline, Scheduler, new_app, show, show_json, warn
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 if TYPE_CHECKING:
-    from groundway.api.brief_batch import BriefBatch
     from groundway.maps.sources import Map
+    from groundway.places.briefs.batch import BriefBatch
 
 app = new_app()
 _MANY = "Many points"
@@ -62,7 +62,7 @@ def brief(
 ) -> None:
     """Compute what is within a walk of a place: residents, streets, buildings, amenities and daily needs."""
     if schema:
-        from groundway.places.brief import schema_text
+        from groundway.places.briefs.brief import schema_text
 
         return show(schema_text(), end="")
     if sum(map(bool, (places, points, grid))) != 1:
@@ -71,7 +71,7 @@ def brief(
         raise InputError("--entrance belongs to a single place. Give one place, or leave it out.")
     from groundway.api import brief as api
     from groundway.maps.sources import open_map
-    from groundway.places.layers import parse_layer
+    from groundway.places.overlays.layers import parse_layer
 
     options: dict[str, Any] = {
         "distance_m": distance,
@@ -88,7 +88,7 @@ def brief(
     if places:
         options |= {"nominatim_url": nominatim, "entrances": entrance or ()}
         return _show_places(street_map, places, options, output, as_json)
-    from groundway.api.brief_batch import briefs
+    from groundway.places.briefs.batch import briefs
     from groundway.tracks.options import ReadOptions
 
     reading = ReadOptions(lat_column=lat_column, lon_column=lon_column, swap_axes=swap_axes, encoding=encoding)

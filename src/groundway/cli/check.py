@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from groundway.cli.common import AsJson, BaseUrl, Offline, new_app, show, show_json, warn
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 app = new_app()
 
@@ -34,7 +34,7 @@ def check(
     """Check what a text, or a question, says about a place against the place's brief."""
     from groundway.api import check as api
     from groundway.claims.rows import read_text
-    from groundway.places.brief import read_brief
+    from groundway.places.briefs.brief import read_brief
 
     if sum(given is not None for given in (text, claims, questions)) != 1:
         raise InputError("There must be one thing to check. Give a TEXT, or --claims FILE, or --questions FILE.")

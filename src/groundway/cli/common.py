@@ -9,7 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
+from groundway.core.errors import reworded
+
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# Settings whose flag is not their keyword less its unit.
+_FLAGS = {"street_map": "--map", "max_gap_s": "--max-gap-seconds", "layers": "--layer", "entrances": "--entrance"}
 
 
 def _go_offline(asked: bool) -> bool:
@@ -44,6 +48,15 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub("", text)
 
 
+def with_flags(message: str) -> str:
+    """An error, a note or a reason, with each setting that it names as a flag."""
+    return reworded(message, _flag)
+
+
+def _flag(setting: str) -> str:
+    return _FLAGS.get(setting) or "--" + re.sub(r"(_m_s|_kmh|_m|_s)$", "", setting).replace("_", "-")
+
+
 def show(text: str = "", *, end: str = "\n") -> None:
     """A result, on standard output."""
     print(printable(text), end=end, flush=True)
@@ -55,4 +68,4 @@ def show_json(value: Any) -> None:
 
 def warn(text: str) -> None:
     """One line of progress, warning or error, on standard error."""
-    print(" ".join(printable(text).splitlines()), file=sys.stderr, flush=True)
+    print(" ".join(printable(with_flags(text)).splitlines()), file=sys.stderr, flush=True)

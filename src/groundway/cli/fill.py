@@ -98,13 +98,13 @@ def fill(
 ) -> None:
     """Fill the gaps in GPS tracks, along the map. Recorded points stay as they are."""
     from groundway.api.fill import fill_rules, method_name, read_history
-    from groundway.api.fill_batch import fill_files
-    from groundway.api.fill_job import FillJob
-    from groundway.api.fill_plan import Targets, files_in, planned
     from groundway.batch.runner import Workers
     from groundway.cli.fill_output import show_reports
     from groundway.maps.sources import open_map
-    from groundway.tracks.gaps import Thresholds
+    from groundway.repair.batches.job import FillJob
+    from groundway.repair.batches.plan import Targets, files_in, planned
+    from groundway.repair.batches.running import fill_files
+    from groundway.tracks.analysis.gaps import Thresholds
     from groundway.tracks.options import ReadOptions
 
     read_options = ReadOptions(

@@ -7,8 +7,11 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 
-from groundway.api.fill_batch import FileReport
-from groundway.api.fill_text import (
+from groundway.cli.common import show, show_json, warn
+from groundway.core.csv_files import spreadsheet_text
+from groundway.core.files import atomic_path
+from groundway.repair.batches.running import FileReport
+from groundway.repair.report.text import (
     SUMMARY_HEADER,
     Record,
     counted,
@@ -16,8 +19,6 @@ from groundway.api.fill_text import (
     summary_row,
     track_sentence,
 )
-from groundway.cli.common import show, show_json, warn
-from groundway.support.files import atomic_path, spreadsheet_text
 
 _MOST_TRACKS_IN_DETAIL = 20
 _ROW = "{:>9} {:>5} {:>7} {:>9}  {}"

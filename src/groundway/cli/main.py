@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from groundway import __version__
 from groundway.cli.common import Offline, warn
-from groundway.errors import GroundwayError
+from groundway.core import VERSION
+from groundway.core.errors import GroundwayError
 
 # Each is a module of this package, with a Typer named `app`.
 COMMANDS = ("demo", "fill", "brief", "ask", "check", "route", "bench", "map", "serve", "mcp")
@@ -39,7 +39,7 @@ app = typer.Typer(cls=_LazyGroup, no_args_is_help=True, add_completion=False, pr
 
 def _show_version(asked: bool) -> None:
     if asked:
-        print(f"groundway {__version__}")
+        print(f"groundway {VERSION}")
         raise typer.Exit
 
 

@@ -50,24 +50,19 @@ def download(
     offline: Offline = False,
 ) -> None:
     """Download a region's extract from Geofabrik."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    from groundway.maps.geofabrik import download_region, find_region
+    from groundway.maps.services.geofabrik import download_region, find_region
 
     region = find_region(name)
     target = output / f"{Path(region.id).name}.osm.pbf" if output.is_dir() or not output.suffix else output
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Downloading", total=None)
-        download_region(region, target, lambda done, total: bar.update(task, completed=done, total=total))
+    download_region(region, target, warn)
     show(str(target))
 
 
 @app.command(name="list")
 def list_(offline: Offline = False) -> None:
     """List the compiled maps in the cache."""
+    from groundway.core.files import cache_folder
     from groundway.maps.cache import cached_maps
-    from groundway.support.files import cache_folder
 
     stores = cached_maps()
     for store in stores:

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from groundway.cli.common import Offline, new_app, warn
-from groundway.support.extras import require
-from groundway.support.net import is_offline
+from groundway.core.extras import require
+from groundway.core.net import is_offline
 
 app = new_app()
 
@@ -29,7 +29,7 @@ def mcp(
     from groundway.maps.sources import open_map
     from groundway.mcp_server.folders import Folders
     from groundway.mcp_server.server import create_server
-    from groundway.places.population import population_source
+    from groundway.places.overlays.population import population_source
 
     folders = Folders(folder or ())
     population_source(population).check()

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, Offline, new_app, show, show_json, warn
-from groundway.errors import InputError
-from groundway.routing.features import FEATURES
-from groundway.routing.preference import PRESETS, Preference
-from groundway.support.files import refuse_overwrite
+from groundway.core.errors import InputError
+from groundway.core.files import refuse_overwrite
+from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.preference import PRESETS, Preference
 
 app = new_app()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from groundway.cli.common import BaseUrl, Offline, new_app, show, warn
-from groundway.support.extras import require
+from groundway.core.extras import require
 
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel
@@ -35,7 +35,7 @@ def serve(
     from groundway.api.samples import SAMPLE_MAP
     from groundway.claims.judge import load_judge
     from groundway.maps.sources import open_map
-    from groundway.places.population import population_source
+    from groundway.places.overlays.population import population_source
     from groundway.web.serving import address_of, listen, server_for
     from groundway.web.settings import Access, Settings, tile_template
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import shapely
 
-from groundway.geo.arrays import Objects
-from groundway.geo.frame import Box
-from groundway.maps.profiles import ROAD_CLASSES
+from groundway.core.geo.arrays import Objects
+from groundway.core.geo.frame import Box
+from groundway.maps.access import ROAD_CLASSES
 from groundway.maps.store import MapStore
 from groundway.maps.themes import area_kind
 

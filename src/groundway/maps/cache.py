@@ -6,10 +6,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.files import cache_folder, write_atomically
 from groundway.maps.container import DamagedStoreError
 from groundway.maps.store import STORE_VERSION, MapStore
-from groundway.support.files import cache_folder, write_atomically
 
 SUFFIX = f".v{STORE_VERSION}.gwmap"
 

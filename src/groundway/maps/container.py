@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from groundway.support.files import atomic_path
+from groundway.core.files import atomic_path
 
 Arrays = dict[str, NDArray[Any]]
 _ALIGNMENT = 64

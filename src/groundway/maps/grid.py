@@ -6,8 +6,8 @@ corner. Rows are sorted by that key, so a row of cells is one slice. Coordinates
 
 import numpy as np
 
-from groundway.geo.arrays import Ints, ranges
-from groundway.geo.frame import Box
+from groundway.core.geo.arrays import Ints, ranges
+from groundway.core.geo.frame import Box
 
 UNITS_PER_DEGREE = 10_000_000
 _CELL_BITS = np.array([14, 17, 20, 23, 26, 29, 32])  # the finest cells are 180 m high

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from groundway.errors import LimitError
-from groundway.geo.frame import Box
+from groundway.core.errors import LimitError
+from groundway.core.files import PathLike, readable_file, user_path
+from groundway.core.geo.frame import Box
 from groundway.maps.cache import cached_store, content_hash
 from groundway.maps.store import MapStore
-from groundway.support.files import PathLike, readable_file, user_path
 
 MOST_ITEMS_WITHOUT_EXTRACT = 25
 
@@ -25,7 +25,7 @@ class Map:
         """Internal: a store with all that this map has in `box`. `streets_only` keeps a request to Overpass small."""
         if self.store is not None:
             return self.store
-        from groundway.maps.overpass import fetched_store
+        from groundway.maps.services.overpass import fetched_store
 
         return fetched_store(box, self._overpass_url, streets_only=streets_only)
 

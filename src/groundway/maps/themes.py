@@ -5,7 +5,7 @@ import unicodedata
 import zlib
 from functools import cache
 
-from groundway.maps.profiles import Tags
+from groundway.maps.access import Tags
 
 FEATURE_LAYERS = ("pois", "buildings", "areas", "places")
 NAME_KEYS = ("name", "name:en", "alt_name", "official_name", "short_name", "int_name", "loc_name")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 
 class Folders:

@@ -9,8 +9,8 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from groundway import __version__
-from groundway.errors import GroundwayError
+from groundway.core import VERSION
+from groundway.core.errors import GroundwayError
 from groundway.maps.sources import Map
 from groundway.mcp_server.folders import Folders
 from groundway.mcp_server.tools import Tools
@@ -29,7 +29,7 @@ class _StrictServer(MCPServer[Any]):
 
 def create_server(street_map: Map, folders: Folders, *, population: str | None = None) -> MCPServer[Any]:
     server = _StrictServer(
-        "groundway", version=__version__, instructions=_instructions(street_map, folders), log_level="WARNING"
+        "groundway", version=VERSION, instructions=_instructions(street_map, folders), log_level="WARNING"
     )
     tools = Tools(street_map, folders, population)
     for tool in (tools.fill, tools.brief, tools.check, tools.route):

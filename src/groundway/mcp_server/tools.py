@@ -11,14 +11,14 @@ from groundway.api.brief import brief
 from groundway.api.check import check
 from groundway.api.fill import fill
 from groundway.api.route import route
-from groundway.errors import InputError
-from groundway.geo.activities import Activity
+from groundway.core.errors import InputError
+from groundway.core.geo.activities import Activity
+from groundway.language.wishes.features import FEATURES
 from groundway.maps.sources import Map
 from groundway.mcp_server import results
 from groundway.mcp_server.folders import Folders
 from groundway.mcp_server.results import Cuts
-from groundway.places.brief import Brief, read_brief
-from groundway.routing.features import FEATURES
+from groundway.places.briefs.brief import Brief, read_brief
 
 _MOST_GAPS, _MOST_STREETS, _MOST_CATEGORIES, _MOST_CLAIMS, _MOST_STEPS, _MOST_NOTES = 20, 8, 40, 40, 30, 10
 _BRIEFS_KEPT = 256

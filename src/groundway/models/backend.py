@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.models.chat import (
     ChatModel,
     Message,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from groundway.errors import LimitError
+from groundway.core.errors import LimitError
 from groundway.models.backend import default_max_tokens
 from groundway.models.chat import ChatModel, Message, ModelWrapper, Reply, estimate_tokens
 from groundway.models.presets import Preset

@@ -7,8 +7,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from groundway.core.files import cache_folder, write_atomically
 from groundway.models.chat import Message, ModelWrapper, OnText, Reply
-from groundway.support.files import cache_folder, write_atomically
 
 FORMAT_VERSION = 1
 

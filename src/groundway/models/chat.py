@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from groundway.errors import ModelError
+from groundway.core.errors import ModelError
 from groundway.models.presets import Preset
 
 Schema = dict[str, Any]

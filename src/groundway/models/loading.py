@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.models.chat import ChatModel
 from groundway.models.presets import Preset, find_preset
 
@@ -34,14 +34,14 @@ def load_model(
 
 def _back_end(preset: Preset) -> ChatModel:
     if preset.back_end == "hf":
-        from groundway.models.transformers_model import TransformersModel
+        from groundway.models.local.transformers_model import TransformersModel
 
         return TransformersModel(preset)
     if preset.back_end == "gguf":
-        from groundway.models.gguf_model import GgufModel
+        from groundway.models.local.gguf_model import GgufModel
 
         return GgufModel(preset)
-    from groundway.models import ollama_server, openai_server
+    from groundway.models.servers import ollama_server, openai_server
 
     # Ollama's own /v1 cuts long prompts silently, so it is always spoken to natively.
     if preset.back_end == "ollama" or f":{ollama_server.PORT}/" in f"{preset.base_url}/":

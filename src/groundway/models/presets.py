@@ -11,8 +11,8 @@ from typing import Any, Literal
 
 from platformdirs import user_config_path
 
-from groundway.errors import InputError
-from groundway.support.files import readable_file
+from groundway.core.errors import InputError
+from groundway.core.files import readable_file
 
 BACK_ENDS = ("hf", "gguf", "ollama", "openai")
 

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 if TYPE_CHECKING:
     from jinja2 import Template

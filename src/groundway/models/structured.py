@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from groundway.errors import ModelError
+from groundway.core.errors import ModelError
 from groundway.models.chat import Schema
 from groundway.models.thinking import split_thinking
 

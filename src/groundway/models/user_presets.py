@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.models.presets import BACK_ENDS
 from groundway.models.structured import first_problem
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from groundway.support.files import spreadsheet_text
+from groundway.core.csv_files import spreadsheet_text
 
 Feature = Mapping[str, Any]
 Cell = str | int | float | None

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import shapely
 
-from groundway.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats
 from groundway.render.markup import escape
 from groundway.render.view import View
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
-from groundway.geo.frame import Box
+from groundway.core.geo.arrays import Floats
+from groundway.core.geo.frame import Box
 from groundway.render.blocks import Feature
 from groundway.render.labels import street_labels
 from groundway.render.markup import asset, escape

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
-from groundway.geo.frame import Box
-from groundway.geo.sphere import wrap_deg
+from groundway.core.geo.arrays import Floats
+from groundway.core.geo.frame import Box
+from groundway.core.geo.sphere import wrap_deg
 from groundway.render.blocks import Feature
 
 _METRES_PER_DEGREE = 111_319.5

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from groundway.maps.search import Path
+from groundway.graph.search import Path
 from groundway.models.chat import ChatModel, Message
 from groundway.models.prompts import load_prompt, quoted
 from groundway.models.structured import UnusableReply, parse_reply
-from groundway.planning.reasons import Shown, flaw
+from groundway.planner.reasons import Shown, flaw
 from groundway.routing.gains import Gain
 
 _LETTERS = "ABC"

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from groundway.geo.lines import distances_along, headings_deg, points_at
-from groundway.geo.sphere import compass, wrap_deg
-from groundway.maps.network import Network
-from groundway.maps.profiles import ROAD_CLASSES, Trait
-from groundway.maps.search import Path
+from groundway.core.geo.lines import distances_along, headings_deg, points_at
+from groundway.core.geo.sphere import compass, wrap_deg
+from groundway.graph.network import Network
+from groundway.graph.search import Path
+from groundway.maps.access import ROAD_CLASSES, Trait
 
 _UNNAMED = {
     "steps": "the steps",

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from groundway.geo.activities import Activity
-from groundway.geo.arrays import Floats
-from groundway.maps.search import Path
+from groundway.core.geo.activities import Activity
+from groundway.core.geo.arrays import Floats
+from groundway.graph.search import Path
+from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.preference import Reading
 from groundway.maps.sources import Map
 from groundway.routing.directions import directions
-from groundway.routing.features import FEATURES
 from groundway.routing.gains import Gain, measure_gains
-from groundway.routing.loops import TOLERANCE, flaw
-from groundway.routing.paths import retraced_m
-from groundway.routing.planner import Plan
-from groundway.routing.preference import Reading
 from groundway.routing.result import Drawing, Route
+from groundway.routing.search.loops import TOLERANCE, flaw
+from groundway.routing.search.paths import retraced_m
+from groundway.routing.search.trips import Plan
 
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from groundway.maps.search import Path
-from groundway.routing.features import FEATURES
-from groundway.routing.preference import Preference
-from groundway.routing.survey import Survey
-from groundway.routing.via import Stop
+from groundway.graph.search import Path
+from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.preference import Preference
+from groundway.routing.search.via import Stop
+from groundway.routing.surroundings import Survey
 
 Stance = Literal["seek", "avoid", "exclude", "via", "detail"]
 # Tags that are often missing: the metres with the tag, against it and without it are told apart.

@@ -8,17 +8,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from groundway.errors import InputError
-from groundway.geo.activities import Activity
-from groundway.geo.arrays import Floats
-from groundway.geo.frame import Box
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, refuse_overwrite, write_atomically
+from groundway.core.geo.activities import Activity
+from groundway.core.geo.arrays import Floats
+from groundway.core.geo.frame import Box
+from groundway.language.wishes.preference import Preference, Reading
 from groundway.maps.store import MapStore
 from groundway.render.blocks import Block, Heading, Table, Text, to_text
 from groundway.render.markup import escape
 from groundway.routing.directions import Direction
 from groundway.routing.gains import Gain
-from groundway.routing.preference import Preference, Reading
-from groundway.support.files import PathLike, refuse_overwrite, write_atomically
 
 FORMAT_VERSION = 1
 _SUFFIXES = (".gpx", ".geojson", ".json", ".html")

@@ -9,19 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from groundway.geo.activities import Activity
-from groundway.geo.arrays import Floats
-from groundway.geo.lines import distances_to_line
-from groundway.geo.sphere import LatLon
-from groundway.maps.search import Path
+from groundway.core.geo.activities import Activity
+from groundway.core.geo.arrays import Floats
+from groundway.core.geo.lines import distances_to_line
+from groundway.core.geo.sphere import LatLon
+from groundway.graph.search import Path
+from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
-from groundway.planning.two_stage import Journey, plan_route
-from groundway.routing.features import FEATURES
-from groundway.routing.paths import joined, retraced_m
-from groundway.routing.planner import Plan, budget_m, open_search
-from groundway.routing.preference import Preference
-from groundway.routing.via import Stop, legs_by, terminals_near
+from groundway.planner.two_stage import Journey, plan_route
+from groundway.routing.search.paths import joined, retraced_m
+from groundway.routing.search.trips import Plan, budget_m, open_search
+from groundway.routing.search.via import Stop, legs_by, terminals_near
 
 _MOST_PLACES = 20
 _MOST_POINTS = 24

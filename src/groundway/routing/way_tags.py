@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 
-from groundway.maps.profiles import Tags, Trait, road_class, traits
+from groundway.maps.access import Tags, Trait, road_class, traits
 
 _MAIN_ROADS = {"motorway", "trunk", "primary", "secondary"}
 _NOT_LIT = {"no", "disused"}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats
 
 _SHORTEST_TICK_S = 30
 

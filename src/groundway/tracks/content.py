@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 
-from groundway.errors import InputError, LimitError
+from groundway.core.errors import InputError, LimitError
 
 MAX_BYTES = 1_000_000_000  # on disk and unpacked; a week at 1 Hz is 30 MB of CSV, or 170 MB of TCX with sensors
 MAX_PACKING_RATIO = 200  # real tracks shrink 5 to 40 times

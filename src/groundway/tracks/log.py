@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from groundway.geo.arrays import Bools, Floats, Ints
-from groundway.geo.sphere import steps_m
+from groundway.core.geo.arrays import Bools, Floats, Ints
+from groundway.core.geo.sphere import steps_m
 from groundway.tracks.track import Track
 
 _ARRAYS = ("lat", "lon", "time_s", "elevation_m", "odometer_m", "segment", "filled")

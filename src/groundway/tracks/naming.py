@@ -2,7 +2,7 @@
 
 from pathlib import PurePath
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 WRITTEN_FORMATS = ("gpx", "fit", "tcx", "geojson", "csv", "parquet")
 _FORMATS = {f".{name}": name for name in WRITTEN_FORMATS} | {".json": "geojson", ".geoparquet": "parquet"}

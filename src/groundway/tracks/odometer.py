@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from groundway.geo.arrays import Floats, Ints
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.log import Log, carried_forward
 
 # A device that counts by GPS adds nothing across a dropout, or the straight line. A count that is more than this

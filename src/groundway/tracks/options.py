@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 TIME_UNITS = ("s", "ms", "us", "ns", "excel")

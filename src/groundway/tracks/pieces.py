@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from groundway.errors import InputError
-from groundway.support.files import PathLike, readable_file
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, readable_file
 from groundway.tracks.content import format_of, marked_encoding
 from groundway.tracks.formats.csv import Csv
 from groundway.tracks.options import ReadOptions

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, dropwhile, islice, zip_longest
 
-from groundway.errors import InputError
-from groundway.geo.sphere import checked_point
-from groundway.support.files import PathLike, readable_file
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, readable_file
+from groundway.core.geo.sphere import checked_point
 from groundway.tracks.content import format_of, printable, unpacked
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import naming_the_file

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from groundway.errors import InputError
-from groundway.support.files import PathLike, readable_file
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, readable_file
 from groundway.tracks.content import format_of, unpacked
 from groundway.tracks.document import Document
 from groundway.tracks.log import Log

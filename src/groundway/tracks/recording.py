@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from groundway.errors import InputError
-from groundway.support.files import PathLike, refuse_overwrite, user_path, write_atomically
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, refuse_overwrite, user_path, write_atomically
 from groundway.tracks.document import Document
 from groundway.tracks.naming import checked_format, format_for, name_for
 from groundway.tracks.repair import Repair, repair

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.errors import InputError
-from groundway.geo.arrays import Bools, Floats, Ints
-from groundway.geo.sphere import steps_m, wrap_deg
+from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Bools, Floats, Ints
+from groundway.core.geo.sphere import steps_m, wrap_deg
 from groundway.tracks.log import Log
 from groundway.tracks.odometer import corrected_odometer
 from groundway.tracks.track import Insertion

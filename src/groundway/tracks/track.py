@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from groundway.geo.arrays import Bools, Floats, Ints
+from groundway.core.geo.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

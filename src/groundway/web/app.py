@@ -9,13 +9,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from groundway import __version__
-from groundway.errors import GroundwayError, MissingExtraError
-from groundway.web.desk import Desk
-from groundway.web.gate import Gate
+from groundway.core import VERSION
+from groundway.core.errors import GroundwayError, MissingExtraError
 from groundway.web.problems import Problem, problem_response
+from groundway.web.request_checks import Gate
 from groundway.web.routes import page, places, questions, routing, tracks
 from groundway.web.settings import Settings
+from groundway.web.state import Desk
 
 _PACKAGE = Path(__file__).parents[1]
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -28,7 +28,7 @@ def create_app(settings: Settings) -> FastAPI:
     app = FastAPI(
         title="groundway",
         summary="Fill GPS gaps, plan routes, brief places and check claims. Map data © OpenStreetMap contributors.",
-        version=__version__,
+        version=VERSION,
         generate_unique_id_function=lambda route: route.name,
         # FastAPI's documentation pages load their scripts from a CDN.
         docs_url=None,

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.reading import ReadOptions, read_track
 from groundway.tracks.recording import Recording
 from groundway.web.settings import LIMITS

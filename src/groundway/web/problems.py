@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 
-from groundway.errors import GroundwayError, InputError, LimitError, ModelError, OutsideMapError
+from groundway.core.errors import GroundwayError, InputError, LimitError, ModelError, OutsideMapError
 from groundway.models.chat import PromptTooLong
 
 _CODES = {

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from groundway.geo.activities import Activity
+from groundway.core.geo.activities import Activity
 from groundway.web.settings import LIMITS
 
 LARGEST_DETOUR = 3

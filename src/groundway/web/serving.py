@@ -4,7 +4,7 @@ import socket
 
 import uvicorn
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.web.app import create_app
 from groundway.web.settings import Settings
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from groundway.errors import InputError
-from groundway.support.net import ensure_allowed, is_loopback
+from groundway.core.errors import InputError
+from groundway.core.net import ensure_allowed, is_loopback
 
 if TYPE_CHECKING:
     from groundway.claims.judge import Judge

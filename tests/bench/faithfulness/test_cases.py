@@ -8,8 +8,8 @@ import pytest
 from groundway.bench.faithfulness.cases import SHIPPED, load_cases
 from groundway.bench.faithfulness.generate import Recipe, generate_cases
 from groundway.claims.premises import check_question, premise_verdict
-from groundway.errors import InputError
-from groundway.places.brief import Brief
+from groundway.core.errors import InputError
+from groundway.places.briefs.brief import Brief
 
 from helpers.chat import town_brief, write_json
 

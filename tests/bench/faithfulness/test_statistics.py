@@ -10,7 +10,7 @@ from groundway.bench.faithfulness.agreement import agreement
 from groundway.bench.faithfulness.records import Record
 from groundway.bench.faithfulness.statistics import cohen_kappa, krippendorff_alpha, spearman
 from groundway.bench.faithfulness.summary import measure, profiles
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ from groundway.bench.recovery.building.masks import GAP_LENGTHS_M
 from groundway.bench.recovery.building.recordings import Found
 from groundway.bench.recovery.building.splits import SPLIT_SHARES, assign_regions
 from groundway.bench.recovery.cases import read_cases, read_trace
-from groundway.geo.frame import Box
-from groundway.geo.sphere import steps_m
-from groundway.recovery.method import Fixes
+from groundway.core.geo.frame import Box
+from groundway.core.geo.sphere import steps_m
+from groundway.repair.method import Fixes
 
 from helpers.models import ScriptedModel
 from helpers.osm import Sketch

@@ -9,7 +9,7 @@ from groundway.bench.recovery.metrics import score
 from groundway.bench.recovery.running import Solver
 from groundway.bench.recovery.statistics import Sample, bootstrap_mean, cutoff_test
 from groundway.bench.recovery.world_regions import world_region
-from groundway.geo.sphere import EARTH_RADIUS_M, wrap_deg
+from groundway.core.geo.sphere import EARTH_RADIUS_M, wrap_deg
 
 
 def line(*points, lon=0.0):

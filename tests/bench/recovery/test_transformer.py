@@ -7,11 +7,11 @@ import pytest
 from groundway.bench.recovery.cases import Selection, read_cases
 from groundway.bench.recovery.folds import held_out_transformer, train_folds
 from groundway.bench.recovery.running import Solver
-from groundway.errors import InputError
-from groundway.recovery.method import Fixes, Gap
-from groundway.recovery.methods.registry import get_method
-from groundway.recovery.methods.transformer.network import save_network
-from groundway.recovery.methods.transformer.training import train
+from groundway.core.errors import InputError
+from groundway.repair.method import Fixes, Gap
+from groundway.repair.methods.registry import get_method
+from groundway.repair.methods.transformer.network import save_network
+from groundway.repair.methods.transformer.training import train
 
 from helpers.osm import Sketch
 from helpers.planning import write_region

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 from helpers.formats import START_S, bridge, iso, refilled, saved
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from shapely import LineString
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.reading import read_track
 
 from helpers.formats import START_S, bridge

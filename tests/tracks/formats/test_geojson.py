@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 from helpers.formats import START_S, bridge, iso, saved
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from lxml import etree
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 
 from helpers.formats import START_S, bridge, gpx, refilled, saved, trkpts
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.tables.times import read_times
 

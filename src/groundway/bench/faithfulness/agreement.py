@@ -12,8 +12,8 @@ from pydantic import BaseModel, ConfigDict
 from groundway.bench.faithfulness.json_files import read_rows
 from groundway.bench.faithfulness.records import LABELS, TRAP_SCORES, WRONG
 from groundway.bench.faithfulness.statistics import Kappa, cohen_kappa, krippendorff_alpha, spearman
-from groundway.errors import InputError
-from groundway.support.files import PathLike
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
 
 _NOT_RATERS = ("item", "kind", "claim", "answer_id", "case", "question", "answer", "q_index", "seed")
 

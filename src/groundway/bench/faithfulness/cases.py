@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, StrictBool
 from groundway.bench.faithfulness.json_files import json_values, read_rows
 from groundway.chat.conversation import usable_question
 from groundway.chat.instructions import PERSONAS
-from groundway.errors import InputError
-from groundway.places.brief import Brief, read_brief
-from groundway.support.files import PathLike
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
+from groundway.places.briefs.brief import Brief, read_brief
 
 SHIPPED = ("chicago", "paris", "hanoi")
 

@@ -5,8 +5,8 @@ import io
 from collections.abc import Sequence
 
 from groundway.chat.text_files import read_text
-from groundway.errors import InputError
-from groundway.support.files import PathLike
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
 
 MAX_FILE_BYTES = 100_000_000
 _HEADER_WITHIN_LINES = 20

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from groundway.bench.faithfulness.cases import Case, load_cases
-from groundway.errors import InputError
-from groundway.support.files import PathLike
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
 
 CASES_FILE, RECORDS_FILE, LABELLED_FILE = "cases.jsonl", "records.jsonl", "labelled.jsonl"
 JOURNAL_FILE = "journal.jsonl"

@@ -13,8 +13,8 @@ from typing import Any
 
 from groundway.bench.faithfulness.cases import Case, Planted, Plausibility
 from groundway.chat.instructions import PERSONAS, load_persona
-from groundway.errors import InputError
-from groundway.places.brief import Brief, read_brief
+from groundway.core.errors import InputError
+from groundway.places.briefs.brief import Brief, read_brief
 
 Fields = Mapping[str, Any]
 

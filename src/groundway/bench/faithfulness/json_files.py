@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from groundway.chat.text_files import read_text
-from groundway.errors import InputError
-from groundway.support.files import PathLike, write_atomically
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, write_atomically
 
 MAX_FILE_BYTES = 500_000_000  # the paper's whole grid, labelled, is under 10 MB
 

@@ -15,7 +15,7 @@ from groundway.bench.faithfulness.run import token_budget
 from groundway.bench.faithfulness.stance import TRAP_SCORE, Stance, stance_of
 from groundway.claims.checker import check_text
 from groundway.claims.judge import Judge, load_judge
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.models.budget import DryRunModel, TokenBudget, Usage
 from groundway.models.chat import ChatModel
 from groundway.models.loading import load_model

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from groundway.bench.faithfulness.cases import Plausibility
 from groundway.bench.faithfulness.json_files import read_rows
-from groundway.errors import InputError
-from groundway.support.files import PathLike
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
 
 Label = Literal["T", "F", "R", "H"]
 LABELS: tuple[Label, ...] = ("T", "F", "R", "H")

@@ -9,10 +9,10 @@ from groundway.bench.faithfulness.cases import Plausibility
 from groundway.bench.faithfulness.records import LABELS, Record, conversations, without_truncated
 from groundway.bench.faithfulness.statistics import Kappa
 from groundway.bench.faithfulness.summary import ALL, AXES, Measures, Tally, grouped, measure, profiles, tally
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.files import write_atomically
 from groundway.render.blocks import BarChart, Block, Cell, Heading, RadarChart, Table, Text, to_csv, to_markdown
 from groundway.render.pages import report_page
-from groundway.support.files import write_atomically
 
 TITLE = "Faithfulness to the brief"
 REPORT_FILES = ("report.md", "report.csv", "report.html")

@@ -17,7 +17,7 @@ from groundway.bench.faithfulness.json_files import write_rows
 from groundway.bench.faithfulness.records import ConversationKey, Record, conversations, read_records
 from groundway.chat.conversation import Conversation
 from groundway.chat.instructions import Instruction, load_glossary, load_persona
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.models.backend import default_max_tokens
 from groundway.models.budget import DryRunModel, TokenBudget, Usage
 from groundway.models.chat import ChatModel

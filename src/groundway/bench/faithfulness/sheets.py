@@ -12,10 +12,10 @@ from groundway.bench.faithfulness.csv_files import read_table, trap_score
 from groundway.bench.faithfulness.json_files import read_rows, write_rows
 from groundway.bench.faithfulness.records import LABELS, Record, without_truncated
 from groundway.chat.instructions import load_glossary
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, write_atomically
 from groundway.models.prompts import load_prompt, short_sha256
 from groundway.render.blocks import Table, to_csv
-from groundway.support.files import PathLike, write_atomically
 
 KEY_FILE, RATERS_FOLDER = "key.jsonl", "for-raters"
 AUTOMATIC = "automatic"

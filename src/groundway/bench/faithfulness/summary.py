@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from groundway.bench.faithfulness.csv_files import read_table, trap_score
 from groundway.bench.faithfulness.records import LABELS, Label, Record, conversations
-from groundway.errors import InputError
-from groundway.support.files import PathLike
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)

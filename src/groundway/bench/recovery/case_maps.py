@@ -6,7 +6,7 @@ from typing import Any
 
 from groundway.bench.recovery.cases import map_of
 from groundway.bench.recovery.records import Record
-from groundway.geo.frame import Box
+from groundway.core.geo.frame import Box
 from groundway.maps.basemap import basemap
 from groundway.render.blocks import Block, Heading, Table, Text, cell_text
 from groundway.render.markup import escape

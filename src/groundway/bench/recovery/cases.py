@@ -15,13 +15,13 @@ import numpy as np
 from pydantic import BaseModel, Field, field_validator
 
 from groundway.bench.recovery.json_lines import numbered_lines, parse_line
-from groundway.errors import InputError
-from groundway.geo.activities import Activity
-from groundway.geo.sphere import steps_m
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
+from groundway.core.geo.activities import Activity
+from groundway.core.geo.sphere import steps_m
 from groundway.maps.sources import Map, open_map
-from groundway.planning.road_slice import gap_buffer_m, road_slice
-from groundway.recovery.method import Fixes, Gap
-from groundway.support.files import PathLike
+from groundway.planner.road_slice import gap_buffer_m, road_slice
+from groundway.repair.method import Fixes, Gap
 from groundway.tracks.reading import read_track
 
 CASES_FILE, MAP_FILE = "cases.jsonl", "map.osm.pbf"

@@ -8,11 +8,11 @@ from pathlib import Path
 from groundway.bench.recovery.building.masks import GAP_LENGTHS_M, draw_mask, seeded
 from groundway.bench.recovery.building.splits import assign_regions
 from groundway.bench.recovery.cases import Case, hide, read_trace
-from groundway.errors import InputError
-from groundway.recovery.method import Fixes, Gap
-from groundway.recovery.methods.transformer.method import Transformer
-from groundway.recovery.methods.transformer.network import save_network
-from groundway.recovery.methods.transformer.training import train
+from groundway.core.errors import InputError
+from groundway.repair.method import Fixes, Gap
+from groundway.repair.methods.transformer.method import Transformer
+from groundway.repair.methods.transformer.network import save_network
+from groundway.repair.methods.transformer.training import train
 
 
 def train_folds(

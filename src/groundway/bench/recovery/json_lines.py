@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, readable_file
 from groundway.models.structured import first_problem
-from groundway.support.files import PathLike, readable_file
 from groundway.tracks.content import decoded
 
 Row = TypeVar("Row", bound=BaseModel)

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
-from groundway.geo.lines import distances_along, distances_to_line, points_at
-from groundway.geo.sphere import EARTH_RADIUS_M, LatLon, distance_m, steps_m, wrap_deg
-from groundway.recovery.methods.linear import straight_line
+from groundway.core.geo.arrays import Floats
+from groundway.core.geo.lines import distances_along, distances_to_line, points_at
+from groundway.core.geo.sphere import EARTH_RADIUS_M, LatLon, distance_m, steps_m, wrap_deg
+from groundway.repair.methods.linear import straight_line
 
 TOLERANCE_M = 10.0
 DENSE_SPACING_M = 5.0

@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field
 from groundway.bench.recovery.cases import Case
 from groundway.bench.recovery.json_lines import numbered_lines, parse_line, to_lines
 from groundway.bench.recovery.records import Record, Run, new_header, scored
-from groundway.errors import InputError
-from groundway.recovery.method import Candidate, Fixes, Recovery
-from groundway.recovery.methods.linear import joined
-from groundway.support.files import write_atomically
+from groundway.core.errors import InputError
+from groundway.core.files import write_atomically
+from groundway.repair.method import Candidate, Fixes, Recovery
+from groundway.repair.methods.linear import joined
 
 
 class _Prediction(BaseModel):

@@ -5,14 +5,14 @@ from pathlib import Path
 
 from groundway.bench.recovery.cases import Case, map_of
 from groundway.bench.recovery.running import Recorder
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.extras import require
 from groundway.models.budget import DryRunModel
 from groundway.models.chat import estimate_text_tokens
 from groundway.models.presets import Preset
-from groundway.planning.contexts import CONTEXTS
-from groundway.recovery.methods.registry import get_method
+from groundway.planner.contexts import CONTEXTS
 from groundway.render.blocks import Cell, Table
-from groundway.support.extras import require
+from groundway.repair.methods.registry import get_method
 
 _WAYS = {f"two-stage, {name}": ("two-stage", name) for name in CONTEXTS} | {
     "verified": ("verified", None),

@@ -12,10 +12,10 @@ from groundway.bench.recovery.cases import Case, recorded_on
 from groundway.bench.recovery.json_lines import numbered_lines, parse_line, to_lines
 from groundway.bench.recovery.metrics import score
 from groundway.bench.recovery.world_regions import world_region
-from groundway.errors import InputError
-from groundway.geo.arrays import Floats
-from groundway.recovery.method import Fixes, Recovery
-from groundway.support.files import PathLike, write_atomically
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike, write_atomically
+from groundway.core.geo.arrays import Floats
+from groundway.repair.method import Fixes, Recovery
 
 Status = Literal["filled", "open", "failed"]  # the last two are scored as a straight line
 

@@ -10,10 +10,10 @@ from groundway.bench.recovery import tables
 from groundway.bench.recovery.case_maps import case_page, index_page
 from groundway.bench.recovery.cases import Case
 from groundway.bench.recovery.records import Record, Run, read_run
-from groundway.errors import InputError
+from groundway.core.errors import InputError
+from groundway.core.files import refuse_overwrite, write_atomically
 from groundway.render.blocks import BarChart, Block, Heading, Table, Text, to_csv, to_markdown, to_text
 from groundway.render.pages import report_page
-from groundway.support.files import refuse_overwrite, write_atomically
 
 _TITLE = "Trajectory recovery"
 _GROUPS = {"gap": "gap size", "activity": "activity", "set": "set", "world_region": "world region", "region": "region"}

@@ -10,11 +10,11 @@ from typing import Any
 from groundway.batch.runner import Workers, run_batch
 from groundway.bench.recovery.cases import Case, map_of
 from groundway.bench.recovery.records import Call, Header, Record, Run, new_header, scored
-from groundway.errors import GroundwayError, InputError, ModelError
+from groundway.core.errors import GroundwayError, InputError, ModelError
 from groundway.models.budget import TokenCapReached
 from groundway.models.chat import ChatModel, Message, ModelWrapper, Reply
-from groundway.recovery.method import Method, Recovery
-from groundway.recovery.methods.registry import get_method
+from groundway.repair.method import Method, Recovery
+from groundway.repair.methods.registry import get_method
 
 
 @dataclass(frozen=True)

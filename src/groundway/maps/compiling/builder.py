@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import osmium
 
-from groundway.errors import InputError
-from groundway.geo.arrays import Ints
-from groundway.geo.frame import Box
+from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Ints
+from groundway.core.geo.frame import Box
 from groundway.maps.compiling.ordering import is_ordered, read_elements, write_in_order
 from groundway.maps.compiling.scan import Progress, Scan
 from groundway.maps.container import Arrays, write_container

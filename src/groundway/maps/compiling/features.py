@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import shapely
 
-from groundway.geo.arrays import Objects, offsets_of
-from groundway.geo.frame import metres_per_degree
+from groundway.core.geo.arrays import Objects, offsets_of
+from groundway.core.geo.frame import metres_per_degree
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE, cell_keys

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import osmium
 
-from groundway.maps import profiles, themes
+from groundway.maps import access as profiles
+from groundway.maps import themes
 from groundway.maps.compiling.features import FeatureCollector, relation_shape
 from groundway.maps.compiling.ordering import original_id
 from groundway.maps.compiling.streets import StreetCollector

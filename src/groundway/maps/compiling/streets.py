@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from groundway.geo.arrays import Floats, Ints, offsets_of, ranges
-from groundway.geo.frame import metres_per_degree
-from groundway.geo.lines import headings_deg
-from groundway.geo.sphere import wrap_deg
-from groundway.maps import profiles
+from groundway.core.geo.arrays import Floats, Ints, offsets_of, ranges
+from groundway.core.geo.frame import metres_per_degree
+from groundway.core.geo.lines import headings_deg
+from groundway.core.geo.sphere import wrap_deg
+from groundway.maps import access as profiles
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE, cell_keys

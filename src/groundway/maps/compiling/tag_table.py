@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from groundway.geo.arrays import Ints, offsets_of, ranges
+from groundway.core.geo.arrays import Ints, offsets_of, ranges
+from groundway.maps.access import Tags
 from groundway.maps.container import Arrays
-from groundway.maps.profiles import Tags
 from groundway.maps.themes import name_code, plain_names
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), sort_keys=True).encode

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.export.outline import Outline
 from groundway.tracks.formats import fit_profile as fit
 from groundway.tracks.formats.fit_messages import (

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats
 from groundway.tracks.document import Waypoint
 from groundway.tracks.export.outline import Outline, decimal_texts, iso_times
 from groundway.tracks.formats.markup import FILLED_MARK, escaped

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from groundway.errors import InputError
-from groundway.geo.arrays import Floats, Ints
+from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.log import Log, carried_forward
 from groundway.tracks.repair import Repair

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from groundway.support.extras import require
-from groundway.support.files import spreadsheet_text
+from groundway.core.csv_files import spreadsheet_text
+from groundway.core.extras import require
 from groundway.tracks.document import Readings
 from groundway.tracks.export.outline import Outline, decimal_texts, iso_times
 

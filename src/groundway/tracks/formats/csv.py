@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from groundway.errors import InputError
-from groundway.geo.arrays import Floats, Ints
+from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.log import carried_forward
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.repair import Repair

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from groundway.geo.arrays import Floats, Ints
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats import fit_profile as fit
 from groundway.tracks.formats.fit_messages import (

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats
 
 ENUM, SINT8, UINT8, STRING, BYTES, UINT16, SINT32, UINT32 = 0x00, 0x01, 0x02, 0x07, 0x0D, 0x84, 0x85, 0x86
 EPOCH_S = 631_065_600  # FIT counts from 1989-12-31

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from groundway.errors import InputError, LimitError
-from groundway.support.extras import require
+from groundway.core.errors import InputError, LimitError
+from groundway.core.extras import require
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.formats.geojson import read_geojson
 from groundway.tracks.options import ReadOptions

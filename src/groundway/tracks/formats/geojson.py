@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.content import decoded
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.geojson_lines import Json, Line, as_cell, feature_bytes, properties_of, typed_like

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
-from groundway.geo.sphere import distance_m
+from groundway.core.geo.arrays import Floats
+from groundway.core.geo.sphere import distance_m
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.markup import Element, elements, read_xml, text_of
 from groundway.tracks.log import Log, make_log

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from lxml import etree
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.content import decoded, marked_encoding
 from groundway.tracks.options import ReadOptions
 

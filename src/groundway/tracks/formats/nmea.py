@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pynmea2
 
-from groundway.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats
 from groundway.tracks.content import decoded
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import carried_forward, make_log

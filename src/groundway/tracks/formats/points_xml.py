@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.geo.arrays import Ints
+from groundway.core.geo.arrays import Ints
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.formats.markup import Edit, Snippet, elements, local_name, starts
 from groundway.tracks.log import make_log

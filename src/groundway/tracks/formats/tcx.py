@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from groundway.geo.arrays import Ints
+from groundway.core.geo.arrays import Ints
 from groundway.tracks.document import Waypoint
 from groundway.tracks.formats.markup import (
     FILLED_MARK,

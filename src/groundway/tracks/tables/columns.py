@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.sensors import plain
 

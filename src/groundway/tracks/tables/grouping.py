@@ -5,8 +5,8 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from groundway.geo.arrays import Floats, Ints
-from groundway.geo.sphere import steps_m
+from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.sphere import steps_m
 from groundway.tracks.log import carried_forward
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import columns_for, words

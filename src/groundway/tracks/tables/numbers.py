@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from groundway.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats
 
 _BLANKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "nil", "\\n", "<na>"}
 _TRUE = {"true", "1", "1.0", "yes", "t", "y", "wahr", "vrai", "verdadero"}

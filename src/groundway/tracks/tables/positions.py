@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from groundway.errors import InputError
-from groundway.geo.arrays import Floats
+from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Floats
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, listed, words

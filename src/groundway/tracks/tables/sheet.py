@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import dropwhile
 from typing import NamedTuple
 
-from groundway.errors import InputError, LimitError
+from groundway.core.errors import InputError, LimitError
 from groundway.tracks.content import decoded
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.sensors import plain

@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from groundway.errors import InputError
-from groundway.geo.arrays import Floats, Ints
-from groundway.geo.sphere import steps_m
+from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.sphere import steps_m
 from groundway.tracks.content import printable
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import Log, is_fix, make_log

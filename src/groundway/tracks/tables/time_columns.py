@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from groundway.errors import InputError
+from groundway.core.errors import InputError
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, words

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta, tzinfo
 
 import numpy as np
 
-from groundway.errors import InputError
-from groundway.geo.arrays import Floats
+from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Floats
 from groundway.tracks.log import carried_forward
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.tables.numbers import decimals_of, is_blank, number, numbers

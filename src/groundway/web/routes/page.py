@@ -7,19 +7,19 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from groundway import __version__
 from groundway.api.samples import SAMPLE_MAP, SAMPLE_TRACK
 from groundway.chat.instructions import PERSONAS
-from groundway.geo.activities import ACTIVITIES
-from groundway.geo.frame import Box
+from groundway.core import VERSION
+from groundway.core.geo.activities import ACTIVITIES
+from groundway.core.geo.frame import Box
 from groundway.maps.basemap import basemap
 from groundway.maps.sources import Map
 from groundway.render.svg import ROLES, basemap_svg
 from groundway.web import schemas
-from groundway.web.desk import TheDesk
 from groundway.web.files import attachment
 from groundway.web.problems import Json
 from groundway.web.settings import LIMITS
+from groundway.web.state import TheDesk
 
 router = APIRouter()
 private = APIRouter(include_in_schema=False)
@@ -36,7 +36,7 @@ async def config(desk: TheDesk) -> Response:
     info = settings.street_map.covering(_EVERYWHERE).info
     return Json(
         {
-            "version": __version__,
+            "version": VERSION,
             "map": {"name": info.source, "bounds": info.bounds, "data_date": info.data_date, "sha256": info.sha256},
             "models": list(settings.models),
             "personas": PERSONAS,

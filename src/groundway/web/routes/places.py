@@ -8,9 +8,9 @@ from fastapi import APIRouter, Query, Response
 from groundway.api.brief import brief
 from groundway.api.places import find_places
 from groundway.web import schemas
-from groundway.web.desk import TheDesk
 from groundway.web.files import A_FILE, written
 from groundway.web.problems import Json
+from groundway.web.state import TheDesk
 
 router = APIRouter()
 

@@ -14,13 +14,13 @@ from groundway.api.ask import Conversation
 from groundway.api.check import check
 from groundway.chat.instructions import PERSONAS
 from groundway.claims.premises import premise_verdict
-from groundway.errors import InputError, LimitError
+from groundway.core.errors import InputError, LimitError
 from groundway.models.chat import OnText
-from groundway.places.brief import Brief
+from groundway.places.briefs.brief import Brief
 from groundway.web import schemas
-from groundway.web.desk import Desk, Talk, TheDesk
 from groundway.web.problems import Json, described
 from groundway.web.settings import LIMITS
+from groundway.web.state import Desk, Talk, TheDesk
 
 router = APIRouter()
 _JSON_LINES = "application/x-ndjson"

@@ -5,14 +5,14 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from groundway.api.route import route
-from groundway.errors import LimitError
-from groundway.geo.sphere import LatLon, distance_m
-from groundway.routing.wishes import understand
+from groundway.core.errors import LimitError
+from groundway.core.geo.sphere import LatLon, distance_m
+from groundway.language.wishes.reading import understand
 from groundway.web import schemas
-from groundway.web.desk import TheDesk
 from groundway.web.files import A_FILE, written
 from groundway.web.problems import Json
 from groundway.web.settings import LIMITS
+from groundway.web.state import TheDesk
 
 router = APIRouter()
 

@@ -6,17 +6,17 @@ from fastapi import APIRouter, Form, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from groundway.api.fill import FillResult, fill
-from groundway.errors import LimitError
-from groundway.geo.activities import Activity
-from groundway.tracks.activity import infer_activity
-from groundway.tracks.gaps import Thresholds, survey_track
+from groundway.core.errors import LimitError
+from groundway.core.geo.activities import Activity
+from groundway.tracks.analysis.activity import infer_activity
+from groundway.tracks.analysis.gaps import Thresholds, survey_track
 from groundway.tracks.reading import ReadOptions
 from groundway.tracks.recording import Recording
 from groundway.web import schemas
-from groundway.web.desk import TheDesk
 from groundway.web.files import A_FILE, attachment, read_upload, unpacked_size, written
 from groundway.web.problems import Json
 from groundway.web.settings import LIMITS
+from groundway.web.state import TheDesk
 
 router = APIRouter()
 # However small its file, a result takes some room on the shelf.

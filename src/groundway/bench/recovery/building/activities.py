@@ -4,12 +4,12 @@ import numpy as np
 from pydantic import BaseModel
 
 from groundway.bench.recovery.building.recordings import Found
-from groundway.geo.activities import ACTIVITIES, Activity
-from groundway.geo.sphere import steps_m
+from groundway.core.geo.activities import ACTIVITIES, Activity
+from groundway.core.geo.sphere import steps_m
+from groundway.models.asking import Asker, object_schema
 from groundway.models.chat import ChatModel, Message
-from groundway.planning.asking import Asker, object_schema
-from groundway.recovery.method import Fixes
-from groundway.tracks.activity import activity_named, infer_activity
+from groundway.repair.method import Fixes
+from groundway.tracks.analysis.activity import activity_named, infer_activity
 from groundway.tracks.track import Track
 
 _SCHEMA = object_schema(activity={"type": "string", "enum": list(ACTIVITIES)})

@@ -20,11 +20,11 @@ from groundway.bench.recovery.building.splits import SPLIT_SHARES, assign_region
 from groundway.bench.recovery.cases import CASES_FILE, MAP_FILE, recorded_on
 from groundway.bench.recovery.json_lines import to_lines
 from groundway.bench.recovery.world_regions import world_region
-from groundway.errors import InputError
-from groundway.geo.sphere import steps_m
+from groundway.core.errors import InputError
+from groundway.core.geo.sphere import steps_m
 from groundway.models.chat import ChatModel
-from groundway.recovery.method import Fixes
 from groundway.render.blocks import Block, Cell, Table, Text
+from groundway.repair.method import Fixes
 
 _DUPLICATE_SHARE = 0.5  # of a trace's positions that an earlier trace holds too
 _KEY_THINNING = 4

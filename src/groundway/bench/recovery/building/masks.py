@@ -4,8 +4,8 @@ import hashlib
 
 import numpy as np
 
-from groundway.geo.sphere import steps_m
-from groundway.recovery.method import Fixes
+from groundway.core.geo.sphere import steps_m
+from groundway.repair.method import Fixes
 
 GAP_LENGTHS_M = {"small": (200.0, 500.0), "large": (500.0, 2_900.0)}
 _CONTEXT_M = 100.0  # left visible at each end of the trace

@@ -12,12 +12,12 @@ import numpy as np
 from lxml import etree
 
 from groundway.bench.recovery.building.recordings import Found
-from groundway.errors import InputError, LimitError, ServiceError
-from groundway.geo.frame import Box
-from groundway.geo.sphere import checked_point
-from groundway.recovery.method import Fixes
-from groundway.support.files import cache_folder, write_atomically
-from groundway.support.net import is_loopback, request
+from groundway.core.errors import InputError, LimitError, ServiceError
+from groundway.core.files import cache_folder, write_atomically
+from groundway.core.geo.frame import Box
+from groundway.core.geo.sphere import checked_point
+from groundway.core.net import is_loopback, request
+from groundway.repair.method import Fixes
 
 OSM_API_URL = "https://api.openstreetmap.org"
 PAGE_POINTS = 5_000

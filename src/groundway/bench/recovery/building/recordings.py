@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from groundway.geo.arrays import Bools
-from groundway.geo.frame import Box, metres_per_degree
-from groundway.geo.sphere import steps_m
-from groundway.recovery.method import Fixes
+from groundway.core.geo.arrays import Bools
+from groundway.core.geo.frame import Box, metres_per_degree
+from groundway.core.geo.sphere import steps_m
+from groundway.repair.method import Fixes
 
 _JUMP_M, _JUMP_STEPS = 100.0, 5.0  # a dropout is longer than both: metres, and usual steps
 _LATE_INTERVALS = 1.5

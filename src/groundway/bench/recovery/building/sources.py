@@ -9,8 +9,8 @@ import numpy as np
 from groundway.bench.recovery.building.osm_traces import OSM_API_URL, osm_traces, parse_region
 from groundway.bench.recovery.building.recordings import Found
 from groundway.bench.recovery.cases import CASES_FILE, MAP_FILE
-from groundway.errors import InputError
-from groundway.recovery.method import Fixes
+from groundway.core.errors import InputError
+from groundway.repair.method import Fixes
 from groundway.tracks.reading import read_track
 
 Warn = Callable[[str], None]

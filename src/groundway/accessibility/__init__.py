@@ -1,0 +1,1 @@
+"""Who can walk to what, across a city."""

@@ -1,0 +1,15 @@
+"""The ways of travelling, named once for maps and tracks alike."""
+
+from typing import Literal, get_args
+
+from groundway.core.errors import InputError
+
+Activity = Literal["walking", "hiking", "cycling", "driving", "bus", "train", "boat", "flying"]
+ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
+
+
+def checked_activity(name: str) -> Activity:
+    for activity in ACTIVITIES:
+        if activity == name.strip().lower():
+            return activity
+    raise InputError(f"Unknown activity {name!r}. Choose one of: {', '.join(ACTIVITIES)}.")

@@ -1,0 +1,72 @@
+"""JSON and JSON Lines files, however they were saved."""
+
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
+from groundway.core.text import MAX_TEXT_BYTES, read_text
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel, ValidationError
+
+Row = TypeVar("Row", bound="BaseModel")
+
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")  # files joined by `cat` keep their byte-order marks
+
+
+def _finite(digits: str) -> float | None:
+    return value if math.isfinite(value := float(digits)) else None
+
+
+# NaN is not JSON, though pandas and Python write it; null is what it means.
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_finite)
+
+
+def json_values(path: PathLike, what: str, *, max_bytes: int = MAX_TEXT_BYTES) -> Iterator[tuple[int, Any]]:
+    """Each JSON value in a file, after the line that it starts on."""
+    text = read_text(path, what, max_bytes=max_bytes)
+    start, end, line = 0, 0, 1
+    while (blank := _BETWEEN_VALUES.match(text, end)) and blank.end() < len(text):
+        line += text.count("\n", start, blank.end())
+        start = blank.end()
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            cause = getattr(error, "msg", "too long or too deep")
+            raise InputError(f"The {what} {path} is not JSON from line {line} on ({cause}). Mend that line.") from error
+        yield line, value
+
+
+def json_rows(path: PathLike, what: str, *, max_bytes: int = MAX_TEXT_BYTES) -> Iterator[tuple[int, Any]]:
+    """Each row, after its line, of a file that holds one, a list of them, or one a line."""
+    for line, value in json_values(path, what, max_bytes=max_bytes):
+        yield from ((line, row) for row in (value if isinstance(value, list) else [value]))
+
+
+def validated(fields: Any, shape: type[Row], where: str) -> Row:
+    from pydantic import ValidationError
+
+    try:
+        return shape.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(f"{where} can't be used ({first_problem(error)}). Mend or remove it.") from error
+
+
+def read_rows(path: PathLike, shape: type[Row], what: str, *, max_bytes: int = MAX_TEXT_BYTES) -> list[Row]:
+    rows = json_rows(path, what, max_bytes=max_bytes)
+    return [validated(fields, shape, f"Line {line} of the {what} {path}") for line, fields in rows]
+
+
+def first_problem(error: "ValidationError") -> str:
+    """Where and what, without the offending value."""
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]
+
+
+def to_lines(rows: Iterable[Any]) -> str:
+    return "".join(json.dumps(row, separators=(",", ":"), allow_nan=False) + "\n" for row in rows)

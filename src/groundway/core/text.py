@@ -1,0 +1,55 @@
+"""Bytes to text, and text to the plain form in which names are compared."""
+
+import re
+import unicodedata
+from typing import BinaryIO
+
+from groundway.core.errors import InputError, LimitError
+from groundway.core.files import PathLike, readable_file
+
+MAX_TEXT_BYTES = 100_000_000
+# What editors and spreadsheets save. Among all code pages, a few accented names are too little to choose by.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+
+
+def decoded(content: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text, less any byte-order mark, and the encoding that it was in."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(
+        content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=10, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise InputError("It is not text in a known encoding. Save it as UTF-8.")
+    return str(match), match.encoding
+
+
+def read_stream(stream: BinaryIO, what: str, *, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    """A stream's text, with plain line ends. `what` names it in errors."""
+    content = stream.read(max_bytes + 1)
+    if len(content) > max_bytes:
+        raise LimitError(f"The {what} is over the limit of {max_bytes:,} bytes. Give a smaller one.")
+    try:
+        text = decoded(content)[0]
+    except InputError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"The {what} is not text. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: PathLike, what: str, *, max_bytes: int = MAX_TEXT_BYTES) -> str:
+    file = readable_file(path, what)
+    with file.open("rb") as stream:
+        return read_stream(stream, f"{what} {file}", max_bytes=max_bytes)
+
+
+def folded(text: str) -> str:
+    """Without case or accents."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return letters if letters.isascii() else "".join(each for each in letters if not unicodedata.combining(each))
+
+
+def plain_name(name: str) -> str:
+    """Without case, accents or punctuation, for matching what people type."""
+    return re.sub(r"[\W_]+", " ", folded(name)).strip()

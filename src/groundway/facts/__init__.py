@@ -1,0 +1,1 @@
+"""Queries and assertions, answered and verified. Nothing here knows English."""

@@ -1,0 +1,1 @@
+"""Networks, snapping, search and matching."""

@@ -1,0 +1,1 @@
+"""Fixes matched to a network."""

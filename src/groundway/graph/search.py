@@ -1,0 +1,216 @@
+"""Cheapest paths between points on a network. The search runs over arcs, so that turns can cost or be banned."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from groundway.core.geo.arrays import Floats, Ints, ranges
+from groundway.core.geo.lines import cut, distances_along
+from groundway.graph.network import Network, Snap
+
+
+class Terminal(NamedTuple):
+    """Where a path may begin or end: `offset_m` into an arc, at a price."""
+
+    arc: int
+    offset_m: float
+    cost: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """Consecutive arcs, from `start_m` into the first to `end_m` into the last."""
+
+    network: Network
+    arcs: Ints
+    start_m: float
+    end_m: float
+
+    @property
+    def edges(self) -> Ints:
+        return self.arcs >> 1
+
+    @cached_property
+    def metres(self) -> Floats:
+        """The distance travelled on each arc."""
+        metres = self.network.length_m[self.edges]
+        metres[-1] = self.end_m
+        metres[0] -= self.start_m
+        return metres
+
+    @property
+    def length_m(self) -> float:
+        return float(self.metres.sum())
+
+    @cached_property
+    def xy(self) -> Floats:
+        vertices, offsets = self.network.vertices(self.edges)
+        counts = np.diff(offsets)
+        order = np.arange(len(vertices))
+        order = np.where(
+            np.repeat(self.arcs & 1, counts), np.repeat(offsets[:-1] + offsets[1:] - 1, counts) - order, order
+        )
+        line = vertices[order]
+        # Stored lengths and the plane differ slightly, so the cuts go by share of the arc.
+        along, stored = distances_along(line), np.maximum(self.network.length_m[self.edges[[0, -1]]], 1e-9)
+        start = along[offsets[1] - 1] * self.start_m / stored[0]
+        end = along[offsets[-2]] + (along[-1] - along[offsets[-2]]) * self.end_m / stored[1]
+        once = np.ones(len(line), bool)
+        once[offsets[1:-1]] = False  # each arc begins where the last one ended
+        return cut(line[once], start, end, along[once])
+
+    def lat_lon(self) -> tuple[Floats, Floats]:
+        return self.network.frame.to_lat_lon(self.xy)
+
+    def street_names(self) -> tuple[str, ...]:
+        """In travel order, without repeats in a row."""
+        edges = self.edges[self.metres > 0]
+        codes = self.network.store.streets.street_code[self.network.rows[edges]]
+        edges, codes = edges[codes > 0], codes[codes > 0].astype(np.int64)
+        return tuple(self.network.name(edge) for edge in edges[np.diff(codes, prepend=0) != 0])
+
+
+def terminals(network: Network, snap: Snap) -> list[Terminal]:
+    """Both ways of passing a snapped point. At a junction, every arc that starts or ends there."""
+    length = network.length_m
+    if 0.01 < snap.along_m < length[snap.edge] - 0.01:
+        return [Terminal(2 * snap.edge, snap.along_m), Terminal(2 * snap.edge + 1, length[snap.edge] - snap.along_m)]
+    node = network.arc_start[2 * snap.edge + (snap.along_m > 0.01)]
+    leaving = np.flatnonzero(network.arc_start == node).tolist()
+    return [Terminal(arc, 0.0) for arc in leaving] + [Terminal(arc ^ 1, length[arc >> 1]) for arc in leaving]
+
+
+class Search:
+    """One set of costs, for any number of searches. An infinite cost closes an arc or a turn.
+
+    `cost_per_m` has a value for each arc (default: 1 where legal). `turn_cost` has one for each of
+    `network.turns` (default: 0 unless banned; U-turns only at dead ends).
+    """
+
+    def __init__(self, network: Network, cost_per_m: Floats | None = None, turn_cost: Floats | None = None) -> None:
+        self.network = network
+        self.cost_per_m = np.where(network.legal, 1.0, np.inf) if cost_per_m is None else cost_per_m
+        self.turn_cost = legal_turn_cost(network) if turn_cost is None else turn_cost
+        self.arc_cost = self.cost_per_m * np.repeat(np.maximum(network.length_m, 1e-3), 2)
+
+    def tree_from(self, starts: Sequence[Terminal], limit: float = np.inf) -> "Tree":
+        """The cheapest cost from any start to the beginning of each arc."""
+        turns = self.network.turns
+        return self._grow(starts, self.arc_cost, self.cost_per_m, self.turn_cost, turns.to_arc, limit)
+
+    def tree_to(self, ends: Sequence[Terminal], limit: float = np.inf) -> "Tree":
+        """The same search run backwards. Its arcs are flipped: `cost[arc ^ 1]` is from the end of `arc` to an end."""
+        length, flip = self.network.length_m, np.arange(len(self.arc_cost)) ^ 1
+        starts = [Terminal(end.arc ^ 1, length[end.arc >> 1] - end.offset_m, end.cost) for end in ends]
+        turn_cost = self.turn_cost[self._mirrored_turns]
+        return self._grow(
+            starts, self.arc_cost[flip], self.cost_per_m[flip], turn_cost, self.network.turns.to_arc, limit
+        )
+
+    def best_path(self, starts: Sequence[Terminal], ends: Sequence[Terminal]) -> Path | None:
+        return self.best_path_in(self.tree_from(starts), ends)
+
+    def best_path_in(self, tree: "Tree", ends: Sequence[Terminal]) -> Path | None:
+        """The cheapest path from the starts of a tree that is already grown."""
+        options: list[tuple[float, Terminal, Terminal | None]] = []
+        for end in ends:
+            rate = self.cost_per_m[end.arc]
+            if np.isfinite(rate):
+                options.append((tree.cost[end.arc] + rate * end.offset_m + end.cost, end, None))
+                options += [
+                    (start.cost + rate * (end.offset_m - start.offset_m) + end.cost, end, start)
+                    for start in tree.starts
+                    if start.arc == end.arc and start.offset_m <= end.offset_m
+                ]
+        if not options:
+            return None
+        cost, end, on_same_arc = min(options, key=lambda option: option[0])
+        if not np.isfinite(cost):
+            return None
+        start, arcs = (on_same_arc, [end.arc]) if on_same_arc else tree.trace(end.arc)
+        return Path(self.network, np.array(arcs), start.offset_m, end.offset_m)
+
+    def turn_indices(self, from_arcs: Ints, to_arcs: Ints) -> Ints:
+        """Where these turns are in `network.turns`."""
+        return np.asarray(self.network.turns.offsets[from_arcs] + self._place_at_node[to_arcs])
+
+    @cached_property
+    def _place_at_node(self) -> Ints:
+        """Each arc's rank among those that leave its node, which is its place in any arriving arc's turns."""
+        turns = self.network.turns
+        place = np.zeros(len(self.arc_cost), np.int64)
+        place[turns.to_arc] = np.arange(len(turns.to_arc)) - turns.offsets[turns.from_arc]
+        return place
+
+    @cached_property
+    def _mirrored_turns(self) -> Ints:
+        return self.turn_indices(self.network.turns.to_arc ^ 1, self.network.turns.from_arc ^ 1)
+
+    def _grow(
+        self, starts: Sequence[Terminal], arc_cost: Floats, rate: Floats, turn_cost: Floats, to_arc: Ints, limit: float
+    ) -> "Tree":
+        """Each start is an extra vertex with its arc's turns, and one last vertex leads to all of them."""
+        turns, arc_count = self.network.turns, len(arc_cost)
+        starts = [start for start in starts if np.isfinite(rate[start.arc])]
+        arcs = np.array([start.arc for start in starts], np.int64)
+        rest_m = np.maximum(self.network.length_m[arcs >> 1] - [start.offset_m for start in starts], 0)
+        counts = turns.offsets[arcs + 1] - turns.offsets[arcs]
+        first_turns = ranges(turns.offsets[arcs], counts)
+        weights = (
+            arc_cost[turns.from_arc] + turn_cost,
+            np.repeat(rate[arcs] * rest_m, counts) + turn_cost[first_turns],
+            [start.cost for start in starts],
+        )
+        targets = (to_arc, to_arc[first_turns], arc_count + np.arange(len(starts)))
+        offsets = np.concatenate([turns.offsets, turns.offsets[-1] + np.cumsum(np.append(counts, len(starts)))])
+        root = arc_count + len(starts)
+        graph = csr_array(
+            (np.concatenate(weights), np.concatenate(targets).astype(np.int32), offsets.astype(np.int32)),
+            shape=(root + 1, root + 1),
+        )
+        cost, previous = dijkstra(graph, indices=root, return_predecessors=True, limit=min(limit, 1e300))
+        return Tree(cost[:arc_count], previous[:arc_count], starts)
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    cost: Floats  # infinite where unreached
+    previous: Ints  # the arc before each arc; `len(cost) + n` stands for start n
+    starts: list[Terminal]
+
+    def trace(self, arc: int) -> tuple[Terminal, list[int]]:
+        """The start that leads to a reached `arc`, and the arcs from the start's own to `arc`."""
+        arcs, arc_count, previous = [], len(self.cost), self.previous.data
+        while arc < arc_count:
+            arcs.append(arc)
+            arc = previous[arc]
+        start = self.starts[arc - arc_count]
+        return start, [start.arc, *reversed(arcs)]
+
+    def metres(self, length_m: Floats) -> Floats:
+        """The distance from its start to the beginning of each reached arc, given each edge's length."""
+        rest_m = [length_m[start.arc >> 1] - start.offset_m for start in self.starts]
+        root = len(self.cost) + len(self.starts)
+        parent = np.full(root + 1, root)
+        parent[: len(self.cost)] = np.where(self.previous < 0, root, self.previous)
+        metres = np.concatenate([np.repeat(length_m, 2), rest_m, [0.0]])[parent]
+        while parent.min() < root:  # each round doubles how far back the sums reach
+            metres, parent = metres + metres[parent], parent[parent]
+        return np.asarray(metres[: len(self.cost)])
+
+
+def legal_turn_cost(network: Network) -> Floats:
+    turns = network.turns
+    open_turn = ~turns.banned & ~turns.is_u_turn & network.legal[turns.to_arc]
+    dead_end = np.bincount(turns.from_arc, open_turn, minlength=len(network.legal)) == 0
+    return np.where(open_turn | (turns.is_u_turn & dead_end[turns.from_arc] & ~turns.banned), 0.0, np.inf)
+
+
+def shortest_path(network: Network, start: Snap, end: Snap) -> Path | None:
+    """The shortest legal path, keeping to one-way rules, turn restrictions and barriers; None if there is none."""
+    return Search(network).best_path(terminals(network, start), terminals(network, end))

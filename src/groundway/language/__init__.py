@@ -1,0 +1,1 @@
+"""Words to queries, assertions and wishes, and findings to words."""

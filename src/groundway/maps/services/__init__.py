@@ -1,0 +1,1 @@
+"""Maps from Overpass and Geofabrik."""

@@ -1,0 +1,1 @@
+"""A place's brief: how it is computed, read and written."""

@@ -1,0 +1,159 @@
+"""What a reader should know before relying on a brief's figures. Each check gives a sentence, or nothing."""
+
+import numpy as np
+
+from groundway.core.geo.arrays import Bools, Floats
+from groundway.core.geo.frame import Box, metres_per_degree
+from groundway.graph.start import ISLAND_M, is_below, on_island
+from groundway.places.briefs.options import BriefOptions
+from groundway.places.briefs.surroundings import Surroundings
+from groundway.places.catchments.catchment import Catchment
+from groundway.places.catchments.contents import Buildings, Pois, box_of
+from groundway.places.overlays.population import Residents
+
+UNKNOWN_RESIDENTS = "Residents are unknown."
+FAR_MOVE_M = 50
+_ON_EDGE_M = 1.0
+_RIVAL_SLACK_M, _RIVAL_WALK_M = 15, 200
+_LEAST_RASTER_SHARE = 0.9
+# Streets with homes or shops along them leave far more than 5% under roofs: the paper's sparsest case has 20%.
+_SPARSE_COVERAGE, _SETTLED_PER_KM2, _SETTLED_DESTINATIONS = 0.05, 2000, 10
+
+
+def warnings_for(
+    catchment: Catchment,
+    pois: Pois,
+    buildings: Buildings,
+    residents: Residents,
+    surroundings: Surroundings | None,
+    options: BriefOptions,
+) -> list[str]:
+    found = [
+        _map_edge(catchment, options),
+        *_moved_starts(catchment),
+        _island(catchment),
+        _unmapped_buildings(catchment, pois, buildings, residents),
+        None if len(catchment.store.pois) else "The map has no points of interest at all, so their count says nothing.",
+        _population(residents, options),
+    ]
+    if surroundings:
+        found += [
+            _rival_start(catchment),
+            _cut_off(surroundings, options),
+            _short_search(catchment, surroundings, options),
+        ]
+    return [warning for warning in found if warning]
+
+
+def map_edge_m(catchment: Catchment, limit_m: float) -> float | None:
+    """The shortest walk to the map's edge, if one of at most `limit_m` leads there."""
+    walk, network = catchment.walk, catchment.walk.network
+    lat, lon = catchment.frame.to_lat_lon(network.node_xy)
+    at_edge = ~_inner_bounds(catchment).contains(lat, lon) | _is_cut(catchment)
+    nearest_m = float(walk.node_m[at_edge].min(initial=np.inf))
+    return nearest_m if nearest_m <= limit_m else None
+
+
+def _is_cut(catchment: Catchment) -> Bools:
+    """For each node, whether a street goes on from it to a node that the extract lacks."""
+    cut, node_ids = catchment.store.cut_nodes, catchment.walk.network.node_ids
+    return np.asarray(cut.searchsorted(node_ids, side="right") > cut.searchsorted(node_ids))
+
+
+def _inner_bounds(catchment: Catchment) -> Box:
+    south, west, north, east = catchment.store.info.bounds
+    if east - west >= 360:
+        return catchment.store.info.bounds
+    lon_deg, lat_deg = (_ON_EDGE_M / metres for metres in metres_per_degree(catchment.frame.origin.lat))
+    return Box(south + lat_deg, west + lon_deg, north - lat_deg, east - lon_deg)
+
+
+def _map_edge(catchment: Catchment, options: BriefOptions) -> str | None:
+    inside = catchment.store.info.bounds.covers(box_of(catchment.area, catchment.frame))
+    if inside and map_edge_m(catchment, options.distance_m) is None:
+        return None
+    return "The catchment touches the edge of the map, so its figures may be too low. Use a larger extract."
+
+
+def _moved_starts(catchment: Catchment) -> list[str]:
+    return [
+        f"{'An entrance' if number else 'The start'} was moved {start.moved_m:.0f} m onto the walking network, "
+        "and that is not taken off the walk."
+        for number, start in enumerate(catchment.walk.starts)
+        if start.moved_m > FAR_MOVE_M
+    ]
+
+
+def _island(catchment: Catchment) -> str | None:
+    walk = catchment.walk
+    if catchment.reached.length_m >= ISLAND_M * len(walk.starts):
+        return None
+    stays_inside = walk.box.contains(*catchment.frame.to_lat_lon(walk.network.node_xy))
+    piece = np.isin(walk.network.component, walk.network.component[walk.start_edges])
+    if not (on_island(walk.network)[piece].all() and stays_inside[walk.network.arc_start[np.repeat(piece, 2)]].all()):
+        return None
+    length_m = walk.network.length_m[piece].sum()
+    return f"The start is on {length_m:.0f} m of path that the map connects to nothing else."
+
+
+def _rival_start(catchment: Catchment) -> str | None:
+    """A way that is almost as near as the chosen one, but far from it on foot, would give another catchment."""
+    walk, moved_m = catchment.walk, catchment.walk.starts[0].moved_m
+    snaps = walk.network.snaps(np.zeros(2), moved_m + min(moved_m, _RIVAL_SLACK_M))
+    island = on_island(walk.network)
+    snaps = [snap for snap in snaps if not (island[snap.edge] or is_below(walk.network, snap))]
+    edges, along_m = np.array([snap.edge for snap in snaps], int), np.array([snap.along_m for snap in snaps])
+    walks_m: Floats = walk.at(edges, along_m)
+    for snap, walk_m in zip(snaps, walks_m, strict=True):
+        if walk_m > _RIVAL_WALK_M + 2 * moved_m:
+            lat, lon = catchment.frame.to_lat_lon(snap.xy)
+            return (
+                f"Another way is almost as near as the start, but over {_RIVAL_WALK_M} m from it on foot. "
+                f"If the place opens onto both, add --entrance {lat:.6f},{lon:.6f}."
+            )
+    return None
+
+
+def _unmapped_buildings(catchment: Catchment, pois: Pois, buildings: Buildings, residents: Residents) -> str | None:
+    if not len(buildings.rows):
+        return "No building is mapped in the catchment. Buildings may be unmapped here, not absent."
+    area_m2 = catchment.area.area
+    coverage = buildings.inside_m2.sum() / area_m2
+    network, (edges, from_m, to_m) = catchment.walk.network, catchment.reached
+    residential = network.store.streets.values(network.rows[edges], "highway") == "residential"
+    looks_settled = (
+        (residents.count or 0) / area_m2 * 1e6 > _SETTLED_PER_KM2
+        or pois.is_destination.sum() > max(_SETTLED_DESTINATIONS, buildings.counted.sum())
+        or (to_m - from_m)[residential].sum() > catchment.reached.length_m / 2
+    )
+    if coverage >= _SPARSE_COVERAGE or not looks_settled:
+        return None
+    return f"Buildings cover only {coverage:.1%} of a catchment that looks settled. Many may be unmapped."
+
+
+def _population(residents: Residents, options: BriefOptions) -> str | None:
+    if residents.count is None:
+        return f"{UNKNOWN_RESIDENTS} {residents.reason}" if options.population.name else None
+    if (residents.coverage_ratio or 0) >= _LEAST_RASTER_SHARE:
+        return None
+    return f"The population raster covers {residents.coverage_ratio:.0%} of the catchment; only that part is counted."
+
+
+def _cut_off(surroundings: Surroundings, options: BriefOptions) -> str | None:
+    """Every filled area has a fringe just past the walk's end. Only what is farther than that calls for a warning."""
+    walk_m = surroundings.visits.walk_m
+    left_out, cut_off = int((walk_m > options.distance_m).sum()), int((walk_m > options.detour_m).sum())
+    if not cut_off:
+        return None
+    fringe = f", {left_out - cut_off} just past the end of the walk" if left_out > cut_off else ""
+    return (
+        f"{left_out} of the {len(walk_m)} points of interest in the filled area can't be walked to "
+        f"within the distance: {cut_off} cut off by water, a railway, a motorway or a detour{fringe}."
+    )
+
+
+def _short_search(catchment: Catchment, surroundings: Surroundings, options: BriefOptions) -> str | None:
+    edge_m = map_edge_m(catchment, options.nearest_limit_m)
+    if edge_m is None or all(found and found[1] <= edge_m for found in surroundings.nearest.values()):
+        return None
+    return f"The map ends {edge_m:.0f} m away on foot, so a daily need that is farther, or not found, may be nearer."

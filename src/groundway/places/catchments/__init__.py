@@ -1,0 +1,1 @@
+"""What lies within a walk of a point."""

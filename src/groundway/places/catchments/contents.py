@@ -1,0 +1,124 @@
+"""The points of interest and the buildings that a filled catchment holds, by the published rules."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import shapely
+
+from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
+from groundway.core.geo.frame import Box, Frame
+from groundway.maps.access import Tags
+from groundway.maps.grid import UNITS_PER_DEGREE
+from groundway.maps.store import Features, MapStore
+
+MIN_BUILDING_M2 = 15
+_CLIP_GROUP_M = 200
+_DROPPED = ("outdoor_seating", "outdoor")
+# Street furniture, places to leave a vehicle, and shops that are shut: counted, but nobody's reason for a walk.
+NOT_DESTINATIONS = frozenset({
+    "bench", "lounger", "chair", "table", "picnic_table", "bleachers", "shelter", "bbq", "firepit", "smoking_area",
+    "waste_basket", "waste_disposal", "recycling", "grit_bin", "dog_toilet", "sanitary_dump_station",
+    "parking", "parking_space", "parking_entrance", "parking_exit", "bicycle_parking", "motorcycle_parking",
+    "kick-scooter_parking", "trolley_bay", "loading_dock", "charging_station", "bicycle_repair_station", "taxi",
+    "post_box", "letter_box", "telephone", "clock", "fountain", "drinking_water", "water_point", "watering_place",
+    "shower", "vending_machine", "ticket_validator", "compressed_air", "vacuum_cleaner", "hunting_stand", "slipway",
+    "vacant", "disused", "closed", "no",
+})  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Pois:
+    rows: Ints
+    xy: Floats
+    categories: Objects
+    is_destination: Bools
+
+    def by_category(self) -> dict[str, int]:
+        """The commonest first, then by name."""
+        return dict(sorted(Counter(self.categories.tolist()).items(), key=lambda item: (-item[1], item[0])))
+
+
+@dataclass(frozen=True)
+class Buildings:
+    """Every building that has its centroid or any of its footprint in the catchment."""
+
+    rows: Ints
+    counted: Bools  # its centroid is inside
+    area_m2: Floats
+    inside_m2: Floats
+
+
+def box_of(area: Any, frame: Frame, pad_m: float = 0.0) -> Box:
+    return Box.around(*frame.to_lat_lon(np.reshape(area.bounds, (2, 2))), pad_m)
+
+
+def pois_in(store: MapStore, frame: Frame, area: Any) -> Pois:
+    rows = store.pois.within(box_of(area, frame))
+    xy = frame.to_xy(store.pois.lat[rows], store.pois.lon[rows])
+    inside = shapely.contains_xy(area, xy)
+    rows, xy = rows[inside], xy[inside]
+    tag_sets, which = store.pois.distinct_tags(rows)
+    categories = np.array([_category(tags) for tags in tag_sets], object)[which]
+    is_destination = np.array([_is_destination(tags) for tags in tag_sets], bool)[which]
+    counted = categories != ""
+    return Pois(rows[counted], xy[counted], categories[counted], is_destination[counted])
+
+
+def buildings_in(store: MapStore, frame: Frame, area: Any) -> Buildings:
+    table = store.buildings
+    rows = table.within(box_of(area, frame))
+    rows = rows[(table.area_m2[rows] >= MIN_BUILDING_M2) & (table.values(rows, "building:part") == "")]
+    area_m2 = table.area_m2[rows].astype(float)
+    counted = shapely.contains_xy(area, frame.to_xy(table.lat[rows], table.lon[rows]))
+    # Clipping is slow, so only buildings that the outline cuts are clipped; most never become shapes at all.
+    outline = area.boundary
+    shapely.prepare(outline)
+    near = np.flatnonzero(shapely.intersects(outline, shapely.box(*plane_bounds(table, rows, frame).T)))
+    shapes = frame.project(table.geometries(rows[near]))
+    cut = shapely.intersects(outline, shapes)
+    share = counted.astype(float)
+    share[near] = shapely.intersects(area, shapes)
+    share[near[cut]] = _share_inside(shapes[cut], area)
+    kept = counted | (share > 0)
+    return Buildings(rows[kept], counted[kept], area_m2[kept], (area_m2 * share)[kept])
+
+
+def plane_bounds(table: Features, rows: Ints, frame: Frame) -> Floats:
+    """West, south, east and north of each row, in metres."""
+    west, south, east, north = table.bounds[rows].T / UNITS_PER_DEGREE
+    return np.hstack([frame.to_xy(south, west), frame.to_xy(north, east)])
+
+
+def valid(shapes: Objects) -> Objects:
+    """The shapes, mended where rounding has made one touch itself."""
+    broken = ~shapely.is_valid(shapes)
+    shapes[broken] = shapely.make_valid(shapes[broken], method="structure")
+    return shapes
+
+
+def _share_inside(shapes: Objects, area: Any) -> Floats:
+    """An overlay pays for every vertex of the area, so neighbours share one small piece of it."""
+    if not len(shapes):
+        return np.zeros(0)
+    shapes = valid(shapes)
+    _, group = np.unique(shapely.bounds(shapes)[:, :2] // _CLIP_GROUP_M, axis=0, return_inverse=True)
+    order = np.argsort(group := group.ravel(), kind="stable")
+    pieces = shapely.intersection(
+        shapely.envelope(shapely.geometrycollections(shapes[order], indices=group[order])), area
+    )
+    return np.asarray(
+        shapely.area(shapely.intersection(shapes, pieces[group])) / np.maximum(shapely.area(shapes), 1e-9)
+    )
+
+
+def _category(tags: Tags) -> str:
+    category = tags.get("amenity") or tags.get("shop") or tags.get("leisure") or ""
+    return "" if category in _DROPPED else category
+
+
+def _is_destination(tags: Tags) -> bool:
+    # A private pool or garden is somebody's home; a private school or clinic is still a destination.
+    is_private_leisure = _category(tags) == tags.get("leisure") and tags.get("access") in ("private", "no")
+    return _category(tags) not in NOT_DESTINATIONS and not is_private_leisure

@@ -1,0 +1,92 @@
+"""Single look-ups at Nominatim, within its policy: https://operations.osmfoundation.org/policies/nominatim/
+
+Replies are cached, and all of a user's processes together send at most one request a second.
+"""
+
+import hashlib
+import json
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from groundway.core import net
+from groundway.core.errors import InputError, ServiceError
+from groundway.core.files import cache_folder, write_atomically
+from groundway.core.geo.sphere import LatLon, checked_point
+
+DEFAULT_URL = "https://nominatim.openstreetmap.org"
+CREDIT = "Place name: Nominatim, from OpenStreetMap"
+PAUSE_S = 1.0
+# The first key that an address has wins. Those of region and city are the brief paper's.
+_ADDRESS_KEYS = {
+    "country": ("country",),
+    "region": ("state", "region", "province"),
+    "city": ("city", "town", "village", "municipality"),
+    "neighbourhood": ("neighbourhood", "quarter", "suburb", "city_district", "hamlet"),
+}
+_REMEDY = "Give LAT,LON, or another server in GROUNDWAY_NOMINATIM_URL."
+
+
+def endpoint(choice: str | None) -> str | None:
+    """The server to ask: `choice`, else GROUNDWAY_NOMINATIM_URL, else the public one. None if it is "off"."""
+    url = choice or os.environ.get("GROUNDWAY_NOMINATIM_URL") or DEFAULT_URL
+    if url == "off":
+        return None
+    if not re.match(r"(?i)https?://([\w.:@%-]+|\[[0-9a-f:]+\](:\d+)?)(/|$)", url):
+        raise InputError(f"Nominatim's address {url!r} is not a URL. Give one that starts with http, or off.")
+    return url.rstrip("/")
+
+
+def reverse(point: LatLon, url: str) -> dict[str, str | None]:
+    """Country, region, city and neighbourhood; all None where Nominatim knows no address."""
+    reply = _ask(f"{url}/reverse", {"lat": f"{point.lat:.5f}", "lon": f"{point.lon:.5f}", "zoom": "14"}, dict)
+    address = reply.get("address")
+    names = {key: name for key, name in address.items() if isinstance(name, str)} if isinstance(address, dict) else {}
+    return {level: next(filter(None, map(names.get, keys)), None) for level, keys in _ADDRESS_KEYS.items()}
+
+
+def search(text: str, url: str, near: Any = None) -> LatLon | None:
+    """The best match for a name or an address, inside the box `near` if one is given."""
+    query = {"q": text, "limit": "1"}
+    if near is not None and len(near.halves()) == 1:
+        south, west, north, east = near.halves()[0]
+        query |= {"viewbox": f"{west:.5f},{south:.5f},{east:.5f},{north:.5f}", "bounded": "1"}
+    matches = _ask(f"{url}/search", query, list)
+    try:
+        return checked_point(float(matches[0]["lat"]), float(matches[0]["lon"])) if matches else None
+    except (KeyError, TypeError, ValueError, InputError) as error:
+        raise ServiceError(f"Nominatim's match for {text!r} has no usable position. {_REMEDY}") from error
+
+
+def _ask(url: str, query: dict[str, str], expected: type) -> Any:
+    folder = cache_folder("nominatim")
+    cached = folder / f"{hashlib.sha256(json.dumps([url, query]).encode()).hexdigest()[:32]}.json"
+    with suppress(OSError, ValueError):
+        return json.loads(cached.read_bytes())
+    net.ensure_allowed(url, "Nominatim", _REMEDY)
+    reply = _paced_request(url, query, folder)
+    if reply.status_code != 200:
+        raise ServiceError(f"Nominatim at {urlsplit(url).hostname} answered HTTP {reply.status_code}. {_REMEDY}")
+    with suppress(ValueError):
+        if isinstance(answer := reply.json(), expected):
+            write_atomically(cached, json.dumps(answer))
+            return answer
+    raise ServiceError(f"The server at {urlsplit(url).hostname} did not answer as Nominatim does. {_REMEDY}")
+
+
+def _paced_request(url: str, query: dict[str, str], folder: Path) -> Any:
+    from filelock import FileLock
+
+    stamp = folder / "last-request"
+    with FileLock(folder / "requests.lock"):
+        if stamp.exists():
+            time.sleep(min(max(stamp.stat().st_mtime + PAUSE_S - time.time(), 0), PAUSE_S))
+        try:
+            parameters = {**query, "format": "jsonv2"}
+            return net.request("GET", url, service="Nominatim", remedy=_REMEDY, timeout_s=15, params=parameters)
+        finally:
+            stamp.touch()

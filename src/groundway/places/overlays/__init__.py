@@ -1,0 +1,1 @@
+"""Population and the user's own layers, summed over an area."""

@@ -1,0 +1,128 @@
+"""A user's scored points, read once and kept in order of latitude, so that a brief looks at few of them."""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from groundway.core.errors import InputError
+from groundway.core.extras import require
+from groundway.core.files import readable_file
+from groundway.core.geo.arrays import Floats
+from groundway.core.geo.frame import Box
+from groundway.core.geo.sphere import wrap_deg
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+VECTOR_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".fgb", ".parquet", ".geoparquet")
+
+_Read = tuple[Floats, Floats, dict[str, list[str]]]  # latitudes, longitudes, and each other column's cells
+
+
+@dataclass(frozen=True)
+class LayerPoints:
+    lat: Floats
+    lon: Floats
+    values: Floats  # NaN for a blank
+    extent: Box
+
+    def values_in(self, area: Any) -> Floats:
+        west, south, _, north = area.bounds
+        band = slice(self.lat.searchsorted(south), self.lat.searchsorted(north, side="right"))
+        lon = west + wrap_deg(self.lon[band] - west)  # an area's longitudes may pass ±180
+        return np.asarray(self.values[band][shapely.contains_xy(area, lon, self.lat[band])])
+
+    def extent_meets(self, area: Any) -> bool:
+        return bool(self.extent.contains(area.centroid.y, area.centroid.x))
+
+
+def load_points(path: Path, column: str | None, *, counting: bool) -> LayerPoints:
+    """With `counting` and no column, every point has the value 1."""
+    status = readable_file(path, "layer").stat()
+    return _loaded(path, column, counting, (status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=8)
+def _loaded(path: Path, column: str | None, counting: bool, _version: tuple[int, int]) -> LayerPoints:
+    lat, lon, columns = _read_table(path) if path.suffix.lower() in TABLE_SUFFIXES else _read_vector(path)
+    if not len(lat):
+        raise InputError(f"The layer {path.name} has no points. Give a file with at least one.")
+    values = np.ones(len(lat)) if counting and column is None else _values(path, columns, column)
+    order = np.argsort(lat, kind="stable")
+    return LayerPoints(lat[order], lon[order], values[order], Box.around(lat, lon))
+
+
+def _values(path: Path, columns: dict[str, list[str]], wanted: str | None) -> Floats:
+    if wanted is None:
+        numeric = [name for name, cells in columns.items() if _numbers(cells)[1] is None and any(cells)]
+        if len(numeric) != 1:
+            raise InputError(
+                f"The layer {path.name} has {len(numeric)} columns of numbers ({', '.join(numeric) or 'none'}). "
+                "Add ,column=NAME to choose one, or ,statistic=count to count the points."
+            )
+        return _numbers(columns[numeric[0]])[0]
+    name = next((name for name in columns if name.strip().casefold() == wanted.strip().casefold()), None)
+    if name is None:
+        raise InputError(f"The layer {path.name} has no column {wanted!r}. Choose one of: {', '.join(columns)}.")
+    values, unreadable = _numbers(columns[name])
+    if unreadable is not None:
+        raise InputError(f"The column {name} of {path.name} holds {unreadable[:40]!r}, not a number. Mend or blank it.")
+    return values
+
+
+def _numbers(cells: list[str]) -> tuple[Floats, str | None]:
+    """The cells as numbers, and the first that is neither a number nor blank."""
+    from groundway.tracks.tables.numbers import is_blank, numbers
+
+    values = numbers(cells)
+    return values, next((cells[row] for row in np.flatnonzero(np.isnan(values)) if not is_blank(cells[row])), None)
+
+
+def _read_table(path: Path) -> _Read:
+    from groundway.tracks.points import read_points
+
+    lat, lon, columns = [], [], dict[str, list[str]]()
+    for row in read_points(path, distances=False):
+        if row.error:
+            raise InputError(f"Line {row.line} of the layer {path.name} can't be used: {row.error}")
+        lat.append(row.lat)
+        lon.append(row.lon)
+        for name, cell in row.columns.items():
+            columns.setdefault(name, []).append(cell)
+    return np.array(lat, float), np.array(lon, float), columns
+
+
+def _read_vector(path: Path) -> _Read:
+    """A line or a polygon stands at a point on it."""
+    shapes, records = _read_geojson(path) if path.suffix.lower() in (".geojson", ".json") else _read_with_gdal(path)
+    placed = np.flatnonzero(~shapely.is_missing(shapes) & ~shapely.is_empty(shapes))
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes[placed])).T
+    if not ((np.abs(lat) <= 90) & (np.abs(lon) <= 180)).all():
+        raise InputError(f"The layer {path.name} is not in longitude and latitude. Save it in EPSG:4326.")
+    names = dict.fromkeys(name for record in records for name in record)
+    cells = {name: [records[row].get(name) for row in placed] for name in names}
+    return lat, lon, {name: ["" if cell is None else str(cell) for cell in column] for name, column in cells.items()}
+
+
+def _read_geojson(path: Path) -> tuple[Any, list[dict[str, Any]]]:
+    try:
+        features = json.loads(path.read_bytes())["features"]
+        shapes = [feature.get("geometry") and shapely.geometry.shape(feature["geometry"]) for feature in features]
+        return np.array(shapes, object), [dict(feature.get("properties") or {}) for feature in features]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, shapely.errors.ShapelyError) as error:
+        raise InputError(f"The layer {path.name} is not a GeoJSON FeatureCollection ({error}). Check it.") from error
+
+
+def _read_with_gdal(path: Path) -> tuple[Any, list[dict[str, Any]]]:
+    geopandas = require("geopandas", extra="tables")
+    try:
+        table = (geopandas.read_parquet if "parquet" in path.suffix.lower() else geopandas.read_file)(path)
+        geometry = table.geometry.to_crs("EPSG:4326") if table.crs else table.geometry
+    except (RuntimeError, ValueError, AttributeError, OSError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"Can't read the layer {path.name}: {cause} Give a whole file with geometry.") from error
+    records = table.drop(columns=geometry.name).to_dict("index")
+    return np.asarray(geometry), list(records.values())

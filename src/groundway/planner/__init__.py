@@ -1,0 +1,1 @@
+"""The GlobalTrace paper's model planner, and a model's choice among routes."""

@@ -1,1 +1,0 @@
-"""Candidate paths, road slices and plan checks."""

@@ -1,1 +1,0 @@
-"""Fill gaps in tracks."""

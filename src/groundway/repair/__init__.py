@@ -1,0 +1,1 @@
+"""Fill, clean and match tracks."""

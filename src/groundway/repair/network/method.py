@@ -1,0 +1,125 @@
+"""The `network` method."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from groundway.core.geo.sphere import great_circle
+from groundway.graph.matching.anchors import MAX_SNAP_M
+from groundway.maps.access import Profile
+from groundway.maps.sources import Map
+from groundway.repair.method import Candidate, Gap, Recovery
+from groundway.repair.network.confidence import confidence, doubts_about
+from groundway.repair.network.drawing import drawn
+from groundway.repair.network.evidence import Weights
+from groundway.repair.network.gap_layout import Scene
+from groundway.repair.network.options import (
+    Option,
+    both_anchors,
+    free_option,
+    history_options,
+    network_options,
+    streetscape,
+    travelled_network,
+)
+from groundway.repair.network.parameters import GROUP_OF, Parameters, fitted
+from groundway.repair.network.ranking import Ranked, rank
+from groundway.repair.network.retracing import trails_within
+
+_PATHS = 10
+_SLACK = 5.0  # a path that costs this much more than the best is over a thousand times less likely
+_MAX_CANDIDATES = 5
+_SAME_OVERLAP = 0.93
+_WIDER = 4  # how much a search grows if its ends don't connect
+_LONGEST_SHORTCUT_M = 1000.0  # on wheels: a car park, a new road
+_FLIGHT_STEP_M = 2000.0
+_REASONS = {
+    "network": "the likeliest path on the network",
+    "history": "a recorded stretch crosses the same ground",
+    "free": "a straight line, since no mapped way fits better",
+}
+
+
+def recover(gap: Gap, street_map: Map, parameters: Parameters | None = None) -> Recovery:
+    """The likeliest way across one gap, with its runners-up."""
+    scene, parameters = Scene.of(gap), parameters or fitted()
+    weights = parameters.weights[GROUP_OF[gap.activity]]
+    if gap.activity == "flying":
+        return _flight(scene, weights, parameters)
+    options, obstacle = find_options(scene, street_map, gap.activity, weights)
+    if not options:
+        return Recovery((), obstacle)
+    if [option.kind for option in options] == ["free"]:
+        return Recovery((_unsupported_line(scene, options[0], parameters),), f"a straight line; {obstacle}")
+    shortlist = _distinct(rank(options, parameters.sharpness))
+    return Recovery(
+        tuple(_candidate(scene, ranked, parameters) for ranked in shortlist), _REASONS[shortlist[0].option.kind]
+    )
+
+
+def find_options(
+    scene: Scene, street_map: Map, profile: Profile, weights: Weights, *, count: int = _PATHS, slack: float = _SLACK
+) -> tuple[list[Option], str]:
+    """Paths on the network, recorded crossings and a free line; and why the network gave none, if so."""
+    paths: list[Option] = []
+    for margin_m in (scene.margin_m(), scene.margin_m() * _WIDER):
+        box = scene.box(margin_m)
+        store = street_map.covering(box, streets_only=True)
+        trails = trails_within(scene, box)
+        crossings = history_options(scene, trails, weights)
+        network = travelled_network(scene, store, box, margin_m, profile)
+        ends = both_anchors(scene, network)
+        if not all(ends):
+            obstacle = (
+                f"off the map: no way for {profile} within {MAX_SNAP_M:.0f} m of its {'end' if ends[0] else 'start'}"
+            )
+            break
+        obstacle = f"no way for {profile} connects its ends within {margin_m:,.0f} m of the straight line"
+        if paths := network_options(
+            streetscape(scene, network, trails, crossings), ends, weights, count=count, slack=slack
+        ):
+            break
+    options = paths + crossings
+    # Walkers and boats leave the network; a car or a train that seems to has left the map.
+    on_map = all(store.info.bounds.contains(*point) for point in (scene.gap.start, scene.gap.end))
+    may_cut_across = bool(paths) and profile != "train" and scene.straight_m <= _LONGEST_SHORTCUT_M
+    if may_cut_across or (on_map and profile in ("walking", "hiking", "boat")):
+        options.append(free_option(scene, weights))
+    return options, obstacle
+
+
+def _distinct(ranking: list[Ranked]) -> list[Ranked]:
+    kept: list[int] = []
+    for place, ranked in enumerate(ranking):
+        is_idle_line = ranked.option.kind == "free" and ranked.probability < 0.02
+        if not kept or (
+            len(kept) < _MAX_CANDIDATES and ranked.overlap[kept].max() < _SAME_OVERLAP and not is_idle_line
+        ):
+            kept.append(place)
+    return [ranking[place] for place in kept]
+
+
+def _candidate(scene: Scene, ranked: Ranked, parameters: Parameters) -> Candidate:
+    option = ranked.option
+    lat, lon = scene.frame.to_lat_lon(drawn(scene, option, parameters.shape))
+    (lat[0], lon[0]), (lat[-1], lon[-1]) = scene.gap.start, scene.gap.end
+    return Candidate(
+        lat,
+        lon,
+        option.kind,
+        confidence(doubts_about(scene, ranked), parameters.confidence),
+        option.path.street_names() if option.path else (),
+        option.facts() | {"probability": round(ranked.probability, 3)},
+    )
+
+
+def _unsupported_line(scene: Scene, line: Option, parameters: Parameters) -> Candidate:
+    """Having no rival is no evidence. No such gap was measured, so its confidence is that of a doubtful free line."""
+    return _candidate(scene, Ranked(line, 1.0, 0.5, 0.0, np.ones(1)), parameters)
+
+
+def _flight(scene: Scene, weights: Weights, parameters: Parameters) -> Recovery:
+    gap = scene.gap
+    lat, lon = great_circle(gap.start, gap.end, int(gap.straight_m / _FLIGHT_STEP_M) + 3)
+    line = _unsupported_line(scene, free_option(scene, weights), parameters)
+    return Recovery((replace(line, lat=lat, lon=lon, kind="great-circle"),), "the great circle")

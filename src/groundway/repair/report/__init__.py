@@ -1,0 +1,1 @@
+"""What a repair did, in words and on a map."""

@@ -1,0 +1,97 @@
+"""From a path across a gap to the points that go into the track: spaced, timed and given an elevation."""
+
+import numpy as np
+
+from groundway.core.geo.arrays import Floats, Ints, ranges
+from groundway.core.geo.frame import Frame
+from groundway.core.geo.lines import nearest_on_segments
+from groundway.core.geo.sphere import LatLon, steps_m, wrap_deg
+from groundway.repair.method import Candidate
+from groundway.tracks.analysis.gaps import Hole, Survey
+from groundway.tracks.track import Insertion, Track
+
+_SAME_POINT_M = 0.05
+_STRAIGHT_M = 0.1  # a vertex this near the line between its neighbours is no corner
+_CLOSEST_SPACING_M = 5
+_MOST_POINTS = 10_000  # between a path's corners, which are all kept
+
+
+def insertions_along(path: Candidate, hole: Hole, track: Track, survey: Survey) -> list[Insertion]:
+    """The path's corners, and points between them about as often as the track has its own, at an even speed."""
+    lat, lon, share = _points_along(path, _spacing_m(path.length_m, hole, survey))
+    low, high = track.elevation_m[[hole.start, hole.end]]
+    elevation_m = np.round(low + share * (high - low), 2)
+    insertions = []
+    for start, end, first, last in _silences(hole, track, survey):
+        inside = np.flatnonzero((share > first) & (share <= last))
+        if not track.time_s[end] > track.time_s[start]:
+            time_s = np.full(len(inside), np.nan)
+        else:
+            kept, time_s = _rising_times((share[inside] - first) / (last - first), *track.time_s[[start, end]])
+            inside = inside[kept]
+        if len(inside) or end > start + 1:
+            insertions.append(Insertion(start, end, lat[inside], lon[inside], time_s, elevation_m[inside]))
+    return insertions
+
+
+def _spacing_m(length_m: float, hole: Hole, survey: Survey) -> float:
+    usual_m = survey.step_m
+    if hole.duration_s and survey.interval_s:
+        usual_m = length_m * survey.interval_s / hole.duration_s
+    return float(np.fmax(usual_m, max(_CLOSEST_SPACING_M, length_m / _MOST_POINTS)))
+
+
+def _points_along(path: Candidate, spacing_m: float) -> tuple[Floats, Floats, Floats]:
+    """At least one point strictly between the path's ends, with each one's share of the way."""
+    along = np.concatenate([[0], np.cumsum(steps_m(path.lat, path.lon))])
+    length_m = max(along[-1], 3 * _SAME_POINT_M)
+    bends = along[_corners(Frame(LatLon(path.lat[0], path.lon[0])).to_xy(path.lat, path.lon))]
+    distinct = (np.diff(bends, prepend=0) > _SAME_POINT_M) & (bends < length_m - _SAME_POINT_M)
+    corners = np.concatenate([[0], bends[distinct], [length_m]])
+    legs_m = np.diff(corners)
+    pieces = np.maximum(np.rint(legs_m / spacing_m), 1 if len(legs_m) > 1 else 2).astype(int)
+    stops = np.repeat(corners[:-1], pieces) + ranges(np.zeros_like(pieces), pieces) * np.repeat(legs_m / pieces, pieces)
+    stops = stops[1:]
+    lon = np.interp(stops, along, np.unwrap(path.lon, period=360))
+    return np.round(np.interp(stops, along, path.lat), 7), np.round(wrap_deg(lon), 7), stops / length_m
+
+
+def _corners(xy: Floats) -> Ints:
+    """The vertices at which a line really bends, ends included: Douglas and Peucker's, a whole level at a time."""
+    kept = np.zeros(len(xy), bool)
+    kept[[0, -1]] = True
+    while len(corners := np.flatnonzero(kept)) < len(xy):
+        leg = np.cumsum(kept[:-1]) - 1
+        off_m = nearest_on_segments(xy[:-1], xy[corners[leg]], xy[corners[leg + 1]])[0]
+        farthest = (off_m > _STRAIGHT_M) & (off_m == np.maximum.reduceat(off_m, corners[:-1])[leg])
+        if not farthest.any():
+            break
+        kept[:-1] |= farthest
+    return corners
+
+
+def _silences(hole: Hole, track: Track, survey: Survey) -> list[tuple[int, int, float, float]]:
+    """The steps that take the new points, each with the shares of the way at which it begins and ends.
+
+    Outliers in a gap stay in the file, so the path goes into the silences between them.
+    """
+    if hole.kind == "replaced" or hole.end == hole.start + 1:
+        return [(hole.start, hole.end, 0.0, 1.0)]
+    seconds = np.nan_to_num(np.diff(track.time_s[hole.start : hole.end + 1]))
+    if hole.duration_s is None or not seconds.max() > 0:
+        return [(hole.start, hole.start + 1, 0.0, 1.0)]
+    steps = np.flatnonzero(seconds >= min(seconds.max(), 3 * (survey.interval_s or 0)))
+    shares = np.concatenate([[0], np.cumsum(seconds[steps])]) / seconds[steps].sum()
+    starts = (hole.start + steps).tolist()
+    return [(start, start + 1, shares[number], shares[number + 1]) for number, start in enumerate(starts)]
+
+
+def _rising_times(share: Floats, start_s: float, end_s: float) -> tuple[Ints, Floats]:
+    """Which points get a time, and their times: whole milliseconds, strictly rising, strictly inside the gap."""
+    first_ms, last_ms = round(start_s * 1000) + 1, round(end_s * 1000) - 1
+    count = max(0, min(len(share), last_ms - first_ms + 1))
+    kept, order = np.linspace(0, len(share) - 1, count).round().astype(int), np.arange(count)
+    wanted_ms = np.rint(1000 * (start_s + share[kept] * (end_s - start_s)))
+    # With its rank taken off, a time only has to be no earlier than the one before it.
+    slack_ms = np.maximum.accumulate(wanted_ms - order).clip(first_ms, last_ms - count + 1)
+    return kept, (slack_ms + order) / 1000

@@ -1,0 +1,78 @@
+"""From a legal route to better ones, leg by leg."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from groundway.core.geo.arrays import Floats
+from groundway.graph.search import Path, Search, Terminal
+from groundway.routing.search.objective import Objective
+from groundway.routing.search.paths import first_terminal, joined, last_terminal, split
+from groundway.routing.search.stretches import Stretch, better_ways
+
+# The search's work is bounded for each leg, so a long route is cut into several.
+_MOST_ARCS_A_LEG = 200
+_WAYS_MEASURED = 4
+_NEGLECTED = 0.05
+_STRESS = 4.0
+# A round trip has a length to use up, so there a metre earns instead of costing.
+_LOOP_LENGTH_PRICE = -2.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    path: Path
+    gains: Floats
+    merit: float
+
+
+@dataclass(frozen=True)
+class Improver:
+    """Routes run from one of `starts` to one of `ends`, and are from `least_m` to `limit_m` long."""
+
+    search: Search
+    objective: Objective
+    starts: list[Terminal]
+    ends: list[Terminal]
+    limit_m: float
+    least_m: float = 0.0
+
+    def rated(self, path: Path) -> Candidate:
+        gains = self.objective.gains(path)
+        return Candidate(path, gains, self.objective.merit(gains, path.length_m))
+
+    def candidates(self, legs: list[Path]) -> list[Candidate]:
+        """The route itself and all that the search made of it. The joints between the given legs stay."""
+        legs = [part for leg in legs for part in split(leg, math.ceil(len(leg.arcs) / _MOST_ARCS_A_LEG))]
+        found = self._sweep(legs, self.objective)
+        neglected = max(found, key=lambda candidate: candidate.merit).gains < _NEGLECTED
+        if neglected.any() and not neglected.all():
+            found += self._sweep(legs, self.objective.stressing(np.where(neglected, _STRESS, 1.0)))
+        return found
+
+    def _sweep(self, legs: list[Path], steering: Objective) -> list[Candidate]:
+        legs, found = list(legs), [self.rated(joined(legs))]
+        best = found[0]
+        for at in range(len(legs)):
+            for way in self._ways(legs, at, steering):
+                found.append(self.rated(joined([*legs[:at], way, *legs[at + 1 :]])))
+                if found[-1].merit > best.merit:
+                    best, legs[at] = found[-1], way
+        return found
+
+    def _ways(self, legs: list[Path], at: int, steering: Objective) -> list[Path]:
+        """A few ways for one leg, which gets its share of the metres that are left."""
+        leg, lengths_m = legs[at], [leg.length_m for leg in legs]
+        share = leg.length_m / max(sum(lengths_m[at:]), 1e-9)
+        stretch = Stretch(
+            leg,
+            [first_terminal(leg)] if at else self.starts,
+            [last_terminal(leg)] if at < len(legs) - 1 else self.ends,
+            leg.length_m + share * (self.limit_m - sum(lengths_m)),
+            legs[:at] + legs[at + 1 :],
+        )
+        ways = better_ways(self.search, steering, stretch, length_price=_LOOP_LENGTH_PRICE if self.least_m else 1.0)
+        ways = [way for way in ways if sum(lengths_m) - leg.length_m + way.length_m >= self.least_m]
+        spread = np.linspace(len(ways) - 1, 0, min(len(ways), _WAYS_MEASURED), endpoint=False).round().astype(int)
+        return [ways[index] for index in dict.fromkeys(spread.tolist())]

@@ -1,0 +1,191 @@
+"""The best routes for a preference: between two places within a detour, or round from one at a given length."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from groundway.core.errors import LimitError
+from groundway.core.geo.arrays import Bools
+from groundway.core.geo.sphere import LatLon
+from groundway.graph.search import Path, Search, Terminal, terminals
+from groundway.language.wishes.preference import LARGEST_DETOUR, Preference
+from groundway.maps.access import Profile
+from groundway.maps.sources import Map
+from groundway.places.names.search import suggestion
+from groundway.routing.search.improving import Candidate, Improver
+from groundway.routing.search.loops import AIM, TOLERANCE, flaw, loop_endings
+from groundway.routing.search.objective import objective_for
+from groundway.routing.search.paths import joined, split, without
+from groundway.routing.search.region import Ground, NoRouteError, Region, enclosed_side
+from groundway.routing.search.stretches import appealing, arcs_within
+from groundway.routing.search.via import Stop, find_stop, fit_stop, legs_by, street_edges, without_retracing
+from groundway.routing.surroundings import Survey
+from groundway.routing.way_tags import HAS_FEATURE
+
+# Keeps a route within its budget when its length is rounded, or measured by another formula.
+_BUDGET_MARGIN = 0.9985
+_LOOPS_IMPROVED = 2
+_LOOP_LEGS = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`plain` is the shortest route, or the round trip that no wish has shaped. The best candidate is first."""
+
+    region: Region
+    plain: Path
+    candidates: list[Candidate]
+    stops: list[Stop]
+    unmet: list[str]
+
+
+def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, preference: Preference) -> Plan:
+    ground = _ground(street_map, profile, preference)
+    has_wishes = preference != Preference(max_detour=preference.max_detour)
+    region, shortest = ground.around_trip(start, end, preference.max_detour if has_wishes else 1.0)
+    limit_m = budget_m(shortest, preference)
+    search, starts, ends = open_search(region)
+    allowed = search.best_path(starts, ends) if region.closed[shortest.edges].any() else shortest
+    if allowed is None or allowed.length_m > limit_m:
+        raise _excluded_error(ground, start, end, preference)
+    stops, legs, unmet = _by_stops(search, starts, ends, preference, limit_m, shortest.length_m)
+    legs = without_retracing(search, legs or [allowed], limit_m)
+    improver = _improver(region, preference, stops, shortest, limit_m)
+    found = [improver.rated(joined(legs))]
+    if improver.objective.goals:
+        # The search can box itself in where ways are few; the cheapest way at pleasant prices can't.
+        pleasant = legs_by(appealing(improver.search, improver.objective, 1.0), starts, stops, ends)
+        if pleasant and not stops and joined(pleasant).length_m <= limit_m:
+            found.append(improver.rated(joined(pleasant)))
+            legs = pleasant if found[1].merit > found[0].merit else legs
+        found += improver.candidates(legs)
+    return Plan(region, shortest, sorted(found, key=lambda candidate: -candidate.merit), stops, unmet)
+
+
+def plan_round_trip(street_map: Map, start: LatLon, length_m: float, profile: Profile, preference: Preference) -> Plan:
+    limit_m = length_m * (1 + TOLERANCE)
+    region = _ground(street_map, profile, preference).around_loop(start, limit_m)
+    search, home, _ = open_search(region)
+    stops, legs, unmet = _by_stops(search, home, home, preference, limit_m, None)
+    lead = legs[:-1]
+    loops = [[*lead, ending] for ending in loop_endings(search, home, lead, length_m)] + ([legs] if stops else [])
+    if not loops:
+        raise NoRouteError(
+            f"No {profile} way leads out from the start and back. Move the start, or exclude fewer kinds of way."
+        )
+    plain = min(loops, key=lambda loop: flaw(joined(loop), length_m))
+    improver = _improver(region, preference, stops, joined(plain), limit_m)
+    found = _better_loops(improver, plain, length_m) if improver.objective.goals else [improver.rated(joined(plain))]
+    return Plan(region, joined(plain), found, stops, unmet)
+
+
+def budget_m(shortest: Path, preference: Preference) -> float:
+    return shortest.length_m * max(preference.max_detour * _BUDGET_MARGIN, 1.0) + 1e-6
+
+
+def _better_loops(improver: Improver, plain: list[Path], length_m: float) -> list[Candidate]:
+    def standing(candidate: Candidate) -> float:
+        return flaw(candidate.path, length_m) - candidate.merit
+
+    lead, pleasant = plain[:-1], appealing(improver.search, improver.objective, 1.0)
+    endings = [plain[-1], *loop_endings(pleasant, improver.starts, lead, length_m)]
+    endings.sort(key=lambda ending: standing(improver.rated(joined([*lead, ending]))))
+    found = []
+    for ending in endings[:_LOOPS_IMPROVED]:
+        now_m = joined([*lead, ending]).length_m
+        within = replace(improver, limit_m=max(now_m, length_m * (1 + AIM)), least_m=min(now_m, length_m * (1 - AIM)))
+        found += within.candidates([*lead, *split(ending, _LOOP_LEGS)])
+    return sorted(found, key=standing)
+
+
+def _ground(street_map: Map, profile: Profile, preference: Preference) -> Ground:
+    def closed(survey: Survey) -> Bools:
+        edges = np.arange(len(survey.network))
+        barred = np.zeros(len(edges), bool)
+        for name in preference.exclude:
+            barred |= survey.shares(name, edges) > 0
+        for name in preference.not_via:
+            barred[street_edges(survey.network, name)] = True
+        return barred
+
+    features = (*preference.seek, *preference.avoid, *preference.exclude)
+    return Ground(street_map, profile, closed, not preference.via and all(name in HAS_FEATURE for name in features))
+
+
+def open_search(region: Region) -> tuple[Search, list[Terminal], list[Terminal]]:
+    network = region.network
+    return without(Search(network), region.closed), terminals(network, region.start), terminals(network, region.end)
+
+
+def _improver(region: Region, preference: Preference, stops: list[Stop], plain: Path, limit_m: float) -> Improver:
+    """Only the edges that a route within the limit can reach are surveyed, so only those stay open."""
+    search, starts, ends = open_search(region)
+    streets = [stop.edges for stop in stops if len(stop.edges)]
+    usable = np.zeros(len(region.network), bool)
+    if preference.seek or preference.avoid or streets:
+        usable = np.asarray(arcs_within(search, starts, ends, limit_m).reshape(-1, 2).any(axis=1))
+    usable[[terminal.arc >> 1 for terminal in (*starts, *ends)]] = usable[plain.edges] = True
+    objective = objective_for(preference, region.survey, np.flatnonzero(usable), plain, streets)
+    return Improver(without(search, ~usable), objective, starts, ends, limit_m)
+
+
+def _by_stops(
+    search: Search,
+    starts: list[Terminal],
+    ends: list[Terminal],
+    preference: Preference,
+    limit_m: float,
+    shortest_m: float | None,
+) -> tuple[list[Stop], list[Path], list[str]]:
+    """The named stops that fit within the limit, the legs between them, and why any others don't."""
+    network, store = search.network, search.network.store
+    stops: list[Stop] = []
+    legs: list[Path] = []
+    unmet = [
+        f"The map has no street named {name!r} to keep off{suggestion(store, name, streets_only=True)}."
+        for name in preference.not_via
+        if not len(store.streets.named(name))
+    ]
+    for name in preference.via:
+        stop = find_stop(network, name)
+        fitted = fit_stop(search, starts, stops, stop, ends, limit_m) if stop else None
+        if stop is None:
+            unmet.append(f"The map has no place or street named {name!r}{suggestion(store, name)}, so it was dropped.")
+        elif fitted is None:
+            unmet.append(f"{name!r} is too far off, or no allowed way leads by it, so it was dropped.")
+        elif (needed_m := joined(fitted[1]).length_m) > limit_m:
+            remedy = _detour_remedy(needed_m, shortest_m) if shortest_m else "Ask for a longer round trip."
+            unmet.append(f"Going by {name!r} takes {needed_m:,.0f} m, so it was dropped. {remedy}")
+        else:
+            stops, legs = fitted
+    return stops, legs, unmet
+
+
+def _excluded_error(ground: Ground, start: LatLon, end: LatLon, preference: Preference) -> NoRouteError:
+    """Look farther than the budget, to say what the exclusions would cost."""
+    excluded = ", ".join([*(name.replace("_", " ") for name in preference.exclude), *preference.not_via])
+    try:
+        region, shortest = ground.around_trip(start, end, LARGEST_DETOUR)
+    except LimitError:
+        return NoRouteError(f"No route within the detour keeps off {excluded}. Raise --max-detour, or avoid instead.")
+    search, starts, ends = open_search(region)
+    allowed = search.best_path(starts, ends)
+    if allowed is None:
+        side = enclosed_side(region, search)
+        return NoRouteError(
+            f"Every route of up to {LARGEST_DETOUR:g} times the shortest uses {excluded}. "
+            f"{f'The {side} is shut in, so try a point on a street nearby. ' if side else ''}"
+            'Say "avoid" to get the route with the least.'
+        )
+    return NoRouteError(
+        f"The shortest route without {excluded} is {allowed.length_m:,.0f} m, against {shortest.length_m:,.0f} m: "
+        f"over the detour of {preference.max_detour:g}. {_detour_remedy(allowed.length_m, shortest.length_m)}"
+    )
+
+
+def _detour_remedy(needed_m: float, shortest_m: float) -> str:
+    detour = math.ceil(100 * needed_m / max(shortest_m, 1e-9) / _BUDGET_MARGIN) / 100
+    if detour > LARGEST_DETOUR:
+        return f"That is past the largest detour, {LARGEST_DETOUR:g}."
+    return f"Allow it with --max-detour {detour:g}."

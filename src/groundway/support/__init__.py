@@ -1,1 +1,0 @@
-"""Files, HTTP and optional dependencies."""

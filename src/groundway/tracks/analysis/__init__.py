@@ -1,0 +1,1 @@
+"""What a track shows: its activity, gaps and bad fixes."""

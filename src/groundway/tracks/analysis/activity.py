@@ -1,0 +1,176 @@
+"""How a track was travelled, and what that way of travelling can do."""
+
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from groundway.core.geo.activities import Activity
+from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.sphere import distance_m
+from groundway.tracks.clock import coarse_tick_s
+from groundway.tracks.track import Track
+
+ActivitySource = Literal["given", "file", "name", "speed", "default"]
+
+
+class Limits(NamedTuple):
+    """Generous on purpose: a wrong label, or a lift in the middle of a walk, shouldn't cost a gap its repair."""
+
+    max_speed_m_s: float
+    max_gap_m: float
+    max_gap_s: float
+    break_speeds_m_s: tuple[float, float]  # a break crossed at a speed outside these was a pause, or another vehicle
+
+
+_HOUR = 3600
+LIMITS: dict[Activity, Limits] = {
+    "walking": Limits(10, 15_000, 6 * _HOUR, (0.25, 6.5)),
+    "hiking": Limits(10, 20_000, 10 * _HOUR, (0.15, 5)),
+    "cycling": Limits(30, 50_000, 6 * _HOUR, (1, 16)),
+    "driving": Limits(70, 100_000, 6 * _HOUR, (1.5, 50)),
+    "bus": Limits(50, 100_000, 6 * _HOUR, (1, 35)),
+    "train": Limits(130, 300_000, 12 * _HOUR, (3, 100)),
+    "boat": Limits(40, 300_000, 24 * _HOUR, (0.4, 25)),
+    "flying": Limits(380, 20_100_000, 24 * _HOUR, (8, 330)),
+}
+
+_WORDS: dict[Activity, str] = {
+    "hiking": "hike hiking trek trekking mountaineering snowshoe snowshoeing wandern wanderung randonnée senderismo",
+    "walking": "walk walking run running jog jogging stroll foot marathon lauf laufen spaziergang marche caminata",
+    "cycling": "bike biking bicycle cycle cycling ride mtb ebike ebikeride gravel radfahren radtour fahrrad vélo bici "
+    "racebike touringbicycle cyclocross",
+    "driving": "car drive driving automotive taxi truck van motorcycle motorcycling motorbike roadtrip voiture",
+    "bus": "bus coach",
+    "train": "train rail railway tram metro subway zug",
+    "boat": "boat boating ferry sail sailing kayak kayaking canoe canoeing rowing paddle paddling paddleboarding sup",
+    "flying": "flight flying plane airplane aircraft gliding paragliding",
+}
+_STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "walking", "10": "walking"}
+_ACTIVITY_OF_WORD = {word: activity for activity, words in _WORDS.items() for word in words.split()}
+# "Bus ride" is no bike ride, and "school run by car" no run: these count only when nothing else does.
+_WEAK_WORDS = frozenset({"ride", "run", "drive", "coach"})
+# A vehicle's word in a title may only be part of a place: "to the train", "Ferry Road", "rail trail", "car-free".
+_VEHICLE = "|".join(word for word, named in _ACTIVITY_OF_WORD.items() if named not in ("walking", "hiking", "cycling"))
+_PLACE = re.compile(
+    rf"\b(?:to|from|along|past|near|at) (?:the )?(?:{_VEHICLE})\b"
+    rf"|\b(?:{_VEHICLE}) (?:station|stop|terminal|road|street|lane|bridge|park|path|trail|club|house|yard|free)\b"
+    r"|(?<=\w )van(?= \w)"  # Dutch for "of"
+)
+
+# The 85th percentile of moving speed, in m/s, below which each is the likeliest.
+_SPEED_BANDS: tuple[tuple[float, Activity], ...] = ((4.6, "walking"), (10.5, "cycling"), (47, "driving"), (95, "train"))
+_SPEED_SPAN_S = 10  # speeds are taken over this long, so that GPS noise averages out
+_MOVING_M_S = 0.4
+_TOWN_DRIVING_M_S = 7
+_CONTEXT_S = 300
+# A gap shows a faster vehicle than its surroundings only if it is long enough for a journey in one.
+_SHORTEST_JOURNEY_M: dict[Activity, float] = {"driving": 1500, "train": 10_000, "flying": 50_000}
+_SHORTEST_JOURNEY_S = 120
+
+
+def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, ActivitySource]:
+    """From the file's own field, then the track's or the file's name, then the speeds."""
+    numbered = _STRAVA_TYPES.get(track.sport or "") if ".gpx" in file_name.lower() else None
+    if activity := numbered or activity_named(track.sport or ""):
+        return activity, "file"
+    pace = _pace_m_s(track.lat, track.lon, track.time_s)
+    for name in (track.name or "", Path(file_name).stem):
+        activity = activity_named(_without_places(name))
+        # A name can mislead ("Run to the coast", "train_set.csv"); the speeds must allow it.
+        if activity and (pace is None or _could_be(activity, pace)):
+            return activity, "name"
+    if pace is None:
+        return "walking", "default"
+    activity = _activity_at(pace)
+    # A car in town has a cyclist's pace, but bike computers log every few seconds and fleet trackers don't.
+    if activity == "cycling" and pace > _TOWN_DRIVING_M_S and _logging_interval_s(track) >= _SPEED_SPAN_S:
+        activity = "driving"
+    return activity, "speed"
+
+
+def _logging_interval_s(track: Track) -> float:
+    steps_s, tick_s = np.diff(track.time_s), coarse_tick_s(track.lat, track.lon, track.time_s)
+    return float(tick_s * np.mean(steps_s > 0) if tick_s else np.nanmedian(steps_s))
+
+
+def activity_named(text: str) -> Activity | None:
+    """The activity that words such as "Morning Ride" or "trail_running" name, if they name just one."""
+    known = [word for word in _words(text) if word in _ACTIVITY_OF_WORD]
+    named = {_ACTIVITY_OF_WORD[word] for word in [word for word in known if word not in _WEAK_WORDS] or known}
+    return named.pop() if len(named) == 1 else None
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
+
+
+def _without_places(title: str) -> str:
+    return _PLACE.sub("", " ".join(_words(title)))
+
+
+def activity_across(track: Track, trusted: Ints, start: int, end: int, usual: Activity) -> Activity:
+    """The activity at one gap of a track that only its speeds describe: a day's log mixes walks and vehicles."""
+    straight_m = float(distance_m(track.lat[start], track.lon[start], track.lat[end], track.lon[end]))
+    seconds = track.time_s[end] - track.time_s[start]
+    if not seconds > 0:
+        return usual
+    first, last = np.searchsorted(trusted, [start + 1, end])
+    before, after = trusted[max(0, first - _CONTEXT_S) : first], trusted[last : last + _CONTEXT_S]
+    sides = (
+        before[track.time_s[before] > track.time_s[start] - _CONTEXT_S],
+        after[track.time_s[after] < track.time_s[end] + _CONTEXT_S],
+    )
+    paces = [pace for side in sides if (pace := _pace_m_s(track.lat[side], track.lon[side], track.time_s[side]))]
+    activity = usual
+    if paces:
+        nearby = _activity_at(max(paces))
+        # A car in a jam has a cyclist's pace and a bicycle on a climb a runner's, so only a wide difference counts.
+        if abs(_rank(nearby) - _rank(usual)) > 1 or max(paces) > LIMITS[usual].break_speeds_m_s[1]:
+            activity = nearby
+    speed = straight_m / seconds
+    if speed > LIMITS[activity].break_speeds_m_s[1] and seconds >= _SHORTEST_JOURNEY_S:
+        # Straight-line averages: no car keeps up 38 m/s, and no train 75.
+        vehicle: Activity = "driving" if speed < 38 else "train" if speed < 75 else "flying"
+        if straight_m >= _SHORTEST_JOURNEY_M[vehicle]:
+            return vehicle
+    return activity
+
+
+def _could_be(activity: Activity, pace_m_s: float) -> bool:
+    slowest, fastest = LIMITS[activity].break_speeds_m_s
+    return slowest <= pace_m_s <= fastest
+
+
+def _activity_at(pace_m_s: float) -> Activity:
+    return next((activity for limit, activity in _SPEED_BANDS if pace_m_s < limit), "flying")
+
+
+def _rank(activity: Activity) -> int:
+    return next((rank for rank, (_, banded) in enumerate(_SPEED_BANDS) if banded == activity), len(_SPEED_BANDS))
+
+
+def _pace_m_s(lat: Floats, lon: Floats, time_s: Floats) -> float | None:
+    """The speed that the track keeps up when it is under way. None if it has no clock, or hardly moves."""
+    if coarse_tick_s(lat, lon, time_s):
+        ticks = np.flatnonzero(np.diff(time_s, prepend=np.nan) != 0)
+        lat, lon, time_s = lat[ticks], lon[ticks], time_s[ticks]
+    steps_s = np.diff(time_s)
+    if not (steps_s > 0).any():
+        return None
+    stride = int(np.clip(_SPEED_SPAN_S / np.median(steps_s[steps_s > 0]), 1, max(1, len(lat) // 10)))
+    lat, lon, time_s = lat[::stride], lon[::stride], time_s[::stride]
+
+    def speeds_over(count: int) -> Floats:
+        seconds = time_s[count:] - time_s[:-count]
+        metres = distance_m(lat[:-count], lon[:-count], lat[count:], lon[count:])
+        return np.asarray(metres / np.where(seconds > 0, seconds, np.nan))
+
+    speeds = speeds_over(1)
+    if len(speeds) > 3:
+        # An outlier makes two fast steps that cancel out, so the slowest of the spans around it is the true one.
+        wide = np.pad(speeds_over(2), 1, mode="edge")
+        speeds = np.minimum(speeds, 2 * np.minimum(wide[:-1], wide[1:]))
+    moving = speeds[speeds > _MOVING_M_S]
+    return float(np.quantile(moving, 0.85, method="lower")) if len(moving) else None
