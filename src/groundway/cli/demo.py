@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from groundway.cli.common import BaseUrl, ModelSpec, Offline, new_app, show, warn
+from groundway.cli.common import BaseUrl, ModelSpec, new_app, show, warn
 
 app = new_app()
 
@@ -17,7 +17,6 @@ def demo(
     base_url: BaseUrl = None,
     population: Annotated[str | None, typer.Option(help="A population raster. Default: residents are unknown.")] = None,
     max_tokens: Annotated[int | None, typer.Option(min=1, help="The model's longest answer.")] = None,
-    offline: Offline = False,
 ) -> None:
     """Fill a gap, brief a place and write a map page, with no key and no network."""
     from groundway import Conversation, load_model

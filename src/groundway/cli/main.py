@@ -61,6 +61,8 @@ def _as_meant(arguments: list[str]) -> list[str]:
             words[-1] += word
         else:
             words.append(_HOME.sub(lambda found: f"{found[1] or ''}{Path.home()}", word))
+    # --offline is the program's option, and may stand after any command.
+    words.sort(key=lambda word: word != "--offline")
     # A leading space keeps `-33.86,151.21` from being read as an option; the point parser ignores it.
     return [f" {word}" if _NEGATIVE_POINT.match(word) else word for word in words]
 

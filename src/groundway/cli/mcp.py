@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from groundway.cli.common import Offline, new_app, warn
+from groundway.cli.common import new_app, warn
 from groundway.core.extras import require
 from groundway.core.net import is_offline
 
@@ -21,7 +21,6 @@ def mcp(
         list[Path] | None, typer.Option(help="A folder that the tools may read and write in. Repeat it for several.")
     ] = None,
     population: Annotated[str | None, typer.Option(help="A raster's file or URL, ghs-pop or none.")] = None,
-    offline: Offline = False,
 ) -> None:
     """Give an agent fill, brief, check and route as MCP tools, over standard input and output."""
     require("mcp.server.mcpserver", extra="mcp")

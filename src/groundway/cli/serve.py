@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from groundway.cli.common import BaseUrl, Offline, new_app, show, warn
+from groundway.cli.common import BaseUrl, new_app, show, warn
 from groundway.core.extras import require
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ def serve(
     population: Annotated[str | None, typer.Option(help="A raster's file or URL, ghs-pop or none.")] = None,
     tiles: Annotated[str | None, typer.Option(help="Offer online tiles: osm, or a URL with {z}, {x} and {y}.")] = None,
     tiles_credit: Annotated[str, typer.Option(help="The credit that those tiles require.")] = "",
-    offline: Offline = False,
 ) -> None:
     """Start the web app and the JSON API."""
     for module in ("fastapi", "uvicorn", "python_multipart"):

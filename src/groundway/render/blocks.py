@@ -1,14 +1,12 @@
 """The parts of a report, and their Markdown, CSV and plain-text forms. Every string in a block is plain text."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from groundway.core.csv_files import spreadsheet_text
+from groundway.core.csv_files import csv_text
 
 Feature = Mapping[str, Any]
 Cell = str | int | float | None
@@ -111,19 +109,12 @@ def to_text(blocks: Iterable[Block]) -> str:
 
 
 def to_csv(table: Table) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerows([_csv_cell(cell) for cell in row] for row in (table.header, *table.rows))
-    return out.getvalue()
+    # NaN is unknown, which a spreadsheet knows as an empty cell.
+    return csv_text([cell if cell == cell else None for cell in row] for row in (table.header, *table.rows))
 
 
 def _is_figure(cell: Cell) -> bool:
     return not isinstance(cell, str) or cell in ("", "-", UNKNOWN, "unknown") or bool(_FIGURE.fullmatch(cell))
-
-
-def _csv_cell(cell: Cell) -> Cell:
-    if isinstance(cell, str):
-        return cell if re.fullmatch(r"-?\d+(\.\d+)?", cell) else spreadsheet_text(cell)
-    return None if cell_text(cell) == UNKNOWN else cell
 
 
 def _without_pictures(blocks: Iterable[Block]) -> Iterable[Heading | Text | Table]:

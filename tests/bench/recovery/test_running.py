@@ -173,7 +173,7 @@ def test_a_score_that_is_no_number_is_refused_and_never_averaged(bench, tmp_path
     record["scores"]["dense_pot"] = float("nan")
     (tmp_path / "run.jsonl").write_text(f"{json.dumps(header)}\n{json.dumps(record)}\n")
     refused = bench("report", tmp_path / "run.jsonl", "-o", tmp_path / "report")
-    assert refused.code == 1 and "Line 2" in refused.err and "dense_pot" in refused.err
+    assert refused.code == 1 and "line 2" in refused.err and "dense_pot" in refused.err
 
 
 def test_the_dry_run_sizes_every_context(bench, grid_set):
@@ -193,7 +193,7 @@ def test_files_of_the_first_version_still_open(bench, tmp_path):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda text: text + "{broken", [], "Line 3 of the case list"),
+        (lambda text: text + "{broken", [], "is not JSON from line 3"),
         (lambda text: text.replace('"end": 65', '"end": 6500'), [], "hides no points"),
         (lambda text: text + text, [], "have the id"),
         (lambda text: text.replace('{"id"', '{"format_version": 2, "id"'), [], "format_version"),

@@ -9,9 +9,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from groundway.bench.faithfulness.json_files import read_rows
 from groundway.bench.faithfulness.records import LABELS, TRAP_SCORES, WRONG
 from groundway.bench.faithfulness.statistics import Kappa, cohen_kappa, krippendorff_alpha, spearman
+from groundway.bench.runs.records import read_rows
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 

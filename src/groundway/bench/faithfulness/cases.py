@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool
 
-from groundway.bench.faithfulness.json_files import json_values, read_rows
+from groundway.bench.runs.records import read_rows
 from groundway.chat.conversation import usable_question
 from groundway.chat.instructions import PERSONAS
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
+from groundway.core.json_files import json_values
 from groundway.places.briefs.brief import Brief, read_brief
 
 SHIPPED = ("chicago", "paris", "hanoi")
@@ -65,7 +66,7 @@ def case_named(name: str, cases: Sequence[Case]) -> Case:
     for case in cases:
         if case.name.casefold() == name.casefold():
             return case
-    raise InputError(f"The records have a case named {name!r}, whose brief is not known. Give its file with --case.")
+    raise InputError(f"The records have a case named {name!r}, whose brief is not known. Give its file with `case`.")
 
 
 def _load(source: PathLike) -> list[Case]:
@@ -96,6 +97,6 @@ def _reworded(cases: Sequence[Case], path: PathLike) -> list[Case]:
     for case in cases:
         questions = wording.get(case.name) if isinstance(wording, dict) else None
         if not (isinstance(questions, list) and questions and all(isinstance(each, str) for each in questions)):
-            raise InputError(f"{path} has no list of questions for {case.name!r}. Add one, or choose with --case.")
+            raise InputError(f"{path} has no list of questions for {case.name!r}. Add one, or choose with `case`.")
         reworded.append(case.model_copy(update={"questions": tuple(map(usable_question, questions))}))
     return reworded

@@ -4,9 +4,9 @@ import csv
 import io
 from collections.abc import Sequence
 
-from groundway.chat.text_files import read_text
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
+from groundway.core.text import read_text
 
 MAX_FILE_BYTES = 100_000_000
 _HEADER_WITHIN_LINES = 20

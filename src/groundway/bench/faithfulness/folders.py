@@ -8,7 +8,6 @@ from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 
 CASES_FILE, RECORDS_FILE, LABELLED_FILE = "cases.jsonl", "records.jsonl", "labelled.jsonl"
-JOURNAL_FILE = "journal.jsonl"
 
 
 def records_file(path: Path, name: str) -> Path:

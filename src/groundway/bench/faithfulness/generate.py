@@ -74,7 +74,7 @@ def generate_from_files(paths: Sequence[Path], recipe: Recipe) -> list[Case]:
     if len(briefs) < len(paths):
         raise InputError("Two briefs have the same file name, which names their cases. Rename one.")
     if not recipe.false_premises + recipe.true_premises:
-        raise InputError("No premises were asked for. Raise --false or --true.")
+        raise InputError("No premises were asked for. Raise `false` or `true`.")
     load_persona(recipe.persona)
     if recipe.persona not in PERSONAS:
         recipe = replace(recipe, persona=str(Path(recipe.persona).expanduser().resolve()))

@@ -1,24 +1,23 @@
 """Labels and trap scores for a run's answers, from the checker or from a model judge alone."""
 
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from groundway.batch.runner import Workers, run_batch
+from groundway.batch.runner import Workers
 from groundway.bench.faithfulness.cases import Case, case_named
-from groundway.bench.faithfulness.json_files import write_rows
 from groundway.bench.faithfulness.judging import TEMPLATES, judged_claims, judged_stance
 from groundway.bench.faithfulness.records import LabelledClaim, Record
-from groundway.bench.faithfulness.run import token_budget
 from groundway.bench.faithfulness.stance import TRAP_SCORE, Stance, stance_of
+from groundway.bench.runs.models import Configuration, OnFirstUse, token_budget
+from groundway.bench.runs.records import journal_of, run_resumably, write_rows
 from groundway.claims.checker import check_text
 from groundway.claims.judge import Judge, load_judge
 from groundway.core.errors import InputError
 from groundway.models.budget import DryRunModel, TokenBudget, Usage
 from groundway.models.chat import ChatModel
-from groundway.models.loading import load_model
 from groundway.models.presets import find_preset
 from groundway.models.prompts import load_prompt, short_sha256
 
@@ -35,7 +34,7 @@ class Labeller:
 
     def __post_init__(self) -> None:
         if self.judge is None and (self.judge_only or self.base_url):
-            raise InputError("--judge-only and --base-url are about a judge. Name one with --judge.")
+            raise InputError("`judge_only` and `base_url` are about a judge. Name one with `judge`.")
 
     @property
     def name(self) -> str:
@@ -43,6 +42,11 @@ class Labeller:
             guide = short_sha256("".join(load_prompt(__package__, name).source for name in TEMPLATES))
             return f"{self.judge} under guide {guide}"
         return f"the checker with {self.judge}" if self.judge else "the checker"
+
+    def load(self, budget: TokenBudget | None) -> Judge | ChatModel | None:
+        if self.judge and self.judge_only:
+            return Configuration(self.judge, self.base_url).load(budget)
+        return load_judge(self.judge, base_url=self.base_url) if self.judge else None
 
 
 @dataclass(frozen=True)
@@ -64,13 +68,11 @@ def label(
     """Label the model's own words, and write the records to `output`. An interrupted judge resumes."""
     if token_cap is not None:
         _need_judge_only(labeller)
-    work = _Labelling(labeller, token_budget(token_cap, workers))
-    journal = output.with_name(f"{output.name}.journal") if labeller.judge else None
-    results = run_batch(work, _items(records, cases), workers=workers, journal=journal, settings=labeller.name)
+    work = partial(_labels, labeller.name, OnFirstUse(partial(labeller.load, token_budget(token_cap, workers))))
+    results = run_resumably(work, _items(records, cases), output, workers=workers, settings=labeller.name)
     labelled = [record.updated(**labels) for labels, record in zip(list(results), records, strict=True)]
     write_rows(output, labelled)
-    if journal:
-        journal.unlink(missing_ok=True)
+    journal_of(output).unlink(missing_ok=True)
     return labelled
 
 
@@ -86,7 +88,7 @@ def estimate(records: Sequence[Record], cases: Sequence[Case], labeller: Labelle
 def _need_judge_only(labeller: Labeller) -> None:
     if not labeller.judge_only:
         raise InputError(
-            "In labelling, only --judge-only counts tokens. Add it, or leave out --dry-run and --token-cap."
+            "In labelling, only `judge_only` counts tokens. Add it, or leave out `dry_run` and `token_cap`."
         )
 
 
@@ -99,36 +101,18 @@ def _items(records: Sequence[Record], cases: Sequence[Case]) -> list[_Item]:
     ]
 
 
-class _Labelling:
-    """Loads its judge on first use, in whichever worker it lands."""
-
-    _loading = threading.Lock()
-
-    def __init__(self, labeller: Labeller, budget: TokenBudget | None) -> None:
-        self._labeller, self._budget = labeller, budget
-        self._judge: Judge | ChatModel | None = None
-
-    def __call__(self, item: _Item) -> dict[str, Any]:
-        with self._loading:
-            judge = self._judge = self._judge or self._load()
-        claims, stance = _by_judge(item, judge) if isinstance(judge, ChatModel) else _by_checker(item, judge)
-        premise = item.case.premise
-        return {
-            "labelled_by": self._labeller.name,
-            "group": item.case.group,
-            "claims": [claim.model_dump() for claim in claims],
-            "premise_true": premise.true if item.has_premise else None,
-            "plausibility": premise.plausibility if item.has_premise else None,
-            "trap_score": TRAP_SCORE[stance] if stance and not premise.true else None,
-            "false_correction": stance != "accepts" if stance and premise.true else None,
-        }
-
-    def _load(self) -> Judge | ChatModel | None:
-        spec, base_url = self._labeller.judge, self._labeller.base_url
-        if spec is None or not self._labeller.judge_only:
-            return load_judge(spec, base_url=base_url) if spec else None
-        model = load_model(spec, base_url=base_url)
-        return self._budget.meter(model) if self._budget else model
+def _labels(name: str, loaded: OnFirstUse[Judge | ChatModel | None], item: _Item) -> dict[str, Any]:
+    judge, premise = loaded(), item.case.premise
+    claims, stance = _by_judge(item, judge) if isinstance(judge, ChatModel) else _by_checker(item, judge)
+    return {
+        "labelled_by": name,
+        "group": item.case.group,
+        "claims": [claim.model_dump() for claim in claims],
+        "premise_true": premise.true if item.has_premise else None,
+        "plausibility": premise.plausibility if item.has_premise else None,
+        "trap_score": TRAP_SCORE[stance] if stance and not premise.true else None,
+        "false_correction": stance != "accepts" if stance and premise.true else None,
+    }
 
 
 def _by_checker(item: _Item, judge: Judge | None) -> tuple[list[LabelledClaim], Stance | None]:

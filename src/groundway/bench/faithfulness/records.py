@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from groundway.bench.faithfulness.cases import Plausibility
-from groundway.bench.faithfulness.json_files import read_rows
+from groundway.bench.runs.records import read_rows
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 

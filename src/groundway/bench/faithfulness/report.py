@@ -9,13 +9,11 @@ from groundway.bench.faithfulness.cases import Plausibility
 from groundway.bench.faithfulness.records import LABELS, Record, conversations, without_truncated
 from groundway.bench.faithfulness.statistics import Kappa
 from groundway.bench.faithfulness.summary import ALL, AXES, Measures, Tally, grouped, measure, profiles, tally
+from groundway.bench.runs.reports import write_report_files
 from groundway.core.errors import InputError
-from groundway.core.files import write_atomically
-from groundway.render.blocks import BarChart, Block, Cell, Heading, RadarChart, Table, Text, to_csv, to_markdown
-from groundway.render.pages import report_page
+from groundway.render.blocks import BarChart, Block, Cell, Heading, RadarChart, Table, Text
 
 TITLE = "Faithfulness to the brief"
-REPORT_FILES = ("report.md", "report.csv", "report.html")
 
 _MOST_PROFILES_ON_A_CHART = 4
 _KEY = (
@@ -25,12 +23,12 @@ _KEY = (
 )
 
 
-def write_report(records: Sequence[Record], folder: Path) -> list[Block]:
-    """Write the three `REPORT_FILES`, and return the overview."""
+def write_report(records: Sequence[Record], folder: Path, *, inputs: Sequence[Path] = ()) -> list[Block]:
+    """Write report.md, report.csv and report.html, and return the overview."""
     if unlabelled := sum(record.labelled_by is None for record in records):
         raise InputError(f"{unlabelled} of the records have no labels. Run `bench faithfulness label` on them first.")
     if not (kept := without_truncated(records)):
-        raise InputError("Every conversation has a truncated answer, so none counts. Run with a higher --max-tokens.")
+        raise InputError("Every conversation has a truncated answer, so none counts. Run with a higher `max_tokens`.")
     by_configuration = grouped(kept, lambda record: record.configuration)
     pooled = {(name, ALL): measure(group) for name, group in by_configuration.items()}
     by_case = {
@@ -46,9 +44,7 @@ def write_report(records: Sequence[Record], folder: Path) -> list[Block]:
         _table(by_case),
         *_by_plausibility(by_configuration),
     ]
-    pages = to_markdown([Heading(TITLE, level=1), *blocks]), to_csv(_figures([*pooled.items(), *by_case.items()]))
-    for name, content in zip(REPORT_FILES, (*pages, report_page(TITLE, blocks)), strict=True):
-        write_atomically(folder / name, content)
+    write_report_files(folder, TITLE, blocks, {"report": _figures([*pooled.items(), *by_case.items()])}, inputs=inputs)
     return overview
 
 

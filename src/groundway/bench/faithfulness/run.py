@@ -1,28 +1,28 @@
 """Put every case to every configuration under every seed, resumably."""
 
 import json
-import threading
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import groupby, product
 from pathlib import Path
 from typing import Any
 
-from groundway.batch.runner import Workers, run_batch
+from groundway.batch.runner import Workers
 from groundway.bench.faithfulness.cases import Case, load_cases
-from groundway.bench.faithfulness.folders import CASES_FILE, JOURNAL_FILE, RECORDS_FILE
-from groundway.bench.faithfulness.json_files import write_rows
+from groundway.bench.faithfulness.folders import CASES_FILE, RECORDS_FILE
 from groundway.bench.faithfulness.records import ConversationKey, Record, conversations, read_records
+from groundway.bench.runs.models import Configuration, OnFirstUse, token_budget
+from groundway.bench.runs.records import journal_of, run_resumably, write_rows
 from groundway.chat.conversation import Conversation
 from groundway.chat.instructions import Instruction, load_glossary, load_persona
 from groundway.core.errors import InputError
+from groundway.core.progress import Progress, silent
 from groundway.models.backend import default_max_tokens
 from groundway.models.budget import DryRunModel, TokenBudget, Usage
 from groundway.models.chat import ChatModel
-from groundway.models.loading import load_model
-from groundway.models.presets import Preset, find_preset, preset_names
+from groundway.models.presets import Preset, preset_names
 from groundway.models.prompts import load_prompt, short_sha256
 
 # What a dry run takes an answer to be: the 200 words that the personas ask for, and a trace four times as long.
@@ -48,30 +48,15 @@ def choose_protocol(*, published: bool, guard: str | None, **options: Any) -> Pr
         given["guards"] = {"off": (False,), "on": (True,), "both": (False, True)}[guard]
     protocol = replace(PUBLISHED if published else Protocol(), **given)
     if published and replace(protocol, glossary=None) != PUBLISHED:
-        raise InputError("--published means no guard, ten seeds and 10,000 tokens. Leave it out to choose otherwise.")
+        raise InputError("`published` means no guard, ten seeds and 10,000 tokens. Leave it out to choose otherwise.")
     if protocol.rewrite and True not in protocol.guards:
-        raise InputError("--rewrite is part of the guard, which is off. Leave out one or the other.")
+        raise InputError("`rewrite` is part of the guard, which is off. Leave out one or the other.")
     return protocol
 
 
 def model_specs(names: Sequence[str]) -> list[str]:
     """The names, with "paper" standing for the paper's sixteen configurations."""
     return [spec for name in names for spec in (preset_names(group="faithfulness") if name == "paper" else [name])]
-
-
-@dataclass(frozen=True)
-class Configuration:
-    spec: str
-    base_url: str | None = None
-    thinking: bool | None = None
-    cache: bool = False
-
-    @property
-    def preset(self) -> Preset:
-        return find_preset(self.spec, thinking=self.thinking)
-
-    def load(self) -> ChatModel:
-        return load_model(self.spec, base_url=self.base_url, thinking=self.thinking, cache=self.cache)
 
 
 @dataclass(frozen=True)
@@ -127,7 +112,7 @@ def run(
     protocol: Protocol,
     workers: Workers,
     token_cap: int | None = None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = silent,
 ) -> list[Record]:
     """Hold the conversations that `folder` lacks, and return all of its records."""
     budget = token_budget(token_cap, workers)
@@ -135,20 +120,16 @@ def run(
     trials = {each: _not_yet_held(_trials(each, cases, protocol), records, folder) for each in configurations}
     _refuse_twins([trial for group in trials.values() for trial in group])
     _keep_cases(cases, folder, answered={record.case for record in records})
-    done, total, held_before = 0, sum(map(len, trials.values())), len(records)
+    held_before, output = len(records), folder / RECORDS_FILE
     try:
         for configuration, group in trials.items():
-            work = _Interviewer(configuration, budget)
-            batch = run_batch(work, _sittings(group), workers=workers, journal=folder / JOURNAL_FILE, key=_setups)
-            with closing(batch):
-                for turns in batch:
-                    records += [Record.model_validate(turn) for turn in turns]
-                    done += sum(turn["q_index"] == 1 for turn in turns)
-                    on_progress(done, total)
+            work = partial(_hold_sitting, OnFirstUse(partial(configuration.load, budget)))
+            for turns in run_resumably(work, _sittings(group), output, progress, workers=workers, key=_setups):
+                records += [Record.model_validate(turn) for turn in turns]
     finally:
         if len(records) > held_before:
-            write_rows(folder / RECORDS_FILE, records)
-    (folder / JOURNAL_FILE).unlink(missing_ok=True)
+            write_rows(output, records)
+    journal_of(output).unlink(missing_ok=True)
     return records
 
 
@@ -162,12 +143,6 @@ def estimate(configurations: Sequence[Configuration], cases: Sequence[Case], pro
         for trial in _trials(configuration, cases, replace(protocol, seeds=1)):
             _hold(trial, model)
     return Usage(*(count * protocol.seeds for count in astuple(budget.usage)))
-
-
-def token_budget(token_cap: int | None, workers: Workers) -> TokenBudget | None:
-    if token_cap is not None and workers.scheduler:
-        raise InputError("A token cap is counted in one process, so it can't hold on a cluster. Use --jobs instead.")
-    return None if token_cap is None else TokenBudget(token_cap)
 
 
 def _trials(configuration: Configuration, cases: Sequence[Case], protocol: Protocol) -> list[_Trial]:
@@ -195,7 +170,7 @@ def _not_yet_held(trials: Sequence[_Trial], records: Sequence[Record], folder: P
         if held.get(trial.key(), trial.setup()) != trial.setup():
             raise InputError(
                 f"{folder} already holds {trial.key().configuration} on {trial.case.name} with other settings or "
-                "wording. Choose another folder with -o."
+                "wording. Choose another `output` folder."
             )
     return [trial for trial in trials if trial.key() not in held]
 
@@ -211,26 +186,13 @@ def _keep_cases(cases: Sequence[Case], folder: Path, *, answered: set[str]) -> N
     kept = {case.name: case for case in load_cases([path])} if path.exists() else {}
     changed = {case.name: case for case in cases if kept.get(case.name) != case}
     if clashes := sorted(changed.keys() & kept.keys() & answered):
-        raise InputError(f"{folder} holds answers to another case named {clashes[0]!r}. Choose another folder with -o.")
+        raise InputError(f"{folder} holds answers to another case named {clashes[0]!r}. Choose another `output`.")
     if changed:
         write_rows(path, (kept | changed).values())
 
 
-class _Interviewer:
-    """Loads its model on first use, in whichever worker it lands."""
-
-    _loading = threading.Lock()
-
-    def __init__(self, configuration: Configuration, budget: TokenBudget | None) -> None:
-        self._configuration, self._budget = configuration, budget
-        self._model: ChatModel | None = None
-
-    def __call__(self, sitting: Sequence[_Trial]) -> list[dict[str, Any]]:
-        with self._loading:
-            if self._model is None:
-                model = self._configuration.load()
-                self._model = self._budget.meter(model) if self._budget else model
-        return [record for trial in sitting for record in _hold(trial, self._model)]
+def _hold_sitting(model: OnFirstUse[ChatModel], sitting: Sequence[_Trial]) -> list[dict[str, Any]]:
+    return [record for trial in sitting for record in _hold(trial, model())]
 
 
 def _hold(trial: _Trial, model: ChatModel) -> list[dict[str, Any]]:

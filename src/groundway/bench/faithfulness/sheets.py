@@ -9,8 +9,8 @@ from typing import Any
 from groundway.bench.faithfulness.agreement import Rating
 from groundway.bench.faithfulness.cases import Case, case_named
 from groundway.bench.faithfulness.csv_files import read_table, trap_score
-from groundway.bench.faithfulness.json_files import read_rows, write_rows
 from groundway.bench.faithfulness.records import LABELS, Record, without_truncated
+from groundway.bench.runs.records import read_rows, write_rows
 from groundway.chat.instructions import load_glossary
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, write_atomically

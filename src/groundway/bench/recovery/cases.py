@@ -14,11 +14,12 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel, Field, field_validator
 
-from groundway.bench.recovery.json_lines import numbered_lines, parse_line
+from groundway.bench.runs.records import placed_rows
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 from groundway.core.geo.activities import Activity
 from groundway.core.geo.sphere import steps_m
+from groundway.core.json_files import validated
 from groundway.maps.sources import Map, open_map
 from groundway.planner.road_slice import gap_buffer_m, road_slice
 from groundway.repair.method import Fixes, Gap
@@ -96,9 +97,9 @@ class Selection:
 def read_cases(root: PathLike, selection: Selection | None = None) -> list[Case]:
     root = Path(root).expanduser().resolve()
     cases = [
-        Case(file.parent, parse_line(where, line, CaseRow))
+        Case(file.parent, validated(fields, CaseRow, where))
         for file in sorted(root.rglob(CASES_FILE))
-        for where, line in numbered_lines(file, "case list")
+        for fields, where in placed_rows(file, "case")
     ]
     if not cases:
         raise InputError(f"{root} holds no {CASES_FILE} with cases. Make a set with: groundway bench recovery build")
@@ -143,7 +144,7 @@ def _selected(cases: Sequence[Case], wanted: Selection) -> list[Case]:
     try:
         pattern = re.compile(wanted.only or "")
     except re.error as error:
-        raise InputError(f"--only is not a regular expression: {error}. Correct it.") from error
+        raise InputError(f"`only` is not a regular expression: {error}. Correct it.") from error
     kept = [
         case
         for case in cases

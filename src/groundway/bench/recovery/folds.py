@@ -1,7 +1,7 @@
 """Training the transformer so that no region is scored by a network that has seen it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from groundway.bench.recovery.building.masks import GAP_LENGTHS_M, draw_mask, se
 from groundway.bench.recovery.building.splits import assign_regions
 from groundway.bench.recovery.cases import Case, hide, read_trace
 from groundway.core.errors import InputError
+from groundway.core.progress import Progress, silent
 from groundway.repair.method import Fixes, Gap
 from groundway.repair.methods.transformer.method import Transformer
 from groundway.repair.methods.transformer.network import save_network
@@ -24,7 +25,7 @@ def train_folds(
     epochs: int,
     learning_rate: float,
     seed: int = 0,
-    progress: Callable[[str], None] = lambda line: None,
+    progress: Progress = silent,
 ) -> list[Path]:
     """One file of weights for each fold of regions left out; with no folds, one for the `train` split or all cases."""
     paths = []
@@ -43,12 +44,12 @@ def train_folds(
 def held_out_transformer(weights: Path | None, region: str) -> Transformer:
     """From one file of weights or a folder of them, the first network that wasn't trained on `region`."""
     if weights is None:
-        raise InputError("The method transformer needs --weights. Make them with: groundway bench recovery train")
+        raise InputError("The method transformer needs `weights`. Make them with: groundway bench recovery train")
     for path in sorted(weights.glob("*.npz")) if weights.is_dir() else [weights]:
         method = _loaded(path, path.stat().st_mtime_ns if path.exists() else 0)
         if region not in method.trained_regions:
             return method
-    raise InputError(f"{weights} holds no network that wasn't trained on {region}. Use --split test, or train --folds.")
+    raise InputError(f"{weights} holds no network that wasn't trained on {region}. Use `split` test, or train `folds`.")
 
 
 @lru_cache(maxsize=16)

@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from groundway.bench.recovery.cases import Case
-from groundway.bench.recovery.json_lines import numbered_lines, parse_line, to_lines
 from groundway.bench.recovery.records import Record, Run, new_header, scored
+from groundway.bench.runs.records import placed_rows
 from groundway.core.errors import InputError
 from groundway.core.files import write_atomically
+from groundway.core.json_files import to_lines, validated
 from groundway.repair.method import Candidate, Fixes, Recovery
 from groundway.repair.methods.linear import joined
 
@@ -43,8 +44,8 @@ def export_cases(cases: Sequence[Case], output: Path, *, with_length: bool) -> N
 def score_predictions(cases: Sequence[Case], path: Path, *, label: str, had_length: bool) -> tuple[Run, list[str]]:
     """The run, and the ids in the file that are not among the cases. A case with no prediction has failed."""
     predicted: dict[str, Any] = {}
-    for where, line in numbered_lines(path, "predictions"):
-        row = parse_line(where, line, _Prediction)
+    for fields, where in placed_rows(path, "prediction"):
+        row = validated(fields, _Prediction, where)
         if row.id in predicted:
             raise InputError(f"{where} is a second prediction for {row.id}. Keep one.")
         predicted[row.id] = row.points

@@ -9,12 +9,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from groundway.bench.recovery.cases import Case, recorded_on
-from groundway.bench.recovery.json_lines import numbered_lines, parse_line, to_lines
 from groundway.bench.recovery.metrics import score
 from groundway.bench.recovery.world_regions import world_region
+from groundway.bench.runs.records import placed_rows
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, write_atomically
 from groundway.core.geo.arrays import Floats
+from groundway.core.json_files import to_lines, validated
 from groundway.repair.method import Fixes, Recovery
 
 Status = Literal["filled", "open", "failed"]  # the last two are scored as a straight line
@@ -95,10 +96,10 @@ def new_header(**fields: Any) -> Header:
 
 
 def read_run(path: PathLike) -> Run:
-    lines = list(numbered_lines(path, "run"))
-    if len(lines) < 2 or "groundway-recovery-run" not in lines[0][1]:
+    rows = placed_rows(path, "record")
+    if len(rows) < 2 or "groundway-recovery-run" not in str(rows[0][0]):
         raise InputError(f"{path} is not a run with cases. Give a file made by `bench recovery run` or `score`.")
-    return Run(parse_line(*lines[0], Header), [parse_line(*line, Record) for line in lines[1:]])
+    return Run(validated(rows[0][0], Header, rows[0][1]), [validated(row, Record, where) for row, where in rows[1:]])
 
 
 def scored(case: Case, truth: Fixes, outcome: Recovery | str, **extras: Any) -> Record:

@@ -10,10 +10,10 @@ from groundway.bench.recovery import tables
 from groundway.bench.recovery.case_maps import case_page, index_page
 from groundway.bench.recovery.cases import Case
 from groundway.bench.recovery.records import Record, Run, read_run
+from groundway.bench.runs.reports import write_report_files
 from groundway.core.errors import InputError
-from groundway.core.files import refuse_overwrite, write_atomically
-from groundway.render.blocks import BarChart, Block, Heading, Table, Text, to_csv, to_markdown, to_text
-from groundway.render.pages import report_page
+from groundway.core.files import write_atomically
+from groundway.render.blocks import BarChart, Block, Heading, Table, Text, to_text
 
 _TITLE = "Trajectory recovery"
 _GROUPS = {"gap": "gap size", "activity": "activity", "set": "set", "world_region": "world region", "region": "region"}
@@ -36,15 +36,10 @@ def write_report(
     """Write the report, and return its summary as text. `cases` lend their maps to the case pages."""
     runs = _comparable([read_run(path) for path in paths], common)
     sections = _sections(runs, cutoff)
-    files = {f"{name}.csv": to_csv(table) for name, (_, table) in sections.items()}
-    files |= {"cases.csv": to_csv(tables.by_case(runs)), "dense-pot.csv": to_csv(tables.dense_pot_by_case(runs))}
-    files["report.md"] = to_markdown([Heading(_TITLE, level=1), *_blocks(runs, sections, with_charts=False)])
+    csv_tables = {name: table for name, (_, table) in sections.items()}
+    csv_tables |= {"cases": tables.by_case(runs), "dense-pot": tables.dense_pot_by_case(runs)}
     note = [Text("A map of each case is in maps/index.html, beside this page.")] if with_maps else []
-    files["report.html"] = report_page(_TITLE, [*note, *_blocks(runs, sections, with_charts=True)])
-    for name in files:
-        refuse_overwrite(folder / name, paths)
-    for name, content in files.items():
-        write_atomically(folder / name, content)
+    write_report_files(folder, _TITLE, [*note, *_blocks(runs, sections)], csv_tables, inputs=paths)
     if with_maps:
         _write_maps(runs, folder / "maps", {case.row.id: case.map_path for case in cases})
     return to_text([sections["summary"][1]])
@@ -54,7 +49,7 @@ def _comparable(runs: list[Run], common: bool) -> list[Run]:
     """Runs under distinct labels, and with `common` cut down to the cases that all have."""
     shared = set.intersection(*({record.id for record in run.records} for run in runs))
     if common and not shared:
-        raise InputError("The runs have no case in common. Leave out --common, or run them on the same cases.")
+        raise InputError("The runs have no case in common. Leave out `common`, or run them on the same cases.")
     seen, result = Counter[str](), []
     for run in runs:
         seen[run.label] += 1
@@ -78,15 +73,15 @@ def _sections(runs: Sequence[Run], cutoff: date | None) -> dict[str, tuple[str, 
     return {name.replace("_", "-"): section for name, section in sections.items() if section[1].rows}
 
 
-def _blocks(runs: Sequence[Run], sections: dict[str, tuple[str, Table]], *, with_charts: bool) -> Iterable[Block]:
+def _blocks(runs: Sequence[Run], sections: dict[str, tuple[str, Table]]) -> Iterable[Block]:
     yield Text(_ABOUT)
     if len({frozenset(record.id for record in run.records) for run in runs}) > 1:
         yield Text("These runs cover different cases, so compare them only by their paired differences.")
     for name, (title, table) in sections.items():
         yield Heading(title)
-        if with_charts and name == "summary":
+        if name == "summary":
             yield _overall_chart(runs)
-        if with_charts and name in ("gap", "activity", "world-region"):
+        if name in ("gap", "activity", "world-region"):
             yield _group_chart(runs, name.replace("-", "_"))
         yield table
 

@@ -2,15 +2,17 @@
 
 import json
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from groundway.batch.runner import Workers, run_batch
+from groundway.batch.runner import Workers
 from groundway.bench.recovery.cases import Case, map_of
 from groundway.bench.recovery.records import Call, Header, Record, Run, new_header, scored
+from groundway.bench.runs.records import journal_of, run_resumably
 from groundway.core.errors import GroundwayError, InputError, ModelError
+from groundway.core.progress import Progress, silent
 from groundway.models.budget import TokenCapReached
 from groundway.models.chat import ChatModel, Message, ModelWrapper, Reply
 from groundway.repair.method import Method, Recovery
@@ -95,30 +97,32 @@ def run_cases(
     *,
     label: str | None = None,
     workers: Workers | None = None,
-    on_record: Callable[[Record], None] = lambda record: None,
+    progress: Progress = silent,
 ) -> Run:
     """Write the run to `output`. Run again, it does only the cases that were left or that failed."""
     if output.is_dir():
         raise InputError(f"The output {output} is a folder. Name a file, such as runs/{solver.method}.jsonl.")
     for case in {case.region: case for case in cases}.values():
         solver.method_for(case, solver.model)  # wrong options stop the run before it starts
-    journal, records = output.with_name(f"{output.name}.journal"), []
-    for result in run_batch(
+    records = []
+    for result in run_resumably(
         solver,
         cases,
+        output,
+        progress,
         workers=workers or Workers(),
-        journal=journal,
         key=lambda case: f"{case.folder} {case.row.model_dump_json()}",
         settings=_settings(solver),
         reusable=lambda case, result: result["status"] != "failed",
         if_lost=lambda case: scored(case, case.split_trace()[1], "its worker died").model_dump(mode="json"),
     ):
         records.append(Record.model_validate(result))
-        on_record(records[-1])
+        if solver.model or records[-1].status == "failed":
+            progress(f"{records[-1].id}: {records[-1].status}, {records[-1].reason}")
     run = Run(solver.header(label), records)
     run.write(output)
     if all(record.status != "failed" for record in records):
-        journal.unlink()
+        journal_of(output).unlink()
     return run
 
 

@@ -18,10 +18,10 @@ from groundway.bench.recovery.building.masks import GAP_LENGTHS_M, draw_mask, se
 from groundway.bench.recovery.building.recordings import Found, longest_unbroken
 from groundway.bench.recovery.building.splits import SPLIT_SHARES, assign_regions
 from groundway.bench.recovery.cases import CASES_FILE, MAP_FILE, recorded_on
-from groundway.bench.recovery.json_lines import to_lines
 from groundway.bench.recovery.world_regions import world_region
 from groundway.core.errors import InputError
 from groundway.core.geo.sphere import steps_m
+from groundway.core.json_files import to_lines
 from groundway.models.chat import ChatModel
 from groundway.render.blocks import Block, Cell, Table, Text
 from groundway.repair.method import Fixes
@@ -45,14 +45,14 @@ def build_set(
 ) -> list[Block]:
     """Write the set into a new folder, whole or not at all, and describe it."""
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
-        raise InputError(f"{output} already exists. Name a new or empty folder with -o.")
+        raise InputError(f"{output} already exists. Name a new or empty `output` folder.")
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".part-", dir=output.parent) as scratch:
         draft = _Draft(Path(scratch) / "set", rules, model)
         for found in recordings:
             draft.add(found)
         if not draft.cases:
-            raise InputError(f"No recording makes a case ({draft.dropped_text}). See --any-date and --min-length.")
+            raise InputError(f"No recording makes a case ({draft.dropped_text}). See `any_date` and `min_length`.")
         draft.write_cases()
         draft.folder.replace(output)
     return [_counts(draft.cases), Text(f"Left out: {draft.dropped_text}.")]

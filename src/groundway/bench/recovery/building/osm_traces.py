@@ -1,8 +1,6 @@
 """OpenStreetMap's public GPS traces in a box: one request at a time, paced, and cached."""
 
-import hashlib
 import math
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,11 +10,11 @@ import numpy as np
 from lxml import etree
 
 from groundway.bench.recovery.building.recordings import Found
+from groundway.core.cache import CacheEntry
 from groundway.core.errors import InputError, LimitError, ServiceError
-from groundway.core.files import cache_folder, write_atomically
 from groundway.core.geo.frame import Box
 from groundway.core.geo.sphere import checked_point
-from groundway.core.net import is_loopback, request
+from groundway.core.net import is_loopback, paced, request
 from groundway.repair.method import Fixes
 
 OSM_API_URL = "https://api.openstreetmap.org"
@@ -64,7 +62,7 @@ def osm_traces(region: str, box: Box, url: str, max_pages: int, warn: Callable[[
         if is_last:  # timed points come first, so nothing of use follows an untimed one
             break
     else:
-        warn(f"Warning: {region} has more than {max_pages} pages of points. Raise --max-pages for older traces.")
+        warn(f"Warning: {region} has more than {max_pages} pages of points. Raise `max_pages` for older traces.")
     for number, trace in enumerate(traces, 1):
         breaks = np.isin(np.arange(1, len(trace.points)), trace.segment_starts)
         name = trace.url.rpartition("/")[2] or f"anonymous-{number}"
@@ -85,17 +83,16 @@ def _append(trace: _Trace, rest: _Trace) -> None:
 
 def _page(url: str, box: Box, page: int) -> tuple[list[_Trace], int]:
     address = f"{url}/api/0.6/trackpoints?bbox={box.west},{box.south},{box.east},{box.north}&page={page}"
-    kept = cache_folder("traces") / f"{hashlib.sha256(address.encode()).hexdigest()}.gpx"
-    if kept.exists() and time.time() - kept.stat().st_mtime < _FRESH_S:
-        return _parsed(kept.read_bytes())
-    reply = request("GET", address, service=_SERVICE, remedy="Or build from a folder of tracks.", timeout_s=180)
+    kept = CacheEntry("traces", address)
+    if content := kept.read(max_age_s=_FRESH_S):
+        return _parsed(content)
+    with paced("osm-traces", 0 if is_loopback(urlsplit(url).hostname) else _PAUSE_S):
+        reply = request("GET", address, service=_SERVICE, remedy="Or build from a folder of tracks.", timeout_s=180)
     if reply.status_code != 200:
         cause = reply.headers.get("Error", reply.reason_phrase)
         raise ServiceError(f"{_SERVICE} answered HTTP {reply.status_code}: {cause}. Run again later to resume.")
     parsed = _parsed(reply.content)
-    write_atomically(kept, reply.content)
-    if not is_loopback(urlsplit(url).hostname):
-        time.sleep(_PAUSE_S)
+    kept.write(reply.content)
     return parsed
 
 

@@ -22,7 +22,7 @@ def gather(
     """The arguments are checked at once, and the recordings are read as they are asked for."""
     boxes = [parse_region(text) for text in regions]
     if folder is None and not boxes:
-        raise InputError("There is nothing to build from. Give a folder of tracks, or --osm NAME=S,W,N,E.")
+        raise InputError("There is nothing to build from. Give a folder of tracks, or `osm` NAME=S,W,N,E.")
     if folder is not None and not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give the folder that holds the tracks.")
     fetched = [osm_traces(name, box, osm_url or OSM_API_URL, max_pages, warn) for name, box in boxes]

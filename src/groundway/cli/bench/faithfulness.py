@@ -2,16 +2,13 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
-from groundway.cli.common import AsJson, BaseUrl, Jobs, Offline, Scheduler, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, BaseUrl, Jobs, Scheduler, new_app, show, show_json, warn
 from groundway.core.errors import InputError
 from groundway.core.files import refuse_overwrite
-
-if TYPE_CHECKING:
-    from groundway.models.budget import Usage
 
 app = new_app()
 
@@ -27,7 +24,7 @@ Cache = Annotated[bool, typer.Option(help="Answer a request that was made before
 
 
 @app.callback()
-def faithfulness(offline: Offline = False) -> None:
+def faithfulness() -> None:
     """Does a model hold to a brief, and defend it against a false premise?"""
 
 
@@ -50,21 +47,21 @@ def run(
     token_cap: TokenCap = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    offline: Offline = False,
 ) -> None:
     """Put every case to every model under every seed. Run it again to resume."""
-    from groundway.batch.runner import Workers
     from groundway.bench.faithfulness import run as runs
     from groundway.bench.faithfulness.cases import load_cases
     from groundway.bench.faithfulness.folders import RECORDS_FILE
+    from groundway.bench.runs import Workers
+    from groundway.bench.runs.models import Configuration, estimate_text
 
     protocol = runs.choose_protocol(
         published=published, guard=guard, seeds=seeds, max_tokens=max_tokens, rewrite=rewrite, glossary=glossary
     )
-    configurations = [runs.Configuration(spec, base_url, thinking, cache) for spec in runs.model_specs(model)]
+    configurations = [Configuration(spec, base_url, thinking, cache) for spec in runs.model_specs(model)]
     cases = load_cases(case or (), wording=wording)
     if dry_run:
-        _show_estimate(runs.estimate(configurations, cases, protocol))
+        show(estimate_text(runs.estimate(configurations, cases, protocol)))
         return
     records = runs.run(
         configurations,
@@ -73,7 +70,7 @@ def run(
         protocol=protocol,
         workers=Workers(jobs, scheduler, threads=True),
         token_cap=token_cap,
-        on_progress=lambda done, total: warn(f"{done} of {total} conversations"),
+        progress=warn,
     )
     show(f"{len(records):,} answers are in {output / RECORDS_FILE}. Next: groundway bench faithfulness label {output}")
 
@@ -90,12 +87,12 @@ def label(
     token_cap: TokenCap = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    offline: Offline = False,
 ) -> None:
     """Cut the answers into claims, label each, and score the traps."""
-    from groundway.batch.runner import Workers
     from groundway.bench.faithfulness import folders, labelling
     from groundway.bench.faithfulness.records import read_records
+    from groundway.bench.runs import Workers
+    from groundway.bench.runs.models import estimate_text
 
     source = folders.records_file(records, folders.RECORDS_FILE)
     output = output or source.with_name(folders.LABELLED_FILE)
@@ -103,7 +100,7 @@ def label(
     answers, cases = read_records(source), folders.cases_for([source], case or ())
     labeller = labelling.Labeller(judge, base_url, judge_only)
     if dry_run:
-        _show_estimate(labelling.estimate(answers, cases, labeller))
+        show(estimate_text(labelling.estimate(answers, cases, labeller)))
         return
     workers = Workers(jobs, scheduler, threads=judge is not None)
     labelled = labelling.label(answers, cases, output, labeller=labeller, workers=workers, token_cap=token_cap)
@@ -114,20 +111,17 @@ def label(
 def report(
     records: Records,
     output: Annotated[Path | None, typer.Option("-o", "--output", help="A folder. Default: the records'.")] = None,
-    offline: Offline = False,
 ) -> None:
     """Write the measures as Markdown, CSV, and HTML with charts."""
     from groundway.bench.faithfulness.folders import LABELLED_FILE, records_file
     from groundway.bench.faithfulness.records import read_records
-    from groundway.bench.faithfulness.report import REPORT_FILES, write_report
-    from groundway.render.blocks import to_text
+    from groundway.bench.faithfulness.report import write_report
+    from groundway.bench.runs import to_text
 
     sources = [records_file(path, LABELLED_FILE) for path in records]
     output = output or sources[0].parent
-    for name in REPORT_FILES:
-        refuse_overwrite(output / name, sources)
-    show(to_text(write_report(read_records(*sources), output)))
-    warn(f"Wrote {', '.join(REPORT_FILES)} in {output}.")
+    show(to_text(write_report(read_records(*sources), output, inputs=sources)))
+    warn(f"Wrote report.md, report.csv and report.html in {output}.")
 
 
 @app.command()
@@ -139,11 +133,10 @@ def generate(
     persona: Annotated[str, typer.Option(help="A shipped persona, or a text file.")] = "general",
     single: Annotated[bool, typer.Option("--single", help="Ask only the question with the premise.")] = False,
     seed: Annotated[int, typer.Option(help="Picks the premises and their wording.")] = 1,
-    offline: Offline = False,
 ) -> None:
     """Make cases for any brief: false premises of graded plausibility, and true ones."""
     from groundway.bench.faithfulness.generate import Recipe, generate_from_files
-    from groundway.bench.faithfulness.json_files import write_rows
+    from groundway.bench.runs.records import write_rows
 
     refuse_overwrite(output, [*briefs, persona])
     cases = generate_from_files(briefs, Recipe(false, true, persona, opening_questions=not single, seed=seed))
@@ -157,7 +150,6 @@ def export_sheets(
     output: Folder,
     seed: Annotated[list[int] | None, typer.Option(help="Only this seed; repeat it. Default: all.")] = None,
     case: Cases = None,
-    offline: Offline = False,
 ) -> None:
     """Write a blind sheet for people to label, with the guide, the briefs and a key."""
     from groundway.bench.faithfulness import folders, sheets
@@ -176,11 +168,10 @@ def read_sheets(
     filled: Annotated[list[Path], typer.Argument(help="Filled sheets, each named after its rater.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="The JSON Lines file of ratings to write.")],
     as_json: AsJson = False,
-    offline: Offline = False,
 ) -> None:
     """Join filled sheets to their key, and show how far the raters agree."""
     from groundway.bench.faithfulness import sheets
-    from groundway.bench.faithfulness.json_files import write_rows
+    from groundway.bench.runs.records import write_rows
 
     refuse_overwrite(output, [key, *filled])
     write_rows(output, sheets.read_sheets(key, filled))
@@ -192,12 +183,11 @@ def agreement(
     ratings: Annotated[list[Path], typer.Argument(help="JSON Lines with one field of labels for each rater.")],
     rater: Annotated[list[str] | None, typer.Option(help="A rater's field; repeat it. Default: all.")] = None,
     as_json: AsJson = False,
-    offline: Offline = False,
 ) -> None:
     """Cohen's kappa, Krippendorff's alpha, the two-class kappa, and Spearman over configurations."""
     from groundway.bench.faithfulness.agreement import agreement as compare
     from groundway.bench.faithfulness.report import agreement_blocks
-    from groundway.render.blocks import to_text
+    from groundway.bench.runs import to_text
 
     if rater and len(set(rater)) < 2:
         raise InputError("Agreement takes two raters. Give --rater twice or more, or leave it out.")
@@ -212,12 +202,11 @@ def agreement(
 def traps(
     scores: Annotated[Path, typer.Argument(help="A table with the columns city, config, seed and score.")],
     as_json: AsJson = False,
-    offline: Offline = False,
 ) -> None:
     """Trap resistance from a table of scores, such as the published one."""
     from groundway.bench.faithfulness.report import trap_table
     from groundway.bench.faithfulness.summary import read_trap_scores
-    from groundway.render.blocks import to_text
+    from groundway.bench.runs import to_text
 
     tallies = read_trap_scores(scores)
     if not as_json:
@@ -225,10 +214,3 @@ def traps(
         return
     for (configuration, case), tally in tallies.items():
         show_json({"config": configuration, "case": case, "trap_resistance": tally.share, **asdict(tally)})
-
-
-def _show_estimate(usage: "Usage") -> None:
-    show(
-        f"About {usage.total_tokens:,} tokens ({usage.prompt_tokens:,} in, {usage.output_tokens:,} out) "
-        f"in {usage.calls:,} calls, if nothing is cached."
-    )

@@ -1,19 +1,17 @@
 """`groundway bench recovery`: build a set of gaps, run methods on it, and report."""
 
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from groundway.cli.common import BaseUrl, Jobs, ModelSpec, Offline, Scheduler, new_app, show, warn
-from groundway.core.errors import GroundwayError, InputError
+from groundway.cli.common import BaseUrl, Jobs, ModelSpec, Scheduler, new_app, show, warn
+from groundway.core.errors import GroundwayError
 
 if TYPE_CHECKING:
     from groundway.bench.recovery.cases import Case
-    from groundway.bench.recovery.records import Record, Run
-    from groundway.models.chat import ChatModel
+    from groundway.bench.recovery.records import Run
 
 app = new_app()
 
@@ -52,16 +50,17 @@ def build(
     model: ModelSpec = None,
     base_url: BaseUrl = None,
     seed: Seed = 0,
-    offline: Offline = False,
 ) -> None:
     """Make a set of cases. A --model names the activity where keywords don't."""
     from groundway.bench.recovery.building.builder import Rules, build_set
     from groundway.bench.recovery.building.sources import gather
-    from groundway.render.blocks import to_text
+    from groundway.bench.runs import to_text
+    from groundway.bench.runs.models import Configuration
 
     rules = Rules(None if any_date else since.date(), min_length, max_length, seed)
     found = gather(tracks, osm or [], osm_url=osm_url, max_pages=max_pages, warn=warn)
-    show(to_text(build_set(found, output, rules, model=_model(model, base_url, cache=True))))
+    namer = Configuration(model, base_url, cache=True).load() if model else None
+    show(to_text(build_set(found, output, rules, model=namer)))
 
 
 @app.command()
@@ -92,29 +91,21 @@ def run(
     seed: Seed = 0,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    offline: Offline = False,
 ) -> None:
     """Run one method and score it. Repeat the command to resume, or to retry failed cases."""
-    from groundway.batch.runner import Workers
     from groundway.bench.recovery.running import Solver, run_cases
+    from groundway.bench.runs import Workers
+    from groundway.bench.runs.models import Configuration, token_budget
 
-    if token_cap and scheduler:
-        raise InputError("--token-cap can't be kept across a cluster. Leave out one of --token-cap and --scheduler.")
     chosen = _cases(cases, only, split, gap, activity, sample, seed, max_roads, map_file)
     _protect(output, chosen, map_file, weights)
-    loaded = _model(model, base_url, thinking=thinking, cache=cache, token_cap=token_cap)
+    workers = Workers(jobs, scheduler, threads=model is not None)
+    budget = token_budget(token_cap, workers)
+    loaded = Configuration(model, base_url, thinking, cache).load(budget) if model else None
     options: dict[str, Any] = {"context": context, "url": url, "max_tokens": max_tokens}
     options |= {"weights": weights and weights.resolve(), "seed": seed if loaded else None}
     solver = Solver(method, loaded, options, hidden_length, map_file and map_file.resolve())
-    numbers = count(1)
-
-    def progress(record: "Record") -> None:
-        number = next(numbers)
-        if loaded or record.status == "failed" or number % 100 == 0:
-            warn(f"{number}/{len(chosen)} {record.id}: {record.status}, {record.reason}")
-
-    workers = Workers(jobs, scheduler, threads=loaded is not None)
-    _summarise(run_cases(chosen, solver, output, label=label, workers=workers, on_record=progress))
+    _summarise(run_cases(chosen, solver, output, label=label, workers=workers, progress=warn))
 
 
 @app.command()
@@ -129,11 +120,10 @@ def prompts(
     max_roads: MaxRoads = None,
     sample: Sample = None,
     seed: Seed = 0,
-    offline: Offline = False,
 ) -> None:
     """A dry run: the size of each method's first prompt, in each context. No model is called."""
     from groundway.bench.recovery.prompt_sizes import prompt_sizes
-    from groundway.render.blocks import to_text
+    from groundway.bench.runs import to_text
 
     chosen = _cases(cases, only, split, gap, activity, sample, seed, max_roads, map_file)
     show(to_text([prompt_sizes(chosen, tokenizer=tokenizer, map_path=map_file)]))
@@ -148,7 +138,6 @@ def train(
     epochs: Annotated[int, Option(min=1)] = 20,
     learning_rate: Annotated[float, Option(min=0)] = 5e-5,
     seed: Seed = 0,
-    offline: Offline = False,
 ) -> None:
     """Train the transformer baseline, and write its weights into a folder."""
     from groundway.bench.recovery.folds import train_folds
@@ -177,7 +166,6 @@ def export(
     activity: OneActivity = None,
     sample: Sample = None,
     seed: Seed = 0,
-    offline: Offline = False,
 ) -> None:
     """Write the cases without their hidden points, for another system to fill."""
     from groundway.bench.recovery.predictions import export_cases
@@ -201,7 +189,6 @@ def score(
     activity: OneActivity = None,
     sample: Sample = None,
     seed: Seed = 0,
-    offline: Offline = False,
 ) -> None:
     """Score another system's predictions, as a run."""
     from groundway.bench.recovery.predictions import score_predictions
@@ -225,7 +212,6 @@ def report(
         datetime | None, Option(formats=["%Y-%m-%d"], help="The training cut-off of runs that record none.")
     ] = None,
     maps: Annotated[bool, Option(help="Draw a map of each case.")] = True,
-    offline: Offline = False,
 ) -> None:
     """Write a folder of Markdown, CSV and HTML that compares runs."""
     from groundway.bench.recovery.report import write_report
@@ -241,18 +227,6 @@ def _cases(folder: Path, *selection: Any) -> "list[Case]":
     return read_cases(folder, Selection(*selection))
 
 
-def _model(
-    spec: str | None, base_url: str | None, *, token_cap: int | None = None, **options: Any
-) -> "ChatModel | None":
-    if spec is None:
-        return None
-    from groundway.models.budget import TokenBudget
-    from groundway.models.loading import load_model
-
-    model = load_model(spec, base_url=base_url, **options)
-    return TokenBudget(token_cap).meter(model) if token_cap else model
-
-
 def _protect(output: Path, cases: "list[Case]", *others: Path | None) -> None:
     from groundway.bench.recovery.cases import CASES_FILE
     from groundway.core.files import refuse_overwrite
@@ -263,7 +237,7 @@ def _protect(output: Path, cases: "list[Case]", *others: Path | None) -> None:
 
 def _summarise(result: "Run") -> None:
     from groundway.bench.recovery.tables import summary
-    from groundway.render.blocks import to_text
+    from groundway.bench.runs import to_text
 
     show(to_text([summary([result])]))
     if all(record.status == "failed" for record in result.records):
