@@ -184,7 +184,7 @@ def test_a_conversation_of_version_1_still_opens():
         ({"format": "other"}, "format"),
         ({"turns": [{"question": "Why?"}]}, "prompt"),
         ({"turns": None}, "not a saved conversation"),
-        ({"persona": {"name": "x", "text": 3}}, "not text"),
+        ({"persona": {"name": "x", "text": 3}}, "persona.text"),
         ({"brief": {}}, "brief"),
     ],
 )

@@ -55,12 +55,13 @@ class Conversation:
     def resume(cls, path: PathLike, **options: Any) -> Self:
         """A saved conversation, with its brief, persona, glossary and turns. `options` are the constructor's."""
         saved = read_saved(path)
-        conversation = cls(saved.brief, **{"persona": saved.persona, "glossary": saved.glossary, **options})
+        brief = Brief.from_dict(saved.brief, source=f"The brief in {path}")
+        conversation = cls(brief, **{"persona": saved.persona, "glossary": saved.glossary, **options})
         conversation.turns = saved.turns
         return conversation
 
     def save(self, path: PathLike) -> None:
-        write_saved(path, Saved(self.brief, self.persona, self.glossary, self.turns))
+        write_saved(path, Saved(brief=self._fields, persona=self.persona, glossary=self.glossary, turns=self.turns))
 
     def ask(self, question: str, *, on_text: OnText | None = None) -> Answer:
         """Answer one question. `on_text` gets the pieces of `own_words` as they come. A failed turn is forgotten."""

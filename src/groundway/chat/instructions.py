@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from groundway.chat.text_files import read_text
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
+from groundway.core.text import read_text
 from groundway.models.prompts import load_prompt, quoted, short_sha256
 
 PERSONAS = ("general", "concise", "food-access", "daily-needs", "urban-form")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, Offline, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, new_app, show, show_json, warn
 from groundway.core.errors import GroundwayError, InputError
 
 if TYPE_CHECKING:
@@ -42,12 +42,18 @@ def ask(
     ] = None,
     population: Annotated[str | None, typer.Option(help="With LAT,LON: a population raster, as for brief.")] = None,
     as_json: AsJson = False,
-    offline: Offline = False,
 ) -> None:
     """Ask about a place. With no --model, the answer comes from the brief's fields."""
-    from groundway.api.ask import Conversation, brief_for, check_save_target
-    from groundway.chat.conversation import usable_question
-    from groundway.chat.instructions import load_glossary, load_persona
+    from groundway.api.ask import (
+        Conversation,
+        brief_for,
+        check_save_target,
+        load_glossary,
+        load_persona,
+        usable_question,
+    )
+    from groundway.api.check import as_judge
+    from groundway.models.loading import load_model
 
     if model is None and (base_url or rewrite or judge or max_tokens or thinking is not None):
         raise InputError("--base-url, --rewrite, --judge, --max-tokens and --thinking need a model. Add --model.")
@@ -58,7 +64,8 @@ def ask(
     brief = brief_for(place, map_file, progress=warn, **extent)
     if save:
         check_save_target(save, resumed=None if brief else Path(place).expanduser())
-    options |= _models(model, base_url, thinking, judge, judge_base_url)
+    options["model"] = load_model(model, base_url=base_url, thinking=thinking) if model else None
+    options["judge"] = as_judge(judge, judge_base_url)
     options |= {"guard": guard, "rewrite": rewrite, "seed": seed, "max_tokens": max_tokens}
     conversation = Conversation(brief, **options) if brief else Conversation.resume(place, **options)
     for warning in conversation.brief.warnings:
@@ -68,18 +75,6 @@ def ask(
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _models(
-    model: str | None, base_url: str | None, thinking: bool | None, judge: str | None, judge_base_url: str | None
-) -> dict[str, Any]:
-    from groundway.claims.judge import load_judge
-    from groundway.models.loading import load_model
-
-    return {
-        "model": load_model(model, base_url=base_url, thinking=thinking) if model else None,
-        "judge": load_judge(judge, base_url=judge_base_url) if judge else None,
-    }
 
 
 def _converse(conversation: "Conversation", question: str | None, save: Path | None, as_json: bool) -> None:
