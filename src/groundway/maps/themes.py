@@ -1,21 +1,23 @@
 """Which OSM objects go into which layer of the store, and which of their tags are kept."""
 
-import re
-import unicodedata
 import zlib
 from functools import cache
 
+from groundway.core.text import plain_name
 from groundway.maps.access import Tags
 
 FEATURE_LAYERS = ("pois", "buildings", "areas", "places")
 NAME_KEYS = ("name", "name:en", "alt_name", "official_name", "short_name", "int_name", "loc_name")
 
-POI_KEYS = ("amenity", "shop", "leisure", "tourism", "historic", "healthcare", "public_transport")
+POI_KEYS = ("amenity", "shop", "leisure", "tourism", "historic", "healthcare", "office", "craft", "public_transport")
 _POI_VALUES = {
     "highway": {"bus_stop", "street_lamp"},
     "railway": {"station", "halt", "tram_stop", "subway_entrance", "platform"},
     "natural": {"peak", "beach"},
     "man_made": {"lighthouse"},
+    "aeroway": {"aerodrome", "terminal"},
+    "aerialway": {"station"},
+    "emergency": {"defibrillator"},
 }
 _GREEN = {
     "leisure": {"park", "garden", "nature_reserve", "common", "dog_park"},
@@ -44,8 +46,16 @@ _KEPT = {
     *("tracktype", "sac_scale", "maxspeed", "lanes", "motorroad", "toll", "segregated", "bicycle_road", "conveying"),
     *("landuse", "waterway", "water", "intermittent", "place", "boundary", "admin_level", "population", "barrier"),
     *("cuisine", "wikidata", "ISO3166-1", "is_in", "cyclestreet", "entrance"),
+    *("station", "train", "subway", "tram", "light_rail", "trolleybus", "ferry", "religion", "sport", "atm"),
+    *("information", "disused", "abandoned"),
 }  # fmt: skip
-_BUILDING_KEYS = ("building", "building:part")
+_KEPT_ALONE = {
+    *("building", "building:part", "brand", "opening_hours"),
+    *("addr:street", "addr:place", "addr:housenumber", "addr:city"),
+}
+_PLACE_KEYS = (*POI_KEYS, *_POI_VALUES)
+_NO_PLACES = {("highway", "street_lamp"), ("public_transport", "stop_position"), ("railway", "platform")}
+_SHUT = ("", "no", "vacant", "disused", "abandoned", "closed", "empty", "construction", "proposed")
 _KIND_OF_TAG = {
     (key, value): kind for kind, wanted in _AREA_KINDS.items() for key, values in wanted.items() for value in values
 }
@@ -54,7 +64,29 @@ _POI_TAGS = {(key, value) for key, values in _POI_VALUES.items() for value in va
 
 @cache
 def is_kept(key: str) -> bool:
-    return key in _KEPT or (key.partition(":")[0] in _KEPT and "name:" not in key) or key in _BUILDING_KEYS
+    return key in _KEPT or (key.partition(":")[0] in _KEPT and "name:" not in key) or key in _KEPT_ALONE
+
+
+def place_tags(tags: Tags) -> list[tuple[str, str]]:
+    """The tags that say what sort of place this is. `shop=convenience;bakery` is two."""
+    pairs = [(key, value.strip()) for key in _PLACE_KEYS if key in tags for value in tags[key].split(";")]
+    return [
+        tag
+        for tag in pairs
+        if (tag[0] in POI_KEYS or tag in _POI_TAGS) and tag not in _NO_PLACES and tag[1] not in _SHUT
+    ]
+
+
+def is_closed(tags: Tags) -> bool:
+    """Whether a place is shut for good, though it keeps its tag. A ruin is still a sight."""
+    is_left = tags.get("disused", "no") != "no" or tags.get("abandoned", "no") != "no"
+    is_former = any(
+        tags.get(f"{stage}:{key}") == tags[key] for stage in ("disused", "abandoned") for key in POI_KEYS if key in tags
+    )
+    return ((is_left or is_former) and "historic" not in tags) or tags.get("opening_hours", "").strip().lower() in (
+        "closed",
+        "off",
+    )
 
 
 def wanted_values() -> dict[str, set[str]]:
@@ -84,14 +116,6 @@ def layers_of(tags: Tags) -> list[str]:
 def is_line(tags: Tags) -> bool:
     """Whether a closed way is still a line, and not the outline of an area."""
     return tags.get("area") == "no" or tags.get("natural") in ("coastline", "tree_row") or area_kind(tags) == "river"
-
-
-def plain_name(name: str) -> str:
-    """A name without case, accents or punctuation, for matching what people type."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    if not letters.isascii():
-        letters = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return re.sub(r"[\W_]+", " ", letters).strip()
 
 
 def plain_names(tags: Tags) -> set[str]:

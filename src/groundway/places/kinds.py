@@ -1,0 +1,153 @@
+"""The kinds of place, from `kinds.toml`, and which of them a set of OSM tags is."""
+
+import re
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+from groundway.core.errors import InputError
+from groundway.core.text import plain_name
+from groundway.maps.access import Tags
+from groundway.maps.themes import is_closed, place_tags
+
+_NOT_PUBLIC = ("private", "no", "customers")
+# What follows the value in the name of a kind that the table lacks: a "shoe repair shop".
+_NOUN_OF_KEY = {"shop": " shop", "office": " office"}
+# Mapped as places, but nobody's reason for a walk.
+_FURNITURE = frozenset({
+    "lounger", "chair", "table", "picnic_table", "bleachers", "shelter", "bbq", "firepit", "smoking_area", "clock",
+    "outdoor_seating", "waste_disposal", "grit_bin", "dog_toilet", "sanitary_dump_station", "loading_dock", "slipway",
+    "parking_space", "parking_entrance", "parking_exit", "motorcycle_parking", "kick-scooter_parking", "trolley_bay",
+    "bicycle_repair_station", "letter_box", "telephone", "water_point", "watering_place", "shower", "vending_machine",
+    "ticket_validator", "compressed_air", "vacuum_cleaner", "hunting_stand", "information",
+})  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of place, or a group of kinds. `kinds.toml` explains the fields."""
+
+    id: str
+    singular: str
+    plural: str
+    tags: tuple[str, ...] = ()
+    includes: tuple[str, ...] = ()
+    words: str = ""
+    weak: str = ""
+    loose: tuple[str, ...] = ()
+    plenty: int = 5
+    importance: int = 1
+    nearest: bool = False
+    daily: bool = False
+    public: bool = False
+    broad: bool = False
+
+    def covers(self, kinds: Iterable[str]) -> bool:
+        """Whether a place with these kinds is one of this kind."""
+        members = _members(self.id)
+        return any(each in members or f"*={each.partition('=')[2]}" in members for each in kinds)
+
+
+def _load() -> dict[str, Kind]:
+    table = tomllib.loads(files(__package__).joinpath("kinds.toml").read_text("utf-8"))
+    for name, entry in table.items():
+        for other in (*entry.get("includes", ()), *entry.get("loose", ())):
+            if other not in table and "=" not in other:
+                raise ValueError(f"kinds.toml: {name} names the unknown kind {other!r}.")
+    return {
+        name: Kind(name, **{key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()})  # type: ignore[arg-type]
+        for name, entry in table.items()
+    }
+
+
+KINDS = _load()
+DAILY_NEEDS = tuple(name for name, entry in KINDS.items() if entry.daily)
+
+
+@cache
+def kind(name: str) -> Kind:
+    """The kind with this id, singular or plural; else the one that is this OSM tag, or this value of any key."""
+    if name in KINDS:
+        return KINDS[name]
+    key, _, value = name.rpartition("=")
+    plain = plain_name(value)
+    if not plain:
+        raise InputError(f"{name!r} is no kind of place. Name one such as pharmacy, or a tag such as shop=tea.")
+    value = value if key else plain.replace(" ", "_")
+    for entry in KINDS.values():
+        first_key, _, first_value = "".join(entry.tags[:1]).partition("=")
+        is_named = not key and plain in map(plain_name, (entry.id, entry.singular, entry.plural))
+        if is_named or (first_value == value and key in ("", "*", first_key)):
+            return entry
+    singular = value.replace("_", " ") + ("" if plain.endswith(key) else _NOUN_OF_KEY.get(key, ""))
+    return Kind(f"{key or '*'}={value}", singular, _plural(singular), importance=int(value not in _FURNITURE))
+
+
+def kinds_of(tags: Tags) -> tuple[str, ...]:
+    """The ids of all that a place with these tags is, the most telling first. Groups are left out.
+
+    A closed place has none. A tag that is not the whole of a kind in the table stands for itself: "shop=wine".
+    """
+    own = place_tags(tags)
+    if not own or is_closed(tags):
+        return ()
+    tried = sorted({rule for key, value in own for rule in (*_rules()[key, value], *_rules()[key, "*"])})
+    found = list(dict.fromkeys(KINDS[name] for _, name, rule in tried if _holds(rule, tags)))
+    if tags.get("access") in _NOT_PUBLIC and (any(each.public for each in found) or "leisure" in tags):
+        return ()
+    bare = [f"{key}={value}" for key, value in own if value != "yes" and key != "public_transport"]
+    bare = [tag for tag in bare if kind(tag).id == tag]
+    return (*(each.id for each in found if not each.broad), *bare, *(each.id for each in found if each.broad))
+
+
+def importance(kinds: tuple[str, ...]) -> int:
+    """Of a place with these kinds."""
+    return max((kind(name).importance for name in kinds if name in KINDS or name == kinds[0]), default=0)
+
+
+def phrases(words: str) -> list[str]:
+    """Each phrase of a kind's `words` or `weak`, with its choices spelled out."""
+    if "," in words:
+        return [phrase for part in words.split(",") for phrase in phrases(part)]
+    if choice := re.search(r"\{([^{}]*)\}", words):
+        before, after = words[: choice.start()], words[choice.end() :]
+        return [phrase for option in choice[1].split("|") for phrase in phrases(before + option + after)]
+    return [" ".join(words.split())] if words.strip() else []
+
+
+@cache
+def _members(name: str) -> frozenset[str]:
+    """What a place's kinds may hold to be of this kind."""
+    if name in KINDS:
+        return frozenset([name]).union(*(_members(kind(each).id) for each in KINDS[name].includes))
+    return frozenset([name])
+
+
+@cache
+def _rules() -> defaultdict[tuple[str, str], list[tuple[int, str, str]]]:
+    """By the tag that a rule starts with: the kind's place in the table, its id, and the rule."""
+    rules = defaultdict(list)
+    for number, entry in enumerate(KINDS.values()):
+        for rule in entry.tags:
+            key, _, values = rule.split()[0].partition("=")
+            for value in values.split("|"):
+                rules[key, value].append((number, entry.id, rule))
+    return rules
+
+
+def _holds(rule: str, tags: Tags) -> bool:
+    for condition in rule.split()[1:]:
+        key, _, wanted = condition.partition("=")
+        values = {value.strip() for value in tags.get(key.rstrip("!"), "").split(";")}
+        if values.isdisjoint(wanted.split("|")) != key.endswith("!"):
+            return False
+    return True
+
+
+def _plural(singular: str) -> str:
+    if re.search("[^aeiou]y$", singular):
+        return singular[:-1] + "ies"
+    return singular + ("es" if singular.endswith(("ss", "x", "ch", "sh")) else "" if singular.endswith("s") else "s")
