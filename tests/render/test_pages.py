@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 import pytest
-from lxml import etree, html
+from lxml import html
 
 from groundway.core.geo.sphere import distance_m
 from groundway.render.blocks import BarChart, Heading, MapFigure, RadarChart, Table, Text, to_csv, to_markdown, to_text
 from groundway.render.pages import map_page, notebook_html, report_page
-from groundway.render.svg import map_svg
 from groundway.render.view import features_box
 
 NAME = '"></title><script>alert(1)</script>'
@@ -39,19 +38,17 @@ def test_text_stays_text_everywhere_on_a_page():
     assert tree.xpath("//*[@class='street-name']/text()") == [NAME, NAME]
     assert not tree.xpath("//*[@src] | //link")
     assert html.fromstring(notebook_html(page)).xpath("//iframe/@srcdoc") == [page]
-    assert not etree.fromstring(map_svg(features, basemap=basemap)).xpath("//*[local-name()='script']")
     assert "<script" not in to_markdown(blocks)
 
 
 @pytest.mark.parametrize(("lat", "west", "east"), [(0, 10, 10.02), (70, -0.01, 0.01), (-17, 179.99, -179.99)])
-def test_the_scale_bar_measures_what_is_drawn(lat, west, east):
+def test_the_scale_measures_what_is_drawn(lat, west, east):
     features = [feature("LineString", [[west, lat], [east, lat, 12.5]], role="recorded")]
-    svg = etree.fromstring(map_svg(features))
-    bar = svg.xpath("//*[@class='scale-bar']")[0]
-    bar_px, bar_m = float(bar.get("d").split("h")[1].split("v")[0]), float(bar.getnext().text.removesuffix(" m"))
+    svg = html.fromstring(map_page("t", features))
+    metres_per_px = float(svg.xpath("//@data-metres-per-unit")[0])
     width_px = drawn_width(svg, "role-recorded line")
     assert 800 < width_px < 960
-    assert width_px * bar_m / bar_px == pytest.approx(distance_m(lat, west, lat, east), rel=0.01)
+    assert width_px * metres_per_px == pytest.approx(distance_m(lat, west, lat, east), rel=0.01)
     assert features_box(features).east - features_box(features).west == pytest.approx(0.02)
 
 

@@ -29,7 +29,7 @@ def serve(
     tiles_credit: Annotated[str, typer.Option(help="The credit that those tiles require.")] = "",
 ) -> None:
     """Start the web app and the JSON API."""
-    for module in ("fastapi", "uvicorn", "python_multipart"):
+    for module in ("fastapi", "uvicorn", "python_multipart", "xstatic.pkg.leaflet"):
         require(module, extra="web")
     from groundway.api.samples import SAMPLE_MAP
     from groundway.claims.judge import load_judge

@@ -109,8 +109,11 @@ def to_text(blocks: Iterable[Block]) -> str:
 
 
 def to_csv(table: Table) -> str:
-    # NaN is unknown, which a spreadsheet knows as an empty cell.
-    return csv_text([cell if cell == cell else None for cell in row] for row in (table.header, *table.rows))
+    return csv_text(map(_known, row) for row in (table.header, *table.rows))
+
+
+def _known(cell: Cell) -> Cell:
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell
 
 
 def _is_figure(cell: Cell) -> bool:

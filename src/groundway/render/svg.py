@@ -1,6 +1,5 @@
 """GeoJSON as an SVG map. The colours are in static/map.css, which the web app shares."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -34,14 +33,6 @@ _BASE_KINDS = ("green", "water", "river", "coast", "building", "rail", "path", "
 _CASED_KINDS = ("street", "major")
 _CASED_ROLES = ("inferred", "route")
 _STREET_WIDTH_M = 7
-
-
-def map_svg(features: Sequence[Feature], *, basemap: Sequence[Feature] = ()) -> str:
-    """A picture that stands alone, with its legend, scale bar and credit."""
-    view = fitted_view(features, basemap)
-    furniture = _legend(features) + _scale_bar(view)
-    furniture += f'<text class="credit" x="{view.width - 8}" y="{view.height - 8}">{OSM_CREDIT}</text>'
-    return _standalone(view, draw_basemap(basemap, view) + draw_features(features, view) + furniture)
 
 
 def basemap_svg(basemap: Sequence[Feature], box: Box, width: int, height: int) -> str:
@@ -122,25 +113,6 @@ def _path(shape: str, lines: Sequence[Floats]) -> str:
         data.append(f"M{points[start][0]} {points[start][1]}l{moves}{'z' if shape == 'area' else ''}")
         start += len(line)
     return "".join(data)
-
-
-def _legend(features: Sequence[Feature]) -> str:
-    entries = legend_entries(features)
-    rows = "".join(
-        f'<g transform="translate(18 {18 + 20 * row})">{sample}<text x="36" y="11">{words}</text></g>'
-        for row, (sample, words) in enumerate(entries)
-    )
-    box = f'<rect x="10" y="10" width="180" height="{10 + 20 * len(entries)}" rx="6" fill="#fff"/>'
-    return box + rows if entries else ""
-
-
-def _scale_bar(view: View) -> str:
-    longest_m = 120 * view.metres_per_pixel
-    power = 10 ** math.floor(math.log10(longest_m))
-    length_m = max(step * power for step in (1, 2, 5) if step * power <= longest_m)
-    words = f"{length_m / 1000:g} km" if length_m >= 1000 else f"{length_m:g} m"
-    bar = f"M12 {view.height - 18}v6h{length_m / view.metres_per_pixel:.1f}v-6"
-    return f'<path class="scale-bar" d="{bar}"/><text x="17" y="{view.height - 17}">{words}</text>'
 
 
 def _standalone(view: View, content: str) -> str:

@@ -1,6 +1,5 @@
 """The web app and the JSON API, as one ASGI application."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +7,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from xstatic.pkg import leaflet
 
 from groundway.core import VERSION
-from groundway.core.errors import GroundwayError, MissingExtraError
+from groundway.core.errors import GroundwayError
 from groundway.web.problems import Problem, problem_response
 from groundway.web.request_checks import Gate
 from groundway.web.routes import page, places, questions, routing, tracks
@@ -41,7 +41,7 @@ def create_app(settings: Settings) -> FastAPI:
     for routes in (page, places, questions, tracks, routing):
         app.include_router(routes.router, prefix="/api/v1", responses=_PROBLEMS)
     app.include_router(page.private)
-    app.mount("/leaflet", StaticFiles(directory=_leaflet_folder()))
+    app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/look", StaticFiles(directory=_PACKAGE / "render" / "static"))
     app.mount("/static", StaticFiles(directory=_PACKAGE / "web" / "static"))
     app.add_route("/", _front_page)
@@ -54,14 +54,3 @@ async def _on_error(_: Request, error: Exception) -> Response:
 
 def _front_page(_: Request) -> Response:
     return Response((_PACKAGE / "web" / "static" / "index.html").read_bytes(), media_type="text/html")
-
-
-def _leaflet_folder() -> Path:
-    """NiceGUI ships Leaflet. Only those files are used, so it is found without being imported."""
-    package = find_spec("nicegui")
-    folder = Path(package.origin).parent / "elements" / "leaflet" / "dist" if package and package.origin else None
-    if folder is None or not (folder / "index.js").is_file():
-        raise MissingExtraError(
-            'The app needs the Leaflet in NiceGUI 4. In the groundway folder, run: pip install ".[web]"'
-        )
-    return folder

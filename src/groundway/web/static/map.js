@@ -1,4 +1,4 @@
-import { leaflet as L } from "../leaflet/index.js";
+import * as L from "../leaflet/leaflet-src.esm.js";
 import { send } from "./api.js";
 import { byId, el, fill } from "./dom.js";
 
