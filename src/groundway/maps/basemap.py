@@ -1,4 +1,4 @@
-"""Streets, water, green and buildings as GeoJSON, to draw under a result with no tile server."""
+"""Streets, water, green, buildings and districts as GeoJSON, to draw under a result with no tile server."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ import shapely
 from groundway.core.geo.arrays import Objects
 from groundway.core.geo.frame import Box
 from groundway.maps.access import ROAD_CLASSES
+from groundway.maps.sea import sea
 from groundway.maps.store import MapStore
 from groundway.maps.themes import area_kind
 
@@ -19,6 +20,8 @@ _STREET_KINDS = {
 }
 _KIND_OF_CLASS = np.array([_STREET_KINDS.get(name, "") for name in ROAD_CLASSES], object)
 _PIXELS_ACROSS = 4000
+_PLACE_RANKS = ("city", "town", "borough", "suburb", "village", "quarter", "neighbourhood", "hamlet")
+_MOST_DISTRICTS = 300
 
 
 def basemap(store: MapStore, box: Box, *, max_features: int = 15_000) -> list[dict[str, Any]]:
@@ -38,6 +41,7 @@ def basemap(store: MapStore, box: Box, *, max_features: int = 15_000) -> list[di
         *_areas(store, box, max_features // 3),
         *_features(store.buildings.geometries(buildings), ["building"] * len(buildings), [""] * len(buildings), box),
         *_features(store.streets.geometries(streets), kinds, store.streets.values(streets, "name"), box),
+        *_districts(store, box),
     ]
 
 
@@ -50,33 +54,21 @@ def _areas(store: MapStore, box: Box, limit: int) -> list[dict[str, Any]]:
     drawn = drawn[np.lexsort((-store.areas.area_m2[rows[drawn]], kinds[drawn] != "coast"))][:limit]
     rows, kinds = rows[drawn], kinds[drawn]
     shapes = store.areas.geometries(rows)
-    sea = [polygon for half in box.halves() for polygon in _sea(shapes[kinds == "coast"], half)]
+    water = [polygon for half in box.halves() for polygon in sea(store, half)]
     return [
-        *_features(np.array(sea, object), ["water"] * len(sea), [""] * len(sea), box),
+        *_features(np.array(water, object), ["water"] * len(water), [""] * len(water), box),
         *_features(shapes, kinds, store.areas.values(rows, "name"), box),
     ]
 
 
-def _sea(coast: Objects, box: Box) -> list[Any]:
-    """The parts of the box that have coastline only on their landward side. OSM draws land to the left."""
-    frame = shapely.box(box.west, box.south, box.east, box.north)
-    lines = shapely.get_parts(shapely.intersection(coast, frame))
-    lines = lines[shapely.length(lines) > 0]
-    if not len(lines):
-        return []
-    middle, ahead = (
-        shapely.get_coordinates(shapely.line_interpolate_point(lines, share, normalized=True))
-        for share in (0.5, 0.5001)
-    )
-    rightward = (ahead - middle)[:, ::-1] * [1, -1]
-    rightward *= 1e-7 / np.hypot(*rightward.T)[:, None]
-    faces = shapely.get_parts(shapely.polygonize([shapely.union_all([*lines, frame.exterior])]))
-    return [
-        face
-        for face in faces
-        if shapely.contains_xy(face, middle + rightward).any()
-        and not shapely.contains_xy(face, middle - rightward).any()
-    ]
+def _districts(store: MapStore, box: Box) -> list[dict[str, Any]]:
+    """Named places as points, the grandest first, since those are the labels to keep."""
+    rows = store.places.within(box)
+    rows = rows[box.contains(store.places.lat[rows], store.places.lon[rows])]
+    ranks = store.places.values(rows, "place")
+    rows = np.concatenate([rows[ranks == rank] for rank in _PLACE_RANKS])[:_MOST_DISTRICTS]
+    points = shapely.points(store.places.lon[rows], store.places.lat[rows])
+    return _features(points, ["district"] * len(rows), store.places.values(rows, "name"), box)
 
 
 def _features(shapes: Objects, kinds: Any, names: Any, box: Box) -> list[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Street names, placed along straight stretches where they overlap no other."""
+"""The names of districts, then of streets along straight stretches, each where it overlaps no other."""
 
 import math
 from collections import defaultdict
@@ -11,16 +11,32 @@ from groundway.core.geo.arrays import Floats
 from groundway.render.markup import escape
 from groundway.render.view import View
 
-_LETTER_PX = 6.0
+_LETTER_PX, _CAPITAL_PX = 6.0, 8.5
 _CLEARANCE_PX = 10
 _REPEAT_PX = 420
 _STRAIGHT_PX = 3
 _MOST_LABELS = 90
 
 
-def street_labels(named_lines: Iterable[tuple[str, Floats]], view: View) -> str:
-    """SVG text for named lines, given in pixels. The longest stretches are named first."""
+def map_labels(districts: Iterable[tuple[str, Floats]], streets: Iterable[tuple[str, Floats]], view: View) -> str:
+    """SVG text for named points and lines, given in pixels."""
     taken: list[shapely.Geometry] = []
+    return _district_labels(districts, taken) + _street_labels(streets, view, taken)
+
+
+def _district_labels(districts: Iterable[tuple[str, Floats]], taken: list[shapely.Geometry]) -> str:
+    labels: dict[str, str] = {}
+    for name, ((x, y),) in districts:
+        half = len(name) * _CAPITAL_PX / 2
+        text = shapely.LineString([(x - half, y), (x + half, y)])
+        if name not in labels and not (taken and shapely.distance(taken, text).min() < 4 * _CLEARANCE_PX):
+            taken.append(text)
+            labels[name] = f'<text class="district-name" x="{x:.0f}" y="{y:.0f}">{escape(name)}</text>'
+    return "".join(labels.values())
+
+
+def _street_labels(named_lines: Iterable[tuple[str, Floats]], view: View, taken: list[shapely.Geometry]) -> str:
+    """The longest stretches are named first."""
     centres: dict[str, list[tuple[float, float]]] = defaultdict(list)
     labels = []
     for name, stretch in sorted(_straight_stretches(named_lines, view), key=lambda pair: -pair[1].length):

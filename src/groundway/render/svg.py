@@ -8,7 +8,7 @@ import numpy as np
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
 from groundway.render.blocks import Feature
-from groundway.render.labels import street_labels
+from groundway.render.labels import map_labels
 from groundway.render.markup import asset, escape
 from groundway.render.view import View, features_box, parts
 
@@ -49,11 +49,13 @@ def fitted_view(features: Sequence[Feature], basemap: Sequence[Feature]) -> View
 def draw_basemap(basemap: Sequence[Feature], view: View) -> str:
     found = [(feature["properties"], *part) for feature in basemap for part in parts(feature.get("geometry"))]
     layers: dict[tuple[str, str], list[Floats]] = defaultdict(list)
-    named = []
+    named, districts = [], []
     for (properties, shape, _), pixels in zip(found, view.scattered([points for *_, points in found]), strict=True):
         layers[properties.get("kind"), shape].append(pixels)
         if properties.get("name") and shape == "line" and properties.get("kind") in _CASED_KINDS:
             named.append((str(properties["name"]), pixels))
+        if properties.get("kind") == "district":
+            districts.append((str(properties["name"]), pixels))
     paths = {key: _path(key[1], lines) for key, lines in layers.items()}
 
     def layer(kind: str, shape: str, extra: str = "") -> str:
@@ -63,7 +65,7 @@ def draw_basemap(basemap: Sequence[Feature], view: View) -> str:
     ground = [layer(kind, shape) for kind in _BASE_KINDS if kind not in _CASED_KINDS for shape in ("area", "line")]
     streets = [layer(kind, "line", extra) for extra in (" casing", "") for kind in _CASED_KINDS]
     street_px = min(max(_STREET_WIDTH_M / view.metres_per_pixel, 0.8), 12)
-    return f'<g style="--street:{street_px:.1f}px">{"".join(ground + streets)}</g>{street_labels(named, view)}'
+    return f'<g style="--street:{street_px:.1f}px">{"".join(ground + streets)}</g>{map_labels(districts, named, view)}'
 
 
 def draw_features(features: Sequence[Feature], view: View) -> str:
