@@ -11,7 +11,7 @@ from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.sphere import steps_m
 from groundway.tracks.track import Track
 
-_ARRAYS = ("lat", "lon", "time_s", "elevation_m", "odometer_m", "segment", "filled")
+_ARRAYS = ("lat", "lon", "time_s", "elevation_m", "odometer_m", "segment", "filled", "accuracy_m")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,7 @@ def make_log(
     odometer_m: ArrayLike = np.nan,
     segment: ArrayLike = 0,
     filled: ArrayLike = False,
+    accuracy_m: ArrayLike = np.nan,
     track_id: str | None = None,
     name: str | None = None,
     sport: str | None = None,
@@ -69,10 +70,16 @@ def make_log(
         odometer_m=column(odometer_m),
         segment=np.cumsum(breaks),
         filled=np.asarray(filled, bool) & known,
+        accuracy_m=_believed(np.where(known & ~np.asarray(filled, bool), accuracy_m, np.nan), known),
         track_id=track_id or None,
         name=name or None,
         sport=sport or None,
     )
+
+
+def _believed(accuracy_m: Floats, known: Bools) -> Floats:
+    """Some trackers never set their flag. One that rejects every fix says nothing about any."""
+    return np.full(len(known), np.nan) if np.isinf(accuracy_m[known]).all() else accuracy_m
 
 
 def is_fix(lat: Floats, lon: Floats) -> Bools:

@@ -89,10 +89,12 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
         found[2] = np.where(np.isnan(log.elevation_m[inner]), found[2], log.elevation_m[inner])
         places[:, inner], placed[inner] = found, True
         slots, points = _new_points(path, clock, whole_seconds)
-        follows.append(first + slots)
-        additions.append(points)
+        if insertion.add_points:
+            follows.append(first + slots)
+            additions.append(points)
         spans.append((first, last))
     moved = replace(log, lat=places[0], lon=places[1], elevation_m=places[2], filled=log.filled | placed)
+    moved = replace(moved, accuracy_m=np.where(placed, np.nan, log.accuracy_m))
     after, record, new = _with_points(moved, np.concatenate(follows), np.hstack(additions))
     odometer_m = corrected_odometer(log, after, np.flatnonzero(~new), spans)
     return Repair(log, replace(after, odometer_m=odometer_m), record, new, placed[record] & ~new)
@@ -152,5 +154,5 @@ def _with_points(log: Log, follows: Ints, points: Floats) -> tuple[Log, Ints, Bo
     arrays = log.arrays(record)
     for name, values in zip(("lat", "lon", "elevation_m", "time_s"), points, strict=True):
         arrays[name][new] = values
-    arrays["odometer_m"][new], arrays["filled"][new] = np.nan, True
+    arrays["odometer_m"][new], arrays["accuracy_m"][new], arrays["filled"][new] = np.nan, np.nan, True
     return replace(log, **arrays), record, new

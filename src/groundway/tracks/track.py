@@ -1,6 +1,8 @@
 """A track as arrays, whatever file it came from, and the points to be put into it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+import numpy as np
 
 from groundway.core.geo.arrays import Bools, Floats, Ints
 
@@ -19,6 +21,12 @@ class Track:
     track_id: str | None = None
     name: str | None = None
     sport: str | None = None  # the file's own word for the activity, as written
+    # The file's own rating of each fix: its likely error, and infinity where the file calls it invalid.
+    accuracy_m: Floats = field(default_factory=lambda: np.empty(0))
+
+    def __post_init__(self) -> None:
+        if not len(self.accuracy_m):
+            object.__setattr__(self, "accuracy_m", np.full(len(self), np.nan))
 
     def __len__(self) -> int:
         return len(self.lat)
@@ -37,3 +45,4 @@ class Insertion:
     lon: Floats
     time_s: Floats
     elevation_m: Floats
+    add_points: bool = True  # False to move the records in between onto this path, and add none

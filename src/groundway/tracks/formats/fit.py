@@ -51,6 +51,7 @@ class Fit(Document):
         columns, mark = Columns(records), fit.find_mark(part.messages)
         lat, lon, time_s = columns.values(fit.LAT), columns.values(fit.LON), columns.values(TIMESTAMP)
         elevation_m, odometer_m = columns.values(*fit.ALTITUDES), columns.values(fit.DISTANCE)
+        accuracy_m = columns.values(fit.ACCURACY)
         segment = _segments(part, indices, time_s)
         filled = np.array([mark is not None and fit.is_marked(record, mark) for record in records], bool)
         name = next((part.messages[index].text(fit.COURSE_NAME) for index in part.of_kind(fit.COURSE)), None)
@@ -63,6 +64,7 @@ class Fit(Document):
                 odometer_m=odometer_m[span],
                 segment=segment[span],
                 filled=filled[span],
+                accuracy_m=accuracy_m[span],
                 name=name,
                 sport=sport,
             )

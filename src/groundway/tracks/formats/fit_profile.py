@@ -28,6 +28,7 @@ _PER_DEGREE = 2**31 / 180
 LAT, LON = Field(0, SINT32, _PER_DEGREE), Field(1, SINT32, _PER_DEGREE)
 ALTITUDES = Field(78, UINT32, 5, -500), Field(2, UINT16, 5, -500)
 DISTANCE = Field(5, UINT32, 100)
+ACCURACY = Field(31, UINT8)
 SENSOR_FIELDS = {
     "heart_rate": (Field(3, UINT8),),
     "cadence": (Field(4, UINT8),),

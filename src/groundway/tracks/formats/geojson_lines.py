@@ -9,6 +9,7 @@ import numpy as np
 from groundway.tracks.document import Readings
 from groundway.tracks.log import make_log
 from groundway.tracks.options import ReadOptions
+from groundway.tracks.ratings import is_rating, rated_accuracy_m
 from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.numbers import is_true, numbers
@@ -58,6 +59,7 @@ class Line:
         self._times = read_times([as_cell(value) for value in self._time_values], options)
         north, east = (np.array(axis, float) for axis in ((lon, lat) if self._swapped else (lat, lon)))
         check_axes(north, east)
+        ratings = [(key, [*map(as_cell, values)]) for (_, key), values in self._arrays.items() if is_rating(key)]
         self.log = make_log(
             north,
             east,
@@ -65,6 +67,7 @@ class Line:
             elevation_m=np.array(height, float),
             segment=np.repeat(np.arange(len(parts)), self._sizes),
             filled=[is_true(as_cell(value)) for value in self._arrays.get((True, "filled"), ())] or False,
+            accuracy_m=rated_accuracy_m(ratings, len(north)),
             track_id=as_cell(properties.get("track_id", properties.get("id", feature.get("id")))),
             name=as_cell(properties.get("name")),
             sport=as_cell(properties.get("sport") or properties.get("activity") or properties.get("type")),

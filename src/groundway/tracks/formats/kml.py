@@ -13,6 +13,7 @@ from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.markup import Element, elements, read_xml, text_of
 from groundway.tracks.log import Log, make_log
 from groundway.tracks.options import ReadOptions
+from groundway.tracks.ratings import is_rating, rated_accuracy_m
 from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.positions import check_axes
@@ -36,6 +37,10 @@ class _Shape:
         self.parts += [len(self.vertices)] * len(vertices)
         self.times += [*times, *[""] * len(vertices)][: len(vertices)]
         self.vertices += vertices
+
+    def columns(self) -> dict[str, list[str]]:
+        rows = range(len(self.vertices))
+        return {name: [values.get(row, "") for row in rows] for name, values in self.arrays.items()}
 
 
 @dataclass
@@ -73,17 +78,12 @@ class Kml(Document):
             time_s=read_times(shape.times, self._options).seconds,
             elevation_m=height if np.nan_to_num(height).any() else np.nan,  # all zero means "on the ground"
             segment=shape.parts,
+            accuracy_m=rated_accuracy_m(shape.columns().items(), len(lat)),
             name=shape.name,
         )
 
     def readings(self) -> list[Readings]:
-        return [
-            {
-                name: numbers([values.get(row, "") for row in range(len(shape.vertices))])
-                for name, values in shape.arrays.items()
-            }
-            for shape in self._shapes
-        ]
+        return [{name: numbers(cells) for name, cells in shape.columns().items()} for shape in self._shapes]
 
     def waypoints(self) -> list[Waypoint]:
         places = [self._places(point) for point in self._points]
@@ -118,7 +118,7 @@ def _scan(data: bytes) -> _Shapes:
             time = text_of(placemark, "TimeStamp", "when") or text_of(placemark, "TimeSpan", "begin")
             point.add_part(_vertices(part)[:1], [time])
             for data in placemark.iter("{*}Data", "{*}SimpleData"):
-                if sensor_named(data.get("name", "")):
+                if sensor_named(data.get("name", "")) or is_rating(data.get("name", "")):
                     point.arrays[data.get("name")][0] = text_of(data, "value") or data.text or ""
         for found, shape in (
             (shapes.tracks, track),

@@ -13,6 +13,7 @@ from groundway.tracks.content import decoded
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import carried_forward, make_log
 from groundway.tracks.options import ReadOptions
+from groundway.tracks.ratings import METRES_PER_HDOP
 from groundway.tracks.tables.stamps import DAY_S, midnight_s
 
 _SENTENCE = re.compile(r"\$[A-Z]{2}(?:RMC|GGA|GLL|GNS|ZDA),[^$*\r\n]*(?:\*[0-9A-Fa-f]{2})?")
@@ -27,6 +28,7 @@ class _Moment:
     lon: float = math.nan
     elevation_m: float = math.nan
     speed_m_s: float = math.nan
+    hdop: float = math.nan
 
 
 class Nmea(Document):
@@ -48,7 +50,12 @@ class Nmea(Document):
         if moments and np.isnan(column["day_s"]).all():
             self.notes.append("The log has no dates, so its times count from 1970-01-01.")
         time_s = _dated(column["clock_s"], column["day_s"])
-        self.logs = [make_log(column["lat"], column["lon"], time_s=time_s, elevation_m=column["elevation_m"])]
+        accuracy_m = np.where(column["hdop"] > 0, column["hdop"] * METRES_PER_HDOP, np.nan)
+        self.logs = [
+            make_log(
+                column["lat"], column["lon"], time_s=time_s, elevation_m=column["elevation_m"], accuracy_m=accuracy_m
+            )
+        ]
         self._speed_m_s = column["speed_m_s"]
 
     def readings(self) -> list[Readings]:
@@ -69,7 +76,7 @@ def _absorb(sentence: Any, moments: list[_Moment]) -> None:
     elif _has_fix(sentence):
         moment.lat, moment.lon = sentence.latitude, sentence.longitude
         if kind in ("GGA", "GNS"):
-            moment.elevation_m = float(fields[8] or "nan")
+            moment.hdop, moment.elevation_m = (float(field or "nan") for field in fields[7:9])
         elif kind == "RMC":
             moment.speed_m_s, day = float(fields[6] or "nan") * _KNOT_M_S, fields[8]
             moment.day_s = midnight_s((day[:2], day[2:4], day[4:]), "dmy") if day else math.nan

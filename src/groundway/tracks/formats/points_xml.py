@@ -1,16 +1,19 @@
 """What GPX and TCX share: a run of point elements, split into tracks, with sensors somewhere inside each."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from groundway.core.geo.arrays import Ints
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.formats.markup import Edit, Snippet, elements, local_name, starts
 from groundway.tracks.log import make_log
 from groundway.tracks.options import ReadOptions
+from groundway.tracks.ratings import is_rating, rated_accuracy_m
 from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import degrees, number, numbers
@@ -52,6 +55,7 @@ class PointsXml(Document):
         elevation_m, odometer_m = numbers(texts[3]), numbers(texts[4])
         segment, filled = np.searchsorted(scan.breaks, np.arange(count), "right"), np.zeros(count, bool)
         filled[scan.filled] = True
+        accuracy_m = self._accuracy_m(count)
         self._spans: list[slice] = []
         for end in [*scan.tracks, TrackEnd(count)]:
             span = slice(self._spans[-1].stop if self._spans else 0, end.points_so_far)
@@ -64,11 +68,24 @@ class PointsXml(Document):
                     odometer_m=odometer_m[span],
                     segment=segment[span],
                     filled=filled[span],
+                    accuracy_m=accuracy_m[span],
                     name=end.name,
                     sport=end.sport,
                 )
                 self.logs.append(log)
                 self._spans.append(span)
+
+    def _accuracy_m(self, count: int) -> Floats:
+        ratings: dict[str, list[str]] = defaultdict(lambda: [""] * count)
+        if re.search(rb"(?i)(?:hdop|fix|acc|accuracy\w*|valid)>", self._data):
+            for index, (_, point) in enumerate(elements(self._data, self._tag)):
+                for child in point.iterdescendants():
+                    if is_rating(name := local_name(child.tag)):
+                        ratings[name][index] = child.text or ""
+                point.clear()
+        if "hdop" in ratings and b'creator="OsmAnd' in self._data[:1000]:  # which writes metres there
+            ratings["accuracy"] = ratings.pop("hdop")
+        return rated_accuracy_m(ratings.items(), count)
 
     def readings(self) -> list[Readings]:
         whole: Readings = {}

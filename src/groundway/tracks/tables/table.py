@@ -14,6 +14,7 @@ from groundway.tracks.content import printable
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import Log, is_fix, make_log
 from groundway.tracks.options import TIME_UNITS, ReadOptions
+from groundway.tracks.ratings import rated_accuracy_m
 from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import chosen_columns, columns_for, words
@@ -162,6 +163,7 @@ class Table(Document):
     def _read_logs(self) -> None:
         time_s, odometer = self._times.seconds, self._numbers(self._roles["odometer"])
         elevation_m = self._numbers(self._roles["elevation"]) * self._elevation_unit_m()
+        accuracy_m = rated_accuracy_m(((self.header[at], self.cells[at]) for at in self._free()), len(time_s))
         records = np.flatnonzero(np.isfinite(self._lat) | np.isfinite(time_s))
         tangled = False
         for track_id, listed in split_tracks(self.cells, self.id_columns, records):
@@ -176,6 +178,7 @@ class Table(Document):
                 odometer_m=_in_metres(odometer[rows], lat, lon),
                 segment=self._cells_of(self._roles["segment"], rows) or 0,
                 filled=[is_true(cell) for cell in self._cells_of(self.filled_column, rows)] or False,
+                accuracy_m=accuracy_m[rows],
                 track_id=printable(track_id),
                 name=self._only_value(self._roles["name"], rows),
                 sport=self._only_value(self._roles["sport"], rows),
