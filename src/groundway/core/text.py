@@ -8,8 +8,8 @@ from groundway.core.errors import InputError, LimitError
 from groundway.core.files import PathLike, readable_file
 
 MAX_TEXT_BYTES = 100_000_000
-# What editors and spreadsheets save, the likeliest first. A few accented names are too little to choose by.
-_ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
+# What editors and spreadsheets save, ranked by likelihood. A few accented names are too little to choose by.
+_RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
 _GARBLED = 2  # on charset-normalizer's scale; UTF-16 read byte by byte scores 4
 
 
@@ -17,11 +17,11 @@ def decoded(content: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text, less any byte-order mark, and the encoding that it was in."""
     from charset_normalizer import from_bytes
 
-    allowed = [encoding] if encoding else _ENCODINGS
+    allowed = [encoding] if encoding else list(_RANKS)
     matches = from_bytes(content, cp_isolation=allowed, threshold=10, preemptive_behaviour=False)
     if not matches:
         raise InputError("It is not text in a known encoding. Save it as UTF-8.")
-    match = min(matches, key=lambda each: (each.chaos > _GARBLED, encoding or _ENCODINGS.index(each.encoding)))
+    match = min(matches, key=lambda each: (each.chaos > _GARBLED, _RANKS.get(each.encoding, 0), each))
     return str(match), match.encoding
 
 
