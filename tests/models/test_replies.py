@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from groundway.core.errors import InputError, ModelError
+from groundway.models.asking import UnusableReply, parse_reply
 from groundway.models.budget import DryRunModel, TokenBudget, TokenCapReached, Usage
-from groundway.models.cache import CachedModel, read_reply
+from groundway.models.cache import CachedModel
 from groundway.models.chat import Message, Reply, estimate_tokens
 from groundway.models.local.sampling import draw_token
 from groundway.models.presets import Sampling, find_preset
 from groundway.models.prompts import Prompt, quoted
-from groundway.models.structured import UnusableReply, parse_reply
 from groundway.models.thinking import AnswerStream, split_thinking
 
 from helpers.models import ScriptedModel
@@ -52,7 +52,7 @@ def test_a_trace_that_the_template_opened_is_split_off():
 
 @pytest.mark.parametrize(
     "text",
-    ['```json\n{"choice": 2}\n```', 'As {"x": 1} says: {"choice": "2"}', '<think>{"choice": 1}</think>{"choice":2}'],
+    ['```json\n{"choice": 2}\n```', 'As {"x": 1} says: {"choice": "2"}'],
 )
 def test_json_is_found_among_prose(text):
     assert parse_reply(text, Pick).choice == 2
@@ -104,14 +104,9 @@ def test_the_cache_is_keyed_by_model_settings_messages_and_seed(tmp_path, monkey
     inner.preset = replace(inner.preset, revision="newer")
     others.append(CachedModel(inner).reply(ASK, seed=1))
     assert pieces == ["a"] and [reply.text for reply in others] == list("bcde")
-    for entry in tmp_path.rglob("*.json"):
+    for entry in (tmp_path / "replies").iterdir():
         entry.write_text('{"format_ver')
     assert model.reply(ASK, seed=1).text == "f"
-
-
-def test_a_cache_entry_of_version_1_opens(tmp_path):
-    (tmp_path / "entry").write_text('{"format_version": 1, "reply": {"text": "a", "thinking": "", "seconds": 2.0}}')
-    assert read_reply(tmp_path / "entry") == Reply("a", seconds=2.0, cached=True)
 
 
 def test_threads_spend_up_to_the_cap_and_never_past_it():

@@ -1,18 +1,36 @@
-"""Asking a model for JSON, and keeping count of the replies that can't be used."""
+"""Asking a model for JSON: the schema that it is held to, and the reply read back."""
 
+import json
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from groundway.models.chat import ChatModel, Message, Schema
+from pydantic import BaseModel, ValidationError
+
+from groundway.core.errors import ModelError
+from groundway.core.json_files import first_problem
+from groundway.models.chat import ChatModel, Message, Reply, Schema
 from groundway.models.prompts import load_prompt
-from groundway.models.structured import Shape, UnusableReply, parse_reply
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+class UnusableReply(ModelError):
+    """The model replied, but not with what was asked for."""
+
+
+def ask_json(
+    model: ChatModel, messages: Sequence[Message], shape: type[Shape], schema: Schema, room_tokens: int
+) -> Shape:
+    """The reply as `shape`, or UnusableReply. `room_tokens` is enough for any honest answer."""
+    return parse_reply(Asker(model).reply(messages, schema, room_tokens).text, shape)
 
 
 @dataclass
 class Asker:
-    """Serves one journey. A model that can't be reached raises; a bad reply is only counted."""
+    """Asks many times for one result. A model that can't be reached raises; a bad reply is only counted."""
 
     model: ChatModel
     seed: int = 0
@@ -26,16 +44,15 @@ class Asker:
         self.prompt_hashes[name] = template.sha256
         return template.render(**values)
 
-    def ask(self, messages: Sequence[Message], shape: type[Shape], schema: Schema, room_tokens: int) -> Shape | None:
-        """`room_tokens` is enough for any honest answer. A model that thinks keeps its own limit and temperature."""
+    def reply(self, messages: Sequence[Message], schema: Schema, room_tokens: int) -> Reply:
+        """A model that thinks keeps its own limit and temperature."""
         thinks = self.model.preset.thinking
-        reply = self.model.reply(
-            messages,
-            seed=self.seed,
-            max_tokens=self.max_tokens or (None if thinks else room_tokens),
-            temperature=None if thinks else 0.0,
-            schema=schema,
-        )
+        limit = self.max_tokens or (None if thinks else room_tokens)
+        temperature = None if thinks else 0.0
+        return self.model.reply(messages, seed=self.seed, max_tokens=limit, temperature=temperature, schema=schema)
+
+    def ask(self, messages: Sequence[Message], shape: type[Shape], schema: Schema, room_tokens: int) -> Shape | None:
+        reply = self.reply(messages, schema, room_tokens)
         self.last_text = reply.text
         try:
             return parse_reply(reply.text, shape)
@@ -53,3 +70,54 @@ def object_schema(**properties: Schema) -> Schema:
 
 def list_schema(items: Schema, most: int, fewest: int = 1) -> Schema:
     return {"type": "array", "items": items, "minItems": fewest, "maxItems": most}
+
+
+def parse_reply(text: str, shape: type[Shape]) -> Shape:
+    """The first JSON object in `text` that fits `shape`. Prose and code fences around it are passed over."""
+    problems = []
+    for value in _json_objects(text):
+        try:
+            return shape.model_validate(value)
+        except ValidationError as error:
+            problems.append(first_problem(error))
+    raise UnusableReply(f"The model's reply can't be used: {problems[0] if problems else 'it holds no whole JSON'}.")
+
+
+def _json_objects(text: str) -> Iterator[Any]:
+    decoder, end = json.JSONDecoder(strict=False), 0
+    for opening in re.finditer(r'\{\s*["}]', text):
+        if opening.start() >= end:
+            try:
+                value, end = decoder.raw_decode(text, opening.start())
+            except json.JSONDecodeError as error:
+                end = error.pos  # An object inside a cut-off one is not the reply.
+            except (RecursionError, ValueError):
+                return
+            else:
+                yield value
+
+
+def closed_schema(schema: Schema) -> Schema:
+    """The schema with no room for properties of the model's own invention."""
+    closed = _with_parts(schema, closed_schema)
+    return {"additionalProperties": False} | closed if "properties" in closed else closed
+
+
+def strict_schema(schema: Schema) -> Schema:
+    """The schema as hosted services demand it: every property required, no others allowed, and no defaults."""
+    strict = _with_parts(schema, strict_schema)
+    strict.pop("default", None)
+    if "properties" in strict:
+        strict |= {"required": list(strict["properties"]), "additionalProperties": False}
+    return strict
+
+
+def _with_parts(schema: Schema, change: Callable[[Schema], Schema]) -> Schema:
+    changed = dict(schema)
+    for key in schema.keys() & {"properties", "$defs"}:
+        changed[key] = {name: change(part) for name, part in schema[key].items()}
+    for key in schema.keys() & {"anyOf", "oneOf", "prefixItems"}:
+        changed[key] = [change(part) for part in schema[key]]
+    if isinstance(schema.get("items"), dict):
+        changed["items"] = change(schema["items"])
+    return changed

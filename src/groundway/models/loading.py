@@ -23,7 +23,7 @@ def load_model(
     preset = find_preset(spec, thinking=thinking)
     on_server = preset.back_end in ("openai", "ollama")
     if base_url and not on_server:
-        raise InputError(f"{spec} runs in this process, so --base-url can't apply. For a server, use openai:NAME.")
+        raise InputError(f"{spec} runs in this process, so `base_url` can't apply. For a server, use openai:NAME.")
     model = _back_end(replace(preset, base_url=base_url or preset.base_url, revision=revision or preset.revision))
     if cache:
         from groundway.models.cache import CachedModel

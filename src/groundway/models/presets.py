@@ -12,7 +12,6 @@ from typing import Any, Literal
 from platformdirs import user_config_path
 
 from groundway.core.errors import InputError
-from groundway.core.files import readable_file
 
 BACK_ENDS = ("hf", "gguf", "ollama", "openai")
 
@@ -81,22 +80,25 @@ def preset_names(*, group: str | None = None) -> list[str]:
     return [name for name, entry in _tables()["models"].items() if group in (None, entry.get("group"))]
 
 
-def user_presets_path() -> Path:
-    return Path(os.environ.get("GROUNDWAY_PRESETS") or user_config_path("groundway") / "presets.toml").expanduser()
-
-
-_MODE_SUFFIX = {True: "_thinking", False: "_no-think"}
+_MODE_SUFFIX = {False: "_no-think", True: "_thinking"}
 _Table = dict[str, Any]
 
 
 def _tables() -> dict[str, dict[str, _Table]]:
     tables = tomllib.loads((files("groundway.models") / "presets.toml").read_text(encoding="utf-8"))
-    path = user_presets_path()
+    tables["models"] = dict(pair for name, entry in tables["models"].items() for pair in _modes(name, entry))
+    path = Path(os.environ.get("GROUNDWAY_PRESETS") or user_config_path("groundway") / "presets.toml").expanduser()
     if os.environ.get("GROUNDWAY_PRESETS") or path.exists():
         from groundway.models.user_presets import read_user_presets
 
-        tables["models"] |= read_user_presets(readable_file(path, "presets file"), set(tables["families"]))
+        tables["models"] |= read_user_presets(path, set(tables["families"]))
     return tables
+
+
+def _modes(name: str, entry: _Table) -> list[tuple[str, _Table]]:
+    if not entry.get("both_modes"):
+        return [(name, entry)]
+    return [(name + suffix, entry | {"thinking": thinking}) for thinking, suffix in _MODE_SUFFIX.items()]
 
 
 def _entry(spec: str, models: dict[str, _Table]) -> _Table:

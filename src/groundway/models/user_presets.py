@@ -1,22 +1,21 @@
 """The user's own presets file, checked so that a slip of the pen is an error and not a silent default."""
 
-import codecs
 import tomllib
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from groundway.core.errors import InputError
-from groundway.models.presets import BACK_ENDS
-from groundway.models.structured import first_problem
+from groundway.core.json_files import validated
+from groundway.core.text import read_text
 
 
 class _Entry(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    spec: str = Field(pattern=f"^({'|'.join(BACK_ENDS)}):.")
+    spec: str = Field(pattern="^(hf|gguf|ollama|openai):.")
     family: str | None = None
     thinking: bool | None = None
     temperature: float | None = Field(None, ge=0, le=2)
@@ -40,13 +39,9 @@ class _File(BaseModel):
 
 
 def read_user_presets(path: Path, families: set[str]) -> dict[str, dict[str, Any]]:
-    raw = path.read_bytes()
-    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        entries = _File.model_validate(tomllib.loads("\n".join(raw.decode(encoding).splitlines()))).models
-    except ValidationError as error:
-        raise InputError(f"The presets file {path} can't be used: {first_problem(error)}. Correct it.") from None
-    except ValueError as error:
+        entries = validated(tomllib.loads(read_text(path, "presets file")), _File, f"The presets file {path}").models
+    except tomllib.TOMLDecodeError as error:
         raise InputError(f"The presets file {path} is not TOML: {error}. Correct it.") from error
     for name, entry in entries.items():
         if entry.family not in (None, *families):

@@ -1,6 +1,5 @@
 """Decoding for models in this process. A back end supplies tokens and logits; seeds, schemas and reuse are shared."""
 
-import hashlib
 import threading
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 from jinja2 import TemplateError
 
+from groundway.core.cache import digest
 from groundway.core.errors import ModelError
 from groundway.core.geo.arrays import Floats
 from groundway.models.backend import Backend, Completion, Request, chat_turns, template_values
@@ -147,7 +147,7 @@ def _loaded(back_end: type[InProcessModel], preset: Preset) -> InProcessModel:
 def file_revision(paths: Iterable[Path]) -> str:
     """Stands for the commit of weights that are local files: it changes when they do."""
     stamps = sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file())
-    return "files-" + hashlib.sha256(repr(stamps).encode()).hexdigest()[:12]
+    return "files-" + digest(stamps)[:12]
 
 
 def first_line(error: BaseException) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 from groundway.core.errors import ModelError
 from groundway.core.extras import require
 from groundway.core.geo.arrays import Floats
+from groundway.models.asking import closed_schema
 from groundway.models.chat import Schema
 from groundway.models.presets import Sampling
-from groundway.models.structured import closed_schema
 
 # One line, spaced as models are used to; free whitespace lets a weak model pad for ever.
 _JSON_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}

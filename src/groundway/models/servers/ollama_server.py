@@ -18,7 +18,7 @@ class OllamaModel(Backend):
     def __init__(self, preset: Preset) -> None:
         url = (preset.base_url or _host_from_environment()).rstrip("/").removesuffix("/v1")
         variable = preset.key_variable or "OLLAMA_API_KEY"
-        remedy = "Start it with `ollama serve`, or give --base-url."
+        remedy = "Start it with `ollama serve`, or give `base_url`."
         self._server = Server(url, os.environ.get(variable, "").strip(), variable, remedy)
         # Ollama has its own templates, in which SmolLM3's marker would be left as text.
         suffix = preset.system_suffix.replace("/system_override", "")

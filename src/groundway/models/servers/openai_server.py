@@ -7,11 +7,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from groundway.core.errors import ModelError
+from groundway.models.asking import strict_schema
 from groundway.models.backend import Backend, Completion, Request, sampling_options, template_values
 from groundway.models.chat import OnText, PromptTooLong
 from groundway.models.presets import Preset
 from groundway.models.servers.transport import Refused, Server
-from groundway.models.structured import strict_schema
 
 _KIND_BY_HOST = {"api.openai.com": "openai", "openrouter.ai": "openrouter", "api.anthropic.com": "anthropic"}
 _KEY_VARIABLES = {
@@ -38,7 +38,7 @@ class OpenAIModel(Backend):
         variable = next((name for name in variables if os.environ.get(name)), variables[0])
         self._server = Server(url, os.environ.get(variable, "").strip(), variable)
         if (hosted or preset.key_variable) and not self._server.key:
-            raise ModelError(f"{preset.name} needs a key for {url}. Set {variable}, or give another --base-url.")
+            raise ModelError(f"{preset.name} needs a key for {url}. Set {variable}, or give another `base_url`.")
         self._unknown_fields: frozenset[str] = frozenset()
         super().__init__(replace(preset, base_url=url))
 

@@ -38,7 +38,7 @@ class Server:
     url: str
     key: str = field(default="", repr=False)
     key_variable: str = ""
-    remedy: str = "Check that it is running, and --base-url."
+    remedy: str = "Check that it is running, and `base_url`."
 
     def __post_init__(self) -> None:
         try:
@@ -122,7 +122,7 @@ class Server:
         return event
 
     def not_a_chat_reply(self) -> ModelError:
-        return ModelError(f"The server at {self.url} sent something that is not a chat reply. Check --base-url.")
+        return ModelError(f"The server at {self.url} sent something that is not a chat reply. Check `base_url`.")
 
     def _refusal(self, status: int, body: str) -> ModelError:
         body = self._without_key(body)
@@ -132,7 +132,7 @@ class Server:
         if status in (401, 403):
             # The server's own words may quote part of the key.
             return Refused(f"{self.url} refused the key (HTTP {status}). Check {self.key_variable}.", status)
-        remedy = {402: "Add credit to the account.", 404: "Check the model's name and --base-url."}.get(
+        remedy = {402: "Add credit to the account.", 404: "Check the model's name and `base_url`."}.get(
             status, "Try again later." if status in (200, 429) or status >= 500 else "Check the model's settings."
         )
         return Refused(f"The model server at {self.url} answered HTTP {status}: {said}. {remedy}", status, body)
