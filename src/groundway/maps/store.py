@@ -158,6 +158,8 @@ class MapStore:
         self.buildings = Features(arrays, "buildings", tag_sets)
         self.areas = Features(arrays, "areas", tag_sets)  # see themes.area_kind
         self.places = Features(arrays, "places", tag_sets)  # named places and administrative boundaries
+        self.barriers = Features(arrays, "barriers", tag_sets)  # walls, fences and cliffs, and gates
+        self.addresses = Features(arrays, "addresses", tag_sets)  # those that are in no other table
         self.cut_nodes: Ints = arrays["cut_nodes"]  # sorted ids of the nodes where a street leaves the extract
         self.turn_rules = TurnRules(**{name: arrays[f"turns.{name}"] for name in TurnRules.__annotations__})
 

@@ -1,13 +1,14 @@
 """Which OSM objects go into which layer of the store, and which of their tags are kept."""
 
+import re
 import zlib
 from functools import cache
 
 from groundway.core.text import plain_name
 from groundway.maps.access import Tags
 
-FEATURE_LAYERS = ("pois", "buildings", "areas", "places")
-NAME_KEYS = ("name", "name:en", "alt_name", "official_name", "short_name", "int_name", "loc_name")
+FEATURE_LAYERS = ("pois", "buildings", "areas", "places", "barriers", "addresses")
+_NAME_KEY = re.compile(r"name(:[a-z]{2})?|(alt|official|short|int|loc)_name")
 
 POI_KEYS = ("amenity", "shop", "leisure", "tourism", "historic", "healthcare", "office", "craft", "public_transport")
 _POI_VALUES = {
@@ -35,11 +36,14 @@ _AREA_KINDS = {
     "beach": {"natural": {"beach"}},
     "green": _GREEN,
 }
-NODE_KEYS = (*POI_KEYS, *_POI_VALUES, "place", "barrier")
+# What nobody steps across, and the openings in it.
+_WALLS = {"barrier": {"wall", "fence", "hedge", "city_wall", "retaining_wall"}, "natural": {"cliff"}}
+_GATES = {"barrier": {"gate", "entrance", "kissing_gate", "wicket_gate", "sliding_gate", "turnstile", "stile"}}
+NODE_KEYS = (*POI_KEYS, *_POI_VALUES, "place", "barrier", "addr:housenumber")
 
-# A key is kept with all its suffixes (`sidewalk:left`), except for the many translations of a name.
+# A key is kept with all its suffixes (`sidewalk:left`), except for names.
 _KEPT = {
-    *POI_KEYS, *_POI_VALUES, *NAME_KEYS,
+    *POI_KEYS, *_POI_VALUES,
     *("access", "foot", "bicycle", "vehicle", "motor_vehicle", "motorcar", "bus", "psv", "wheelchair", "oneway"),
     *("junction", "service", "area", "route", "ref", "sidewalk", "footway", "cycleway", "busway", "crossing"),
     *("bridge", "tunnel", "covered", "layer", "level", "indoor", "lit", "surface", "smoothness", "incline", "ramp"),
@@ -47,7 +51,7 @@ _KEPT = {
     *("landuse", "waterway", "water", "intermittent", "place", "boundary", "admin_level", "population", "barrier"),
     *("cuisine", "wikidata", "ISO3166-1", "is_in", "cyclestreet", "entrance"),
     *("station", "train", "subway", "tram", "light_rail", "trolleybus", "ferry", "religion", "sport", "atm"),
-    *("information", "disused", "abandoned"),
+    *("information", "disused", "abandoned", "diet", "locked"),
 }  # fmt: skip
 _KEPT_ALONE = {
     *("building", "building:part", "brand", "opening_hours"),
@@ -60,11 +64,17 @@ _KIND_OF_TAG = {
     (key, value): kind for kind, wanted in _AREA_KINDS.items() for key, values in wanted.items() for value in values
 }
 _POI_TAGS = {(key, value) for key, values in _POI_VALUES.items() for value in values}
+_BARRIER_TAGS = {(key, value) for table in (_WALLS, _GATES) for key, values in table.items() for value in values}
 
 
 @cache
 def is_kept(key: str) -> bool:
-    return key in _KEPT or (key.partition(":")[0] in _KEPT and "name:" not in key) or key in _KEPT_ALONE
+    return (key.partition(":")[0] in _KEPT and "name:" not in key) or key in _KEPT_ALONE or _is_name(key)
+
+
+@cache
+def _is_name(key: str) -> bool:
+    return bool(_NAME_KEY.fullmatch(key))
 
 
 def place_tags(tags: Tags) -> list[tuple[str, str]]:
@@ -92,7 +102,7 @@ def is_closed(tags: Tags) -> bool:
 def wanted_values() -> dict[str, set[str]]:
     """The keys that put an object in a layer only with certain values, and those values."""
     wanted: dict[str, set[str]] = {}
-    for key, value in sorted([*_POI_TAGS, *_KIND_OF_TAG]):
+    for key, value in sorted([*_POI_TAGS, *_KIND_OF_TAG, *_BARRIER_TAGS]):
         wanted.setdefault(key, set()).add(value)
     return wanted
 
@@ -104,11 +114,15 @@ def area_kind(tags: Tags) -> str | None:
 
 
 def layers_of(tags: Tags) -> list[str]:
+    is_poi = not (tags.keys().isdisjoint(POI_KEYS) and _POI_TAGS.isdisjoint(tags.items()))
+    is_building = tags.get("building", "no") != "no"
     belongs = (
-        not (tags.keys().isdisjoint(POI_KEYS) and _POI_TAGS.isdisjoint(tags.items())),
-        tags.get("building", "no") != "no",
+        is_poi,
+        is_building,
         not _KIND_OF_TAG.keys().isdisjoint(tags.items()),
         "name" in tags and ("place" in tags or tags.get("boundary") == "administrative"),
+        not _BARRIER_TAGS.isdisjoint(tags.items()),
+        "addr:housenumber" in tags and not (is_poi or is_building),  # those are found by their addresses too
     )
     return [layer for layer, holds in zip(FEATURE_LAYERS, belongs, strict=True) if holds]
 
@@ -118,8 +132,21 @@ def is_line(tags: Tags) -> bool:
     return tags.get("area") == "no" or tags.get("natural") in ("coastline", "tree_row") or area_kind(tags) == "river"
 
 
+def names(tags: Tags) -> list[str]:
+    """Its name, then those in other languages and its alternative ones."""
+    others = [name.strip() for key, value in tags.items() if _is_name(key) for name in value.split(";")]
+    return list(dict.fromkeys(filter(None, [tags.get("name"), *others])))
+
+
+def street_of(tags: Tags) -> str | None:
+    return tags.get("addr:street") or tags.get("addr:place")
+
+
 def plain_names(tags: Tags) -> set[str]:
-    return {plain_name(name) for key in NAME_KEYS if key in tags for name in tags[key].split(";")} - {""}
+    """All that it is found by: its names, its brand, and its address as "street number"."""
+    street, numbers = street_of(tags), tags.get("addr:housenumber")
+    addresses = [f"{street} {number}" for number in re.split("[;,]", numbers)] if street and numbers else []
+    return {plain_name(name) for name in (*names(tags), tags.get("brand"), *addresses) if name} - {""}
 
 
 def name_code(plain: str) -> int:
