@@ -37,6 +37,7 @@ class Kind:
     includes: tuple[str, ...] = ()
     words: str = ""
     weak: str = ""
+    wished: str = ""
     loose: tuple[str, ...] = ()
     plenty: int = 5
     importance: int = 1
