@@ -8,6 +8,7 @@ from groundway.core.errors import OutsideMapError
 from groundway.core.geo.lines import distances_along
 from groundway.graph.network import Network
 from groundway.graph.search import Search, shortest_path, terminals
+from groundway.graph.snapping import join_point
 from groundway.maps.access import PROFILES, access_bits, forward_bit
 from groundway.maps.sources import open_map
 
@@ -44,7 +45,7 @@ def test_who_may_go_which_way(tags, forward, backward):
 def length_between(sketch, tmp_path, start, end, profile="driving"):
     store = open_map(sketch.save(tmp_path / "map.osm")).store
     network = Network.around(store, store.info.bounds, profile)
-    path = shortest_path(network, *(network.snap(sketch.point(*xy), 50) for xy in (start, end)))
+    path = shortest_path(network, *(join_point(network, sketch.point(*xy)) for xy in (start, end)))
     return path and round(path.length_m)
 
 
@@ -95,12 +96,11 @@ def test_snapping_says_why_it_failed_and_can_pass_over_an_island(tmp_path):
     sketch.way((45, 30), (55, 30), highway="footway")
     store = open_map(sketch.save(tmp_path / "map.osm")).store
     network = Network.around(store, store.info.bounds, "walking")
-    assert round(network.snap(sketch.point(50, 25), 100).distance_m) == 5
-    assert round(network.snap(sketch.point(50, 25), 100, min_piece_m=100).distance_m) == 25
+    assert round(join_point(network, sketch.point(50, 25)).distance_m) == 25
     with pytest.raises(OutsideMapError, match="no way for walking within 10 m"):
-        network.snap(sketch.point(150, 150), 10)
+        join_point(network, sketch.point(150, 150), max_m=10)
     with pytest.raises(OutsideMapError, match="outside the map"):
-        network.snap(sketch.point(9000, 0), 100)
+        join_point(network, sketch.point(9000, 0))
 
 
 @pytest.fixture(scope="module")

@@ -49,7 +49,7 @@ def test_an_overpass_reply_gives_the_same_map_as_the_extract_and_is_fetched_once
     ],
 )
 def test_a_failed_query_is_an_error_and_is_never_cached(http_server, status, body, cause):
-    with pytest.raises(ServiceError, match=f"{cause}.*--map"):
+    with pytest.raises(ServiceError, match=f"{cause}.*`street_map`"):
         open_map(overpass_url=http_server(lambda request: (status, body))).covering(CENTRE)
     assert not cached_maps()
 
@@ -60,7 +60,7 @@ def test_open_sea_is_an_empty_map(http_server):
 
 
 def test_overpass_is_not_asked_offline_or_for_a_huge_area():
-    with pytest.raises(ServiceError, match=r"offline.*--map"):
+    with pytest.raises(ServiceError, match=r"offline.*`street_map`"):
         open_map().covering(CENTRE)
     with pytest.raises(LimitError, match="km²"):
         open_map().covering(Box.around(60, 25, 50_000))

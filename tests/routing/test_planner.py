@@ -65,7 +65,7 @@ def test_report_26_quiet_streets_are_taken_as_far_as_the_budget_allows(tmp_path)
 
 def test_report_26_an_exclusion_is_hard_and_names_the_detour_that_it_needs(tmp_path):
     sketch = two_ways({"highway": "primary"}, offset_m=250)
-    with pytest.raises(NoRouteError, match=r"without main roads .* --max-detour 1\.46"):
+    with pytest.raises(NoRouteError, match=r"without main roads .* `max_detour` 1\.46"):
         across(sketch, tmp_path, "no main roads")
     assert gain(across(sketch, tmp_path, "no main roads", max_detour=1.46), "main_roads").route == 0
 
@@ -242,7 +242,7 @@ def test_named_places_are_passed_or_dropped_with_the_reason(tmp_path):
     wish = "past Musee Lumiere, by Far Hall and via Atlantis"
     found = route(opened(sketch, tmp_path), sketch.point(0, 100), sketch.point(1000, 100), prefer=wish)
     assert {(300, 100), (300, 200)} <= set(corners(sketch, found))
-    assert re.match(r"Going by 'Far Hall' takes .* dropped. Allow it with --max-detour 2", found.notes[0])
+    assert re.match(r"Going by 'Far Hall' takes .* dropped. Allow it with `max_detour` 2", found.notes[0])
     assert found.notes[1] == "The map has no place or street named 'Atlantis', so it was dropped."
     assert found.length_m <= 1.3 * found.shortest_length_m
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from groundway.cli.common import AsJson, Offline, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, new_app, show, show_json, warn
 
 if TYPE_CHECKING:
-    from groundway.maps.store import MapInfo
+    from groundway.api.maps import MapInfo
 
 
 class _InfoByDefault(TyperGroup):
@@ -30,11 +30,9 @@ def map_() -> None:
 
 
 @app.command()
-def info(
-    file: Annotated[Path, typer.Argument(help="An OSM extract.")], as_json: AsJson = False, offline: Offline = False
-) -> None:
+def info(file: Annotated[Path, typer.Argument(help="An OSM extract.")], as_json: AsJson = False) -> None:
     """Compile a map if need be, and show what it covers."""
-    from groundway.maps.sources import open_store
+    from groundway.api.maps import open_store
 
     facts = open_store(file, progress=warn).info
     if as_json:
@@ -47,22 +45,18 @@ def info(
 def download(
     name: Annotated[str, typer.Argument(help="A country or region, such as monaco or us/oregon.")],
     output: Annotated[Path, typer.Option("-o", "--output", help="A file, or a folder to put it in.")] = Path(),
-    offline: Offline = False,
 ) -> None:
     """Download a region's extract from Geofabrik."""
-    from groundway.maps.services.geofabrik import download_region, find_region
+    from groundway.api.maps import download_map
 
-    region = find_region(name)
-    target = output / f"{Path(region.id).name}.osm.pbf" if output.is_dir() or not output.suffix else output
-    download_region(region, target, warn)
-    show(str(target))
+    show(str(download_map(name, output, progress=warn)))
 
 
 @app.command(name="list")
-def list_(offline: Offline = False) -> None:
+def list_() -> None:
     """List the compiled maps in the cache."""
+    from groundway.api.maps import cached_maps
     from groundway.core.files import cache_folder
-    from groundway.maps.cache import cached_maps
 
     stores = cached_maps()
     for store in stores:
@@ -72,9 +66,9 @@ def list_(offline: Offline = False) -> None:
 
 
 @app.command()
-def clear(offline: Offline = False) -> None:
+def clear() -> None:
     """Delete the compiled maps and Overpass fetches. Extracts are left alone."""
-    from groundway.maps.cache import clear_maps
+    from groundway.api.maps import clear_maps
 
     show(f"Freed {clear_maps() / 1e6:,.1f} MB.")
 

@@ -11,14 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.core.errors import OutsideMapError
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects, offsets_of, ranges
 from groundway.core.geo.frame import Box, Frame
+from groundway.core.geo.graphs import pieces
 from groundway.core.geo.lines import distances_along, nearest_on_segments
-from groundway.core.geo.sphere import LatLon, wrap_deg
-from groundway.maps.access import Profile, Tags, forward_bit
+from groundway.core.geo.sphere import wrap_deg
+from groundway.maps.access import Profile, Tags, Trait, forward_bit
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import MapStore
+
+ISLAND_M = 400  # a connected piece with less path than this is a mapping leftover, or a yard
 
 
 class Snap(NamedTuple):
@@ -29,6 +31,8 @@ class Snap(NamedTuple):
     distance_m: float
     xy: Floats
     heading_deg: float  # of the edge there, along its way
+    passed: str | None = None  # why a nearer way was passed over: see `snapping.join`
+    extra_m: float = 0.0  # how much nearer that was
 
 
 @dataclass(frozen=True)
@@ -98,9 +102,10 @@ class Network:
 
     def lines(self, edges: Ints | None = None) -> Objects:
         """These edges (default: all) as Shapely lines on the plane."""
-        return np.asarray(
-            self.frame.project(self.store.streets.geometries(self.rows[slice(None) if edges is None else edges]))
-        )
+        import shapely
+
+        xy, offsets = self.vertices(edges)
+        return np.asarray(shapely.linestrings(xy, indices=np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))))
 
     @cached_property
     def node_xy(self) -> Floats:
@@ -112,12 +117,18 @@ class Network:
     @cached_property
     def component(self) -> Ints:
         """For each edge, the number of its connected piece, ignoring one-way rules."""
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
+        return pieces(self.arc_start[::2], self.arc_end[::2], len(self.node_ids))[self.arc_start[::2]]
 
-        size = len(self.node_ids)
-        links = coo_array((np.ones(len(self), bool), (self.arc_start[::2], self.arc_end[::2])), shape=(size, size))
-        return np.asarray(connected_components(links, directed=False)[1][self.arc_start[::2]])
+    @cached_property
+    def on_island(self) -> Bools:
+        """For each edge, whether its connected piece is tiny."""
+        return np.asarray(np.bincount(self.component, self.length_m)[self.component] < ISLAND_M)
+
+    @cached_property
+    def is_underground(self) -> Bools:
+        tunnel = self.traits & Trait.TUNNEL > 0
+        tunnel[tunnel] = self.store.streets.values(self.rows[tunnel], "tunnel") != "building_passage"
+        return tunnel
 
     @cached_property
     def turns(self) -> Turns:
@@ -170,15 +181,19 @@ class Network:
             for point, places in enumerate(order)
         ]
 
-    def snap(self, point: LatLon, max_m: float, *, min_piece_m: float = 0.0) -> Snap:
-        """The nearest point on a way. Connected pieces shorter than `min_piece_m` are a last resort."""
-        found = self.snaps(self.frame.to_xy(*point), max_m)
-        if not found:
-            raise OutsideMapError(no_way_near(self.store, point, max_m, self.profile))
-        if not min_piece_m:
-            return found[0]
-        piece_m = np.bincount(self.component, self.length_m)[self.component]
-        return next((snap for snap in found if piece_m[snap.edge] >= min_piece_m), found[0])
+    def nearest(self, points: Floats, max_m: float, usable: Bools | None = None) -> tuple[Ints, Floats, Floats, Floats]:
+        """For any number of points: the nearest edge (-1 past `max_m`), how far along it, how far off, and where."""
+        import shapely
+
+        edge, along_m, off_m = np.full(len(points), -1), np.zeros(len(points)), np.full(len(points), np.inf)
+        edges = self.edges_meeting(Box.around(*self.frame.to_lat_lon(points), max_m)) if len(points) else edge
+        edges = edges if usable is None else edges[usable[edges]]
+        lines, marks, xy = self.lines(edges), shapely.points(points), points.copy()
+        (found, line), off = shapely.STRtree(lines).query_nearest(marks, max_m, True, all_matches=False)
+        share = np.nan_to_num(shapely.line_locate_point(lines[line], marks[found], normalized=True))
+        edge[found], along_m[found], off_m[found] = edges[line], share * self.length_m[edges[line]], off
+        xy[found] = shapely.get_coordinates(shapely.line_interpolate_point(lines[line], share, normalized=True))
+        return edge, along_m, off_m, xy
 
     def edges_meeting(self, box: Box) -> Ints:
         west, south, east, north = self._bounds
@@ -218,17 +233,6 @@ class Network:
         only &= np.bincount(pair, named)[pair] > 0
         banned[np.setdiff1d(turn[only], turn[only & named])] = True
         return banned
-
-
-def no_way_near(store: MapStore, point: LatLon, max_m: float, profile: Profile) -> str:
-    where = f"{point.lat:.5f},{point.lon:.5f}"
-    if not store.info.bounds.contains(*point):
-        return (
-            f"{where} is outside the map, which covers {store.info.bounds}. "
-            "Check that latitude comes first, or use a map of that place."
-        )
-    kind = "walking" if profile == "catchment" else profile
-    return f"The map has no way for {kind} within {max_m:.0f} m of {where}. Choose a point nearer to one."
 
 
 def _matches(sorted_ids: Ints, ids: Ints) -> tuple[Ints, Ints]:

@@ -6,10 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra
 
-from groundway.core.geo.arrays import Floats, Ints, ranges
+from groundway.core.geo.arrays import Floats, Ints, offsets_of, ranges
+from groundway.core.geo.graphs import Links, cheapest, sums_along
 from groundway.core.geo.lines import cut, distances_along
 from groundway.graph.network import Network, Snap
 
@@ -100,17 +99,13 @@ class Search:
 
     def tree_from(self, starts: Sequence[Terminal], limit: float = np.inf) -> "Tree":
         """The cheapest cost from any start to the beginning of each arc."""
-        turns = self.network.turns
-        return self._grow(starts, self.arc_cost, self.cost_per_m, self.turn_cost, turns.to_arc, limit)
+        return self._grow(starts, self.cost_per_m, self.turn_cost, limit)
 
     def tree_to(self, ends: Sequence[Terminal], limit: float = np.inf) -> "Tree":
         """The same search run backwards. Its arcs are flipped: `cost[arc ^ 1]` is from the end of `arc` to an end."""
         length, flip = self.network.length_m, np.arange(len(self.arc_cost)) ^ 1
         starts = [Terminal(end.arc ^ 1, length[end.arc >> 1] - end.offset_m, end.cost) for end in ends]
-        turn_cost = self.turn_cost[self._mirrored_turns]
-        return self._grow(
-            starts, self.arc_cost[flip], self.cost_per_m[flip], turn_cost, self.network.turns.to_arc, limit
-        )
+        return self._grow(starts, self.cost_per_m[flip], self.turn_cost[self._mirrored_turns], limit)
 
     def best_path(self, starts: Sequence[Terminal], ends: Sequence[Terminal]) -> Path | None:
         return self.best_path_in(self.tree_from(starts), ends)
@@ -151,30 +146,17 @@ class Search:
     def _mirrored_turns(self) -> Ints:
         return self.turn_indices(self.network.turns.to_arc ^ 1, self.network.turns.from_arc ^ 1)
 
-    def _grow(
-        self, starts: Sequence[Terminal], arc_cost: Floats, rate: Floats, turn_cost: Floats, to_arc: Ints, limit: float
-    ) -> "Tree":
-        """Each start is an extra vertex with its arc's turns, and one last vertex leads to all of them."""
-        turns, arc_count = self.network.turns, len(arc_cost)
+    def _grow(self, starts: Sequence[Terminal], rate: Floats, turn_cost: Floats, limit: float) -> "Tree":
+        turns, arc_m = self.network.turns, np.repeat(self.network.length_m, 2)
         starts = [start for start in starts if np.isfinite(rate[start.arc])]
         arcs = np.array([start.arc for start in starts], np.int64)
-        rest_m = np.maximum(self.network.length_m[arcs >> 1] - [start.offset_m for start in starts], 0)
+        rest_m = np.maximum(arc_m[arcs] - [start.offset_m for start in starts], 0)
         counts = turns.offsets[arcs + 1] - turns.offsets[arcs]
         first_turns = ranges(turns.offsets[arcs], counts)
-        weights = (
-            arc_cost[turns.from_arc] + turn_cost,
-            np.repeat(rate[arcs] * rest_m, counts) + turn_cost[first_turns],
-            [start.cost for start in starts],
-        )
-        targets = (to_arc, to_arc[first_turns], arc_count + np.arange(len(starts)))
-        offsets = np.concatenate([turns.offsets, turns.offsets[-1] + np.cumsum(np.append(counts, len(starts)))])
-        root = arc_count + len(starts)
-        graph = csr_array(
-            (np.concatenate(weights), np.concatenate(targets).astype(np.int32), offsets.astype(np.int32)),
-            shape=(root + 1, root + 1),
-        )
-        cost, previous = dijkstra(graph, indices=root, return_predecessors=True, limit=min(limit, 1e300))
-        return Tree(cost[:arc_count], previous[:arc_count], starts)
+        first_costs = np.repeat(rate[arcs] * rest_m + [start.cost for start in starts], counts) + turn_cost[first_turns]
+        graph = Links(turns.offsets, turns.to_arc, (rate * np.maximum(arc_m, 1e-3))[turns.from_arc] + turn_cost)
+        found = cheapest(graph, Links(offsets_of(counts), turns.to_arc[first_turns], first_costs), limit)
+        return Tree(found.cost, found.previous, starts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,15 +175,11 @@ class Tree:
         return start, [start.arc, *reversed(arcs)]
 
     def metres(self, length_m: Floats) -> Floats:
-        """The distance from its start to the beginning of each reached arc, given each edge's length."""
+        """The length, not the cost, of the way to the beginning of each arc; infinite where there is none."""
         rest_m = [length_m[start.arc >> 1] - start.offset_m for start in self.starts]
-        root = len(self.cost) + len(self.starts)
-        parent = np.full(root + 1, root)
-        parent[: len(self.cost)] = np.where(self.previous < 0, root, self.previous)
-        metres = np.concatenate([np.repeat(length_m, 2), rest_m, [0.0]])[parent]
-        while parent.min() < root:  # each round doubles how far back the sums reach
-            metres, parent = metres + metres[parent], parent[parent]
-        return np.asarray(metres[: len(self.cost)])
+        steps_m = np.concatenate([np.repeat(length_m, 2), rest_m])[np.maximum(self.previous, 0)]
+        parent = np.where((self.previous >= 0) & (self.previous < len(self.cost)), self.previous, -1)
+        return np.where(np.isfinite(self.cost), sums_along(parent, steps_m), np.inf)
 
 
 def legal_turn_cost(network: Network) -> Floats:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
-from scipy.sparse import coo_array, csr_array
-from scipy.sparse.csgraph import connected_components, dijkstra
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
 from groundway.core.geo.frame import Box, Frame
+from groundway.core.geo.graphs import Links, cheapest, pieces
 from groundway.core.geo.lines import distances_along
 from groundway.graph.network import Network
 from groundway.graph.start import Start, junctions
@@ -94,13 +93,11 @@ def walk_from(store: MapStore, frame: Frame, starts: Sequence[Start], limit_m: f
     box = Box.around(*frame.to_lat_lon(np.array([start.xy for start in starts])), limit_m + margin_m)
     network = Network.around(store, box, "catchment", frame)
     edges = np.searchsorted(network.rows, [start.row for start in starts])
-    along_m, origin = np.array([start.along_m for start in starts]), len(network.node_ids)
-    # One extra node stands for all the starts, joined to both ends of their edges.
-    tails = np.concatenate([network.arc_start, np.full(2 * len(starts), origin)])
-    heads = np.concatenate([network.arc_end, network.arc_start[2 * edges], network.arc_end[2 * edges]])
-    lengths_m = np.concatenate([np.repeat(network.length_m, 2), along_m, network.length_m[edges] - along_m])
-    node_m = dijkstra(_graph(tails, heads, lengths_m, origin + 1), indices=origin, limit=limit_m)
-    return Walk(network, box, starts, edges, limit_m, node_m[:origin])
+    along_m = np.array([start.along_m for start in starts])
+    graph = Links.between(network.arc_start, network.arc_end, np.repeat(network.length_m, 2), len(network.node_ids))
+    to_ends_m = np.column_stack([along_m, network.length_m[edges] - along_m]).clip(0)
+    to_ends = Links(2 * np.arange(len(edges) + 1), network.arc_start.reshape(-1, 2)[edges].ravel(), to_ends_m.ravel())
+    return Walk(network, box, starts, edges, limit_m, cheapest(graph, to_ends, limit_m).cost)
 
 
 def published_reach(store: MapStore, frame: Frame, start: Start, distance_m: float) -> tuple[Walk, Stretches]:
@@ -128,16 +125,4 @@ def _chains(network: Network, is_end: Bools) -> Ints:
     """For each edge, the number of the street that it is part of: edges merge through nodes that are not ends."""
     arcs = np.flatnonzero(~is_end)
     pairs = (arcs[np.argsort(network.arc_start[arcs], kind="stable")] >> 1).reshape(-1, 2)
-    links = coo_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(len(network), len(network)))
-    return np.asarray(connected_components(links, directed=False)[1])
-
-
-def _graph(tails: Ints, heads: Ints, lengths_m: Floats, size: int) -> csr_array:
-    """Of parallel arcs only the shortest is kept: a sparse matrix would add them up."""
-    pairs = tails.astype(np.int64) * size + heads
-    order = np.argsort(pairs)
-    firsts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
-    shortest_m = np.maximum(np.minimum.reduceat(lengths_m[order], firsts), 1e-9)
-    arcs = order[firsts]
-    offsets = np.searchsorted(tails[arcs], np.arange(size + 1))
-    return csr_array((shortest_m, heads[arcs].astype(np.int32), offsets.astype(np.int32)), shape=(size, size))
+    return pieces(pairs[:, 0], pairs[:, 1], len(network))

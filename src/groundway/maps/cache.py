@@ -3,11 +3,11 @@
 import hashlib
 import shutil
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
+from groundway.core.cache import CacheEntry
 from groundway.core.errors import InputError
-from groundway.core.files import cache_folder, write_atomically
+from groundway.core.files import cache_folder
 from groundway.maps.container import DamagedStoreError
 from groundway.maps.store import STORE_VERSION, MapStore
 
@@ -17,16 +17,12 @@ SUFFIX = f".v{STORE_VERSION}.gwmap"
 def content_hash(path: Path) -> str:
     """The file's SHA-256, remembered by its place, size and times so that a large map opens at once."""
     stat = path.stat()
-    identity = f"{path.resolve()}|{stat.st_size}|{stat.st_mtime_ns}|{stat.st_ctime_ns}"
-    note = cache_folder("maps/hashes") / hashlib.sha256(identity.encode(errors="replace")).hexdigest()
-    with suppress(OSError, ValueError):
-        if len(known := bytes.fromhex(note.read_text())) == hashlib.sha256().digest_size:
-            return known.hex()
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
-    with suppress(InputError):  # a read-only cache still serves the maps that it has
-        write_atomically(note, digest)
-    return digest
+    note = CacheEntry("maps/hashes", str(path.resolve()), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+    known = note.read() or b""
+    if len(known) != hashlib.sha256().digest_size:
+        with path.open("rb") as file:
+            note.write(known := hashlib.file_digest(file, "sha256").digest())
+    return known.hex()
 
 
 def cached_store(name: str, build: Callable[[Path], None]) -> MapStore:

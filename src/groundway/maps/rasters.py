@@ -1,6 +1,5 @@
 """The cells of a raster under an area, read by window from a file or a URL, in any CRS."""
 
-import hashlib
 import math
 import os
 import warnings
@@ -15,6 +14,7 @@ import numpy as np
 import shapely
 
 from groundway.core import net
+from groundway.core.cache import digest
 from groundway.core.errors import InputError, LimitError, ServiceError
 from groundway.core.files import cache_folder, readable_file
 from groundway.core.geo.arrays import Floats
@@ -154,8 +154,7 @@ def _gdal_options(location: str) -> dict[str, str]:
 
 def _locate_url(url: str) -> str:
     """Where GDAL reads `url`: on the server by window, or in the cache if the server can only send whole files."""
-    name = hashlib.sha256(url.encode()).hexdigest()[:24]
-    copy = cache_folder("rasters") / f"{name}.tif"
+    copy = cache_folder("rasters") / f"{digest(url)}.tif"
     if copy.exists():
         return str(copy)
     service, remedy = "the raster's server", "Check the URL, or give a file."

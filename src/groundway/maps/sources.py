@@ -1,12 +1,12 @@
 """Where a map comes from: an extract on disk, or Overpass on demand."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from groundway.core.errors import LimitError
 from groundway.core.files import PathLike, readable_file, user_path
 from groundway.core.geo.frame import Box
+from groundway.core.progress import Progress, silent
 from groundway.maps.cache import cached_store, content_hash
 from groundway.maps.store import MapStore
 
@@ -31,7 +31,7 @@ class Map:
 
     def refuse_bulk(self, count: int, items: str, *, parallel: bool = False) -> None:
         """Internal: raise if a batch of this many `items` would go to Overpass, whose public servers forbid that."""
-        remedy = "Get an extract with `groundway map download NAME`, and pass it as --map."
+        remedy = "Get an extract with `groundway map download NAME`, and pass it as `street_map`."
         if self.store is None and count > MOST_ITEMS_WITHOUT_EXTRACT:
             raise LimitError(
                 f"More than {MOST_ITEMS_WITHOUT_EXTRACT} {items} need a map file, because public Overpass servers "
@@ -48,25 +48,22 @@ class Map:
         return f"Map({str(self.path)!r})" if self.path else "Map(Overpass)"
 
 
-def open_map(
-    path: PathLike | None = None, *, overpass_url: str | None = None, progress: Callable[[str], None] | None = None
-) -> Map:
+def open_map(path: PathLike | None = None, *, overpass_url: str | None = None, progress: Progress | None = None) -> Map:
     """Open an OpenStreetMap extract, compiling it on first use. With no path, areas come from Overpass as needed.
 
     `progress` gets a line of text now and then while a map compiles.
     """
     if path is None:
         return Map(None, None, overpass_url)
-    return Map(user_path(path).absolute(), open_store(path, progress=progress), None)
+    return Map(user_path(path).absolute(), open_store(path, progress=progress or silent), None)
 
 
-def open_store(path: PathLike, *, progress: Callable[[str], None] | None = None) -> MapStore:
+def open_store(path: PathLike, *, progress: Progress = silent) -> MapStore:
     source = readable_file(path, "map")
     sha256 = content_hash(source)
 
     def report(step: str) -> None:
-        if progress:
-            progress(f"Compiling {source.name} (once): {step}")
+        progress(f"Compiling {source.name} (once): {step}")
 
     def build(target: Path) -> None:
         from groundway.maps.compiling.builder import compile_store

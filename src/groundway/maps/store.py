@@ -10,10 +10,11 @@ import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints, Objects, offsets_of, ranges
 from groundway.core.geo.frame import Box
+from groundway.core.text import plain_name
 from groundway.maps.access import Tags
 from groundway.maps.container import Arrays, read_container
 from groundway.maps.grid import UNITS_PER_DEGREE, rows_within
-from groundway.maps.themes import name_code, plain_name, plain_names
+from groundway.maps.themes import name_code, plain_names
 
 STORE_VERSION = 2  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
 OSM_CREDIT = "© OpenStreetMap contributors, ODbL"

@@ -131,7 +131,7 @@ def _points(path: Path) -> Floats:
 
 def _unread(reading: Reading) -> list[str]:
     words = ", ".join(reading.unknown_words)
-    return [f"Not understood: {words}. Use --model, or the words of --features."] if words else []
+    return [f"Not understood: {words}. Use `model`, or the words of `features`."] if words else []
 
 
 def _missed_length(request: Request, path: Path) -> list[str]:

@@ -9,11 +9,12 @@ from groundway.core.geo.arrays import Floats, Ints, offsets_of, ranges
 from groundway.core.geo.frame import metres_per_degree
 from groundway.core.geo.lines import headings_deg
 from groundway.core.geo.sphere import wrap_deg
+from groundway.core.text import plain_name
 from groundway.maps import access as profiles
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE, cell_keys
-from groundway.maps.themes import name_code, plain_name
+from groundway.maps.themes import name_code
 
 _HEADING_SPAN_M = 12.0  # long enough to look past the little kink that many ways have at a junction
 _EDGES_AT_ONCE = 200_000

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from groundway.core import net
 from groundway.core.errors import InputError, ServiceError
 from groundway.core.progress import Progress, silent
-from groundway.maps.themes import plain_name
+from groundway.core.text import plain_name
 
 INDEX_URL = "https://download.geofabrik.de/index-v1-nogeom.json"
-_REMEDY = "You can download an extract yourself and pass it with --map."
+_REMEDY = "You can download an extract yourself and pass it as `street_map`."
 
 
 class Region(NamedTuple):

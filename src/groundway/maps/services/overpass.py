@@ -10,19 +10,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from filelock import FileLock
-
 from groundway.core import net
+from groundway.core.cache import digest
 from groundway.core.errors import LimitError, ServiceError
 from groundway.core.files import cache_folder
 from groundway.core.geo.frame import Box
+from groundway.core.progress import silent
 from groundway.maps import themes
 from groundway.maps.cache import SUFFIX, cached_store, open_if_sound
 from groundway.maps.store import MapStore
 
 PUBLIC_URL = "https://overpass-api.de/api/interpreter"
 MAX_AREA_KM2 = {"streets": 1000, "all": 150}
-_REMEDY = "Pass an extract with --map; `groundway map download` fetches one."
+_REMEDY = "Pass an extract as `street_map`; `groundway map download` fetches one."
 _BOXES_PER_DEGREE = 200  # boxes grow to this grid, so that nearby queries share a fetch
 _TIMEOUT_S = 90
 _BUSY_PAUSE_S = 30  # what the public server's policy asks for after a 429
@@ -36,7 +36,7 @@ def fetched_store(box: Box, url: str | None, *, streets_only: bool) -> MapStore:
         raise LimitError(
             f"{box.area_km2:,.0f} km² is more than the {MAX_AREA_KM2[content]} asked of Overpass. {_REMEDY}"
         )
-    prefix = f"overpass-{hashlib.sha256(url.encode()).hexdigest()[:8]}"
+    prefix = f"overpass-{digest(url)[:8]}"
     if store := _already_fetched(prefix, box, content):
         return store
     low = [math.floor(side * _BOXES_PER_DEGREE) for side in box[:2]]
@@ -84,11 +84,11 @@ def _build(url: str, box: Box, streets_only: bool, target: Path) -> None:
             write_in_order(reply["elements"], source)
         except (KeyError, TypeError, ValueError) as error:
             raise ServiceError(f"Overpass sent an element that can't be read ({error!r}). {_REMEDY}") from error
-        compile_store(source, target, facts, lambda _: None)
+        compile_store(source, target, facts, silent)
 
 
 def _fetch(url: str, text: str) -> bytes:
-    with FileLock(cache_folder("maps/locks") / "overpass"):  # the policy forbids parallel requests
+    with net.paced("overpass", 0):  # the policy forbids parallel requests
         for may_retry in (True, False):
             reply = net.request(
                 "POST", url, service="Overpass", remedy=_REMEDY, timeout_s=_TIMEOUT_S + 30, data={"data": text}

@@ -4,7 +4,8 @@ import numpy as np
 
 from groundway.core.geo.arrays import Bools, Floats
 from groundway.core.geo.frame import Box, metres_per_degree
-from groundway.graph.start import ISLAND_M, is_below, on_island
+from groundway.graph.network import ISLAND_M
+from groundway.graph.snapping import is_below
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.briefs.surroundings import Surroundings
 from groundway.places.catchments.catchment import Catchment
@@ -90,7 +91,7 @@ def _island(catchment: Catchment) -> str | None:
         return None
     stays_inside = walk.box.contains(*catchment.frame.to_lat_lon(walk.network.node_xy))
     piece = np.isin(walk.network.component, walk.network.component[walk.start_edges])
-    if not (on_island(walk.network)[piece].all() and stays_inside[walk.network.arc_start[np.repeat(piece, 2)]].all()):
+    if not (walk.network.on_island[piece].all() and stays_inside[walk.network.arc_start[np.repeat(piece, 2)]].all()):
         return None
     length_m = walk.network.length_m[piece].sum()
     return f"The start is on {length_m:.0f} m of path that the map connects to nothing else."
@@ -100,7 +101,7 @@ def _rival_start(catchment: Catchment) -> str | None:
     """A way that is almost as near as the chosen one, but far from it on foot, would give another catchment."""
     walk, moved_m = catchment.walk, catchment.walk.starts[0].moved_m
     snaps = walk.network.snaps(np.zeros(2), moved_m + min(moved_m, _RIVAL_SLACK_M))
-    island = on_island(walk.network)
+    island = walk.network.on_island
     snaps = [snap for snap in snaps if not (island[snap.edge] or is_below(walk.network, snap))]
     edges, along_m = np.array([snap.edge for snap in snaps], int), np.array([snap.along_m for snap in snaps])
     walks_m: Floats = walk.at(edges, along_m)

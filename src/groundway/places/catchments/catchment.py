@@ -9,7 +9,8 @@ import shapely
 from groundway.core.geo.arrays import Objects
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
-from groundway.graph.start import MAX_MOVE_M, find_start
+from groundway.graph.snapping import MAX_MOVE_M
+from groundway.graph.start import find_start
 from groundway.graph.walk import WHOLE_STREET_MARGINS_M, Stretches, Walk, published_reach, walk_from
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore

@@ -6,7 +6,6 @@ import numpy as np
 import shapely
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
-from groundway.graph.start import on_island
 from groundway.graph.walk import Walk
 from groundway.maps.access import Trait
 from groundway.places.catchments.contents import valid
@@ -44,7 +43,7 @@ class Access:
         xy, offsets = network.vertices()
         self._lines = shapely.linestrings(xy, indices=np.repeat(np.arange(len(network)), np.diff(offsets)))
         # A scrap of unconnected path beside a door must not hide the street behind it.
-        usable = ~on_island(network) | np.isin(network.component, network.component[walk.start_edges])
+        usable = ~network.on_island | np.isin(network.component, network.component[walk.start_edges])
         off_ground = network.traits & (Trait.BRIDGE | Trait.TUNNEL) > 0
         levelled = np.flatnonzero(off_ground)
         off_ground[levelled] = network.store.streets.values(network.rows[levelled], "tunnel") != "building_passage"

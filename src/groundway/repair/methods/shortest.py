@@ -11,7 +11,9 @@ def shortest(gap: Gap, street_map: Map, /) -> Recovery:
     network = network_near(gap, street_map)
     if isinstance(network, str):
         return Recovery((), network)
-    path = shortest_path(network, network.snap(gap.start, SNAP_M), network.snap(gap.end, SNAP_M))
+    path = shortest_path(
+        network, *(network.snaps(network.frame.to_xy(*end), SNAP_M)[0] for end in (gap.start, gap.end))
+    )
     if path is None:
         return Recovery((), "no way: no legal path joins the ways nearest to the ends of the gap")
     return Recovery((along(gap, path),), "the shortest legal path")

@@ -5,17 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from groundway.core.geo.arrays import Ints
+from groundway.core.geo.graphs import sums_along
 from groundway.core.geo.lines import headings_deg
 from groundway.graph.search import Path, Search, Terminal, Tree
-from groundway.routing.search.paths import (
-    joined,
-    last_terminal,
-    metres_to_arcs,
-    retraced_m,
-    shunning,
-    sums_along,
-    u_turns,
-)
+from groundway.routing.search.paths import joined, last_terminal, retraced_m, shunning, u_turns
 
 TOLERANCE = 0.10
 AIM = 0.04
@@ -66,7 +59,7 @@ def _endings(search: Search, home: list[Terminal], lead: list[Path], length_m: f
 def _ways_out(search: Search, origin: list[Terminal], out_m: float) -> Iterator[Path]:
     """One way in each direction. It is the first part of a longer way, and so doesn't end in a cul-de-sac."""
     network, tree = search.network, search.tree_from(origin)
-    metres = metres_to_arcs(search, tree)
+    metres = tree.metres(network.length_m)
     reached = np.isfinite(metres) & np.isfinite(search.cost_per_m)
     far_m = min(1.25 * out_m, 0.8 * metres[reached].max(initial=0.0))
     arcs = np.flatnonzero(reached & (metres >= far_m))
@@ -86,7 +79,7 @@ def _ways_home(search: Search, origin: list[Terminal], home: list[Terminal], wan
     network, outward, homeward = search.network, search.tree_from(origin), search.tree_to(home)
     flip = np.arange(len(network.legal)) ^ 1
     arc_m = np.repeat(network.length_m, 2)
-    total_m = metres_to_arcs(search, outward) + arc_m + metres_to_arcs(search, homeward)[flip]
+    total_m = outward.metres(network.length_m) + arc_m + homeward.metres(network.length_m)[flip]
     shared = _shared_stretches(outward, homeward, flip)
     shared_m = sums_along(shared, arc_m)
     last = np.isfinite(total_m) & np.isfinite(search.cost_per_m)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from groundway.core.geo.arrays import Bools, Floats, Ints
-from groundway.graph.search import Path, Search, Terminal, Tree
+from groundway.graph.search import Path, Search, Terminal
 
 # What an edge costs with none, one or both of its junctions already used.
 _SHUN_FACTORS = np.array([1.0, 2.0, 10.0])
@@ -60,25 +60,6 @@ def priced(search: Search, factor: Floats) -> Search:
 
 def without(search: Search, closed: Bools) -> Search:
     return priced(search, np.where(closed, np.inf, 1.0))
-
-
-def metres_to_arcs(search: Search, tree: Tree) -> Floats:
-    """The length, not the cost, of a tree's way to the start of each arc; infinite where there is none."""
-    length_m = search.network.length_m
-    rest_m = [length_m[start.arc >> 1] - start.offset_m for start in tree.starts]
-    parent = np.maximum(tree.previous, 0)
-    steps_m = np.concatenate([np.repeat(length_m, 2), rest_m])[parent]
-    goes_on = (tree.previous >= 0) & (tree.previous < len(parent))
-    return np.where(np.isfinite(tree.cost), sums_along(np.where(goes_on, parent, -1), steps_m), np.inf)
-
-
-def sums_along(parent: Ints, values: Floats) -> Floats:
-    """Each node's value plus those of all its ancestors, by pointer doubling. A root's parent is -1."""
-    parent, sums = np.append(parent, -1), np.append(values, 0.0)
-    while parent.max() >= 0:
-        sums = sums + sums[parent]
-        parent = parent[parent]
-    return sums[:-1]
 
 
 def shunning(search: Search, paths: list[Path]) -> Search:

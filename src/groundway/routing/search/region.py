@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +11,9 @@ from groundway.core.errors import InputError, LimitError, OutsideMapError
 from groundway.core.geo.arrays import Bools
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon, distance_m
-from groundway.graph.network import Network, Snap, no_way_near
+from groundway.graph.network import Network, Snap
 from groundway.graph.search import Path, Search, terminals
-from groundway.graph.start import is_below
+from groundway.graph.snapping import join_point, no_way_near
 from groundway.maps.access import Profile
 from groundway.maps.sources import Map
 from groundway.routing.surroundings import Survey
@@ -21,7 +22,6 @@ LONGEST_TRIP_M = 200_000.0
 MAX_SNAP_M = 300.0
 # Moving an end any farther to get off an excluded way would hide the stretch that the traveller can't do.
 _MOST_SIDESTEP_M = 45.0
-_MOST_FOR_SURFACE_M = 100.0  # how much farther an end may move to be out of a tunnel
 _MARGIN_M = MAX_SNAP_M + 20
 _LARGEST_ISLAND_M = 2000.0  # a cut-off piece with more way than this is a place of its own, not a slip in the map
 _MOST_ISLANDS = 12
@@ -141,31 +141,16 @@ def enclosed_side(region: Region, search: Search) -> str | None:
 
 
 def _open_snap(network: Network, point: LatLon, closed: Bools) -> Snap:
-    nearest = _snap(network, point, np.zeros_like(closed))
-    if nearest is None:
-        raise OutsideMapError(no_way_near(network.store, point, MAX_SNAP_M, network.profile))
-    snap = _snap(network, point, closed) if closed[nearest.edge] else nearest
-    if snap is None or snap.distance_m > nearest.distance_m + _MOST_SIDESTEP_M:
-        raise NoRouteError(
-            f"Every way at {point.lat:.5f},{point.lon:.5f} is excluded. "
-            'Choose another point, or say "avoid" to get the route with the least.'
-        )
+    snap = join_point(network, point, closed, MAX_SNAP_M)
+    if snap.passed == "excluded" and snap.extra_m > _MOST_SIDESTEP_M:
+        raise NoRouteError(no_way_near(network, point, MAX_SNAP_M, excluded=True))
     return snap
 
 
 def _snap(network: Network, point: LatLon, shunned: Bools) -> Snap | None:
-    edges = network.edges_meeting(Box.around(*point, MAX_SNAP_M)) if len(network) else np.zeros(0, int)
-    xy, edges = network.frame.to_xy(*point)[None], edges[~shunned[edges]]
-    found = network.snaps_of_each(xy, MAX_SNAP_M, 1, edges=edges)[0]
-    if found and is_below(network, found[0]):
-        within_m = min(found[0].distance_m + _MOST_FOR_SURFACE_M, MAX_SNAP_M)
-        found = on_surface(network, network.snaps_of_each(xy, within_m, edges=edges)[0])
-    return found[0] if found else None
-
-
-def on_surface(network: Network, snaps: list[Snap]) -> list[Snap]:
-    """The snaps that are not in a tunnel under their point; all of them, if none is left."""
-    return [snap for snap in snaps if not is_below(network, snap)] or snaps
+    with suppress(OutsideMapError):
+        return join_point(network, point, shunned, MAX_SNAP_M)
+    return None
 
 
 def _reach(search: Search, snap: Snap, way: str) -> Bools:

@@ -168,7 +168,7 @@ def _excluded_error(ground: Ground, start: LatLon, end: LatLon, preference: Pref
     try:
         region, shortest = ground.around_trip(start, end, LARGEST_DETOUR)
     except LimitError:
-        return NoRouteError(f"No route within the detour keeps off {excluded}. Raise --max-detour, or avoid instead.")
+        return NoRouteError(f"No route within the detour keeps off {excluded}. Raise `max_detour`, or avoid instead.")
     search, starts, ends = open_search(region)
     allowed = search.best_path(starts, ends)
     if allowed is None:
@@ -188,4 +188,4 @@ def _detour_remedy(needed_m: float, shortest_m: float) -> str:
     detour = math.ceil(100 * needed_m / max(shortest_m, 1e-9) / _BUDGET_MARGIN) / 100
     if detour > LARGEST_DETOUR:
         return f"That is past the largest detour, {LARGEST_DETOUR:g}."
-    return f"Allow it with --max-detour {detour:g}."
+    return f"Allow it with `max_detour` {detour:g}."

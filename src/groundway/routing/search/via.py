@@ -9,10 +9,11 @@ from groundway.core.geo.arrays import Ints
 from groundway.core.geo.sphere import LatLon, parse_point
 from groundway.graph.network import Network
 from groundway.graph.search import Path, Search, Terminal, Tree
+from groundway.graph.snapping import is_below
 from groundway.maps.sources import Map
 from groundway.places.names.search import matches_on_map
 from groundway.routing.search.paths import first_terminal, joined, last_terminal, retraced_m, shunning
-from groundway.routing.search.region import MAX_SNAP_M, on_surface
+from groundway.routing.search.region import MAX_SNAP_M
 
 # A way this little farther from a place than its nearest way passes it as well.
 _AS_NEAR_M = 20.0
@@ -50,7 +51,8 @@ def find_stop(network: Network, name: str) -> Stop | None:
 
 
 def terminals_near(network: Network, point: LatLon, max_m: float, spread_m: float = _AS_NEAR_M) -> list[Terminal]:
-    snaps = on_surface(network, network.snaps(network.frame.to_xy(*point), max_m))
+    snaps = network.snaps(network.frame.to_xy(*point), max_m)
+    snaps = [snap for snap in snaps if not is_below(network, snap)] or snaps
     nearest = [snap for snap in snaps if snap.distance_m <= snaps[0].distance_m + spread_m]
     return _both_ways(network, [(snap.edge, snap.along_m) for snap in nearest])
 
