@@ -110,7 +110,7 @@ def test_a_name_that_is_nearly_right_is_dropped_with_a_suggestion(tmp_path):
 def test_an_end_steps_off_an_excluded_way_but_is_not_carried_past_it(tmp_path):
     sketch = two_ways({"highway": "steps"})
     city, end = opened(sketch, tmp_path), sketch.point(1050, 0)
-    assert route(city, sketch.point(10, 0), end, prefer="no stairs").snap_m[0] == pytest.approx(10, abs=0.2)
+    assert route(city, sketch.point(10, 0), end, prefer="no stairs").start_snap_m == pytest.approx(10, abs=0.2)
     with pytest.raises(NoRouteError, match="is excluded"):
         route(city, sketch.point(500, 0), end, prefer="no stairs")
 
@@ -281,7 +281,7 @@ def test_a_scrap_of_path_that_leads_nowhere_is_passed_over(tmp_path):
     sketch = two_ways()
     sketch.street((480, -60), (520, -60), highway="footway")
     found = route(opened(sketch, tmp_path), sketch.point(500, -62), sketch.point(1050, 0))
-    assert found.snap_m == pytest.approx((62, 0), abs=0.5)
+    assert (found.start_snap_m, found.end_snap_m) == pytest.approx((62, 0), abs=0.5)
     assert "The start is 62 m from" in found.notes[0]
 
 
@@ -314,7 +314,7 @@ def test_two_points_on_one_street_or_the_same_point(tmp_path, end_x):
         (None, {"length_m": float("nan")}, LimitError, "round trip"),
         ((48, 11), {"max_detour": 0.9}, InputError, "detour"),
         ((48, 11), {"activity": "flying"}, InputError, "no streets"),
-        ((48, 11), {"method": "two-stage"}, InputError, "--model"),
+        ((48, 11), {"method": "two-stage"}, InputError, "`model`"),
         ((48, 11), {"prefer": "cafés " * 200}, LimitError, "Shorten"),
     ],
 )

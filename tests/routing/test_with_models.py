@@ -85,14 +85,19 @@ def test_a_model_picks_among_measured_routes_and_explains(town):
     ("reply", "words"),
     [
         ('{"choice": "A", "reason": "It passes 14 cafés."}', "14 is not among the measured facts"),
-        ('{"choice": "Z", "reason": "Nice."}', "was not offered"),
-        ("The first.", "can't be used"),
+        ('{"choice": "Z", "reason": "Nice."}', "could not be used"),
+        ("The first.", "could not be used"),
     ],
 )
 def test_a_choice_or_a_figure_that_was_not_offered_is_not_passed_on(town, reply, words):
     found = town[1](ScriptedModel([reply]))
     assert (gain(found, "cafes").route, found.explanation) == (2, None)
     assert words in found.notes[0]
+
+
+def test_a_pick_made_for_a_false_reason_does_not_stand(town):
+    found = town[1](ScriptedModel([json.dumps({"choice": "B", "reason": "It passes 14 cafés."})]), max_detour=1.5)
+    assert gain(found, "cafes").route == 3
 
 
 def planner(sketch, *points):

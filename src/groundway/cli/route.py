@@ -5,17 +5,17 @@ from typing import Annotated
 
 import typer
 
-from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, Offline, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, new_app, show, show_json, warn
 from groundway.core.errors import InputError
 from groundway.core.files import refuse_overwrite
-from groundway.language.wishes.features import FEATURES
-from groundway.language.wishes.preference import PRESETS, Preference
 
 app = new_app()
 
 
 def _list_features(asked: bool) -> None:
     if asked:
+        from groundway.api.route import FEATURES, PRESETS
+
         for name, feature in FEATURES.items():
             show(f"{name:20} {feature.label}")
         show()
@@ -32,9 +32,7 @@ def route(
     activity: Annotated[
         str | None, typer.Option(help="walking (the default), hiking, cycling, driving or bus.")
     ] = None,
-    prefer: Annotated[
-        str | None, typer.Option(help=f'A wish, such as "past cafés, no stairs", or a preset: {", ".join(PRESETS)}.')
-    ] = None,
+    prefer: Annotated[str | None, typer.Option(help='A wish, such as "past cafés, no stairs", or a preset.')] = None,
     preference: Annotated[Path | None, typer.Option(help="A saved preference, in place of --prefer.")] = None,
     save_preference: Annotated[Path | None, typer.Option(help="Write the preference as JSON, to edit.")] = None,
     via: Annotated[list[str] | None, typer.Option(help="A place, street or LAT,LON to go by. May be repeated.")] = None,
@@ -50,12 +48,12 @@ def route(
     features: Annotated[
         bool, typer.Option("--features", callback=_list_features, is_eager=True, help="List what can be wished for.")
     ] = False,
-    offline: Offline = False,
 ) -> None:
     """Plan a route from a wish in plain words, and compare it with the shortest."""
+    from groundway.api.route import Preference, checked_output
     from groundway.api.route import route as plan
     from groundway.maps.sources import open_map
-    from groundway.routing.result import checked_output
+    from groundway.models.loading import load_model
 
     if prefer is not None and preference is not None:
         raise InputError("--prefer and --preference both give the wish. Keep one.")
@@ -66,21 +64,16 @@ def route(
         if output and output.resolve() == save_preference.resolve():
             raise InputError("-o and --save-preference name the same file. Give each its own.")
     wish = Preference.read(preference) if preference else prefer
-    street_map, chat_model = open_map(map_file, progress=warn), None
-    if model:
-        from groundway.models.loading import load_model
-
-        chat_model = load_model(model, base_url=base_url)
     found = plan(
-        street_map,
+        open_map(map_file, progress=warn),
         start,
         end,
         prefer=wish,
         activity=activity,
         max_detour=max_detour,
-        via=via or (),
+        via=via,
         length_m=length,
-        model=chat_model,
+        model=load_model(model, base_url=base_url) if model else None,
         method=method,
     )
     for note in found.notes:

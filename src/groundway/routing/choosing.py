@@ -1,79 +1,53 @@
-"""A model picks among the routes that code has found, and explains from their measured facts."""
+"""Which of a plan's candidates becomes the route: the one that scored best, or the one that a model prefers."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
-from pydantic import BaseModel
+import numpy as np
 
 from groundway.graph.search import Path
-from groundway.models.chat import ChatModel, Message
-from groundway.models.prompts import load_prompt, quoted
-from groundway.models.structured import UnusableReply, parse_reply
-from groundway.planner.reasons import Shown, flaw
-from groundway.routing.gains import Gain
+from groundway.models.asking import Asker
+from groundway.models.chat import ChatModel
+from groundway.models.prompts import quoted
+from groundway.planner.choosing import choose_route
+from groundway.planner.reasons import Shown
+from groundway.routing.gains import Gain, measure_gains
+from groundway.routing.search.loops import flaw
+from groundway.routing.search.trips import Pick, Plan
 
-_LETTERS = "ABC"
-_REPLY_TOKENS = 160
-_LONGEST_REASON = 240
-
-
-class Option(NamedTuple):
-    path: Path
-    gains: tuple[Gain, ...]
+_MOST_OPTIONS = 3
+_MOST_SHARED = 0.85  # routes that share more of their length are one option
+_LEAST_MERIT_SHARE = 0.5
 
 
-class Choice(NamedTuple):
-    option: int
-    explanation: str | None
-    note: str | None
+def picked_by_model(plan: Plan, wish: str, model: ChatModel) -> Pick:
+    asker, paths = Asker(model), _options(plan)
+    background = f"Wish: {quoted(wish, limit=300)}\nFor comparison, the {plan.plain_name}: {_facts(plan, plan.plain)}"
+    routes = [Shown(_facts(plan, path), path.length_m) for path in paths]
+    choice = choose_route(asker, asker.prompt("groundway.routing", "choose"), background, routes)
+    path = paths.pop(choice.index or 0)
+    others = [np.column_stack(other.lat_lon()) for other in paths]
+    if choice.index is None:
+        return Pick(path, [f"This is the route that scored best: {choice.reason}."], alternatives=others)
+    return Pick(path, explanation=choice.reason or None, alternatives=others)
 
 
-class _Reply(BaseModel):
-    choice: str
-    reason: str
+def _options(plan: Plan) -> list[Path]:
+    """The best candidate, and the next best that differ from it and keep at least half of its gain."""
+    best, *others = plan.candidates
+    paths, asked_m = [best.path], plan.asked_m
+    for candidate in others:
+        path = candidate.path
+        shared_m = max(path.metres @ np.isin(path.edges, other.edges) for other in paths)
+        worthwhile = candidate.gains.sum() >= _LEAST_MERIT_SHARE * best.gains.sum()
+        as_round = not asked_m or flaw(path, asked_m) <= flaw(best.path, asked_m) + 0.3
+        if worthwhile and as_round and shared_m < _MOST_SHARED * path.length_m and len(paths) < _MOST_OPTIONS:
+            paths.append(path)
+    return paths
 
 
-def choose(model: ChatModel, wish: str, options: Sequence[Option], plain: Path, plain_name: str) -> Choice:
-    """The first option is code's own choice, and stands if the reply can't be used."""
-    plain_facts = _facts(plain.length_m, [(gain, gain.shortest) for gain in options[0].gains])
-    facts = {
-        letter: _facts(path.length_m, [(gain, gain.route) for gain in gains], plain.length_m)
-        for letter, (path, gains) in zip(_LETTERS, options, strict=False)
-    }
-    prompt = load_prompt("groundway.routing", "choose")
-    text = prompt.render(wish=wish, plain_name=plain_name, plain=plain_facts, options=facts)
-    try:
-        reply = _ask(model, text, list(facts))
-    except UnusableReply as error:
-        return Choice(0, None, f"{error} The route is the one that scored best.")
-    picked = _LETTERS.index(reply.choice)
-    shown = {letter: Shown(facts[letter], option.path.length_m) for letter, option in zip(facts, options, strict=False)}
-    differences = [round(gain.route) - round(gain.shortest) for gain in options[picked].gains]
-    differences.append(round(options[picked].path.length_m) - round(plain.length_m))
-    if wrong := flaw(reply.reason, reply.choice, shown, f"{wish} {plain_facts} {differences}"):
-        return Choice(picked, None, f"The model's reason was left out: {wrong}.")
-    return Choice(picked, " ".join(reply.reason.split())[:_LONGEST_REASON] or None, None)
+def _facts(plan: Plan, path: Path) -> str:
+    gains = [_amount(gain) for gain in measure_gains(plan, path) if gain.stance != "detail"]
+    return ", ".join([f"{path.length_m:.0f} m long ({path.length_m - plan.plain.length_m:+.0f} m)", *gains])
 
 
-def _ask(model: ChatModel, text: str, letters: list[str]) -> _Reply:
-    properties = {
-        "choice": {"type": "string", "enum": letters},
-        "reason": {"type": "string", "maxLength": _LONGEST_REASON},
-    }
-    schema = {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-    max_tokens = None if model.preset.thinking else _REPLY_TOKENS
-    sent = model.reply([Message("user", text)], seed=0, temperature=0, max_tokens=max_tokens, schema=schema)
-    reply = parse_reply(sent.text, _Reply)
-    if reply.choice not in letters:
-        raise UnusableReply(f"The model chose {reply.choice[:20]!r}, which was not offered.")
-    return reply
-
-
-def _facts(length_m: float, amounts: list[tuple[Gain, float]], plain_m: float | None = None) -> str:
-    extra = "" if plain_m is None else f" ({length_m - plain_m:+.0f} m)"
-    shown = [
-        f"{amount:.0f} {quoted(gain.label) if gain.stance == 'via' else gain.label}"
-        for gain, amount in amounts
-        if gain.stance != "detail"
-    ]
-    return ", ".join([f"{length_m:.0f} m long{extra}", *shown])
+def _amount(gain: Gain) -> str:
+    label = quoted(gain.label) if gain.stance == "via" else gain.label
+    return f"{gain.route:.0f} {label} ({round(gain.route) - round(gain.shortest):+d})"

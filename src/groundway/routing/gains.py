@@ -7,9 +7,7 @@ import numpy as np
 
 from groundway.graph.search import Path
 from groundway.language.wishes.features import FEATURES
-from groundway.language.wishes.preference import Preference
-from groundway.routing.search.via import Stop
-from groundway.routing.surroundings import Survey
+from groundway.routing.search.trips import Plan
 
 Stance = Literal["seek", "avoid", "exclude", "via", "detail"]
 # Tags that are often missing: the metres with the tag, against it and without it are told apart.
@@ -44,9 +42,8 @@ class Gain:
         return f"On {self.label}, the route is no better than the {plain_name}." if no_gain else None
 
 
-def measure_gains(
-    preference: Preference, stops: list[Stop], survey: Survey, path: Path, plain: Path
-) -> tuple[Gain, ...]:
+def measure_gains(plan: Plan, path: Path) -> tuple[Gain, ...]:
+    preference = plan.preference
     stances: dict[str, Stance] = {
         **dict.fromkeys(preference.seek, "seek"),
         **dict.fromkeys(preference.avoid, "avoid"),
@@ -54,8 +51,8 @@ def measure_gains(
     }
     for name in stances.keys() & _OFTEN_UNTAGGED:
         stances.setdefault(_OFTEN_UNTAGGED[name], "detail")
-    routes = (path, plain)
-    amounts = {name: [survey.amount(name, route) for route in routes] for name in stances}
+    routes = (path, plan.plain)
+    amounts = {name: [plan.region.survey.amount(name, route) for route in routes] for name in stances}
     gains = [
         Gain(name, stance, FEATURES[name].label, "count", amounts[name][0], amounts[name][1])
         if FEATURES[name].kind == "places"
@@ -65,7 +62,7 @@ def measure_gains(
     if "lit" in amounts:
         untagged_m = [route.length_m - amounts["lit"][at] - amounts["unlit"][at] for at, route in enumerate(routes)]
         gains.append(_in_metres("lit_untagged", "detail", "metres with no lighting tag", untagged_m, routes))
-    for stop in stops:
+    for stop in plan.stops:
         if len(stop.edges):
             on_street_m = [float(route.metres @ np.isin(route.edges, stop.edges)) for route in routes]
             gains.append(_in_metres(stop.name, "via", f"metres on {stop.name}", on_street_m, routes))

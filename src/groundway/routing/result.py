@@ -1,26 +1,27 @@
 """A planned route, and the forms that it is shown and saved in."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from pydantic_core import to_jsonable_python
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, refuse_overwrite, write_atomically
 from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
-from groundway.language.wishes.preference import Preference, Reading
+from groundway.language.wishes.preference import Preference
 from groundway.maps.store import MapStore
 from groundway.render.blocks import Block, Heading, Table, Text, to_text
 from groundway.render.markup import escape
+from groundway.render.results import Result
 from groundway.routing.directions import Direction
 from groundway.routing.gains import Gain
+from groundway.routing.options import Method
 
-FORMAT_VERSION = 1
 _SUFFIXES = (".gpx", ".geojson", ".json", ".html")
 _MAP_MARGIN_M = 400.0
 
@@ -37,35 +38,41 @@ class Drawing:
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Route:
-    """`status` is "met", or "partly met" with the reasons among the `notes`.
+class RouteProperties:
+    """What is known of a route beside its line: the properties of its GeoJSON Feature.
 
-    A round trip has `asked_length_m` and no `shortest_length_m`; its gains compare it with a plain round trip.
+    `status` is "met", or "partly met" with the reasons among the `notes`. A round trip has `asked_length_m` and no
+    `shortest_length_m`; its gains compare it with a plain round trip.
     """
 
-    activity: Activity
-    method: str
+    format_version: Literal[1] = 1
     status: Literal["met", "partly met"]
-    points: Floats = field(repr=False)  # rows of (lat, lon)
+    activity: Activity
+    method: Method
     length_m: float
     shortest_length_m: float | None
+    extra_m: float | None
     asked_length_m: float | None
-    snap_m: tuple[float, float]  # from the start and the end, as given, to the route
-    reading: Reading = field(repr=False)
+    start_snap_m: float
+    end_snap_m: float
+    preference: Preference
+    read_by: str
+    prompt_sha256: str | None
+    unknown_words: tuple[str, ...]
     gains: tuple[Gain, ...]
     directions: tuple[Direction, ...] = field(repr=False)
     notes: tuple[str, ...]
     explanation: str | None
     model_plan: dict[str, Any] | None = field(repr=False)
+    credit: str
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Route(RouteProperties, Result):
+    """A planned route. `points` are its line, as rows of (lat, lon)."""
+
+    points: Floats = field(repr=False)
     _drawing: Drawing = field(repr=False)
-
-    @property
-    def preference(self) -> Preference:
-        return self.reading.preference
-
-    @property
-    def extra_m(self) -> float | None:
-        return None if self.shortest_length_m is None else round(self.length_m - self.shortest_length_m, 1)
 
     @property
     def title(self) -> str:
@@ -75,29 +82,8 @@ class Route:
 
     def to_dict(self) -> dict[str, Any]:
         """A GeoJSON Feature."""
-        return _line_feature(
-            self.points,
-            format_version=FORMAT_VERSION,
-            status=self.status,
-            activity=self.activity,
-            method=self.method,
-            length_m=self.length_m,
-            shortest_length_m=self.shortest_length_m,
-            extra_m=self.extra_m,
-            asked_length_m=self.asked_length_m,
-            start_snap_m=self.snap_m[0],
-            end_snap_m=self.snap_m[1],
-            preference=self.preference.to_dict(),
-            read_by=self.reading.reader,
-            prompt_sha256=self.reading.prompt_sha256,
-            unknown_words=list(self.reading.unknown_words),
-            gains=[asdict(gain) for gain in self.gains],
-            directions=[asdict(step) for step in self.directions],
-            notes=list(self.notes),
-            explanation=self.explanation,
-            model_plan=self.model_plan,
-            credit=self._drawing.store.info.credit,
-        )
+        properties = {each.name: getattr(self, each.name) for each in fields(RouteProperties)}
+        return _line_feature(self.points, **to_jsonable_python(properties))
 
     def features(self) -> list[dict[str, Any]]:
         """GeoJSON Features with a `role` and a `label`, in drawing order."""
@@ -114,7 +100,7 @@ class Route:
         """Internal: the report, before it becomes text or HTML."""
         blocks: list[Block] = [Text(self._comparison)]
         if self.preference != Preference():
-            blocks.append(Text(f"Preference ({self.reading.reader}): {self.preference}"))
+            blocks.append(Text(f"Preference ({self.read_by}): {self.preference}"))
         if self.explanation:
             blocks.append(Text(f"The model's reason: {self.explanation}"))
         if self.gains:
@@ -135,9 +121,8 @@ class Route:
         from groundway.render.pages import map_page
 
         lat, lon = np.vstack([self.points, self._drawing.plain]).T
-        store = self._drawing.store
-        streets = basemap(store, Box.around(lat, lon, _MAP_MARGIN_M))
-        return map_page(self.title, self.features(), basemap=streets, blocks=self.blocks(), credits=[store.info.credit])
+        streets = basemap(self._drawing.store, Box.around(lat, lon, _MAP_MARGIN_M))
+        return map_page(self.title, self.features(), basemap=streets, blocks=self.blocks(), credits=[self.credit])
 
     def to_gpx(self) -> str:
         """The line as a track, which devices follow exactly, and the directions as a route."""
@@ -147,7 +132,7 @@ class Route:
         ]
         line = [f'<trkpt lat="{lat:.7f}" lon="{lon:.7f}"/>' for lat, lon in self.points.tolist()]
         arrival = f'<rtept lat="{self.points[-1, 0]:.7f}" lon="{self.points[-1, 1]:.7f}"><name>Arrive</name></rtept>'
-        about = escape(f"{self.preference}. Map data {self._drawing.store.info.credit}")
+        about = escape(f"{self.preference}. Map data {self.credit}")
         parts = [
             '<?xml version="1.0" encoding="UTF-8"?>',
             '<gpx version="1.1" creator="groundway" xmlns="http://www.topografix.com/GPX/1/1">',
@@ -160,18 +145,12 @@ class Route:
 
     def write(self, path: PathLike) -> None:
         """Save as GPX, GeoJSON or a map page, by the suffix."""
-        suffix = checked_output(path, [self._drawing.map_path])
-        if suffix == ".gpx":
-            write_atomically(path, self.to_gpx())
-        elif suffix == ".html":
-            write_atomically(path, self.to_html())
-        else:
-            write_atomically(path, json.dumps(self.to_dict(), allow_nan=False) + "\n")
+        checked_output(path, [self._drawing.map_path])
+        super().write(path)
 
-    def _repr_html_(self) -> str:
-        from groundway.render.pages import notebook_html
-
-        return notebook_html(self.to_html())
+    def _writers(self) -> Mapping[str, Callable[[Path], None]]:
+        shared = super()._writers()
+        return {**shared, ".geojson": shared[".json"], ".gpx": lambda path: write_atomically(path, self.to_gpx())}
 
     @property
     def _plain_heading(self) -> str:
@@ -187,13 +166,11 @@ class Route:
         return f"{longer} than the shortest route, {self.shortest_length_m:,.0f} m."
 
 
-def checked_output(path: PathLike, inputs: Sequence[PathLike | None]) -> str:
-    """The suffix of a path that a route may be written to."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in _SUFFIXES:
+def checked_output(path: PathLike, inputs: Sequence[PathLike | None]) -> None:
+    """Raise before the work if a route may not be written here."""
+    if Path(path).suffix.lower() not in _SUFFIXES:
         raise InputError(f"Can't write a route as {Path(path).name!r}. End the name in one of: {', '.join(_SUFFIXES)}.")
     refuse_overwrite(path, inputs)
-    return suffix
 
 
 def _amount(amount: float, share: float | None) -> str:

@@ -4,8 +4,7 @@ A model's line often breaks or leaves the streets. It is kept as it was written,
 the legal one that follows its points as far as the budget and the exclusions allow.
 """
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict
 
 import numpy as np
 
@@ -15,12 +14,11 @@ from groundway.core.geo.lines import distances_to_line
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.search import Path
 from groundway.language.wishes.features import FEATURES
-from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
 from groundway.planner.two_stage import Journey, plan_route
 from groundway.routing.search.paths import joined, retraced_m
-from groundway.routing.search.trips import Plan, budget_m, open_search
+from groundway.routing.search.trips import Pick, Plan, budget_m, open_search
 from groundway.routing.search.via import Stop, legs_by, terminals_near
 
 _MOST_PLACES = 20
@@ -28,21 +26,10 @@ _MOST_POINTS = 24
 _OFF_STREET_M = 30.0
 
 
-@dataclass(frozen=True)
-class ModelRoute:
-    path: Path
-    points: Floats  # as the model wrote them: rows of (lat, lon)
-    record: dict[str, Any]
-    note: str
-    followed: bool
-
-
-def plan_with_model(
-    street_map: Map, plan: Plan, activity: Activity, wish: str, preference: Preference, model: ChatModel
-) -> ModelRoute:
-    region, limit_m = plan.region, budget_m(plan.plain, preference)
+def planned_by_model(street_map: Map, plan: Plan, activity: Activity, wish: str, model: ChatModel) -> Pick:
+    region, limit_m = plan.region, budget_m(plan.plain, plan.preference)
     start, end = (LatLon(*map(float, region.network.frame.to_lat_lon(snap.xy))) for snap in (region.start, region.end))
-    journey = Journey(start, end, activity, preference=wish, places=_places(plan, preference, limit_m))
+    journey = Journey(start, end, activity, preference=wish, places=_places(plan, limit_m))
     # The roads shown must reach as far from the straight line as a detour can.
     planned = plan_route(street_map, journey, model, buffer_m=min(max(0.3 * limit_m, 50.0), 500.0))
     points = planned.points[:: len(planned.points) // _MOST_POINTS + 1]
@@ -61,19 +48,21 @@ def plan_with_model(
         note = f"The route follows {kept} of {len(points)} points of the model's plan."
     if 0 < kept < len(points):
         note += " The others were off the streets, out of order or over the budget."
-    return ModelRoute(path, planned.points, record, note, followed=kept > 0)
+    notes, unmet = ([note], []) if kept else ([], [note])
+    unmet += [f"The model's plan doesn't go by {stop.name!r}." for stop in plan.stops if not stop.is_on(path)]
+    return Pick(path, notes, unmet, alternatives=[planned.points] if len(planned.points) > 1 else [], model_plan=record)
 
 
-def _places(plan: Plan, preference: Preference, limit_m: float) -> list[tuple[str, LatLon]]:
+def _places(plan: Plan, limit_m: float) -> list[tuple[str, LatLon]]:
     """The stops, then the sought places that are least out of the way."""
     region, pois = plan.region, plan.region.network.store.pois
     listed = [(stop.name, stop.points[0]) for stop in plan.stops if stop.points]
-    for name in (name for name in preference.seek if FEATURES[name].kind == "places"):
+    for name in (name for name in plan.preference.seek if FEATURES[name].kind == "places"):
         places = region.survey.places(name)
         through_m = np.hypot(*(places.xy - region.start.xy).T) + np.hypot(*(places.xy - region.end.xy).T)
         order = np.argsort(distances_to_line(places.xy, plan.plain.xy))
         within = order[through_m[order] <= limit_m]
-        most = max(_MOST_PLACES // len(preference.seek), 1)
+        most = max(_MOST_PLACES // len(plan.preference.seek), 1)
         for row in places.rows[within[:: len(within) // most + 1]].tolist():
             label = f"{pois.tags(row).get('name', '')} ({name})".strip()
             listed.append((label, LatLon(float(pois.lat[row]), float(pois.lon[row]))))

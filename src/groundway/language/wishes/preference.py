@@ -2,21 +2,21 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from groundway.core.errors import InputError, LimitError
-from groundway.core.files import PathLike, readable_file, write_atomically
+from groundway.core.files import PathLike, write_atomically
 from groundway.core.geo.activities import Activity
+from groundway.core.text import read_text
 from groundway.language.wishes.features import FEATURES
 
-FORMAT_VERSION = 1
 DEFAULT_MAX_DETOUR = 1.3
 LARGEST_DETOUR = 5.0
 MOST_NAMES = 8
 _LARGEST_FILE_BYTES = 100_000
-_FEATURE_LISTS = ("seek", "avoid", "exclude")
-_LISTS = (*_FEATURE_LISTS, "via", "not_via")
+STANCES = ("seek", "avoid", "exclude")
+_LISTS = (*STANCES, "via", "not_via")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,7 @@ class Preference:
     `max_detour` is the longest route allowed, as a multiple of the shortest.
     """
 
+    format_version: int = field(default=1, repr=False)
     seek: tuple[str, ...] = ()
     avoid: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -35,8 +36,10 @@ class Preference:
     max_detour: float = DEFAULT_MAX_DETOUR
 
     def __post_init__(self) -> None:
-        for field in _LISTS:
-            object.__setattr__(self, field, _distinct_texts(field, getattr(self, field)))
+        if self.format_version != 1:
+            raise InputError(f"The preference has format version {self.format_version!r}, not 1. Upgrade groundway.")
+        for name in _LISTS:
+            object.__setattr__(self, name, _distinct_texts(name, getattr(self, name)))
         _check_features([*self.seek, *self.avoid, *self.exclude])
         if len(self.via) + len(self.not_via) > MOST_NAMES:
             raise LimitError(f"A preference may name {MOST_NAMES} places and streets at most. Split the route.")
@@ -47,39 +50,30 @@ class Preference:
             )
 
     def __str__(self) -> str:
-        parts = [
-            f"{field.replace('_', ' ')}: {', '.join(getattr(self, field))}" for field in _LISTS if getattr(self, field)
-        ]
+        parts = [f"{key.replace('_', ' ')}: {', '.join(getattr(self, key))}" for key in _LISTS if getattr(self, key)]
         return "; ".join([*parts, f"max detour: {self.max_detour:g}"])
 
     def to_dict(self) -> dict[str, Any]:
-        lists = {field: list(getattr(self, field)) for field in _LISTS}
-        return {"format_version": FORMAT_VERSION, **lists, "max_detour": self.max_detour}
+        return asdict(self) | {name: list(getattr(self, name)) for name in _LISTS}
 
     @classmethod
     def from_dict(cls, saved: Mapping[str, Any]) -> "Preference":
-        values = dict(saved)
-        version = values.pop("format_version", FORMAT_VERSION)
-        if version != FORMAT_VERSION:
-            raise InputError(f"The preference has format version {version!r}, not {FORMAT_VERSION}. Upgrade groundway.")
-        known = [field.name for field in fields(cls)]
-        for key in values:
+        known = [each.name for each in fields(cls)]
+        for key in saved:
             if key not in known:
                 raise InputError(f"A preference has no field {key!r}. Its fields are: {', '.join(known)}.")
-        return cls(**{key: value for key, value in values.items() if value is not None})
+        return cls(**{key: value for key, value in saved.items() if value is not None})
 
     @classmethod
     def read(cls, path: PathLike) -> "Preference":
         """From a JSON file, as `write` saves it."""
-        path = readable_file(path, "preference")
-        if path.stat().st_size > _LARGEST_FILE_BYTES:
-            raise LimitError(f"{path} is too large to be a preference. Write one with --save-preference.")
+        text = read_text(path, "preference", max_bytes=_LARGEST_FILE_BYTES)
         try:
-            saved = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+            saved = json.loads(text, object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"The preference {path} is not JSON: {error}. Mend it, or save it as UTF-8.") from error
+            raise InputError(f"The preference {path} is not JSON: {error}. Mend it.") from error
         if not isinstance(saved, dict):
-            raise InputError(f"The preference {path} is not a JSON object. Write one with --save-preference.")
+            raise InputError(f"The preference {path} is not a JSON object. Edit one that was saved with a route.")
         return cls.from_dict(saved)
 
     def write(self, path: PathLike) -> None:

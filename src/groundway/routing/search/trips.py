@@ -1,12 +1,13 @@
 """The best routes for a preference: between two places within a detour, or round from one at a given length."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from groundway.core.errors import LimitError
-from groundway.core.geo.arrays import Bools
+from groundway.core.geo.arrays import Bools, Floats
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.search import Path, Search, Terminal, terminals
 from groundway.language.wishes.preference import LARGEST_DETOUR, Preference
@@ -38,6 +39,24 @@ class Plan:
     candidates: list[Candidate]
     stops: list[Stop]
     unmet: list[str]
+    preference: Preference
+    asked_m: float | None = None  # of a round trip
+
+    @property
+    def plain_name(self) -> str:
+        return "plain round trip" if self.asked_m else "shortest route"
+
+
+@dataclass(frozen=True)
+class Pick:
+    """The path that becomes the route. `alternatives` are drawn beside it, as rows of (lat, lon)."""
+
+    path: Path
+    notes: list[str] = field(default_factory=list)
+    unmet: list[str] = field(default_factory=list)
+    explanation: str | None = None
+    alternatives: list[Floats] = field(default_factory=list)
+    model_plan: dict[str, Any] | None = None
 
 
 def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, preference: Preference) -> Plan:
@@ -60,7 +79,7 @@ def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, pre
             found.append(improver.rated(joined(pleasant)))
             legs = pleasant if found[1].merit > found[0].merit else legs
         found += improver.candidates(legs)
-    return Plan(region, shortest, sorted(found, key=lambda candidate: -candidate.merit), stops, unmet)
+    return Plan(region, shortest, sorted(found, key=lambda candidate: -candidate.merit), stops, unmet, preference)
 
 
 def plan_round_trip(street_map: Map, start: LatLon, length_m: float, profile: Profile, preference: Preference) -> Plan:
@@ -77,7 +96,7 @@ def plan_round_trip(street_map: Map, start: LatLon, length_m: float, profile: Pr
     plain = min(loops, key=lambda loop: flaw(joined(loop), length_m))
     improver = _improver(region, preference, stops, joined(plain), limit_m)
     found = _better_loops(improver, plain, length_m) if improver.objective.goals else [improver.rated(joined(plain))]
-    return Plan(region, joined(plain), found, stops, unmet)
+    return Plan(region, joined(plain), found, stops, unmet, preference, length_m)
 
 
 def budget_m(shortest: Path, preference: Preference) -> float:
