@@ -5,7 +5,7 @@ import numpy as np
 from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats
 from groundway.graph.search import Path
-from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.features import feature
 from groundway.language.wishes.preference import Reading
 from groundway.maps.sources import Map
 from groundway.routing.directions import directions
@@ -87,7 +87,7 @@ def _places_passed(plan: Plan, path: Path) -> list[tuple[str, float, float]]:
     survey, pois = plan.region.survey, plan.region.network.store.pois
     passed: dict[int, str] = {}
     for name in plan.preference.seek:
-        if FEATURES[name].kind == "places" and name != "variety":
+        if feature(name).measure == "places" and name != "variety":
             places = survey.places(name)
             passed |= {row: pois.tags(row).get("name", name) for row in places.rows[places.near(path.xy)].tolist()}
     stops = [(stop.name, *stop.points[0]) for stop in plan.stops if len(stop.points) == 1]

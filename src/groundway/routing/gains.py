@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from groundway.graph.search import Path
-from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.features import feature
 from groundway.routing.search.trips import Plan
 
 Stance = Literal["seek", "avoid", "exclude", "via", "detail"]
@@ -30,7 +30,7 @@ class Gain:
 
     def shortfall(self, plain_name: str) -> str | None:
         """Why this wish is not met, if it isn't."""
-        is_condition = self.feature in FEATURES and FEATURES[self.feature].kind == "condition"
+        is_condition = self.stance == "seek" and feature(self.feature).measure == "condition"
         if self.stance == "seek" and not self.route:
             return f"No {self.label} were found within reach. The map may lack them; a longer route may find some."
         if self.stance == "seek" and is_condition:
@@ -54,9 +54,9 @@ def measure_gains(plan: Plan, path: Path) -> tuple[Gain, ...]:
     routes = (path, plan.plain)
     amounts = {name: [plan.region.survey.amount(name, route) for route in routes] for name in stances}
     gains = [
-        Gain(name, stance, FEATURES[name].label, "count", amounts[name][0], amounts[name][1])
-        if FEATURES[name].kind == "places"
-        else _in_metres(name, stance, FEATURES[name].label, amounts[name], routes)
+        Gain(name, stance, feature(name).label, "count", amounts[name][0], amounts[name][1])
+        if feature(name).measure == "places"
+        else _in_metres(name, stance, feature(name).label, amounts[name], routes)
         for name, stance in stances.items()
     ]
     if "lit" in amounts:

@@ -14,9 +14,10 @@ from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import distances_to_line, nearest_on_segments
 from groundway.graph.network import Network
 from groundway.graph.search import Path
-from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.features import feature
 from groundway.maps.access import ROAD_CLASSES, Tags, Trait
 from groundway.maps.themes import area_kind
+from groundway.places.kinds import kind, kinds_of
 from groundway.routing.way_tags import HAS_FEATURE
 
 PLACE_REACH_M = 30.0
@@ -96,15 +97,12 @@ class Survey:
     def places(self, *names: str) -> Places:
         """The points of interest that any of these features counts."""
         if names not in self._places:
-            rows, tag_sets, which = self._pois
-            kind_of_set = np.full(len(tag_sets), "", object)
-            for key, values in reversed([pair for name in names for pair in FEATURES[name].tags.items()]):
-                for at in [at for at, tags in enumerate(tag_sets) if key in tags]:
-                    if (value := tag_sets[at][key]) in values or not (values or value in ("no", "vacant")):
-                        kind_of_set[at] = f"{key}={value}"
-            kinds = kind_of_set[which]
-            rows, kinds = rows[kinds != ""], kinds[kinds != ""]
-            item = np.unique(kinds, return_inverse=True)[1] if names == ("variety",) else np.arange(len(rows))
+            rows, kinds, which = self._pois
+            wanted = [kind(each) for name in names for each in feature(name).kinds]
+            counts = [any(each.covers(its) for each in wanted) if wanted else bool(its) for its in kinds]
+            kept = np.array(counts, bool)[which]
+            rows, first_kinds = rows[kept], [kinds[at][0] for at in which[kept]]
+            item = np.arange(len(rows)) if wanted else np.unique(first_kinds, return_inverse=True)[1]
             xy = self._frame.to_xy(self._store.pois.lat[rows], self._store.pois.lon[rows])
             self._places[names] = Places(rows, xy, item)
         return self._places[names]
@@ -118,7 +116,7 @@ class Survey:
             tag_sets, which = self._store.streets.distinct_tags(self.network.rows[edges])
             return np.array([HAS_FEATURE[name](tags) for tags in tag_sets], float)[which]
         pieces = pieces or self.pieces(edges)
-        if FEATURES[name].kind == "places":
+        if feature(name).measure == "places":
             passing = pieces.lines_near(self.places(name).xy, PLACE_REACH_M)[0]
             return (np.bincount(passing, minlength=len(edges)) > 0).astype(float)
         holds = self._holds(name, pieces.middle, edges[pieces.line])
@@ -127,7 +125,7 @@ class Survey:
 
     def amount(self, name: str, path: Path) -> float:
         """How many places a path passes, or for how many metres it has a feature."""
-        if FEATURES[name].kind == "places":
+        if feature(name).measure == "places":
             return self.places(name).count(path.xy)
         if name in HAS_FEATURE:
             return float(self.shares(name, path.edges) @ path.metres)
@@ -137,9 +135,10 @@ class Survey:
         return float(weights @ self._holds(name, pieces.middle, path.edges[on_arc]))
 
     @cached_property
-    def _pois(self) -> tuple[Ints, list[Tags], Ints]:
+    def _pois(self) -> tuple[Ints, list[tuple[str, ...]], Ints]:
         rows = self._store.pois.within(self._box)
-        return rows, *self._store.pois.distinct_tags(rows)
+        tag_sets, which = self._store.pois.distinct_tags(rows)
+        return rows, [kinds_of(tags) for tags in tag_sets], which
 
     def _holds(self, name: str, points: Floats, edges: Ints) -> Bools:
         """Whether a feature of the surroundings holds at points on these edges."""

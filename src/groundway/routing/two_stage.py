@@ -13,7 +13,7 @@ from groundway.core.geo.arrays import Floats
 from groundway.core.geo.lines import distances_to_line
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.search import Path
-from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.features import feature
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
 from groundway.planner.two_stage import Journey, plan_route
@@ -57,7 +57,7 @@ def _places(plan: Plan, limit_m: float) -> list[tuple[str, LatLon]]:
     """The stops, then the sought places that are least out of the way."""
     region, pois = plan.region, plan.region.network.store.pois
     listed = [(stop.name, stop.points[0]) for stop in plan.stops if stop.points]
-    for name in (name for name in plan.preference.seek if FEATURES[name].kind == "places"):
+    for name in (name for name in plan.preference.seek if feature(name).measure == "places"):
         places = region.survey.places(name)
         through_m = np.hypot(*(places.xy - region.start.xy).T) + np.hypot(*(places.xy - region.end.xy).T)
         order = np.argsort(distances_to_line(places.xy, plan.plain.xy))

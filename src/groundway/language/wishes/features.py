@@ -1,62 +1,53 @@
-"""Everything that a wish can be about, and what on the map counts as each."""
+"""Everything that a wish can be about: the features of ways and their surroundings, and any kind of place."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
+
+from groundway.core.errors import InputError
+from groundway.places.kinds import KINDS, kind
 
 # places: counted within reach of the route. scenery: the more metres the better.
 # condition: should hold all the way, so the metres without it count. nuisance: the fewer metres the better.
-Kind = Literal["places", "scenery", "condition", "nuisance"]
+Measure = Literal["places", "scenery", "condition", "nuisance"]
 
 
 @dataclass(frozen=True)
 class Feature:
-    """`tags` picks the points of interest of a "places" feature; no values means any value.
+    """`kinds` are the kinds of place that count. A condition's `opposite` is the nuisance of ways known to lack it."""
 
-    A condition's `opposite` is the nuisance of ways that are known to lack it.
-    """
-
-    kind: Kind
+    measure: Measure
     label: str
-    tags: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    kinds: tuple[str, ...] = ()
     opposite: str | None = None
 
 
-def _places(label: str, **tags: str) -> Feature:
-    return Feature("places", label, {key: tuple(values.split()) for key, values in tags.items()})
+def _places(*kinds: str, label: str = "") -> Feature:
+    return Feature("places", label or kind(kinds[0]).plural, kinds)
 
 
+# A wish for a kind of place gets the name that has that kind first, else the kind's own id.
 FEATURES: dict[str, Feature] = {
-    "food": _places(
-        "places to eat",
-        amenity="restaurant cafe fast_food food_court ice_cream",
-        shop="bakery pastry deli confectionery",
-    ),
-    "restaurants": _places("restaurants", amenity="restaurant"),
-    "cafes": _places("cafés", amenity="cafe"),
-    "bars": _places("bars and pubs", amenity="bar pub biergarten nightclub"),
-    "bakeries": _places("bakeries", shop="bakery pastry"),
-    "ice_cream": _places("ice cream shops", amenity="ice_cream", shop="ice_cream"),
-    "shops": _places("shops", shop=""),
-    "supermarkets": _places("food shops", shop="supermarket convenience greengrocer"),
-    "markets": _places("markets", amenity="marketplace"),
-    "pharmacies": _places("pharmacies", amenity="pharmacy"),
-    "sights": _places(
-        "sights",
-        tourism="attraction museum gallery viewpoint artwork aquarium zoo",
-        historic="",
-        amenity="place_of_worship theatre arts_centre fountain",
-    ),
-    "museums": _places("museums and galleries", tourism="museum gallery"),
-    "art": _places("artworks", tourism="artwork gallery", amenity="arts_centre"),
-    "worship": _places("places of worship", amenity="place_of_worship"),
-    "viewpoints": _places("viewpoints", tourism="viewpoint"),
-    "variety": _places("kinds of place", amenity="", shop="", leisure="", tourism="", historic=""),
-    "playgrounds": _places("playgrounds", leisure="playground"),
-    "benches": _places("benches", amenity="bench"),
-    "toilets": _places("toilets", amenity="toilets"),
-    "drinking_water": _places("drinking fountains", amenity="drinking_water"),
-    "fuel": _places("fuel and charging stations", amenity="fuel charging_station"),
+    "food": _places("food", "ice_cream", "bakery", "pastry_shop", "deli", "sweet_shop"),
+    "restaurants": _places("restaurant"),
+    "cafes": _places("cafe"),
+    "bars": _places("bar", "nightclub", label="bars and pubs"),
+    "bakeries": _places("bakery", "pastry_shop"),
+    "ice_cream": _places("ice_cream"),
+    "shops": _places("shop"),
+    "supermarkets": _places("supermarket"),
+    "markets": _places("market"),
+    "pharmacies": _places("pharmacy"),
+    "sights": _places("sight", "place_of_worship", "theatre", "arts_centre", "fountain"),
+    "museums": _places("museum", "gallery", label="museums and galleries"),
+    "art": _places("artwork", "gallery", "arts_centre"),
+    "worship": _places("place_of_worship"),
+    "viewpoints": _places("viewpoint"),
+    "variety": _places(label="kinds of place"),
+    "playgrounds": _places("playground"),
+    "benches": _places("bench"),
+    "toilets": _places("toilets"),
+    "drinking_water": _places("drinking_water"),
+    "fuel": _places("fuel", "charging_station", label="fuel and charging stations"),
     "water": Feature("scenery", "metres by water"),
     "green": Feature("scenery", "metres by green"),
     "pedestrian": Feature("scenery", "metres of pedestrian street"),
@@ -76,3 +67,16 @@ FEATURES: dict[str, Feature] = {
     "ferries": Feature("nuisance", "metres by ferry"),
     "wheelchair_barriers": Feature("nuisance", "metres unfit for a wheelchair"),
 }
+NAME_OF_KIND = {each.kinds[0]: name for name, each in FEATURES.items() if each.kinds}
+
+
+def feature(name: str) -> Feature:
+    """By a name in `FEATURES`, a kind's id such as "library", or an OSM tag such as "shop=tea"."""
+    if name in FEATURES:
+        return FEATURES[name]
+    if name in KINDS or "=" in name:
+        return _places(kind(name).id)
+    raise InputError(
+        f"A route can't be planned by {name!r}. Give a kind of place such as library, a tag such as shop=tea, "
+        f"or one of: {', '.join(FEATURES)}."
+    )

@@ -1,15 +1,17 @@
 """A model writes the preference, under a schema."""
 
+from dataclasses import replace
+
 from pydantic import BaseModel
 
 from groundway.language.wishes.features import FEATURES
 from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, LARGEST_DETOUR, Preference, Reading
+from groundway.models.asking import ask_json, list_schema, object_schema
 from groundway.models.chat import ChatModel, Message, Schema
 from groundway.models.prompts import load_prompt, quoted
-from groundway.models.structured import parse_reply
 
-_GOOD = [name for name, feature in FEATURES.items() if feature.kind != "nuisance"]
-_NUISANCES = [name for name, feature in FEATURES.items() if feature.kind == "nuisance"]
+_GOOD = [name for name, feature in FEATURES.items() if feature.measure != "nuisance"]
+_NUISANCES = [name for name, feature in FEATURES.items() if feature.measure == "nuisance"]
 _MOST_ITEMS = 4
 _REPLY_TOKENS = 200
 
@@ -25,20 +27,19 @@ class _Reply(BaseModel):
     extra_percent: float | None = None
 
 
-def _schema() -> Schema:
-    def some(item: Schema) -> Schema:
-        return {"type": "array", "items": item, "maxItems": _MOST_ITEMS}
+def _some(item: Schema) -> Schema:
+    return list_schema(item, _MOST_ITEMS, fewest=0)
 
-    properties = {
-        # Saying it in English first is what lets a small model read other languages.
-        "english": {"type": "string", "maxLength": 120},
-        "seek": some({"type": "string", "enum": _GOOD}),
-        "avoid": some({"type": "string", "enum": list(FEATURES)}),
-        "exclude": some({"type": "string", "enum": list(FEATURES)}),
-        "via": some({"type": "string"}),
-        "extra_percent": {"anyOf": [{"type": "integer"}, {"type": "null"}]},
-    }
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+
+_SCHEMA = object_schema(
+    # Saying it in English first is what lets a small model read other languages.
+    english={"type": "string", "maxLength": 120},
+    seek=_some({"type": "string", "enum": _GOOD}),
+    avoid=_some({"type": "string", "enum": list(FEATURES)}),
+    exclude=_some({"type": "string", "enum": list(FEATURES)}),
+    via=_some({"type": "string"}),
+    extra_percent={"anyOf": [{"type": "integer"}, {"type": "null"}]},
+)
 
 
 def ask_for_preference(wish: str, model: ChatModel) -> tuple[Reading, str]:
@@ -48,9 +49,7 @@ def ask_for_preference(wish: str, model: ChatModel) -> tuple[Reading, str]:
         Message("system", prompt.render(good=_GOOD, bad=_NUISANCES)),
         Message("user", f"Wish: {quoted(wish, limit=len(wish))}"),
     ]
-    max_tokens = None if model.preset.thinking else _REPLY_TOKENS
-    reply = model.reply(messages, seed=0, temperature=0, max_tokens=max_tokens, schema=_schema())
-    written = parse_reply(reply.text, _Reply)
+    written = ask_json(model, messages, _Reply, _SCHEMA, _REPLY_TOKENS)
     preference, notes = _preference(written)
     return Reading(preference, model.name, notes=tuple(notes), prompt_sha256=prompt.sha256), written.english
 
@@ -66,5 +65,5 @@ def _preference(reply: _Reply) -> tuple[Preference, list[str]]:
     if not 1 <= max_detour <= LARGEST_DETOUR:
         notes.append(f"The model's detour of {max_detour:g} is out of range, so it is {DEFAULT_MAX_DETOUR}.")
         max_detour = DEFAULT_MAX_DETOUR
-    lists = {"seek": seek, "avoid": avoid, "exclude": exclude, "via": via}
-    return Preference(**{field: tuple(names) for field, names in lists.items()}, max_detour=max_detour), notes
+    preference = Preference(seek=tuple(seek), avoid=tuple(avoid), exclude=tuple(exclude), via=tuple(via))
+    return replace(preference, max_detour=max_detour), notes

@@ -9,7 +9,7 @@ from groundway.core.errors import InputError, LimitError
 from groundway.core.files import PathLike, write_atomically
 from groundway.core.geo.activities import Activity
 from groundway.core.text import read_text
-from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.features import feature
 
 DEFAULT_MAX_DETOUR = 1.3
 LARGEST_DETOUR = 5.0
@@ -96,8 +96,7 @@ def _distinct_texts(field: str, values: object) -> tuple[str, ...]:
 
 def _check_features(names: list[str]) -> None:
     for name in names:
-        if name not in FEATURES:
-            raise InputError(f"A route can't be planned by {name!r}. Choose from: {', '.join(FEATURES)}.")
+        feature(name)
         if names.count(name) > 1:
             raise InputError(f"{name!r} is in more than one of seek, avoid and exclude. Keep it in one.")
 

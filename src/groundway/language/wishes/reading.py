@@ -6,8 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from groundway.core.errors import InputError, LimitError
-from groundway.language.wishes.features import FEATURES
-from groundway.language.wishes.preference import PRESETS, Preference, Reading
+from groundway.language.wishes.features import feature
+from groundway.language.wishes.preference import PRESETS, STANCES, Preference, Reading
 from groundway.language.wishes.vocabulary import read_wish
 from groundway.maps.store import MapStore
 
@@ -42,7 +42,7 @@ def _is_name(store: MapStore, words: str) -> bool:
 
 def _checked_model_reading(wish: str, plain: Reading, model: "ChatModel") -> Reading:
     from groundway.language.wishes.model_reading import ask_for_preference
-    from groundway.models.structured import UnusableReply
+    from groundway.models.asking import UnusableReply
 
     try:
         reading, english = ask_for_preference(wish, model)
@@ -63,14 +63,12 @@ def _held_to_words(reading: Reading, wish: Preference, summary: Preference) -> R
     read = reading.preference
     chosen, named = _stances(read), _stances(wish) | _stances(summary) | dict.fromkeys(wish.exclude, "exclude")
     cautious = {
-        name: stance for name, stance in chosen.items() if FEATURES[name].kind == "nuisance" and stance != "seek"
+        name: stance for name, stance in chosen.items() if feature(name).measure == "nuisance" and stance != "seek"
     }
     stances = (cautious | named if named else chosen) | dict.fromkeys(read.exclude, "exclude")
     preference = replace(
         read,
-        seek=tuple(name for name in stances if stances[name] == "seek"),
-        avoid=tuple(name for name in stances if stances[name] == "avoid"),
-        exclude=tuple(name for name in stances if stances[name] == "exclude"),
+        **{stance: tuple(name for name in stances if stances[name] == stance) for stance in STANCES},  # type: ignore[arg-type]
         via=tuple(name for name in read.via if name not in wish.not_via),
         not_via=wish.not_via,
     )
@@ -83,4 +81,4 @@ def _held_to_words(reading: Reading, wish: Preference, summary: Preference) -> R
 
 
 def _stances(preference: Preference) -> dict[str, str]:
-    return {name: stance for stance in ("seek", "avoid", "exclude") for name in getattr(preference, stance)}
+    return {name: stance for stance in STANCES for name in getattr(preference, stance)}

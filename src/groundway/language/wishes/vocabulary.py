@@ -10,8 +10,10 @@ from importlib.resources import files
 from itertools import takewhile
 from typing import NamedTuple
 
-from groundway.language.wishes.features import FEATURES
-from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, Preference, Reading
+from groundway.core.text import folded
+from groundway.language.wishes.features import FEATURES, NAME_OF_KIND, feature
+from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, STANCES, Preference, Reading
+from groundway.places.kinds import KINDS, phrases
 
 _TOKEN = re.compile(
     r"""["“«]([^"“”«»]+)["”»]|\b(?:St|Sta|Av|Avda|Dr|Mt)\.(?= [A-Z])|\b[dDlL]['’](?=\w)"""
@@ -34,7 +36,6 @@ _LONGEST_PHRASE = 4
 _LONGEST_NAME = 10
 _THINGS = ("feature", "opposite", "idiom", "name")
 _FILLERS = ("filler", "name_links", "clause")
-_FIELDS = ("seek", "avoid", "exclude")
 # "Only lit streets" forbids the ways that are known to be otherwise.
 _ONLY_EXCLUDES = {name: feature.opposite for name, feature in FEATURES.items() if feature.opposite}
 
@@ -58,7 +59,7 @@ def read_wish(wish: str, on_map: Callable[[str], bool] = lambda _: False) -> Rea
     terms = list(_with_names(list(_terms(text)), on_map))
     for term in _with_lists(_with_negations(terms)):
         parser.take(term)
-    lists = {field: tuple(name for name, its in parser.fields.items() if its == field) for field in _FIELDS}
+    lists = {field: tuple(name for name, its in parser.fields.items() if its == field) for field in STANCES}
     preference = Preference(**lists, via=tuple(parser.via), not_via=tuple(parser.not_via), max_detour=max_detour)
     return Reading(preference, "vocabulary", unknown_words=tuple(dict.fromkeys(parser.unknown)))
 
@@ -80,21 +81,24 @@ def _is_detour(percent: re.Match[str]) -> bool:
 
 
 def _stem(word: str) -> str:
-    letters = unicodedata.normalize("NFKD", word.casefold().replace("’", "'"))
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    plain = folded(word).replace("’", "'")
     return plain.removesuffix("s") if len(plain) > 3 and not plain.endswith("ss") else plain
 
 
 @cache
 def _lexicon() -> dict[tuple[str, ...], _Term]:
     saved = tomllib.loads((files("groundway.language.wishes") / "vocabulary.toml").read_text(encoding="utf-8"))
-    entries = [(words, _Term(role)) for role, words in reversed(saved["grammar"].items())]
+    entries = [
+        (f"{name}, {kind.plural}, {kind.words}, {kind.wished}", _Term("feature", feature=NAME_OF_KIND.get(name, name)))
+        for name, kind in KINDS.items()
+    ]
+    entries += [(words, _Term(role)) for role, words in reversed(saved["grammar"].items())]
     entries += [(words, _Term("feature", feature=name)) for name, words in saved["features"].items()]
     entries += [(words, _Term("opposite", feature=name)) for name, words in saved["opposites"].items()]
     for idiom in saved["idioms"]:
-        implied = tuple((name, field) for field in _FIELDS for name in idiom.get(field, ()))
+        implied = tuple((name, field) for field in STANCES for name in idiom.get(field, ()))
         entries.append((idiom["words"], _Term("idiom", implied=implied)))
-    lexicon = {tuple(map(_stem, phrase.split())): term for words, term in entries for phrase in words.split(",")}
+    lexicon = {tuple(map(_stem, phrase.split())): term for words, term in entries for phrase in phrases(words)}
     return lexicon | {(mark,): _Term(role) for role, marks in _MARKS.items() for mark in marks}
 
 
@@ -298,13 +302,13 @@ class _Parser:
 
     def _add(self, name: str, field: str) -> None:
         """Of two wishes about one feature, the stricter stands."""
-        self.fields[name] = max(field, self.fields.get(name, field), key=_FIELDS.index)
+        self.fields[name] = max(field, self.fields.get(name, field), key=STANCES.index)
 
 
 def _is_bad(term: _Term) -> bool:
-    return term.role == "opposite" or (term.role == "feature" and FEATURES[term.feature].kind == "nuisance")
+    return term.role == "opposite" or (term.role == "feature" and feature(term.feature).measure == "nuisance")
 
 
 def _stands_alone(term: _Term) -> bool:
     """Nobody shuns "well lit" or "safe" by listing it after something else that they shun."""
-    return term.role == "idiom" or (term.role == "feature" and FEATURES[term.feature].kind == "condition")
+    return term.role == "idiom" or (term.role == "feature" and feature(term.feature).measure == "condition")

@@ -7,7 +7,7 @@ import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.graph.search import Path
-from groundway.language.wishes.features import FEATURES
+from groundway.language.wishes.features import feature
 from groundway.language.wishes.preference import Preference
 from groundway.routing.surroundings import PLACE_REACH_M, Places, Survey
 
@@ -92,7 +92,7 @@ def objective_for(
         goals.append(scales.places(pooled, sought=True))
     for name in (*preference.seek, *preference.avoid):
         sought = name in preference.seek
-        if FEATURES[name].kind != "places":
+        if feature(name).measure != "places":
             goals.append(scales.ways(name, sought=sought))
         elif name not in pooled:
             goals.append(scales.places((name,), sought=sought))
@@ -121,12 +121,12 @@ class _Scales:
         return PlaceGoal(places, edges, items, worth)
 
     def ways(self, name: str, *, sought: bool) -> WayGoal | None:
-        feature, shares = FEATURES[name], self._shares(name)
-        if sought and feature.kind != "condition":
+        wanted, shares = feature(name), self._shares(name)
+        if sought and wanted.measure != "condition":
             return self._to_gain(shares)
         if sought:
             # Rewarding the good metres would pad the route with them; it is the bad ones that should shrink.
-            return self._to_shed(1 - shares + (self._shares(feature.opposite) if feature.opposite else 0), 0.3)
+            return self._to_shed(1 - shares + (self._shares(wanted.opposite) if wanted.opposite else 0), 0.3)
         if name == "main_roads":
             return self._to_shed(shares + 0.3 * (1 - self._shares("quiet")), 0.1)
         return self._to_shed(shares, 0.0)
