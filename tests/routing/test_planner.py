@@ -180,7 +180,7 @@ def test_places_count_within_30_m_anywhere_on_earth(tmp_path, origin):
 def test_places_can_be_avoided_or_excluded(tmp_path):
     sketch = two_ways()
     sketch.node((500, 10), amenity="pub")
-    for wish in ("no pubs", Preference(exclude=("bars",))):
+    for wish in ("no bars", Preference(exclude=("bars",))):
         assert gain(across(sketch, tmp_path, wish), "bars").route == 0
 
 

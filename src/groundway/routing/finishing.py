@@ -84,11 +84,11 @@ def _remarks(plan: Plan, path: Path) -> list[str]:
 
 
 def _places_passed(plan: Plan, path: Path) -> list[tuple[str, float, float]]:
-    survey, pois = plan.region.survey, plan.region.network.store.pois
+    surroundings, pois = plan.region.surroundings, plan.region.network.store.pois
     passed: dict[int, str] = {}
     for name in plan.preference.seek:
         if feature(name).measure == "places" and name != "variety":
-            places = survey.places(name)
+            places = surroundings.places(name)
             passed |= {row: pois.tags(row).get("name", name) for row in places.rows[places.near(path.xy)].tolist()}
     stops = [(stop.name, *stop.points[0]) for stop in plan.stops if len(stop.points) == 1]
     return [*((label, float(pois.lat[row]), float(pois.lon[row])) for row, label in passed.items()), *stops]

@@ -52,7 +52,7 @@ def measure_gains(plan: Plan, path: Path) -> tuple[Gain, ...]:
     for name in stances.keys() & _OFTEN_UNTAGGED:
         stances.setdefault(_OFTEN_UNTAGGED[name], "detail")
     routes = (path, plan.plain)
-    amounts = {name: [plan.region.survey.amount(name, route) for route in routes] for name in stances}
+    amounts = {name: [plan.region.surroundings.amount(name, route) for route in routes] for name in stances}
     gains = [
         Gain(name, stance, feature(name).label, "count", amounts[name][0], amounts[name][1])
         if feature(name).measure == "places"

@@ -88,7 +88,7 @@ class Places:
         return len(np.unique(self.item[self.near(line)]))
 
 
-class Survey:
+class Surroundings:
     def __init__(self, network: Network, box: Box) -> None:
         self.network, self._store, self._frame, self._box = network, network.store, network.frame, box
         self._places: dict[tuple[str, ...], Places] = {}

@@ -58,7 +58,7 @@ def _places(plan: Plan, limit_m: float) -> list[tuple[str, LatLon]]:
     region, pois = plan.region, plan.region.network.store.pois
     listed = [(stop.name, stop.points[0]) for stop in plan.stops if stop.points]
     for name in (name for name in plan.preference.seek if feature(name).measure == "places"):
-        places = region.survey.places(name)
+        places = region.surroundings.places(name)
         through_m = np.hypot(*(places.xy - region.start.xy).T) + np.hypot(*(places.xy - region.end.xy).T)
         order = np.argsort(distances_to_line(places.xy, plan.plain.xy))
         within = order[through_m[order] <= limit_m]

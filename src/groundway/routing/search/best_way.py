@@ -1,8 +1,8 @@
 """The search for the most rewarding way between two arcs, within a length: an orienteering problem.
 
-Partial routes ("labels") grow outward in order of length, a few hundred at a time, as arrays. Each remembers its
+Partial routes grow outward in order of length, a few hundred at a time, as arrays. Each remembers its
 junctions and the places that it has passed as bits, so that no junction is used twice and no café is counted twice.
-A label lives only if it beats, or nearly ties, every earlier one on its arc.
+A partial route lives only if it beats, or nearly ties, every earlier one on its arc.
 """
 
 from dataclasses import dataclass
@@ -14,14 +14,14 @@ from groundway.core.geo.arrays import Floats, Ints
 
 Bits = NDArray[np.uint64]
 
-# These three bound the work. On Las Palmas walks, twice the rounds or labels gained under 1%.
+# These three bound the work. On Las Palmas walks, twice the rounds or partial routes gained under 1%.
 _ROUNDS = 220
-_LABELS_PER_ROUND = 300
+_PARTIALS_PER_ROUND = 300
 _MOST_ROUNDS = 700
 _SHORTEST_ROUND_M = 6.0
-# A label that falls just short of the record may have more places still ahead of it. In the objective's points.
+# A partial route that falls just short of the record may have more places still ahead of it. In the objective's points.
 _NEAR_MISS = 0.003
-# A label looks this far back, at least, to see whether it is doubling back beside itself.
+# A partial route looks this far back, at least, to see whether it is doubling back beside itself.
 _LOOK_BACK_M = 45.0
 _ARC, _PARENT, _LENGTH, _SCORE = range(4)
 
@@ -52,18 +52,18 @@ def best_ways(corridor: Corridor, first: int, last: int, limit_m: float) -> list
             break
         horizon_m = max(horizon_m, waiting[_LENGTH].min()) + step_m
         due = waiting[_LENGTH] < horizon_m
-        labels = search.admit(waiting.compress(due, axis=1))
-        waiting = np.concatenate([waiting.compress(~due, axis=1), search.extend(labels)], axis=1)
+        partials = search.admit(waiting.compress(due, axis=1))
+        waiting = np.concatenate([waiting.compress(~due, axis=1), search.extend(partials)], axis=1)
     arrived = np.flatnonzero(search.arc[: search.count] == last)
     records = np.unique(np.maximum.accumulate(search.score[arrived]), return_index=True)[1]
-    return [search.way_to(label) for label in arrived[records]]
+    return [search.way_to(partial) for partial in arrived[records]]
 
 
 class _Search:
     def __init__(self, corridor: Corridor, limit_m: float) -> None:
         self.corridor = corridor
-        most = _MOST_ROUNDS * _LABELS_PER_ROUND + 1
-        # Label 0 is the empty route. The arrays are large, but pages that are never written cost nothing.
+        most = _MOST_ROUNDS * _PARTIALS_PER_ROUND + 1
+        # Partial route 0 is the empty route. The arrays are large, but pages that are never written cost nothing.
         self.count = 1
         self.arc, self.parent = np.zeros(most, np.intp), np.zeros(most, np.intp)
         self.arc[0] = -1
@@ -78,14 +78,14 @@ class _Search:
         self.winner = np.zeros(len(corridor.length_m), np.intp)
 
     def admit(self, offers: Floats) -> slice:
-        """Make labels of the best offer for each arc, where it beats the arc's record."""
+        """Make partial routes of the best offer for each arc, where it beats the arc's record."""
         arcs, score = offers[_ARC].astype(np.intp), offers[_SCORE]
         order = score.argsort()
         self.winner[arcs[order]] = order
         margin = score - self.best[arcs]
         kept = np.flatnonzero((self.winner[arcs] == np.arange(len(arcs))) & (margin > 1e-9))
-        if len(kept) > _LABELS_PER_ROUND:
-            kept = kept[np.argpartition(-margin[kept], _LABELS_PER_ROUND)[:_LABELS_PER_ROUND]]
+        if len(kept) > _PARTIALS_PER_ROUND:
+            kept = kept[np.argpartition(-margin[kept], _PARTIALS_PER_ROUND)[:_PARTIALS_PER_ROUND]]
         new = slice(self.count, self.count + len(kept))
         self.count = new.stop
         arcs, parents, length_m = arcs[kept], offers[_PARENT][kept].astype(np.intp), offers[_LENGTH][kept]
@@ -96,13 +96,13 @@ class _Search:
         return new
 
     def _inherit(self, new: slice, arcs: Ints, parents: Ints) -> None:
-        labels = np.arange(new.start, new.stop)
+        partials = np.arange(new.start, new.stop)
         self.visited[new] = self.visited.take(parents, axis=0)
-        self.visited[labels, self.word[arcs]] |= self.bit[arcs]
+        self.visited[partials, self.word[arcs]] |= self.bit[arcs]
         self.passed[new] = self.passed.take(parents, axis=0) | self.corridor.places.take(arcs, axis=0)
         marks = self.mark[parents]
         moved_on = self.length_m[new] - self.length_m[marks] >= _LOOK_BACK_M
-        self.mark[new] = np.where(moved_on, labels, marks)
+        self.mark[new] = np.where(moved_on, partials, marks)
         self.earlier_mark[new] = np.where(moved_on, marks, self.earlier_mark[parents])
 
     def extend(self, new: slice) -> Floats:
@@ -122,11 +122,11 @@ class _Search:
         score -= corridor.doubling_back_cost * (earlier & self.beside_bit.take(arcs, axis=0)).any(axis=1)
         return np.array([arcs, parents, self.length_m[parents] + corridor.length_m[arcs], score])
 
-    def way_to(self, label: int) -> Ints:
+    def way_to(self, partial: int) -> Ints:
         arcs = []
-        while label:
-            arcs.append(self.arc[label])
-            label = self.parent[label]
+        while partial:
+            arcs.append(self.arc[partial])
+            partial = self.parent[partial]
         return np.array(arcs[::-1])
 
 

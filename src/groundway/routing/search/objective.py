@@ -9,7 +9,7 @@ from groundway.core.geo.arrays import Floats, Ints
 from groundway.graph.search import Path
 from groundway.language.wishes.features import feature
 from groundway.language.wishes.preference import Preference
-from groundway.routing.surroundings import PLACE_REACH_M, Places, Survey
+from groundway.routing.surroundings import PLACE_REACH_M, Places, Surroundings
 
 # The price of a route's whole length again. Small, but it keeps out detours that gain nothing.
 _LENGTH_PRICE = 0.04
@@ -82,10 +82,10 @@ class Objective:
 
 
 def objective_for(
-    preference: Preference, survey: Survey, edges: Ints, plain: Path, streets: Sequence[Ints] = ()
+    preference: Preference, surroundings: Surroundings, edges: Ints, plain: Path, streets: Sequence[Ints] = ()
 ) -> Objective:
     """Scale each wish by what these `edges` offer and by what the `plain` route has. `streets` are to be followed."""
-    scales = _Scales(survey, edges, plain)
+    scales = _Scales(surroundings, edges, plain)
     goals: list[WayGoal | PlaceGoal | None] = [scales.street(street) for street in streets]
     pooled = tuple(name for name in preference.seek if name in _POOLED)
     if pooled:
@@ -103,13 +103,13 @@ def objective_for(
 class _Scales:
     """Makes goals. One that can't change with the route, because the region has none of it, is None."""
 
-    def __init__(self, survey: Survey, edges: Ints, plain: Path) -> None:
-        self._survey, self._edges, self._plain = survey, edges, plain
-        self._length_m = survey.network.length_m
-        self._pieces = survey.pieces(edges)
+    def __init__(self, surroundings: Surroundings, edges: Ints, plain: Path) -> None:
+        self._surroundings, self._edges, self._plain = surroundings, edges, plain
+        self._length_m = surroundings.network.length_m
+        self._pieces = surroundings.pieces(edges)
 
     def places(self, names: tuple[str, ...], *, sought: bool) -> PlaceGoal | None:
-        places = self._survey.places(*names)
+        places = self._surroundings.places(*names)
         lines, points = self._pieces.lines_near(places.xy, PLACE_REACH_M)
         if not len(points):
             return None
@@ -138,7 +138,7 @@ class _Scales:
 
     def _shares(self, name: str) -> Floats:
         shares = np.zeros(len(self._length_m))
-        shares[self._edges] = self._survey.shares(name, self._edges, self._pieces)
+        shares[self._edges] = self._surroundings.shares(name, self._edges, self._pieces)
         return shares
 
     def _to_gain(self, shares: Floats) -> WayGoal | None:

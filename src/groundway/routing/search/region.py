@@ -16,7 +16,7 @@ from groundway.graph.search import Path, Search, terminals
 from groundway.graph.snapping import join_point, no_way_near
 from groundway.maps.access import Profile
 from groundway.maps.sources import Map
-from groundway.routing.surroundings import Survey
+from groundway.routing.surroundings import Surroundings
 
 LONGEST_TRIP_M = 200_000.0
 MAX_SNAP_M = 300.0
@@ -28,7 +28,7 @@ _MOST_ISLANDS = 12
 _USUAL_CIRCUITY = 1.4
 _FARTHEST_SEARCH_M = {"file": 60_000.0, "overpass": 8000.0}
 
-Closed = Callable[[Survey], Bools]
+Closed = Callable[[Surroundings], Bools]
 
 
 class NoRouteError(InputError):
@@ -39,7 +39,7 @@ class NoRouteError(InputError):
 class Region:
     """`closed` marks the edges that the preference excludes."""
 
-    survey: Survey
+    surroundings: Surroundings
     box: Box
     closed: Bools
     start: Snap
@@ -47,11 +47,11 @@ class Region:
 
     @property
     def network(self) -> Network:
-        return self.survey.network
+        return self.surroundings.network
 
 
 @dataclass(frozen=True)
-class Ground:
+class TravellerMap:
     """A map as one traveller may use it. `streets_only`: the wishes need nothing else of the map."""
 
     street_map: Map
@@ -87,32 +87,32 @@ class Ground:
 
     def around_loop(self, start: LatLon, length_m: float) -> Region:
         box = _ellipse_box(start, start, length_m)
-        survey, closed = self._surveyed(box)
-        network, search = survey.network, Search(survey.network)
+        surroundings, closed = self._cut_out(box)
+        network, search = surroundings.network, Search(surroundings.network)
         nearest = _open_snap(network, start, closed)
         snap, shunned = nearest, closed
         for _ in range(_MOST_ISLANDS):
             island = min(_reach(search, snap, "from"), _reach(search, snap, "to"), key=np.count_nonzero)
             if network.length_m @ island >= min(length_m / 2, _LARGEST_ISLAND_M):
-                return Region(survey, box, closed, snap, snap)
+                return Region(surroundings, box, closed, snap, snap)
             shunned = shunned | island
             snap = _snap(network, start, shunned) or nearest
-        return Region(survey, box, closed, nearest, nearest)
+        return Region(surroundings, box, closed, nearest, nearest)
 
-    def _surveyed(self, box: Box) -> tuple[Survey, Bools]:
+    def _cut_out(self, box: Box) -> tuple[Surroundings, Bools]:
         store = self.street_map.covering(box, streets_only=self.streets_only)
-        survey = Survey(Network.around(store, box, self.profile), box)
-        return survey, self.closed(survey)
+        surroundings = Surroundings(Network.around(store, box, self.profile), box)
+        return surroundings, self.closed(surroundings)
 
     def _joined(self, start: LatLon, end: LatLon, box: Box) -> tuple[Region, Path | None]:
         """The nearest ways to both places that are joined. No path means that the box may be too small."""
-        survey, closed = self._surveyed(box)
-        network, search = survey.network, Search(survey.network)
+        surroundings, closed = self._cut_out(box)
+        network, search = surroundings.network, Search(surroundings.network)
         points = {"from": start, "to": end}
         snaps = {side: _open_snap(network, point, closed) for side, point in points.items()}
         shunned = dict.fromkeys(points, closed)
         for _ in range(_MOST_ISLANDS):
-            region = Region(survey, box, closed, snaps["from"], snaps["to"])
+            region = Region(surroundings, box, closed, snaps["from"], snaps["to"])
             path = search.best_path(terminals(network, region.start), terminals(network, region.end))
             if path is not None:
                 return region, path

@@ -18,10 +18,10 @@ from groundway.routing.search.improving import Candidate, Improver
 from groundway.routing.search.loops import AIM, TOLERANCE, flaw, loop_endings
 from groundway.routing.search.objective import objective_for
 from groundway.routing.search.paths import joined, split, without
-from groundway.routing.search.region import Ground, NoRouteError, Region, enclosed_side
+from groundway.routing.search.region import NoRouteError, Region, TravellerMap, enclosed_side
 from groundway.routing.search.stretches import appealing, arcs_within
 from groundway.routing.search.via import Stop, find_stop, fit_stop, legs_by, street_edges, without_retracing
-from groundway.routing.surroundings import Survey
+from groundway.routing.surroundings import Surroundings
 from groundway.routing.way_tags import HAS_FEATURE
 
 # Keeps a route within its budget when its length is rounded, or measured by another formula.
@@ -60,14 +60,14 @@ class Pick:
 
 
 def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, preference: Preference) -> Plan:
-    ground = _ground(street_map, profile, preference)
+    usable_map = _traveller_map(street_map, profile, preference)
     has_wishes = preference != Preference(max_detour=preference.max_detour)
-    region, shortest = ground.around_trip(start, end, preference.max_detour if has_wishes else 1.0)
+    region, shortest = usable_map.around_trip(start, end, preference.max_detour if has_wishes else 1.0)
     limit_m = budget_m(shortest, preference)
     search, starts, ends = open_search(region)
     allowed = search.best_path(starts, ends) if region.closed[shortest.edges].any() else shortest
     if allowed is None or allowed.length_m > limit_m:
-        raise _excluded_error(ground, start, end, preference)
+        raise _excluded_error(usable_map, start, end, preference)
     stops, legs, unmet = _by_stops(search, starts, ends, preference, limit_m, shortest.length_m)
     legs = without_retracing(search, legs or [allowed], limit_m)
     improver = _improver(region, preference, stops, shortest, limit_m)
@@ -84,7 +84,7 @@ def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, pre
 
 def plan_round_trip(street_map: Map, start: LatLon, length_m: float, profile: Profile, preference: Preference) -> Plan:
     limit_m = length_m * (1 + TOLERANCE)
-    region = _ground(street_map, profile, preference).around_loop(start, limit_m)
+    region = _traveller_map(street_map, profile, preference).around_loop(start, limit_m)
     search, home, _ = open_search(region)
     stops, legs, unmet = _by_stops(search, home, home, preference, limit_m, None)
     lead = legs[:-1]
@@ -118,18 +118,20 @@ def _better_loops(improver: Improver, plain: list[Path], length_m: float) -> lis
     return sorted(found, key=standing)
 
 
-def _ground(street_map: Map, profile: Profile, preference: Preference) -> Ground:
-    def closed(survey: Survey) -> Bools:
-        edges = np.arange(len(survey.network))
+def _traveller_map(street_map: Map, profile: Profile, preference: Preference) -> TravellerMap:
+    def closed(surroundings: Surroundings) -> Bools:
+        edges = np.arange(len(surroundings.network))
         barred = np.zeros(len(edges), bool)
         for name in preference.exclude:
-            barred |= survey.shares(name, edges) > 0
+            barred |= surroundings.shares(name, edges) > 0
         for name in preference.not_via:
-            barred[street_edges(survey.network, name)] = True
+            barred[street_edges(surroundings.network, name)] = True
         return barred
 
     features = (*preference.seek, *preference.avoid, *preference.exclude)
-    return Ground(street_map, profile, closed, not preference.via and all(name in HAS_FEATURE for name in features))
+    return TravellerMap(
+        street_map, profile, closed, not preference.via and all(name in HAS_FEATURE for name in features)
+    )
 
 
 def open_search(region: Region) -> tuple[Search, list[Terminal], list[Terminal]]:
@@ -138,14 +140,14 @@ def open_search(region: Region) -> tuple[Search, list[Terminal], list[Terminal]]
 
 
 def _improver(region: Region, preference: Preference, stops: list[Stop], plain: Path, limit_m: float) -> Improver:
-    """Only the edges that a route within the limit can reach are surveyed, so only those stay open."""
+    """Only the edges that a route within the limit can reach are measured, so only those stay open."""
     search, starts, ends = open_search(region)
     streets = [stop.edges for stop in stops if len(stop.edges)]
     usable = np.zeros(len(region.network), bool)
     if preference.seek or preference.avoid or streets:
         usable = np.asarray(arcs_within(search, starts, ends, limit_m).reshape(-1, 2).any(axis=1))
     usable[[terminal.arc >> 1 for terminal in (*starts, *ends)]] = usable[plain.edges] = True
-    objective = objective_for(preference, region.survey, np.flatnonzero(usable), plain, streets)
+    objective = objective_for(preference, region.surroundings, np.flatnonzero(usable), plain, streets)
     return Improver(without(search, ~usable), objective, starts, ends, limit_m)
 
 
@@ -181,11 +183,11 @@ def _by_stops(
     return stops, legs, unmet
 
 
-def _excluded_error(ground: Ground, start: LatLon, end: LatLon, preference: Preference) -> NoRouteError:
+def _excluded_error(usable_map: TravellerMap, start: LatLon, end: LatLon, preference: Preference) -> NoRouteError:
     """Look farther than the budget, to say what the exclusions would cost."""
     excluded = ", ".join([*(name.replace("_", " ") for name in preference.exclude), *preference.not_via])
     try:
-        region, shortest = ground.around_trip(start, end, LARGEST_DETOUR)
+        region, shortest = usable_map.around_trip(start, end, LARGEST_DETOUR)
     except LimitError:
         return NoRouteError(f"No route within the detour keeps off {excluded}. Raise `max_detour`, or avoid instead.")
     search, starts, ends = open_search(region)
