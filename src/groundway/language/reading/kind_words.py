@@ -1,0 +1,39 @@
+"""Find kinds of place among words: by the everyday phrases of the kinds' table, or by an OSM tag's own words."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+
+from groundway.language.reading.tokens import words_of
+from groundway.places.kinds import KINDS, phrases
+
+Phrases = Mapping[tuple[str, ...], str]
+LONGEST_PHRASE = 7
+
+
+def kinds_in_words(words: Sequence[str], other_kinds: Iterable[str] = ()) -> list[tuple[int, int, str]]:
+    """The first word, the end and the kind's id, of every phrase for a kind. `other_kinds` are tags: "shop=wine"."""
+    return [*found_in(words, everyday_phrases()), *found_in(words, tag_phrases(frozenset(other_kinds)))]
+
+
+def found_in(words: Sequence[str], known: Phrases, longest: int = LONGEST_PHRASE) -> Iterator[tuple[int, int, str]]:
+    for first in range(len(words)):
+        for end in range(first + 1, min(first + longest, len(words)) + 1):
+            if (value := known.get(tuple(words[first:end]))) is not None:
+                yield first, end, value
+
+
+@cache
+def everyday_phrases() -> Phrases:
+    """A kind's own name yields to another's listed words."""
+    named = {words_of(name): each.id for each in KINDS.values() for name in (each.singular, each.plural)}
+    listed = {words_of(phrase): each.id for each in KINDS.values() for phrase in phrases(each.words)}
+    weak = {words_of(phrase) for each in KINDS.values() for phrase in phrases(each.weak)}
+    return {words: name for words, name in named.items() if words not in weak and "or" not in words} | listed
+
+
+@lru_cache(maxsize=32)
+def tag_phrases(tags: frozenset[str]) -> Phrases:
+    """Phrases that may well mean something else, such as "bed": the tags' values, and the table's weak words."""
+    own = {words_of(tag.rpartition("=")[2].replace("_", " ")): tag for tag in sorted(tags, reverse=True)}
+    weak = {words_of(phrase): each.id for each in KINDS.values() for phrase in phrases(each.weak)}
+    return {words: name for words, name in (own | weak).items() if words and words not in everyday_phrases()}

@@ -1,0 +1,107 @@
+"""Text as sentences, and a sentence as the plain words that patterns are written in."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from groundway.core.text import folded
+
+_SENTENCE_END = re.compile(
+    r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bsq)(?<!\b[SM]t)(?<!\bapprox)(?<!\b[DS]r)(?<!\b[DS][rt]a)(?<!\bAv)
+      (?<!\bAvd[a.])(?<!\bProf)(?<!\b[A-Z])(?<![.!?])(?!(?<=\b[ap]\.m)\.\ [a-z]) [.!?]+[*"”’')]*(?=\s|$)
+    | (?<=\b[A-Z])[!?]+ | \n
+    | (?<=\s)(?=[*+•]\s|\d{1,2}\.\s\*\*)  # a bullet that has lost its line break
+    """,
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"\s*(?:(?:[-*+•]|\#+|\d{1,2}[.)])\s+)*")
+_TOKEN = re.compile(
+    r"""(?P<clock>\d{1,2}(?:[:h]\d\d(?!\d)|\.\d\d(?=\ ?[ap]\.?m\b)))
+    | (?P<digits>\d{1,3}(?:[,\u202f\u00a0]\d{3}){1,4}(?!\d)(?:\.\d{1,12})?
+        | \d{1,2}\ \d{3}(?![\d,.]|\ ?m\b) | \d{1,15}(?:\.\d{1,12}|,\d(?=\ ?km))?)
+    | (?P<dotted>(?i:\b(?:e\.g|i\.e)\b\.?,?|(?<![a-z])[ap]\.m\b\.?))
+    | (?P<dash>(?<=\s)-+(?=\s)|--|—|(?<!\d)–)
+    | [^\W\d_]+(?:\^?2(?!\d))?(?:['’](?i:s|t|re|m|ve|d|ll)\b)?
+    | (?<=\d)[-–](?=\d) | (?<=[ap]m)[-–](?=\d) | (?<=\d)\+ | [,;:()/&%~≈<>=?]
+    """,
+    re.VERBOSE,
+)
+MARKS = frozenset(",;:()—?")
+_SHORT_FORMS = {
+    "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not", "let's": "let us",
+    "ain't": "is not", "theres": "there is", "whats": "what is", "wheres": "where is", "hows": "how is",
+    "whens": "when is", "isnt": "is not", "arent": "are not", "dont": "do not", "doesnt": "does not", "im": "i am",
+    "ive": "i have", "thats": "that is", "u": "you", "r": "are", "–": "-", "&": "and", "<": "under", ">": "over",
+    "~": "about", "≈": "about", "w": "with",
+}  # fmt: skip
+_ENDINGS = {"re": "are", "m": "am", "ve": "have", "d": "would", "ll": "will"}
+_TAKES_IS = frozenset({"there", "it", "that", "what", "here", "where", "how", "who", "why", "when", "which", "nothing"})
+_SPELLINGS = {
+    "centre": "center", "metre": "meter", "kilometre": "kilometer", "theatre": "theater", "parlour": "parlor",
+    "neighbourhood": "neighborhood", "neighbour": "neighbor", "neighbouring": "neighboring", "jewellery": "jewelry",
+    "jeweller": "jeweler", "modelled": "modeled", "travelling": "traveling", "summarise": "summarize",
+    "prioritise": "prioritize", "realise": "realize", "categorised": "categorized", "characterised": "characterized",
+    "characterise": "characterize", "characterisation": "characterization", "amongst": "among", "buses": "bus",
+}  # fmt: skip
+# Their final s changes the meaning: "closes" is not "close", nor "hundreds" "hundred".
+_KEEP_S = frozenset("tens dozens scores hundreds thousands millions does locals opens closes towards perhaps".split())  # noqa: SIM905
+
+
+class Token(NamedTuple):
+    word: str  # folded and singular
+    start: int
+    end: int
+    plural: bool = False
+
+
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """Where each sentence or list item starts and ends, without its bullet."""
+    start = 0
+    for end in [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]:
+        bullet = _BULLET.match(text, start, end)
+        first = bullet.end() if bullet else start
+        if first < end and any(letter.isalnum() for letter in text[first:end]):
+            yield first, first + len(text[first:end].rstrip())
+        start = max(start, end)
+
+
+def tokens_of(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    tokens = []
+    for found in _TOKEN.finditer(text, start, len(text) if end is None else end):
+        for word in _spelled_out(found):
+            tokens.append(Token(stem(word), *found.span(), word.endswith("s") and not stem(word).endswith("s")))
+    return tokens
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    return tuple(token.word for token in tokens_of(text))
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """One form for a folded word's singular and plural, in either spelling."""
+    if len(word) > 3 and word not in _KEEP_S and word not in _SPELLINGS and not word.endswith(("ss", "us", "is")):
+        word = re.sub(r"ie$", "y", re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", word))
+    return _SPELLINGS.get(word, word)
+
+
+def _spelled_out(found: re.Match[str]) -> list[str]:
+    word = folded(found[0]).replace("’", "'").replace("^", "")
+    match found.lastgroup:
+        case "clock":
+            return [re.sub(r"\D", ":", word)]
+        case "digits":
+            return [re.sub(r"[^\d.]", "", re.sub(r",(?=\d$)", ".", word))]
+        case "dotted":
+            return [re.sub(r"\W", "", word)]
+        case "dash":
+            return ["—"]
+    if word in _SHORT_FORMS:
+        return _SHORT_FORMS[word].split()
+    if word.endswith("n't"):
+        return [word[:-3], "not"]
+    head, _, ending = word.partition("'")
+    if ending == "s" and head in _TAKES_IS:
+        return [head, "is"]
+    return [head, _ENDINGS[ending]] if ending in _ENDINGS else [head]
