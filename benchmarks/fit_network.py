@@ -20,14 +20,14 @@ from groundway.graph.search import Search
 from groundway.maps.sources import open_map
 from groundway.repair.network.confidence import confidence, doubts_about
 from groundway.repair.network.drawing import drawn
-from groundway.repair.network.evidence import Streetscape
-from groundway.repair.network.gap_layout import Scene
+from groundway.repair.network.evidence import StreetEvidence
+from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.method import find_options
 from groundway.repair.network.options import (
     both_anchors,
     history_options,
     network_options,
-    streetscape,
+    street_evidence,
     travelled_network,
 )
 from groundway.repair.network.parameters import GROUP_OF, PARAMETERS_FILE
@@ -52,7 +52,7 @@ POT_PER_UNIT = 4.0  # an option this much worse than the best counts e times les
 class Example:
     case: object
     fold: int
-    scene: Scene
+    layout: GapLayout
     street_map: object
     truth: np.ndarray  # lat, lon
     terms: np.ndarray = None  # of each option in the pool
@@ -60,13 +60,13 @@ class Example:
 
     @property
     def group(self):
-        return GROUP_OF[self.scene.gap.activity]
+        return GROUP_OF[self.layout.gap.activity]
 
     def options(self, weights, **limits):
-        return find_options(self.scene, self.street_map, self.scene.gap.activity, weights, **limits)[0]
+        return find_options(self.layout, self.street_map, self.layout.gap.activity, weights, **limits)[0]
 
     def pot(self, option, shape):
-        line = np.column_stack(self.scene.frame.to_lat_lon(drawn(self.scene, option, shape))) if option else None
+        line = np.column_stack(self.layout.frame.to_lat_lon(drawn(self.layout, option, shape))) if option else None
         return score(self.truth, line)["dense_pot"]
 
 
@@ -81,7 +81,7 @@ def load_examples(root):
     for case in cases:
         gap, truth = case.split_trace()
         points = np.column_stack([truth.lat, truth.lon])
-        examples.append(Example(case, fold_of[case.region], Scene.of(gap), maps[case.map_path], points))
+        examples.append(Example(case, fold_of[case.region], GapLayout.of(gap), maps[case.map_path], points))
     return examples
 
 
@@ -100,22 +100,22 @@ def fill_pool(example):
 
 def true_path(example, weights):
     """The path that follows the hidden points, with the evidence that the method would have had for it."""
-    scene = example.scene
-    box = scene.box(scene.margin_m())
-    network = travelled_network(scene, example.street_map.store, box, scene.margin_m(), scene.gap.activity)
-    ends = both_anchors(scene, network)
+    layout = example.layout
+    box = layout.box(layout.margin_m())
+    network = travelled_network(layout, example.street_map.store, box, layout.margin_m(), layout.gap.activity)
+    ends = both_anchors(layout, network)
     if not all(ends):
         return []
-    trails = trails_within(scene, box)
-    streets = streetscape(scene, network, trails, history_options(scene, trails, weights))
-    (followed,) = retraced_shares(network, [scene.frame.to_xy(*example.truth.T)])
+    trails = trails_within(layout, box)
+    streets = street_evidence(layout, network, trails, history_options(layout, trails, weights))
+    (followed,) = retraced_shares(network, [layout.frame.to_xy(*example.truth.T)])
 
-    class Guided(Streetscape):
+    class Guided(StreetEvidence):
         def search(self, weights):
             return Search(network, (5.1 - 5 * followed) / 100, super().search(weights).turn_cost / 2)
 
     return network_options(
-        Guided(network, streets.retraced, streets.offered, streets.crossed, scene), ends, weights, count=1, slack=0
+        Guided(network, streets.retraced, streets.offered, streets.crossed, layout), ends, weights, count=1, slack=0
     )
 
 
@@ -178,7 +178,7 @@ def outcome(example, parameters):
     if not options:
         return example.pot(None, {}), None
     best = rank(options, parameters.sharpness)[0]
-    return example.pot(best.option, parameters.shape), doubts_about(example.scene, best)
+    return example.pot(best.option, parameters.shape), doubts_about(example.layout, best)
 
 
 def held_out(examples, by_fold):
@@ -237,7 +237,7 @@ def without_times(gap):
 
 
 def print_ablations(examples, by_fold):
-    untimed = [replace(example, scene=Scene.of(without_times(example.scene.gap))) for example in examples]
+    untimed = [replace(example, layout=GapLayout.of(without_times(example.layout.gap))) for example in examples]
     print_row("no times", untimed, held_out(untimed, by_fold))
     for name, ablate in ablations().items():
         print_row(f"no {name}", examples, held_out(examples, [ablate(parameters) for parameters in by_fold]))

@@ -6,8 +6,9 @@ import pytest
 from groundway.api.fill import fill
 from groundway.core.geo.lines import distances_to_line
 from groundway.maps.sources import open_map
-from groundway.repair.fill import FillRules, fill_track
+from groundway.repair.fill import Filler
 from groundway.repair.method import Candidate, Recovery
+from groundway.repair.options import FillOptions
 from groundway.tracks.analysis.gaps import Thresholds
 
 from helpers.journeys import FRAME, bend, filled_rows, hide, save_csv, save_gpx, stay, track_of, travel, xy_of
@@ -49,7 +50,7 @@ def test_report_01_a_long_gap_is_searched_whole_and_a_limit_is_named(map_of, csv
     (gap,) = fill(track, country).gaps
     assert gap.length_m == pytest.approx(14_400, rel=0.01)
     (gap,) = fill(track, country, thresholds=Thresholds(max_gap_m=2000)).gaps
-    assert gap.status == "open" and "the limit is 2,000 m (--max-gap)" in gap.reason
+    assert gap.status == "open" and "the limit is 2,000 m (`max_gap_m`)" in gap.reason
 
 
 def test_report_02_each_stretch_is_labelled_recorded_inferred_or_unfilled(grid, csv_of, tmp_path):
@@ -90,7 +91,9 @@ def test_report_05_one_hopeless_gap_does_not_cost_the_others(grid, csv_of):
 @pytest.mark.parametrize("corners", [[], [(430, 100), (100, 900)], [(430, 100), (np.nan, 0), (500, 170)]])
 def test_report_06_an_empty_or_broken_path_is_an_explicit_status(corners):
     broken = Candidate(*FRAME.to_lat_lon(np.reshape(corners, (-1, 2))), "network")
-    result = fill_track(track_of(bend()), None, lambda *_: Recovery((broken,), "found"), FillRules("cycling"))
+    result = Filler(None, FillOptions(activity="cycling", method=lambda *_: Recovery((broken,), "found"))).fill_track(
+        track_of(bend())
+    )
     assert (result.gaps[0].status, result.insertions()) == ("open", [])
     assert "does not run from one end" in result.gaps[0].reason
 

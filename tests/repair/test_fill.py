@@ -11,9 +11,10 @@ from groundway.core.errors import InputError, LimitError, ServiceError
 from groundway.core.geo.frame import Frame
 from groundway.core.geo.lines import distances_to_line
 from groundway.core.geo.sphere import LatLon
-from groundway.repair.fill import FillRules, fill_track
+from groundway.repair.fill import Filler
 from groundway.repair.method import Candidate, Recovery
 from groundway.repair.methods.linear import linear
+from groundway.repair.options import FillOptions
 from groundway.repair.stretches import stretches_to_replace
 from groundway.tracks.analysis.gaps import Thresholds
 
@@ -32,7 +33,7 @@ def offering(*paths):
 
 
 def filled(track, method=linear, stretches=(), **rules):
-    return fill_track(track, None, method, FillRules(**{"activity": "cycling", **rules}), stretches=stretches)
+    return Filler(None, FillOptions(method=method, **{"activity": "cycling", **rules})).fill_track(track, stretches)
 
 
 def test_points_keep_the_corners_and_take_time_and_elevation_by_distance():
@@ -100,7 +101,7 @@ def test_a_doubtful_gap_stays_open_and_keeps_its_candidates():
     assert (doubtful.gaps[0].status, len(doubtful.gaps[0].alternatives), doubtful.insertions()) == ("open", 1, [])
     assert "measures none" in filled(track_of(HOLED), min_confidence=0.6).gaps[0].reason
     with pytest.raises(InputError, match="from 0 to 1"):
-        FillRules(min_confidence=60)
+        FillOptions(min_confidence=60)
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_a_stretch_that_cannot_be_replaced_says_why(text, message):
 def test_times_without_seconds_hide_no_gap(hidden_s):
     rows = hide(ROAD, hidden_s)
     rows[:, 0] -= rows[:, 0] % 60
-    result = filled(track_of(rows), activity=None, consult_map=False)
+    result = filled(track_of(rows), "linear", activity=None)
     assert (result.activity, [gap.status for gap in result.gaps]) == ("cycling", ["filled"])
     (points,) = result.insertions()
     assert len(points.lat) >= hidden_s[1] - hidden_s[0] - 2
@@ -161,6 +162,6 @@ def test_a_frozen_position_names_the_stretch_that_redraws_it():
     rows = ROAD.copy()
     rows[101:200, 1:] = rows[100, 1:]
     track = track_of(rows)
-    assert "--replace 102..200 " in filled(track).gaps[0].reason
+    assert "`replace` 102..200 " in filled(track).gaps[0].reason
     (gap,) = filled(track, stretches=stretches_to_replace([track], ["102..200"])[0]).gaps
     assert (gap.status, gap.length_m) == ("filled", pytest.approx(500, abs=2))

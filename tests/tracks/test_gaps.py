@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from groundway.core.errors import InputError
 from groundway.tracks.analysis.activity import infer_activity
-from groundway.tracks.analysis.gaps import Thresholds, sensor_length_m, survey_track, why_left_open
+from groundway.tracks.analysis.gaps import Thresholds, inspect_track, sensor_length_m, why_left_open
 from groundway.tracks.reading import read_track
 from groundway.tracks.track import Track
 
@@ -17,16 +17,16 @@ from helpers.journeys import hide, stay, track_of, travel
 ROAD = travel((0, 0), (3000, 0))
 
 
-def survey(rows, activity="cycling", *, timed=True, **thresholds):
-    return survey_track(track_of(rows, timed=timed), activity, Thresholds(**thresholds))
+def inspection(rows, activity="cycling", *, timed=True, **thresholds):
+    return inspect_track(track_of(rows, timed=timed), activity, Thresholds(**thresholds))
 
 
 def holes(rows, *args, **options):
-    return [(hole.start, hole.end, hole.kind) for hole in survey(rows, *args, **options).holes]
+    return [(hole.start, hole.end, hole.kind) for hole in inspection(rows, *args, **options).holes]
 
 
 def verdict(rows, activity="cycling", **thresholds):
-    (hole,) = survey(rows, activity, **thresholds).holes
+    (hole,) = inspection(rows, activity, **thresholds).holes
     return why_left_open(hole, activity, Thresholds(**thresholds), keep_breaks=False)
 
 
@@ -83,7 +83,7 @@ def test_a_threshold_must_be_positive(value):
 def test_each_limit_is_named_when_it_is_hit():
     rows = hide(ROAD, (100, 300))
     assert verdict(rows) is None
-    assert verdict(rows, max_gap_m=900) == "too long: 997 m, and the limit is 900 m (--max-gap)"
+    assert verdict(rows, max_gap_m=900) == "too long: 997 m, and the limit is 900 m (`max_gap_m`)"
     assert "too long: 200 s" in verdict(rows, max_gap_s=60)
     assert "impossible speed: 18 km/h" in verdict(rows, max_speed_m_s=4.5)
 
@@ -99,7 +99,7 @@ def test_a_leap_with_no_time_for_it_is_reported_and_left_open():
 def test_without_times_only_segments_that_end_near_each_other_are_joined():
     rows = hide(ROAD, (50, 150), (200, 500))
     track = track_of(rows, timed=False, segment=np.digitize(rows[:, 0], [100, 300]))
-    near, far = survey_track(track, "cycling", Thresholds()).holes
+    near, far = inspect_track(track, "cycling", Thresholds()).holes
     assert why_left_open(near, "cycling", Thresholds(), keep_breaks=False) is None
     assert "the limit is 1,000 m" in why_left_open(far, "cycling", Thresholds(), keep_breaks=False)
 
@@ -112,14 +112,14 @@ def test_a_lift_in_the_middle_of_a_walk_raises_the_limit_but_a_train_does_not():
 @pytest.mark.parametrize("timed", [True, False])
 @pytest.mark.parametrize("bad", [[200], [200, 201, 202], [50, 52, 400]])
 def test_outliers_are_no_gaps(bad, timed):
-    found = survey(moved(ROAD, bad, north_m=2500), timed=timed)
+    found = inspection(moved(ROAD, bad, north_m=2500), timed=timed)
     assert (np.flatnonzero(found.spikes).tolist(), found.holes) == (bad, ())
     assert not set(bad) & set(found.trusted)
 
 
 @pytest.mark.parametrize("bad", [[0], [0, 1], [600]])
 def test_a_stale_fix_at_either_end_is_an_outlier(bad):
-    found = survey(moved(ROAD, bad, north_m=2500))
+    found = inspection(moved(ROAD, bad, north_m=2500))
     assert (np.flatnonzero(found.spikes).tolist(), found.holes) == (bad, ())
 
 
@@ -130,14 +130,14 @@ def test_a_bad_fix_at_the_edge_of_a_dropout_is_not_its_end():
 
 
 def test_a_long_run_of_outliers_is_left_with_the_option_that_redraws_it():
-    assert "--replace 101..140" in verdict(moved(ROAD, slice(100, 140), north_m=3000))
+    assert "`replace` 101..140" in verdict(moved(ROAD, slice(100, 140), north_m=3000))
 
 
 def test_a_real_visit_and_a_round_trip_by_car_are_no_outliers():
     visit = np.vstack([stay(0, 0, 0, 30, 10), stay(2000, 0, 700, 30, 10), stay(0, 0, 1400, 30, 10)])
     assert holes(visit) == [(29, 30, "dropout"), (59, 60, "dropout")]
     drive = travel((0, 0), (9000, 0), (0, 0), speed=15, interval_s=60, start_s=1200)
-    assert not survey(np.vstack([stay(0, 0, 0, 20, 60), drive, stay(0, 0, 2460, 20, 60)]), "walking").spikes.any()
+    assert not inspection(np.vstack([stay(0, 0, 0, 20, 60), drive, stay(0, 0, 2460, 20, 60)]), "walking").spikes.any()
 
 
 @pytest.mark.parametrize(
@@ -149,16 +149,16 @@ def test_the_odometer_counts_only_where_a_sensor_kept_it_going(counted_m, tick_m
     rows = hide(ROAD, (200, 300))
     odometer_m = rows[:, 1] + (rows[:, 0] >= 300) * (counted_m - 500)
     track = track_of(rows, odometer_m=np.round(odometer_m / tick_m) * tick_m)
-    assert sensor_length_m(track, survey_track(track, "cycling", Thresholds()).holes[0]) == pytest.approx(expected)
+    assert sensor_length_m(track, inspect_track(track, "cycling", Thresholds()).holes[0]) == pytest.approx(expected)
 
 
 @given(
     st.lists(st.tuples(st.sampled_from([-5, 0, 1, 1, 60, np.nan]), st.sampled_from([0, 3, 500, -500, 9e4])), min_size=1)
 )
-def test_any_track_is_surveyed_into_ordered_gaps_between_good_fixes(steps):
+def test_any_track_is_inspected_into_ordered_gaps_between_good_fixes(steps):
     seconds, east_m = np.array(steps).T
     rows = np.column_stack([np.nancumsum(seconds) + 0 * seconds, east_m.cumsum(), np.zeros(len(steps))])
-    found = survey(rows, infer_activity(track_of(rows))[0])
+    found = inspection(rows, infer_activity(track_of(rows))[0])
     ends = [end for hole in found.holes for end in (hole.start, hole.end)]
     assert ends == sorted(ends)
     assert set(ends) <= set(found.trusted)
@@ -193,7 +193,7 @@ def test_every_hidden_gap_of_the_shared_cases_is_found_and_none_is_ruled_out(cas
         track = recorded(np.delete(rows, slice(case["start"] + 1, case["end"]), axis=0))
         verdicts = {
             (hole.start, hole.end): why_left_open(hole, case["activity"], Thresholds(), keep_breaks=False)
-            for hole in survey_track(track, case["activity"], Thresholds()).holes
+            for hole in inspect_track(track, case["activity"], Thresholds()).holes
         }
         if verdicts.get((case["start"], case["start"] + 1), "not found"):
             missed.append(case["id"])
@@ -203,7 +203,7 @@ def test_every_hidden_gap_of_the_shared_cases_is_found_and_none_is_ruled_out(cas
 def test_the_whole_shared_traces_have_dropouts_only_where_fixes_are_missing(cases):
     with_dropouts = set()
     for case, rows in {id(rows): (case, rows) for case, rows in cases}.values():
-        for hole in survey_track(recorded(rows), case["activity"], Thresholds()).holes:
+        for hole in inspect_track(recorded(rows), case["activity"], Thresholds()).holes:
             if hole.kind == "dropout":
                 assert hole.duration_s >= max(5, 4 * np.median(np.diff(rows[:, 0])))
                 with_dropouts.add(case["set"])
@@ -215,7 +215,7 @@ def test_device_files_have_gaps_only_where_the_signal_was_lost(shared_data):
     for path in (shared_data / "formats").iterdir():
         if path.name != "SOURCES.json" and "indoor" not in path.name:
             for track in read_track(path).tracks:
-                if survey_track(track, infer_activity(track, path.name)[0], Thresholds()).holes:
+                if inspect_track(track, infer_activity(track, path.name)[0], Thresholds()).holes:
                     with_gaps.add(path.name)
     # Both hold the same ride, which logs every 2 s and once falls silent for 44.
     assert with_gaps == {"gpxpy-cerknicko-jezero.gpx", "gpxpy-cerknicko-without-times.gpx"}

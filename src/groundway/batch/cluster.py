@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from groundway.batch.pools import ChunkDone, Work, run_chunk
+from groundway.batch.pools import ChunkDone, Pool, Work, run_chunk
 from groundway.core.errors import ServiceError
 from groundway.core.extras import require
 
@@ -18,7 +18,7 @@ NO_WORKERS_TIMEOUT_S = 120
 POLL_S = 2
 
 
-class Cluster:
+class Cluster(Pool):
     chunk_limit = 32
 
     def __init__(self, work: Work, address: str) -> None:

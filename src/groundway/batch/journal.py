@@ -4,10 +4,9 @@ One JSON object a line: a header with the format's version, then `{"key": ..., "
 """
 
 import json
-import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from io import FileIO
 from pathlib import Path
 from typing import Any
@@ -26,18 +25,14 @@ class Journal:
         self._writer = resources.enter_context(FileIO(path, "a"))
         self._lock()
         self._reader = resources.enter_context(path.open("rb"))
-        # A nameless database spills to disk, so memory doesn't grow with the journal.
-        self._offsets = resources.enter_context(closing(sqlite3.connect("", check_same_thread=False)))
-        self._offsets.execute("create table offsets (key text primary key, offset integer) without rowid")
         self._check_header()
-        self._offsets.executemany("insert or replace into offsets values (?, ?)", self._scan())
+        self._offsets = dict(self._scan())  # the results themselves stay on disk
 
     def find(self, key: str) -> dict[str, Any] | None:
         """The record that an earlier run left under `key`."""
-        row = self._offsets.execute("select offset from offsets where key = ?", (key,)).fetchone()
-        if row is None:
+        if key not in self._offsets:
             return None
-        self._reader.seek(row[0])
+        self._reader.seek(self._offsets[key])
         return dict(json.loads(self._reader.readline()))
 
     def add(self, key: str, result: Any) -> None:
@@ -85,7 +80,7 @@ def open_journal(path: Path) -> Iterator[Journal]:
     with ExitStack() as resources:
         try:
             journal = Journal(path, resources)
-        except (OSError, sqlite3.Error) as error:
+        except OSError as error:
             raise _unwritable(path, error) from error
         yield journal
 
@@ -103,6 +98,6 @@ def _key_of(line: bytes) -> str | None:
     return str(record["key"]) if isinstance(record, dict) and record.keys() == {"key", "result"} else None
 
 
-def _unwritable(path: Path, error: Exception) -> InputError:
-    cause = getattr(error, "strerror", None) or error
+def _unwritable(path: Path, error: OSError) -> InputError:
+    cause = error.strerror or error
     return InputError(f"Can't write {path}: {cause}. Check the folder and its space, then run again to resume.")

@@ -11,7 +11,7 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any, Protocol
+from typing import Any
 
 Work = Callable[[Any], Any]
 
@@ -29,24 +29,6 @@ class ChunkDone:
     seconds: float
 
 
-class Pool(Protocol):
-    @property
-    def capacity(self) -> int:
-        """How many chunks to keep submitted."""
-
-    @property
-    def chunk_limit(self) -> int:
-        """The most items that are worth sending together."""
-
-    def submit(self, items: Sequence[Any]) -> Any:
-        """Start on a chunk, and give a ticket for it."""
-
-    def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
-        """Wait for at least one chunk. None means that its worker died."""
-
-    def close(self) -> None: ...
-
-
 def run_chunk(work: Work, items: Sequence[Any]) -> ChunkDone:
     started, results = time.perf_counter(), []
     for item in items:
@@ -57,42 +39,42 @@ def run_chunk(work: Work, items: Sequence[Any]) -> ChunkDone:
     return ChunkDone(results, time.perf_counter() - started)
 
 
-class Inline:
-    capacity = chunk_limit = 1
+class Pool:
+    """Chunks run in this thread. Other pools start them elsewhere."""
+
+    capacity = 1  # how many chunks to keep submitted
+    chunk_limit = 1  # the most items that are worth sending together
 
     def __init__(self, work: Work) -> None:
         self._work = work
 
     def submit(self, items: Sequence[Any]) -> Any:
+        """Start on a chunk, and give a ticket for it."""
         ticket: Future[ChunkDone] = Future()
         ticket.set_result(run_chunk(self._work, items))
         return ticket
 
     def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
-        return {ticket: ticket.result() for ticket in tickets}
+        """Wait for at least one chunk. None means that its worker died."""
+        done = wait(tickets, return_when=FIRST_COMPLETED).done
+        return {ticket: None if isinstance(ticket.exception(), BrokenExecutor) else ticket.result() for ticket in done}
 
     def close(self) -> None:
         pass
 
 
-class Threads:
-    chunk_limit = 1
-
+class Threads(Pool):
     def __init__(self, work: Work, jobs: int) -> None:
-        self.capacity = jobs
-        self._work, self._executor = work, ThreadPoolExecutor(jobs)
+        self._work, self._executor, self.capacity = work, ThreadPoolExecutor(jobs), jobs
 
     def submit(self, items: Sequence[Any]) -> Any:
         return self._executor.submit(run_chunk, self._work, items)
-
-    def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
-        return {ticket: ticket.result() for ticket in wait(tickets, return_when=FIRST_COMPLETED).done}
 
     def close(self) -> None:
         self._executor.shutdown(wait=False, cancel_futures=True)
 
 
-class Processes:
+class Processes(Pool):
     chunk_limit = 32
 
     def __init__(self, work: Work, jobs: int) -> None:
@@ -116,10 +98,6 @@ class Processes:
                 self._executor.shutdown()
                 self._executor = self._start()
                 return self._executor.submit(_run_in_worker, items)
-
-    def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
-        done = wait(tickets, return_when=FIRST_COMPLETED).done
-        return {ticket: None if isinstance(ticket.exception(), BrokenExecutor) else ticket.result() for ticket in done}
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)

@@ -1,6 +1,5 @@
 """One runner for many items: streaming, in order and resumable, on one machine or on a cluster."""
 
-import hashlib
 import math
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -8,13 +7,12 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from groundway.batch.pools import Failure, Inline, Pool, Processes, Threads, Work
+from groundway.batch.journal import Journal, open_journal
+from groundway.batch.pools import Failure, Pool, Processes, Threads, Work
+from groundway.core.cache import digest
 from groundway.core.errors import GroundwayError, InputError
-
-if TYPE_CHECKING:
-    from groundway.batch.journal import Journal
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,14 +33,17 @@ class Workers:
 
     def __post_init__(self) -> None:
         if self.jobs < 1:
-            raise InputError(f"--jobs is {self.jobs}. Give 1 or more.")
+            raise InputError(f"`jobs` is {self.jobs}. Give 1 or more.")
+
+
+IN_PROCESS = Workers()
 
 
 def run_batch(
     work: Callable[[Item], Result],
     items: Iterable[Item],
     *,
-    workers: Workers = Workers(),
+    workers: Workers = IN_PROCESS,
     journal: Path | None = None,
     key: Callable[[Item], str] = repr,
     settings: str = "",
@@ -61,14 +62,10 @@ def run_batch(
     `if_lost(item)` stands in for an item that keeps killing its worker; without it, that is an error.
     """
     with ExitStack() as resources:
-        record = None
-        if journal is not None:
-            from groundway.batch.journal import open_journal
-
-            record = resources.enter_context(open_journal(journal))
+        record = journal and resources.enter_context(open_journal(journal))
         pool = resources.enter_context(closing(_open_pool(work, workers)))
         tasks = (
-            _Task(position, item, _digest(settings, key(item)) if record else "") for position, item in enumerate(items)
+            _Task(position, item, digest(settings, key(item)) if record else "") for position, item in enumerate(items)
         )
         yield from _Run(pool, record, reusable, area, if_lost).results(tasks)
 
@@ -87,12 +84,8 @@ def _open_pool(work: Work, workers: Workers) -> Pool:
 
         return Cluster(work, workers.scheduler)
     if workers.jobs == 1:
-        return Inline(work)
+        return Pool(work)
     return Threads(work, workers.jobs) if workers.threads else Processes(work, workers.jobs)
-
-
-def _digest(settings: str, key: str) -> str:
-    return hashlib.sha256(repr((settings, key)).encode()).hexdigest()[:32]
 
 
 class _Task(NamedTuple):
@@ -114,7 +107,7 @@ class _Run:
     def __init__(
         self,
         pool: Pool,
-        journal: "Journal | None",
+        journal: Journal | None,
         reusable: Callable[[Any, Any], bool] | None,
         area: Callable[[Any], Any] | None,
         if_lost: Callable[[Any], Any] | None,
@@ -213,6 +206,6 @@ class _Run:
         else:
             message = (
                 f"A worker died each time that it took item {task.position + 1}, perhaps for lack of memory. "
-                "Try fewer --jobs, or leave that item out."
+                "Try fewer `jobs`, or leave that item out."
             )
             self._finish(task, Failure(GroundwayError(message)))

@@ -1,122 +1,111 @@
-"""Fill one track: survey it, judge each gap, ask a method for ways across, and check what it gives."""
+"""Fill a recording: inspect each track, judge each gap, ask a method for ways across, and check what it gives."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from datetime import UTC
+from functools import cached_property, partial
 
 import numpy as np
 
-from groundway.core.errors import GroundwayError, InputError, LimitError, OutsideMapError
-from groundway.core.geo.activities import Activity
-from groundway.core.geo.arrays import Ints
+from groundway.batch.runner import IN_PROCESS, Workers
+from groundway.core.cache import digest
+from groundway.core.errors import GroundwayError, LimitError, OutsideMapError
+from groundway.core.geo.activities import checked_activity
 from groundway.core.geo.sphere import distance_m
+from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
+from groundway.repair.batches.job import each_track
+from groundway.repair.history import is_part_of, read_history
 from groundway.repair.method import Candidate, Fixes, Gap, Method, Recovery
+from groundway.repair.methods.registry import MAPLESS_METHODS, get_method
+from groundway.repair.options import FillOptions
 from groundway.repair.outcome import FilledGap, FilledTrack, moment_of
+from groundway.repair.result import FillResult
+from groundway.repair.stretches import stretches_to_replace
 from groundway.repair.vehicle import vehicle_on_the_map
-from groundway.tracks.analysis.activity import ActivitySource, activity_across, infer_activity
+from groundway.tracks.analysis.activity import ActivitySource, activity_across, activity_named, infer_activity
 from groundway.tracks.analysis.gaps import (
     Hole,
-    Survey,
-    Thresholds,
-    has_planners_clock,
+    Inspection,
+    inspect_track,
     sensor_length_m,
     speed_limit_m_s,
-    survey_track,
+    untimed,
     why_left_open,
 )
+from groundway.tracks.recording import Recording
 from groundway.tracks.track import Track
 
 _LOOSE_END_M = 100  # a router's path begins on the road, not at the fix
 
 
-@dataclass(frozen=True)
-class FillRules:
-    activity: Activity | None = None
-    thresholds: Thresholds = field(default_factory=Thresholds)
-    keep_breaks: bool = False
-    min_confidence: float = 0.0
-    history: tuple[Fixes, ...] = ()
-    consult_map: bool = True  # about a guessed activity; false for a method that itself needs no map
+class Filler:
+    """Options made ready for any number of recordings. It travels to each worker once, and opens its model there."""
 
-    def __post_init__(self) -> None:
-        if not 0 <= self.min_confidence <= 1:
-            raise InputError(
-                f"The least confidence is {self.min_confidence:g}. Give a chance from 0 to 1, such as 0.6."
-            )
+    def __init__(self, street_map: Map, options: FillOptions, warn: Progress = silent) -> None:
+        self.street_map, self.options, self.reading = street_map, replace(options, history=()), options.reading
+        self.history = tuple(read_history(options.history, options.reading, warn))
+        named = options.activity
+        self.activity = (activity_named(named) or checked_activity(named)) if named else None
+        self.needs_map, self.in_pieces = options.method not in MAPLESS_METHODS, not options.replace
 
+    @cached_property
+    def method(self) -> Method:
+        method, model = self.options.method, self.options.model
+        if isinstance(model, str):
+            from groundway.models.loading import load_model
 
-def fill_track(
-    track: Track,
-    street_map: Map,
-    method: Method,
-    rules: FillRules,
-    *,
-    file_name: str = "",
-    stretches: Sequence[tuple[int, int]] = (),
-) -> FilledTrack:
-    source: ActivitySource
-    activity, source = (rules.activity, "given") if rules.activity else infer_activity(track, file_name)
-    survey = survey_track(track, activity, rules.thresholds, stretches)
-    guessed = source in ("speed", "default")
-    # A method would take a coarse clock at its word.
-    evidence = _untimed(track) if survey.coarse_clock else track
-    trusted, gaps = _fixes(evidence, survey.trusted), []
-    history = tuple(fixes for fixes in rules.history if not _is_part_of(fixes, track)) if survey.holes else ()
-    for hole in survey.holes:
-        here = activity_across(track, survey.trusted, hole.start, hole.end, activity) if guessed else activity
-        question = Gap(here, *_sides(evidence, survey, trusted, hole), history, sensor_length_m(track, hole))
-        unfilled = FilledGap(
-            "open", "", here, moment_of(track.time_s[hole.start]), moment_of(track.time_s[hole.end]), hole
+            model = load_model(model, base_url=self.options.base_url)
+        if callable(method):
+            return method
+        return get_method(method or ("choose" if model else "network"), model=model, **self.options.method_options)
+
+    def fingerprint(self) -> str:
+        return digest(
+            self.options, *(digest(f.lat.tobytes(), f.lon.tobytes(), f.time_s.tobytes()) for f in self.history)
         )
-        gap = _fill_gap(unfilled, question, street_map, method, rules, guessed)
-        if gap.reason.startswith("off the map") and _looks_swapped(question, street_map):
-            gap = replace(gap, reason="off the map: latitude and longitude look swapped (--swap-axes)")
-        gaps.append(gap)
-    return FilledTrack(activity, source, tuple(gaps), track, survey)
 
+    def __call__(self, recording: Recording, workers: Workers = IN_PROCESS) -> FillResult:
+        stretches = stretches_to_replace(recording.tracks, self.options.replace, self.reading.zone() or UTC)
+        work = partial(self.fill_track, file_name=recording.path.name if recording.path else "")
+        return FillResult(each_track(work, recording, workers, stretches), recording, self.street_map)
 
-def recorded_stretches(track: Track) -> list[Fixes]:
-    """A track as evidence for others: without its outliers, and cut at its own gaps, filled or not.
+    def fill_track(self, track: Track, stretches: Sequence[tuple[int, int]] = (), file_name: str = "") -> FilledTrack:
+        source: ActivitySource
+        activity, source = (self.activity, "given") if self.activity else infer_activity(track, file_name)
+        found, method = inspect_track(track, activity, self.options.thresholds, stretches), self.method
+        guessed = source in ("speed", "default")
+        # A method would take a coarse clock at its word.
+        evidence = untimed(track) if found.coarse_clock else track
+        trusted, gaps = Fixes.of(evidence, found.trusted), []
+        history = tuple(fixes for fixes in self.history if not is_part_of(fixes, track)) if found.holes else ()
+        for hole in found.holes:
+            here = activity_across(track, found.trusted, hole.start, hole.end, activity) if guessed else activity
+            question = Gap(here, *_sides(evidence, found, trusted, hole), history, sensor_length_m(track, hole))
+            start_time, end_time = map(moment_of, track.time_s[[hole.start, hole.end]])
+            gap = self._fill_gap(FilledGap("open", "", here, start_time, end_time, hole), question, method, guessed)
+            if gap.reason.startswith("off the map") and _looks_swapped(question, self.street_map):
+                gap = replace(gap, reason="off the map: latitude and longitude look swapped (`swap_axes`)")
+            gaps.append(gap)
+        return FilledTrack(activity, source, tuple(gaps), track, found)
 
-    A commuter's tracks all lose their signal in the same tunnel, and that straight jump shows no way.
-    """
-    if has_planners_clock(track):
-        track = _untimed(track)
-    survey = survey_track(track, infer_activity(track)[0], Thresholds())
-    # With no clock it may be a planned course, whose long steps are straight roads.
-    gap_ends = [hole.end for hole in survey.holes if hole.duration_s is not None or hole.kind == "break"]
-    cuts = np.isin(survey.trusted[1:], gap_ends) | (np.diff(np.cumsum(track.filled)[survey.trusted]) > 0)
-    return [_fixes(track, rows) for rows in np.split(survey.trusted, np.flatnonzero(cuts) + 1) if len(rows) > 1]
-
-
-def _untimed(track: Track) -> Track:
-    return replace(track, time_s=np.full(len(track), np.nan))
-
-
-def _is_part_of(fixes: Fixes, track: Track) -> bool:
-    """A folder of history often holds the very track that is being filled."""
-    if fixes.lat[0] not in track.lat:
-        return False
-    return bool(np.isin(fixes.lat, track.lat).all() and np.isin(fixes.lon, track.lon).all())
-
-
-def _fill_gap(
-    gap: FilledGap, question: Gap, street_map: Map, method: Method, rules: FillRules, guessed: bool
-) -> FilledGap:
-    if reason := why_left_open(gap.hole, gap.activity, rules.thresholds, keep_breaks=rules.keep_breaks):
-        return replace(gap, reason=reason)
-    try:
-        if guessed and rules.consult_map:
-            question = replace(question, activity=vehicle_on_the_map(question, street_map))
-        return _judged(replace(gap, activity=question.activity), question, method(question, street_map), rules)
-    except (OutsideMapError, LimitError) as error:
-        return replace(gap, reason=f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}")
-    except GroundwayError as error:
-        return replace(gap, status="failed", reason=str(error))
-    except Exception as error:  # a fault in one gap mustn't cost a fleet's batch its other gaps
-        logging.getLogger(__name__).debug("A gap failed", exc_info=True)
-        return replace(gap, status="failed", reason=f"A fault in groundway ({type(error).__name__}: {error}).")
+    def _fill_gap(self, gap: FilledGap, question: Gap, method: Method, guessed: bool) -> FilledGap:
+        options = self.options
+        if reason := why_left_open(gap.hole, gap.activity, options.thresholds, keep_breaks=options.keep_breaks):
+            return replace(gap, reason=reason)
+        try:
+            if guessed and self.needs_map:
+                question = replace(question, activity=vehicle_on_the_map(question, self.street_map))
+            recovery = method(question, self.street_map)
+            return _judged(replace(gap, activity=question.activity), question, recovery, options)
+        except (OutsideMapError, LimitError) as error:
+            return replace(gap, reason=f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}")
+        except GroundwayError as error:
+            return replace(gap, status="failed", reason=str(error))
+        except Exception as error:  # a fault in one gap mustn't cost a fleet's batch its other gaps
+            logging.getLogger(__name__).debug("A gap failed", exc_info=True)
+            return replace(gap, status="failed", reason=f"A fault in groundway ({type(error).__name__}: {error}).")
 
 
 def _looks_swapped(gap: Gap, street_map: Map) -> bool:
@@ -126,23 +115,23 @@ def _looks_swapped(gap: Gap, street_map: Map) -> bool:
     return bool(bounds.contains(lon, lat) and not bounds.contains(lat, lon))
 
 
-def _judged(gap: FilledGap, question: Gap, recovery: Recovery, rules: FillRules) -> FilledGap:
+def _judged(gap: FilledGap, question: Gap, recovery: Recovery, options: FillOptions) -> FilledGap:
     if not recovery.candidates:
         return replace(gap, reason=recovery.reason)
     checked = [_joined_up(candidate, question) for candidate in recovery.candidates]
     joined = [path for path in checked if path]
     if not joined:
         return replace(gap, reason="the method's path does not run from one end of the gap to the other")
-    max_speed_m_s = speed_limit_m_s(gap.hole, gap.activity, rules.thresholds)
+    max_speed_m_s = speed_limit_m_s(gap.hole, gap.activity, options.thresholds)
     possible = tuple(path for path in joined if path.length_m <= max_speed_m_s * (gap.hole.duration_s or np.inf))
     if not possible:
         shortest_m = min(path.length_m for path in joined)
         reason = f"impossible speed: the shortest way found is {shortest_m:,.0f} m, in {gap.hole.duration_s:,.0f} s"
         return replace(gap, reason=reason)
     gap, best = replace(gap, candidates=possible), possible[0]
-    if rules.min_confidence > (best.confidence or 0):
+    if options.min_confidence > (best.confidence or 0):
         found = "the method measures none" if best.confidence is None else f"the best path has {best.confidence:.0%}"
-        return replace(gap, reason=f"low confidence: {rules.min_confidence:.0%} is asked for, and {found}")
+        return replace(gap, reason=f"low confidence: {options.min_confidence:.0%} is asked for, and {found}")
     reason = recovery.reason if best is checked[0] else "the likeliest path that joins both ends in the time taken"
     if gap.kind == "break":
         fit = f", at a speed that fits {gap.activity}" if gap.hole.duration_s else ""
@@ -163,14 +152,13 @@ def _joined_up(path: Candidate, gap: Gap) -> Candidate | None:
     return replace(path, lat=lat, lon=lon)
 
 
-def _sides(track: Track, survey: Survey, trusted: Fixes, hole: Hole) -> tuple[Fixes, Fixes]:
+def _sides(track: Track, inspection: Inspection, trusted: Fixes, hole: Hole) -> tuple[Fixes, Fixes]:
     """The good fixes up to a gap and from it on. Views where possible: a week's log has many fixes and many gaps."""
-    first, last = np.searchsorted(survey.trusted, [hole.start + 1, hole.end])
+    first, last = np.searchsorted(inspection.trusted, [hole.start + 1, hole.end])
     if not track.filled[[hole.start, hole.end]].any():
-        return _fixes(trusted, slice(first)), _fixes(trusted, slice(last, None))
-    before, after = np.union1d(survey.trusted[:first], [hole.start]), np.union1d(survey.trusted[last:], [hole.end])
-    return _fixes(track, before), _fixes(track, after)
-
-
-def _fixes(track: Track | Fixes, rows: Ints | slice) -> Fixes:
-    return Fixes(track.lat[rows], track.lon[rows], track.time_s[rows])
+        return Fixes.of(trusted, slice(first)), Fixes.of(trusted, slice(last, None))
+    before, after = (
+        np.union1d(inspection.trusted[:first], [hole.start]),
+        np.union1d(inspection.trusted[last:], [hole.end]),
+    )
+    return Fixes.of(track, before), Fixes.of(track, after)

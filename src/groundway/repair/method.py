@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
 from groundway.core.geo.activities import Activity
-from groundway.core.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.sphere import LatLon, distance_m, steps_m
 from groundway.maps.sources import Map
+from groundway.tracks.track import Track
+
+PathKind = Literal["network", "free", "history", "great-circle", "model"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +20,10 @@ class Fixes:
     lat: Floats
     lon: Floats
     time_s: Floats
+
+    @classmethod
+    def of(cls, track: "Track | Fixes", rows: Ints | slice) -> "Fixes":
+        return cls(track.lat[rows], track.lon[rows], track.time_s[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +60,7 @@ class Candidate:
 
     lat: Floats
     lon: Floats
-    kind: Literal["network", "free", "history", "great-circle", "model"]
+    kind: PathKind
     confidence: float | None = None  # the chance that its dense PoT is at least 80; None if not measured
     streets: tuple[str, ...] = ()  # names in travel order
     evidence: Mapping[str, float] = field(default_factory=dict)  # turns, share_retraced, wrong_way_m and so on

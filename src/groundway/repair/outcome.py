@@ -2,23 +2,19 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from typing import Any, Literal
 
 import numpy as np
 
 from groundway.core.errors import InputError
 from groundway.core.geo.activities import Activity
 from groundway.repair.method import Candidate
+from groundway.repair.records import FORMAT_VERSION, GapRecord, GapStatus, PathRecord, TrackRecord
 from groundway.repair.timing import insertions_along
 from groundway.tracks.analysis.activity import ActivitySource
-from groundway.tracks.analysis.gaps import GapKind, Hole, Survey
+from groundway.tracks.analysis.gaps import GapKind, Hole, Inspection
 from groundway.tracks.track import Insertion, Track
 
-FORMAT_VERSION = 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-
-# A gap is open when there is a reason not to fill it, and failed when a server, a model or groundway broke down.
-GapStatus = Literal["filled", "open", "failed"]
 
 
 @dataclass(frozen=True)
@@ -68,21 +64,20 @@ class FilledGap:
             return self
         return replace(self, status="filled", reason=f"candidate {candidate}, by choice", chosen=candidate)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> GapRecord:
         return {
             "start_time": _iso(self.start_time),
             "end_time": _iso(self.end_time),
             "status": self.status,
             "reason": self.reason,
-            **_described(self.path),
+            **_described(self.path, self.chosen),
             "kind": self.kind,
             "activity": self.activity,
             "start_point": self.hole.start + 1,
             "end_point": self.hole.end + 1,
             "straight_m": round(self.straight_m, 1),
-            "candidate": self.chosen,
             "alternatives": [
-                {"candidate": number, **_described(candidate)}
+                _described(candidate, number)
                 for number, candidate in enumerate(self.candidates)
                 if number != self.chosen
             ],
@@ -95,7 +90,7 @@ class FilledTrack:
     activity_source: ActivitySource
     gaps: tuple[FilledGap, ...]
     track: Track = field(repr=False)
-    survey: Survey = field(repr=False)
+    inspection: Inspection = field(repr=False)
 
     @property
     def track_id(self) -> str | None:
@@ -111,17 +106,17 @@ class FilledTrack:
             insertion
             for gap in self.gaps
             if gap.path
-            for insertion in insertions_along(gap.path, gap.hole, self.track, self.survey)
+            for insertion in insertions_along(gap.path, gap.hole, self.track, self.inspection)
         ]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> TrackRecord:
         return {
             "track_id": self.track_id,
             "points_read": len(self.track),
             "activity": self.activity,
             "activity_source": self.activity_source,
             "added_m": round(self.added_m, 1),
-            "outlier_points": (np.flatnonzero(self.survey.spikes) + 1).tolist(),
+            "outlier_points": (np.flatnonzero(self.inspection.spikes) + 1).tolist(),
             "gaps": [gap.to_dict() for gap in self.gaps],
             "format_version": FORMAT_VERSION,
         }
@@ -140,10 +135,11 @@ def _iso(moment: datetime | None) -> str | None:
     return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds").replace("+00:00", "Z")
 
 
-def _described(path: Candidate | None) -> dict[str, Any]:
+def _described(path: Candidate | None, number: int | None) -> PathRecord:
     return {
         "length_m": round(path.length_m, 1) if path else None,
         "confidence": round(float(path.confidence), 3) if path and path.confidence is not None else None,
         "path_kind": path.kind if path else None,
         "streets": list(path.streets) if path else [],
+        "candidate": number,
     }

@@ -7,7 +7,7 @@ from groundway.core.geo.frame import Frame
 from groundway.core.geo.lines import nearest_on_segments
 from groundway.core.geo.sphere import LatLon, steps_m, wrap_deg
 from groundway.repair.method import Candidate
-from groundway.tracks.analysis.gaps import Hole, Survey
+from groundway.tracks.analysis.gaps import Hole, Inspection
 from groundway.tracks.track import Insertion, Track
 
 _SAME_POINT_M = 0.05
@@ -16,13 +16,13 @@ _CLOSEST_SPACING_M = 5
 _MOST_POINTS = 10_000  # between a path's corners, which are all kept
 
 
-def insertions_along(path: Candidate, hole: Hole, track: Track, survey: Survey) -> list[Insertion]:
+def insertions_along(path: Candidate, hole: Hole, track: Track, inspection: Inspection) -> list[Insertion]:
     """The path's corners, and points between them about as often as the track has its own, at an even speed."""
-    lat, lon, share = _points_along(path, _spacing_m(path.length_m, hole, survey))
+    lat, lon, share = _points_along(path, _spacing_m(path.length_m, hole, inspection))
     low, high = track.elevation_m[[hole.start, hole.end]]
     elevation_m = np.round(low + share * (high - low), 2)
     insertions = []
-    for start, end, first, last in _silences(hole, track, survey):
+    for start, end, first, last in _silences(hole, track, inspection):
         inside = np.flatnonzero((share > first) & (share <= last))
         if not track.time_s[end] > track.time_s[start]:
             time_s = np.full(len(inside), np.nan)
@@ -34,10 +34,10 @@ def insertions_along(path: Candidate, hole: Hole, track: Track, survey: Survey) 
     return insertions
 
 
-def _spacing_m(length_m: float, hole: Hole, survey: Survey) -> float:
-    usual_m = survey.step_m
-    if hole.duration_s and survey.interval_s:
-        usual_m = length_m * survey.interval_s / hole.duration_s
+def _spacing_m(length_m: float, hole: Hole, inspection: Inspection) -> float:
+    usual_m = inspection.step_m
+    if hole.duration_s and inspection.interval_s:
+        usual_m = length_m * inspection.interval_s / hole.duration_s
     return float(np.fmax(usual_m, max(_CLOSEST_SPACING_M, length_m / _MOST_POINTS)))
 
 
@@ -70,7 +70,7 @@ def _corners(xy: Floats) -> Ints:
     return corners
 
 
-def _silences(hole: Hole, track: Track, survey: Survey) -> list[tuple[int, int, float, float]]:
+def _silences(hole: Hole, track: Track, inspection: Inspection) -> list[tuple[int, int, float, float]]:
     """The steps that take the new points, each with the shares of the way at which it begins and ends.
 
     Outliers in a gap stay in the file, so the path goes into the silences between them.
@@ -80,7 +80,7 @@ def _silences(hole: Hole, track: Track, survey: Survey) -> list[tuple[int, int, 
     seconds = np.nan_to_num(np.diff(track.time_s[hole.start : hole.end + 1]))
     if hole.duration_s is None or not seconds.max() > 0:
         return [(hole.start, hole.start + 1, 0.0, 1.0)]
-    steps = np.flatnonzero(seconds >= min(seconds.max(), 3 * (survey.interval_s or 0)))
+    steps = np.flatnonzero(seconds >= min(seconds.max(), 3 * (inspection.interval_s or 0)))
     shares = np.concatenate([[0], np.cumsum(seconds[steps])]) / seconds[steps].sum()
     starts = (hole.start + steps).tolist()
     return [(start, start + 1, shares[number], shares[number + 1]) for number, start in enumerate(starts)]

@@ -1,36 +1,59 @@
-"""A worker's side of a `fill` batch: one file, or one piece of a long CSV, from reading to writing."""
+"""A worker's side of a batch: one file, or one piece of a long CSV, from reading to writing."""
 
 import errno
-import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from datetime import UTC
-from functools import cached_property, partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypedDict, TypeVar
 
-from groundway.api.fill import FillResult, told_apart
-from groundway.batch.runner import Workers, area_of, run_batch
-from groundway.core import VERSION
+from groundway.batch.runner import IN_PROCESS, Workers, area_of, run_batch
 from groundway.core.errors import GroundwayError, InputError
-from groundway.core.files import write_atomically
+from groundway.core.files import PathLike, write_atomically
 from groundway.maps.sources import Map
 from groundway.repair.batches.plan import Placement
-from groundway.repair.fill import FillRules, fill_track
-from groundway.repair.method import Method
-from groundway.repair.methods.registry import get_method
-from groundway.repair.outcome import FilledTrack
-from groundway.repair.stretches import stretches_to_replace
+from groundway.repair.records import FORMAT_VERSION
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import read_track
-from groundway.tracks.recording import Recording
-from groundway.tracks.track import Track
+from groundway.tracks.recording import Insertions, Recording
 
 if TYPE_CHECKING:
     from groundway.tracks.pieces import Piece
 
-# Plain JSON: {"error": ...}, or {"tracks": [...], "notes": [...], "written": {path: bytes}}.
-Outcome = dict[str, Any]
+Done = TypeVar("Done")
+
+
+class FileResult(Protocol):
+    @property
+    def errors(self) -> list[str]: ...
+    @property
+    def has_changes(self) -> bool: ...
+    def records(self) -> Sequence[Mapping[str, Any]]: ...  # a line of JSON for each track
+    def insertions(self) -> Insertions: ...  # asked only of a job that works `in_pieces`
+    def write(self, path: PathLike) -> None: ...
+    def to_html(self) -> str: ...
+
+
+class FileJob(Protocol):
+    """What a batch does to each recording. A GroundwayError from it would spoil every file, and ends the batch."""
+
+    street_map: Map
+    reading: ReadOptions
+    needs_map: bool
+    in_pieces: bool  # whether a long CSV that is written as CSV may be cut between its tracks
+
+    def fingerprint(self) -> str: ...  # changes with any option that changes a result
+    def __call__(self, recording: Recording, workers: Workers, /) -> FileResult: ...
+
+
+class Outcome(TypedDict):
+    """Plain JSON, for the journal."""
+
+    records: list[Any]
+    notes: list[str]
+    errors: list[str]
+    changed: bool
+    written: dict[str, int]  # each file's size
 
 
 class Share(NamedTuple):
@@ -42,96 +65,70 @@ class Share(NamedTuple):
     last: bool = True
 
 
+def each_track(
+    work: Callable[..., Done], recording: Recording, workers: Workers, *more: Iterable[Any]
+) -> tuple[Done, ...]:
+    """`work` on each track, as `map` does it. Several tracks with no ids go by their numbers."""
+    tracks: Sequence[Any] = recording.tracks
+    if len(tracks) > 1 and all(track.track_id is None for track in tracks):
+        tracks = [replace(track, track_id=str(number)) for number, track in enumerate(tracks, 1)]
+    items = zip(tracks, *more, strict=True)
+    if not workers.scheduler and 1 in (len(tracks), workers.jobs):
+        return tuple(work(*item) for item in items)
+    return tuple(
+        run_batch(partial(_apply, work), items, workers=workers, area=lambda i: area_of(i[0].lat[0], i[0].lon[0]))
+    )
+
+
+def _apply(work: Callable[..., Done], arguments: tuple[Any, ...]) -> Done:
+    return work(*arguments)
+
+
 @dataclass(frozen=True)
-class FillJob:
-    """How to fill. It travels to each worker once, and opens its method and its model there."""
+class FileWorker:
+    job: FileJob
+    folder: Path  # that paths are relative to; a cluster's workers start elsewhere
 
-    street_map: Map
-    rules: FillRules = field(default_factory=FillRules)
-    method_name: str = "network"
-    method_options: Mapping[str, Any] = field(default_factory=dict)
-    model_spec: str | None = None
-    base_url: str | None = None
-    read_options: ReadOptions = field(default_factory=ReadOptions)
-    stretches: Sequence[str] = ()
-    folder: Path = field(default_factory=Path.cwd)  # that paths are relative to; a cluster's workers start elsewhere
-
-    @cached_property
-    def method(self) -> Method:
-        model = None
-        if self.model_spec:
-            from groundway.models.loading import load_model
-
-            model = load_model(self.model_spec, base_url=self.base_url)
-        return get_method(self.method_name, model=model, **self.method_options)
-
-    def __call__(self, share: Share, workers: Workers | None = None) -> Outcome:
-        """Only what would spoil every other file too is raised. `workers` share out this one file's tracks."""
+    def __call__(self, share: Share, workers: Workers = IN_PROCESS) -> Outcome:
+        """`workers` share out this one file's tracks."""
+        source, in_job = share.placement.source, False
         try:
-            recording = self.read(share)
-            stretches = stretches_to_replace(recording.tracks, self.stretches, self.read_options.zone() or UTC)
+            recording, in_job = self.read(share), True
+            result, in_job = self.job(recording, workers), False
+            written = {path: (self.folder / path).stat().st_size for path in self._save(result, recording, share)}
+        except GroundwayError as error:
+            if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+                raise InputError(f"{error} The same command then resumes.") from error
+            if in_job:  # the method, the model or the cluster: a gap's own troubles are its status
+                raise
+            return failed(str(error))
         except Exception as error:
-            return _failure(error, share)
-        tracks = run_batch(
-            partial(self._fill, Path(share.placement.source).name),
-            zip(told_apart(recording.tracks), stretches, strict=True),
-            workers=workers if workers and (len(recording.tracks) > 1 or workers.scheduler) else Workers(),
-            area=lambda item: area_of(item[0].lat[0], item[0].lon[0]),
+            return failed(f"{source}: a fault in groundway ({type(error).__name__}: {error}).")
+        errors, notes = [f"{source}: {cause}" for cause in result.errors], list(recording.notes)
+        return Outcome(
+            records=[*result.records()], notes=notes, errors=errors, changed=result.has_changes, written=written
         )
-        try:
-            result = FillResult(tuple(tracks), recording, self.street_map)
-        except GroundwayError:  # the method, the model or the cluster: a gap's own troubles are its status
-            raise
-        except Exception as error:
-            return _failure(error, share)
-        try:
-            written = self._save(result, share)
-        except Exception as error:
-            return _failure(error, share)
-        sizes = {path: (self.folder / path).stat().st_size for path in written}
-        return {"tracks": result.to_dict()["tracks"], "notes": list(recording.notes), "written": sizes}
 
     def read(self, share: Share) -> Recording:
         if share.piece:
             return share.piece.read()
         source = share.placement.source
-        return read_track(source if self.folder == Path.cwd() else self.folder / source, options=self.read_options)
+        return read_track(source if self.folder == Path.cwd() else self.folder / source, options=self.job.reading)
 
-    def fingerprint(self) -> str:
-        """Changes with anything that changes a result."""
-        store, history = self.street_map.store, hashlib.sha256()
-        for fixes in self.rules.history:
-            history.update(fixes.lat.tobytes() + fixes.lon.tobytes() + fixes.time_s.tobytes())
-        settings = replace(self, rules=replace(self.rules, history=()))
-        return repr((VERSION, settings, store and store.info.sha256, history.hexdigest()))
-
-    def _fill(self, file_name: str, item: tuple[Track, Sequence[tuple[int, int]]]) -> FilledTrack:
-        return fill_track(item[0], self.street_map, self.method, self.rules, file_name=file_name, stretches=item[1])
-
-    def _save(self, result: FillResult, share: Share) -> list[str]:
+    def _save(self, result: FileResult, recording: Recording, share: Share) -> list[str]:
         _, output, html = share.placement
         if share.piece:
-            content = share.piece.output(result.recording, [track.insertions() for track in result.tracks])
-            write_atomically(self.folder / share.piece_output, content)
+            write_atomically(self.folder / share.piece_output, share.piece.output(recording, result.insertions()))
             return [share.piece_output]
-        if not worth_writing({gap.status for gap in result.gaps}):
-            return []
-        if output is None:
-            raise InputError(f"{share.placement.source} changed while the batch ran. Run it again.")
-        result.write(self.folder / output)
+        if result.errors and not result.has_changes:
+            return []  # when a server is down, a copy of the input would pass for a result
+        if output:
+            result.write(self.folder / output)
         if html:
             write_atomically(self.folder / html, result.to_html())
-        return [output, html] if html else [output]
+        return [path for path in (output, html) if path]
 
 
-def worth_writing(statuses: set[Any]) -> bool:
-    """When a server is down and nothing got filled, a copy of the input would pass for a result."""
-    return "filled" in statuses or "failed" not in statuses
-
-
-def _failure(error: Exception, share: Share) -> Outcome:
-    if getattr(error.__cause__, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
-        raise InputError(f"{error} The same command then resumes.") from error
-    if isinstance(error, GroundwayError):
-        return {"error": str(error)}
-    return {"error": f"{share.placement.source}: a fault in groundway ({type(error).__name__}: {error})."}
+def failed(error: str) -> Outcome:
+    record = {"track_id": None, "points_read": None, "gaps": (), "error": error, "format_version": FORMAT_VERSION}
+    return Outcome(records=[record], notes=[], errors=[error], changed=False, written={})

@@ -1,24 +1,25 @@
-"""Fill files, from one to a fleet's worth: on this machine or on a cluster, and on from where a killed run stopped."""
+"""Files, from one to a fleet's worth: on this machine or on a cluster, and on from where a killed run stopped."""
 
-import hashlib
 import os
 import re
 import shutil
+import tempfile
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 from pathlib import Path
 from typing import Any
 
-from groundway.api.fill import MAPLESS_METHODS
 from groundway.batch.runner import Workers, area_of, run_batch
+from groundway.core import VERSION
+from groundway.core.cache import digest
+from groundway.core.csv_files import write_csv
 from groundway.core.errors import InputError
-from groundway.core.files import atomic_path, cache_folder
-from groundway.repair.batches.job import FillJob, Outcome, Share, worth_writing
-from groundway.repair.batches.plan import Placement, Plan
-from groundway.repair.outcome import FORMAT_VERSION
+from groundway.core.files import PathLike, atomic_path, cache_folder, user_path
+from groundway.repair.batches.job import FileJob, FileWorker, Outcome, Share, failed
+from groundway.repair.batches.plan import Placement
 
 PIECE_BYTES = 250_000  # some seconds of work
 _DEGREES = re.compile(rb"(?<![\d:.])-?\d{1,3}\.\d{4,}")
@@ -32,33 +33,37 @@ class FileReport:
     """
 
     source: str
-    records: list[dict[str, Any]]
+    records: list[Any]
     notes: list[str]
     errors: list[str]
     written: bool
     last: bool
 
 
-def fill_files(plan: Plan, job: FillJob, workers: Workers) -> Generator[FileReport, None, None]:
-    """Fill each file of the plan, and report in its order."""
-    _refuse_unsuitable(plan, job, workers)
+Reports = Generator[FileReport, None, None]
+
+
+def run_files(plan: list[Placement], job: FileJob, workers: Workers) -> Reports:
+    """Do `job` on each file of the plan, and report in its order."""
+    worker = FileWorker(job, Path.cwd())
+    _refuse_bulk(plan, worker, workers)
     shares = _shares(plan, job)
     first = list(islice(shares, 2))
     if len(first) == 1 and not first[0].piece:
-        yield _report(first[0], job(first[0], workers))
+        yield from _reports([(worker(first[0], workers), first[0])])
         return
     journal = _journal_for(first[0].placement, job)
     resumed_at = time.time() if journal.exists() else None
     to_do, to_report = tee(chain(first, shares))
     outcomes = run_batch(
-        job,
+        worker,
         to_do,
         workers=workers,
         journal=journal,
         key=lambda share: repr((share, _version_of(share.placement.source))),
-        reusable=lambda _, outcome: not _errors(outcome) and _is_on_disk(outcome),
+        reusable=lambda _, outcome: not outcome["errors"] and _is_on_disk(outcome),
         area=lambda share: -1 if share.piece else _area_of_file(share.placement.source),
-        if_lost=lambda share: {"error": f"{share.placement.source}: its worker kept dying, perhaps out of memory."},
+        if_lost=lambda share: failed(f"{share.placement.source}: its worker kept dying, perhaps out of memory."),
     )
     all_well = True
     with closing(outcomes):
@@ -71,16 +76,37 @@ def fill_files(plan: Plan, job: FillJob, workers: Workers) -> Generator[FileRepo
         journal.unlink(missing_ok=True)
 
 
-def _shares(plan: Plan, job: FillJob) -> Iterator[Share]:
+def summarised(
+    reports: Reports, path: PathLike | None, columns: Sequence[str], row: Callable[[Any], Sequence[Any]]
+) -> Reports:
+    """The same reports. After the last, `path` has a `row` for each track, between its names and its error."""
+    if path is None:
+        yield from reports
+        return
+    # The table has no name until it is whole, so a killed run leaves nothing of it.
+    with closing(reports), tempfile.TemporaryFile("w+", newline="", encoding="utf-8", errors="replace") as table:
+        write_csv(table, [("file", "track_id", *columns, "error")])
+        for report in reports:
+            for record in report.records:
+                cells = [None] * len(columns) if "error" in record else row(record)
+                causes = (gap["reason"] for gap in record.get("gaps", ()) if gap["status"] == "failed")
+                write_csv(table, [(record["file"], record.get("track_id"), *cells, next(causes, record.get("error")))])
+            yield report
+        table.seek(0)
+        with atomic_path(user_path(path)) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+            shutil.copyfileobj(table, file)
+
+
+def _shares(plan: list[Placement], job: FileJob) -> Iterator[Share]:
     for placement in plan:
         source, output, html = placement
         pieces = None
         in_csv = output and Path(output).suffix.lower() in (".csv", ".tsv", ".txt")
-        if in_csv and not html and not job.stretches and _version_of(source)[0] >= 2 * PIECE_BYTES:
+        if in_csv and not html and job.in_pieces and _version_of(source)[0] >= 2 * PIECE_BYTES:
             from groundway.tracks.pieces import cut_into_pieces
 
             with suppress(InputError):  # reading it whole will tell the cause
-                pieces = cut_into_pieces(source, job.read_options, PIECE_BYTES)
+                pieces = cut_into_pieces(source, job.reading, PIECE_BYTES)
         if not (pieces and output):
             yield Share(placement)
             continue
@@ -90,71 +116,47 @@ def _shares(plan: Plan, job: FillJob) -> Iterator[Share]:
 
 
 def _reports(done: Iterable[tuple[Outcome, Share]]) -> Iterator[FileReport]:
-    parts: list[Path] = []
-    statuses: set[str] = set()
+    parts: list[str] = []
+    changed = troubled = unread = False
     for outcome, share in done:
-        if not share.piece:
-            yield _report(share, outcome)
-            continue
-        parts.append(Path(share.piece_output))
-        statuses |= {"unread"} if "error" in outcome else {gap["status"] for gap in _gaps(outcome)}
-        joined = share.last and "unread" not in statuses and worth_writing(statuses)
-        if joined:
-            _join(parts, Path(share.placement.output or ""))
-        if share.last:
-            if joined and "failed" not in statuses:  # otherwise the good pieces serve the next try
-                shutil.rmtree(parts[0].parent, ignore_errors=True)
-            parts, statuses = [], set()
-        yield _report(share, outcome, written=joined)
+        (source, output, _), written = share.placement, bool(outcome["written"])
+        records = [{"file": source, **record, "output": output if written else None} for record in outcome["records"]]
+        if share.piece:
+            parts.append(share.piece_output)
+            changed, troubled = changed or outcome["changed"], troubled or bool(outcome["errors"])
+            unread |= not written
+            if written := share.last and not unread and (changed or not troubled):
+                _join(parts, output or "", keep=troubled)
+            if share.last:
+                parts, changed, troubled, unread = [], False, False, False
+        yield FileReport(source, records, outcome["notes"], outcome["errors"], written, share.last)
 
 
-def _join(parts: list[Path], output: Path) -> None:
+def _join(parts: list[str], output: str, *, keep: bool) -> None:
+    """After a failure the good pieces are kept, and serve the next try."""
     with atomic_path(output) as scratch, scratch.open("wb") as whole:
         for part in parts:
-            whole.write(part.read_bytes())
+            whole.write(Path(part).read_bytes())
+    if not keep:
+        shutil.rmtree(Path(parts[0]).parent, ignore_errors=True)
 
 
-def _report(share: Share, outcome: Outcome, *, written: bool | None = None) -> FileReport:
-    source = share.placement.source
-    if "error" in outcome:
-        record: dict[str, Any] = {"file": source, "track_id": None, "points_read": None, "gaps": [], "output": None}
-        outcome = outcome | {"format_version": FORMAT_VERSION}
-        return FileReport(source, [record | outcome], [], _errors(outcome), False, share.last)
-    output = share.placement.output if outcome["written"] else None
-    records = [{"file": source, **track, "output": output} for track in outcome["tracks"]]
-    errors = [f"{source}: {reason}" for reason in _errors(outcome)]
-    return FileReport(
-        source, records, outcome["notes"], errors, bool(output) if written is None else written, share.last
-    )
-
-
-def _gaps(outcome: Outcome) -> Iterator[dict[str, Any]]:
-    return (gap for track in outcome["tracks"] for gap in track["gaps"])
-
-
-def _errors(outcome: Outcome) -> list[str]:
-    if "error" in outcome:
-        return [outcome["error"]]
-    return list(dict.fromkeys(gap["reason"] for gap in _gaps(outcome) if gap["status"] == "failed"))
-
-
-def _refuse_unsuitable(plan: Plan, job: FillJob, workers: Workers) -> None:
-    if job.stretches and len(plan) > 1:
-        raise InputError("--replace names a stretch of one file. Fill that file on its own.")
-    if job.street_map.store is not None or job.method_name in MAPLESS_METHODS:
+def _refuse_bulk(plan: list[Placement], worker: FileWorker, workers: Workers) -> None:
+    street_map, track_count = worker.job.street_map, 0
+    if street_map.store is not None or not worker.job.needs_map:
         return
-    job.street_map.refuse_bulk(len(plan), "tracks", parallel=workers.jobs > 1 or bool(workers.scheduler))
-    track_count = 0
-    for share in _shares(plan, job):
+    street_map.refuse_bulk(len(plan), "tracks", parallel=workers.jobs > 1 or bool(workers.scheduler))
+    for share in _shares(plan, worker.job):
         with suppress(InputError):
-            track_count += len(job.read(share).tracks)
-        job.street_map.refuse_bulk(track_count, "tracks")
+            track_count += len(worker.read(share).tracks)
+        street_map.refuse_bulk(track_count, "tracks")
 
 
-def _journal_for(first: Placement, job: FillJob) -> Path:
+def _journal_for(first: Placement, job: FileJob) -> Path:
     """Named by the settings and the first file, so that the same command finds it again."""
-    name = hashlib.sha256(ascii((job.fingerprint(), first)).encode()).hexdigest()[:32]
-    return cache_folder("batches") / f"fill-{name}.jsonl"
+    store = job.street_map.store
+    name = digest(VERSION, type(job).__name__, job.fingerprint(), store and store.info.sha256, Path.cwd(), first)
+    return cache_folder("batches") / f"{name}.jsonl"
 
 
 def _version_of(path: str) -> tuple[int, int]:
@@ -180,7 +182,7 @@ def _area_of_file(source: str) -> int:
     return area_of(first, second)
 
 
-def _sweep_scratch_files(plan: Plan, older_than: float) -> None:
+def _sweep_scratch_files(plan: list[Placement], older_than: float) -> None:
     """Remove the half-written files that the killed run left beside its outputs."""
     for folder in {Path(path).parent for placement in plan for path in filter(None, placement[1:])}:
         with suppress(OSError), os.scandir(folder) as entries:

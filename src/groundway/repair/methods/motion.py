@@ -33,8 +33,7 @@ class Motion:
 
 
 def motion_before(gap: Gap) -> Motion:
-    fixes = gap.before
-    return _motion(Fixes(fixes.lat[::-1], fixes.lon[::-1], fixes.time_s[::-1]), turned_deg=180.0)
+    return _motion(Fixes.of(gap.before, slice(None, None, -1)), turned_deg=180.0)
 
 
 def motion_after(gap: Gap) -> Motion:

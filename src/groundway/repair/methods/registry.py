@@ -31,6 +31,7 @@ _METHODS = {
     "transformer": _Entry("methods.transformer.method", "Transformer", ("weights",)),
 }
 METHOD_NAMES = tuple(_METHODS)
+MAPLESS_METHODS = ("linear", "valhalla", "osrm", "google")
 MODEL_METHODS = tuple(name for name, entry in _METHODS.items() if "model" in entry.options)
 
 
@@ -41,7 +42,7 @@ def get_method(name: str, *, model: "ChatModel | None" = None, **options: Any) -
     entry = _METHODS[name]
     given = {key: value for key, value in {"model": model, **options}.items() if value is not None}
     if name in MODEL_METHODS and model is None:
-        raise InputError(f"The method {name} needs a language model. Name one with --model, such as --model local.")
+        raise InputError(f"The method {name} needs a language model. Set `model`, such as to local.")
     for key in given.keys() - set(entry.options):
         takers = [other for other in METHOD_NAMES if key in _METHODS[other].options]
         remedy = f"Leave it out, or choose one of: {', '.join(takers)}." if takers else "Leave it out."

@@ -15,7 +15,7 @@ from groundway.graph.matching.anchors import Anchor, heading_at_end, misfit_of_d
 from groundway.graph.network import Network
 from groundway.graph.search import Path, Search
 from groundway.maps.access import ROAD_CLASSES, Trait
-from groundway.repair.network.gap_layout import Scene
+from groundway.repair.network.gap_layout import GapLayout
 
 Weights = Mapping[str, float]
 Terms = dict[str, float]
@@ -25,9 +25,9 @@ _FASTER_CLASSES |= {"residential": 25, "road": 200, "busway": 60, "unbuilt": 50,
 _BRISK_KMH = np.array([_FASTER_CLASSES.get(name, 20) for name in ROAD_CLASSES])  # as the crow flies, stops included
 
 
-def scale_m(scene: Scene) -> float:
+def scale_m(layout: GapLayout) -> float:
     """The extra travel that costs one unit. People accept longer detours on longer trips."""
-    return 100 * math.sqrt(max(scene.straight_m, 200.0) / 500)
+    return 100 * math.sqrt(max(layout.straight_m, 200.0) / 500)
 
 
 def either_way(shares: Floats) -> Floats:
@@ -40,14 +40,14 @@ def cost_of(terms: Terms, weights: Weights) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Streetscape:
+class StreetEvidence:
     """The evidence that lies in the network: by the metre on each arc, and by the turn."""
 
     network: Network
     retraced: Floats  # for each arc, the share that this track follows elsewhere
     offered: Floats  # the same for the user's history, in either direction
     crossed: Floats  # the same for stretches of this track that run from one end of the gap to the other
-    scene: Scene
+    layout: GapLayout
 
     def search(self, weights: Weights) -> Search:
         by_class = np.array([weights[f"on_{name}"] for name in ROAD_CLASSES])
@@ -57,16 +57,16 @@ class Streetscape:
         per_turn = np.zeros(len(self.network.turns.to_arc))
         for name, counts in self._turn_terms.items():
             per_turn += weights[name] * counts
-        return Search(self.network, per_m / scale_m(self.scene), per_turn / scale_m(self.scene))
+        return Search(self.network, per_m / scale_m(self.layout), per_turn / scale_m(self.layout))
 
     def terms(self, path: Path, search: Search) -> Terms:
         """What `search` adds up along a path, term by term."""
-        metres, turns = path.metres / scale_m(self.scene), search.turn_indices(path.arcs[:-1], path.arcs[1:])
+        metres, turns = path.metres / scale_m(self.layout), search.turn_indices(path.arcs[:-1], path.arcs[1:])
         by_class = np.bincount(self.network.road_class[path.edges], metres * self._unknown[path.arcs])
         return {
             **{f"on_{name}": float(value) for name, value in zip(ROAD_CLASSES, by_class, strict=False) if value},
             **{name: float(metres @ values[path.arcs]) for name, values in self._arc_terms.items()},
-            **{name: float(values[turns].sum()) / scale_m(self.scene) for name, values in self._turn_terms.items()},
+            **{name: float(values[turns].sum()) / scale_m(self.layout) for name, values in self._turn_terms.items()},
         }
 
     def facts(self, path: Path, search: Search) -> Terms:
@@ -110,7 +110,7 @@ class Streetscape:
             "two_way": (traits & int(Trait.ONEWAY) == 0) * unknown,
             "short_way": np.repeat(self._short_way(), 2) * unknown,
             "curving": np.repeat(self._curving(), 2) * unknown,
-            "unpaced": (0.0 if self.scene.gap.length_m else 1 - self.scene.pace_trust) * unknown,
+            "unpaced": (0.0 if self.layout.gap.length_m else 1 - self.layout.pace_trust) * unknown,
             "too_slow": np.repeat(self._too_slow(), 2),
         }
 
@@ -127,8 +127,8 @@ class Streetscape:
 
     def _too_slow(self) -> Floats:
         """How far an edge's usual top speed falls short of the least that the gap's time demands."""
-        duration_s = self.scene.gap.duration_s
-        needed_kmh = 3.6 * self.scene.straight_m / duration_s if duration_s else 0.0
+        duration_s = self.layout.gap.duration_s
+        needed_kmh = 3.6 * self.layout.straight_m / duration_s if duration_s else 0.0
         return np.asarray(np.log(np.maximum(needed_kmh / _BRISK_KMH, 1))[self.network.road_class])
 
     @cached_property
@@ -169,30 +169,30 @@ def anchor_terms(anchor: Anchor) -> Terms:
     }
 
 
-def length_terms(scene: Scene, length_m: Floats | float) -> dict[str, Any]:
+def length_terms(layout: GapLayout, length_m: Floats | float) -> dict[str, Any]:
     """How badly each length fits the elapsed time, or the distance that a sensor measured."""
     length_m = np.maximum(length_m, 1.0)
-    if scene.gap.length_m:
-        return {"odometer": np.log1p((np.log(length_m / scene.gap.length_m) / 0.04) ** 2)}
-    if scene.paced_m is None:
+    if layout.gap.length_m:
+        return {"odometer": np.log1p((np.log(length_m / layout.gap.length_m) / 0.04) ** 2)}
+    if layout.paced_m is None:
         return {}
-    ratio = np.log(length_m / max(scene.paced_m, scene.straight_m))
-    misfit = np.log1p((ratio / scene.pace_spread) ** 2)
-    return {"too_long": misfit * (ratio > 0), "too_short": misfit * (ratio < 0) * scene.pace_trust}
+    ratio = np.log(length_m / max(layout.paced_m, layout.straight_m))
+    misfit = np.log1p((ratio / layout.pace_spread) ** 2)
+    return {"too_long": misfit * (ratio > 0), "too_short": misfit * (ratio < 0) * layout.pace_trust}
 
 
-def line_terms(scene: Scene, line: Floats, name: str) -> Terms:
+def line_terms(layout: GapLayout, line: Floats, name: str) -> Terms:
     """The evidence on a line that is off the network: a free one, or a stretch of another trail."""
     along = distances_along(line)
     inward = points_at(line, np.array([20.0, along[-1] - 20.0]), along) - line[[0, -1]]
     inward /= np.maximum(np.hypot(*inward.T), 1e-9)[:, None]
     heading_misfit = 0.0
-    for lead, direction in zip((scene.lead_in, scene.lead_out), inward, strict=True):
+    for lead, direction in zip((layout.lead_in, layout.lead_out), inward, strict=True):
         heading, _ = heading_at_end(lead)
         heading_misfit += float(heading @ heading - heading @ direction)
     return {
         name: 1.0,
-        f"{name}_length": float(along[-1]) / scale_m(scene),
+        f"{name}_length": float(along[-1]) / scale_m(layout),
         f"{name}_heading": heading_misfit,
-        "end_distance": sum(map(misfit_of_distance, np.hypot(*(line[[0, -1]] - scene.ends).T))),
+        "end_distance": sum(map(misfit_of_distance, np.hypot(*(line[[0, -1]] - layout.ends).T))),
     }

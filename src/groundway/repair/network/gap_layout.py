@@ -19,7 +19,7 @@ _MIN_MARGIN_M, _MAX_MARGIN_M = 250.0, 8000.0
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class GapLayout:
     gap: Gap
     frame: Frame
     lead_in: Floats  # the fixes before the gap, in travel order
@@ -29,7 +29,7 @@ class Scene:
     pace_spread: float
 
     @classmethod
-    def of(cls, gap: Gap) -> "Scene":
+    def of(cls, gap: Gap) -> "GapLayout":
         frame = Frame(Box.around([gap.start.lat, gap.end.lat], [gap.start.lon, gap.end.lon]).centre)
         lead_in, time_in = _lead(gap.before, slice(-_LEAD_FIXES, None), frame)
         lead_out, time_out = _lead(gap.after, slice(_LEAD_FIXES, None, -1), frame)

@@ -12,14 +12,14 @@ from groundway.repair.method import Candidate, Gap, Recovery
 from groundway.repair.network.confidence import confidence, doubts_about
 from groundway.repair.network.drawing import drawn
 from groundway.repair.network.evidence import Weights
-from groundway.repair.network.gap_layout import Scene
+from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.options import (
     Option,
     both_anchors,
     free_option,
     history_options,
     network_options,
-    streetscape,
+    street_evidence,
     travelled_network,
 )
 from groundway.repair.network.parameters import GROUP_OF, Parameters, fitted
@@ -42,33 +42,39 @@ _REASONS = {
 
 def recover(gap: Gap, street_map: Map, parameters: Parameters | None = None) -> Recovery:
     """The likeliest way across one gap, with its runners-up."""
-    scene, parameters = Scene.of(gap), parameters or fitted()
+    layout, parameters = GapLayout.of(gap), parameters or fitted()
     weights = parameters.weights[GROUP_OF[gap.activity]]
     if gap.activity == "flying":
-        return _flight(scene, weights, parameters)
-    options, obstacle = find_options(scene, street_map, gap.activity, weights)
+        return _flight(layout, weights, parameters)
+    options, obstacle = find_options(layout, street_map, gap.activity, weights)
     if not options:
         return Recovery((), obstacle)
     if [option.kind for option in options] == ["free"]:
-        return Recovery((_unsupported_line(scene, options[0], parameters),), f"a straight line; {obstacle}")
+        return Recovery((_unsupported_line(layout, options[0], parameters),), f"a straight line; {obstacle}")
     shortlist = _distinct(rank(options, parameters.sharpness))
     return Recovery(
-        tuple(_candidate(scene, ranked, parameters) for ranked in shortlist), _REASONS[shortlist[0].option.kind]
+        tuple(_candidate(layout, ranked, parameters) for ranked in shortlist), _REASONS[shortlist[0].option.kind]
     )
 
 
 def find_options(
-    scene: Scene, street_map: Map, profile: Profile, weights: Weights, *, count: int = _PATHS, slack: float = _SLACK
+    layout: GapLayout,
+    street_map: Map,
+    profile: Profile,
+    weights: Weights,
+    *,
+    count: int = _PATHS,
+    slack: float = _SLACK,
 ) -> tuple[list[Option], str]:
     """Paths on the network, recorded crossings and a free line; and why the network gave none, if so."""
     paths: list[Option] = []
-    for margin_m in (scene.margin_m(), scene.margin_m() * _WIDER):
-        box = scene.box(margin_m)
+    for margin_m in (layout.margin_m(), layout.margin_m() * _WIDER):
+        box = layout.box(margin_m)
         store = street_map.covering(box, streets_only=True)
-        trails = trails_within(scene, box)
-        crossings = history_options(scene, trails, weights)
-        network = travelled_network(scene, store, box, margin_m, profile)
-        ends = both_anchors(scene, network)
+        trails = trails_within(layout, box)
+        crossings = history_options(layout, trails, weights)
+        network = travelled_network(layout, store, box, margin_m, profile)
+        ends = both_anchors(layout, network)
         if not all(ends):
             obstacle = (
                 f"off the map: no way for {profile} within {MAX_SNAP_M:.0f} m of its {'end' if ends[0] else 'start'}"
@@ -76,15 +82,15 @@ def find_options(
             break
         obstacle = f"no way for {profile} connects its ends within {margin_m:,.0f} m of the straight line"
         if paths := network_options(
-            streetscape(scene, network, trails, crossings), ends, weights, count=count, slack=slack
+            street_evidence(layout, network, trails, crossings), ends, weights, count=count, slack=slack
         ):
             break
     options = paths + crossings
     # Walkers and boats leave the network; a car or a train that seems to has left the map.
-    on_map = all(store.info.bounds.contains(*point) for point in (scene.gap.start, scene.gap.end))
-    may_cut_across = bool(paths) and profile != "train" and scene.straight_m <= _LONGEST_SHORTCUT_M
+    on_map = all(store.info.bounds.contains(*point) for point in (layout.gap.start, layout.gap.end))
+    may_cut_across = bool(paths) and profile != "train" and layout.straight_m <= _LONGEST_SHORTCUT_M
     if may_cut_across or (on_map and profile in ("walking", "hiking", "boat")):
-        options.append(free_option(scene, weights))
+        options.append(free_option(layout, weights))
     return options, obstacle
 
 
@@ -99,27 +105,27 @@ def _distinct(ranking: list[Ranked]) -> list[Ranked]:
     return [ranking[place] for place in kept]
 
 
-def _candidate(scene: Scene, ranked: Ranked, parameters: Parameters) -> Candidate:
+def _candidate(layout: GapLayout, ranked: Ranked, parameters: Parameters) -> Candidate:
     option = ranked.option
-    lat, lon = scene.frame.to_lat_lon(drawn(scene, option, parameters.shape))
-    (lat[0], lon[0]), (lat[-1], lon[-1]) = scene.gap.start, scene.gap.end
+    lat, lon = layout.frame.to_lat_lon(drawn(layout, option, parameters.shape))
+    (lat[0], lon[0]), (lat[-1], lon[-1]) = layout.gap.start, layout.gap.end
     return Candidate(
         lat,
         lon,
         option.kind,
-        confidence(doubts_about(scene, ranked), parameters.confidence),
+        confidence(doubts_about(layout, ranked), parameters.confidence),
         option.path.street_names() if option.path else (),
         option.facts() | {"probability": round(ranked.probability, 3)},
     )
 
 
-def _unsupported_line(scene: Scene, line: Option, parameters: Parameters) -> Candidate:
+def _unsupported_line(layout: GapLayout, line: Option, parameters: Parameters) -> Candidate:
     """Having no rival is no evidence. No such gap was measured, so its confidence is that of a doubtful free line."""
-    return _candidate(scene, Ranked(line, 1.0, 0.5, 0.0, np.ones(1)), parameters)
+    return _candidate(layout, Ranked(line, 1.0, 0.5, 0.0, np.ones(1)), parameters)
 
 
-def _flight(scene: Scene, weights: Weights, parameters: Parameters) -> Recovery:
-    gap = scene.gap
+def _flight(layout: GapLayout, weights: Weights, parameters: Parameters) -> Recovery:
+    gap = layout.gap
     lat, lon = great_circle(gap.start, gap.end, int(gap.straight_m / _FLIGHT_STEP_M) + 3)
-    line = _unsupported_line(scene, free_option(scene, weights), parameters)
+    line = _unsupported_line(layout, free_option(layout, weights), parameters)
     return Recovery((replace(line, lat=lat, lon=lon, kind="great-circle"),), "the great circle")

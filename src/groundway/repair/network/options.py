@@ -17,7 +17,7 @@ from groundway.maps.access import ROAD_CLASSES, Profile, forward_bit
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import MapStore
 from groundway.repair.network.evidence import (
-    Streetscape,
+    StreetEvidence,
     Terms,
     Weights,
     anchor_terms,
@@ -26,7 +26,7 @@ from groundway.repair.network.evidence import (
     length_terms,
     line_terms,
 )
-from groundway.repair.network.gap_layout import Scene
+from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.retracing import Trail, earlier_crossings, retraced_shares
 
 _TOO_NARROW_FOR_MOTORS = np.isin(ROAD_CLASSES, ["cycleway", "path", "footway", "steps", "rail"])
@@ -44,7 +44,7 @@ class Option:
     anchors: tuple[Anchor, Anchor] | None = None
 
 
-def travelled_network(scene: Scene, store: MapStore, box: Box, margin_m: float, profile: Profile) -> Network:
+def travelled_network(layout: GapLayout, store: MapStore, box: Box, margin_m: float, profile: Profile) -> Network:
     """Every way near the gap that the activity could physically use. People break rules, and maps go stale."""
     rows = store.streets.within(box)
     usable = store.streets.access[rows] & 3 * forward_bit(profile) > 0
@@ -56,31 +56,33 @@ def travelled_network(scene: Scene, store: MapStore, box: Box, margin_m: float, 
     rows = rows[usable]
     # The box's corners are far from any likely path; keep an ellipse around the two ends.
     west, south = store.streets.bounds.take(rows, axis=0)[:, :2].T / UNITS_PER_DEGREE
-    x, y = scene.frame.to_xy(south, west).T
-    by_way_m = sum(np.sqrt((x - end[0]) ** 2 + (y - end[1]) ** 2) for end in scene.ends)
-    longest_m = np.hypot(scene.straight_m, 2 * margin_m)
-    return Network(store, rows[by_way_m <= longest_m + 3 * store.streets.length_m[rows]], profile, scene.frame)
+    x, y = layout.frame.to_xy(south, west).T
+    by_way_m = sum(np.sqrt((x - end[0]) ** 2 + (y - end[1]) ** 2) for end in layout.ends)
+    longest_m = np.hypot(layout.straight_m, 2 * margin_m)
+    return Network(store, rows[by_way_m <= longest_m + 3 * store.streets.length_m[rows]], profile, layout.frame)
 
 
-def streetscape(scene: Scene, network: Network, trails: list[Trail], crossings: list[Option]) -> Streetscape:
+def street_evidence(
+    layout: GapLayout, network: Network, trails: list[Trail], crossings: list[Option]
+) -> StreetEvidence:
     own, offered, crossed = retraced_shares(
         network,
         [trail.xy for trail in trails if not trail.offered],
         [trail.xy for trail in trails if trail.offered],
         [crossing.xy for crossing in crossings],
     )
-    return Streetscape(network, own, either_way(offered), either_way(crossed), scene)
+    return StreetEvidence(network, own, either_way(offered), either_way(crossed), layout)
 
 
 def network_options(
-    streets: Streetscape,
+    streets: StreetEvidence,
     ends: tuple[list[Anchor], list[Anchor]],
     weights: Weights,
     *,
     count: int,
     slack: float,
 ) -> list[Option]:
-    scene, network, search = streets.scene, streets.network, streets.search(weights)
+    layout, network, search = streets.layout, streets.network, streets.search(weights)
     departures, arrivals = {anchor.arc: anchor for anchor in ends[0]}, {anchor.arc ^ 1: anchor for anchor in ends[1]}
     starts = [Terminal(arc, a.offset_m, cost_of(anchor_terms(a), weights)) for arc, a in departures.items()]
     goals = [
@@ -88,55 +90,67 @@ def network_options(
         for arc, a in arrivals.items()
     ]
     paths = diverse_paths(
-        search, starts, goals, count=count, slack=slack, length_cost=lambda metres: _length_cost(scene, metres, weights)
+        search,
+        starts,
+        goals,
+        count=count,
+        slack=slack,
+        length_cost=lambda metres: _length_cost(layout, metres, weights),
     )
     return [
-        _on_network(scene, streets, search, path, (departures[path.arcs[0]], arrivals[path.arcs[-1]]), weights)
+        _on_network(layout, streets, search, path, (departures[path.arcs[0]], arrivals[path.arcs[-1]]), weights)
         for path in paths
     ]
 
 
-def both_anchors(scene: Scene, network: Network) -> tuple[list[Anchor], list[Anchor]]:
-    return anchors(network, scene.lead_in), anchors(network, scene.lead_out, backwards=True)
+def both_anchors(layout: GapLayout, network: Network) -> tuple[list[Anchor], list[Anchor]]:
+    return anchors(network, layout.lead_in), anchors(network, layout.lead_out, backwards=True)
 
 
-def free_option(scene: Scene, weights: Weights) -> Option:
-    return _off_network(scene, "free", scene.ends, line_terms(scene, scene.ends, "free"), weights)
+def free_option(layout: GapLayout, weights: Weights) -> Option:
+    return _off_network(layout, "free", layout.ends, line_terms(layout, layout.ends, "free"), weights)
 
 
-def history_options(scene: Scene, trails: list[Trail], weights: Weights) -> list[Option]:
+def history_options(layout: GapLayout, trails: list[Trail], weights: Weights) -> list[Option]:
     """The traveller's own crossings of the same ground, which need no map."""
     options = []
-    for crossing, turned_round in earlier_crossings(scene, trails):
-        if distances_along(crossing.xy)[-1] > 1.2 * scene.longest_m():
+    for crossing, turned_round in earlier_crossings(layout, trails):
+        if distances_along(crossing.xy)[-1] > 1.2 * layout.longest_m():
             continue  # it went somewhere else on the way
-        terms = line_terms(scene, crossing.xy, "crossing") | {"crossing_back": float(turned_round)}
+        terms = line_terms(layout, crossing.xy, "crossing") | {"crossing_back": float(turned_round)}
         if crossing.offered:
             terms["offered"] = terms.pop("crossing_length")
-        options.append(_off_network(scene, "history", crossing.xy, terms, weights))
+        options.append(_off_network(layout, "history", crossing.xy, terms, weights))
     return sorted(options, key=lambda option: option.cost)[:_MAX_CROSSINGS]
 
 
-def _length_cost(scene: Scene, length_m: Floats, weights: Weights) -> Floats:
+def _length_cost(layout: GapLayout, length_m: Floats, weights: Weights) -> Floats:
     return sum(
-        (weights[name] * value for name, value in length_terms(scene, length_m).items()), np.zeros(len(length_m))
+        (weights[name] * value for name, value in length_terms(layout, length_m).items()), np.zeros(len(length_m))
     )
 
 
-def _whole_length_terms(scene: Scene, length_m: float) -> Terms:
-    return {name: float(value) for name, value in length_terms(scene, length_m).items()}
+def _whole_length_terms(layout: GapLayout, length_m: float) -> Terms:
+    return {name: float(value) for name, value in length_terms(layout, length_m).items()}
 
 
-def _off_network(scene: Scene, kind: Literal["free", "history"], xy: Floats, terms: Terms, weights: Weights) -> Option:
-    terms = terms | _whole_length_terms(scene, distances_along(xy)[-1])
+def _off_network(
+    layout: GapLayout, kind: Literal["free", "history"], xy: Floats, terms: Terms, weights: Weights
+) -> Option:
+    terms = terms | _whole_length_terms(layout, distances_along(xy)[-1])
     return Option(kind, xy, cost_of(terms, weights), lambda: terms)
 
 
 def _on_network(
-    scene: Scene, streets: Streetscape, search: Search, path: Path, ends: tuple[Anchor, Anchor], weights: Weights
+    layout: GapLayout,
+    streets: StreetEvidence,
+    search: Search,
+    path: Path,
+    ends: tuple[Anchor, Anchor],
+    weights: Weights,
 ) -> Option:
     first, last = map(anchor_terms, ends)
-    terms = {name: first[name] + last[name] for name in first} | _whole_length_terms(scene, path.length_m)
+    terms = {name: first[name] + last[name] for name in first} | _whole_length_terms(layout, path.length_m)
     turns = search.turn_indices(path.arcs[:-1], path.arcs[1:])
     cost = float(path.metres @ search.cost_per_m[path.arcs] + search.turn_cost[turns].sum()) + cost_of(terms, weights)
     return Option(

@@ -11,7 +11,7 @@ from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import cut, distances_along, nearest_on_segments, points_at
 from groundway.graph.network import Network
 from groundway.repair.method import Fixes
-from groundway.repair.network.gap_layout import Scene
+from groundway.repair.network.gap_layout import GapLayout
 
 _CELL_M = 8.0  # with its neighbours a cell reaches about 12 m
 _MAX_CELLS_ACROSS = 2500
@@ -28,17 +28,17 @@ class Trail:
     offered: bool  # from the user's history, not from this track
 
 
-def trails_within(scene: Scene, box: Box) -> list[Trail]:
+def trails_within(layout: GapLayout, box: Box) -> list[Trail]:
     """The unbroken stretches of known travel that meet the box."""
-    gap = scene.gap
+    gap = layout.gap
     known = [(gap.before, False), (gap.after, False), *((fixes, True) for fixes in gap.history)]
-    return [Trail(xy, offered) for fixes, offered in known for xy in _stretches(scene, fixes, box)]
+    return [Trail(xy, offered) for fixes, offered in known for xy in _stretches(layout, fixes, box)]
 
 
-def _stretches(scene: Scene, fixes: Fixes, box: Box) -> Iterator[Floats]:
+def _stretches(layout: GapLayout, fixes: Fixes, box: Box) -> Iterator[Floats]:
     inside = box.contains(fixes.lat, fixes.lon)
     steps = np.flatnonzero(inside[:-1] | inside[1:])
-    starts, ends = (scene.frame.to_xy(fixes.lat[at], fixes.lon[at]) for at in (steps, steps + 1))
+    starts, ends = (layout.frame.to_xy(fixes.lat[at], fixes.lon[at]) for at in (steps, steps + 1))
     is_course = np.isnan(fixes.time_s[:1]).all()
     short = np.hypot(*(ends - starts).T) <= (_MAX_COURSE_STEP_M if is_course else _MAX_STEP_M)
     steps, starts, ends = steps[short], starts[short], ends[short]
@@ -103,13 +103,13 @@ def _sectors(steps: Floats) -> Ints:
     return np.asarray(np.rint(np.arctan2(steps[:, 0], steps[:, 1]) * 8 / np.pi).astype(np.int64) % 16)
 
 
-def earlier_crossings(scene: Scene, trails: list[Trail]) -> Iterator[tuple[Trail, bool]]:
+def earlier_crossings(layout: GapLayout, trails: list[Trail]) -> Iterator[tuple[Trail, bool]]:
     """Stretches of the trails that run from one end of the gap to the other, and whether each was turned round."""
     for trail in trails:
         along = distances_along(trail.xy)
-        if along[-1] < scene.straight_m - 2 * _PASS_M:
+        if along[-1] < layout.straight_m - 2 * _PASS_M:
             continue
-        passes = sorted((at_m, end) for end in (0, 1) for at_m in _passes(trail.xy, along, scene.ends[end]))
+        passes = sorted((at_m, end) for end in (0, 1) for at_m in _passes(trail.xy, along, layout.ends[end]))
         for (first_m, first_end), (second_m, second_end) in pairwise(passes):
             if first_end != second_end and second_m > first_m + 1:
                 stretch = cut(trail.xy, first_m, second_m)

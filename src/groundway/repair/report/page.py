@@ -15,7 +15,7 @@ from groundway.render.blocks import Block, Heading, MapFigure, Text
 from groundway.render.pages import report_page
 from groundway.render.view import features_box
 from groundway.repair.outcome import FilledGap, FilledTrack
-from groundway.repair.report.text import gap_sentence, path_phrase, track_sentence
+from groundway.repair.report.text import gap_sentence, path_phrase, track_lines
 from groundway.tracks.track import Track
 
 Feature = dict[str, Any]
@@ -49,10 +49,8 @@ def page_of(tracks: Sequence[FilledTrack], title: str, street_map: Map) -> str:
 
 def _descriptions(tracks: Sequence[FilledTrack]) -> Iterator[Block]:
     for track in tracks[:_MOST_TRACKS_DESCRIBED]:
-        record = track.to_dict()
-        name = f"Track {track.track_id}: " if len(tracks) > 1 else ""
-        yield Text(name + track_sentence(record))
-        yield from (Text(gap_sentence(gap)) for gap in record["gaps"])
+        first, *gaps = track_lines(track.to_dict())
+        yield from map(Text, [f"Track {track.track_id}: {first}" if len(tracks) > 1 else first, *gaps])
     if len(tracks) > _MOST_TRACKS_DESCRIBED:
         yield Text(f"The maps also show {len(tracks) - _MOST_TRACKS_DESCRIBED:,} more tracks.")
 
@@ -83,8 +81,8 @@ def _recorded(filled: FilledTrack) -> Iterator[Feature]:
 
 def _ways(gap: FilledGap, number: int, track: Track) -> Iterator[Feature]:
     record = gap.to_dict()
-    for other in record["alternatives"]:
-        path, label = gap.candidates[other["candidate"]], path_phrase(other)
+    for path, other in zip(gap.alternatives, record["alternatives"], strict=True):
+        label = path_phrase(other)
         yield _line(path.lat, path.lon, role="alternative", gap=number, candidate=other["candidate"], label=label)
     label = gap_sentence(record)
     if gap.path:

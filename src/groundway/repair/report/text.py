@@ -1,23 +1,26 @@
 """What `fill` did, in words. It works on the JSON records, since those are what a batch's workers send back."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
-Record = Mapping[str, Any]
+from groundway.repair.records import GapRecord, PathRecord, TrackRecord
 
-SUMMARY_HEADER = ("file", "track_id", "points", "gaps", "filled", "km_added", "error")
+SUMMARY_COLUMNS = ("points", "gaps", "filled", "km_added")
 _SOURCES = {
     "given": "",
     "file": " (from the file)",
     "name": " (from the name)",
     "speed": " (from the speeds)",
-    "default": " (assumed; set --activity)",
+    "default": " (assumed; set `activity`)",
 }
 _MOST_STREETS = 4
 
 
-def track_sentence(track: Record) -> str:
+def track_lines(track: TrackRecord) -> list[str]:
+    return [track_sentence(track), *map(gap_sentence, track["gaps"])]
+
+
+def track_sentence(track: TrackRecord) -> str:
     parts = [f"{counted(track['points_read'], 'point')}, {track['activity']}{_SOURCES[track['activity_source']]}."]
     if gaps := track["gaps"]:
         parts.append(f"Filled {_filled(track)} of {counted(len(gaps), 'gap')}, adding {distance(track['added_m'])}.")
@@ -30,7 +33,7 @@ def track_sentence(track: Record) -> str:
     return " ".join(parts)
 
 
-def gap_sentence(gap: Record) -> str:
+def gap_sentence(gap: GapRecord) -> str:
     where = f"points {gap['start_point']} to {gap['end_point']}"
     if (start := gap["start_time"]) and (end := gap["end_time"]):
         until = end[11:19] if end[:10] == start[:10] else f"{end[:10]} {end[11:19]}"
@@ -43,23 +46,18 @@ def gap_sentence(gap: Record) -> str:
     return f"{where}: filled, {path_phrase(gap)} ({reason})"
 
 
-def path_phrase(path: Record) -> str:
+def path_phrase(path: PathRecord) -> str:
     streets = path["streets"]
     if len(streets) > _MOST_STREETS:
         streets = [*streets[: _MOST_STREETS - 1], "...", streets[-1]]
-    way = {"free": " in a free line", "great-circle": " on a great circle"}.get(path["path_kind"], "")
+    way = {"free": " in a free line", "great-circle": " on a great circle"}.get(path["path_kind"] or "", "")
     via = f" via {', '.join(streets)}" if streets else way
     sure = "" if path["confidence"] is None else f", confidence {path['confidence']:.0%}"
-    return f"{distance(path['length_m'])}{via}{sure}"
+    return f"{distance(path['length_m'] or 0)}{via}{sure}"
 
 
-def summary_row(record: Record) -> tuple[Any, ...]:
-    """The cells under `SUMMARY_HEADER`. A file that failed has an error, and no counts."""
-    if "error" in record:
-        return (record["file"], None, None, None, None, None, record["error"])
-    counts = (record["points_read"], len(record["gaps"]), _filled(record), round(record["added_m"] / 1000, 3))
-    failure = next((gap["reason"] for gap in record["gaps"] if gap["status"] == "failed"), None)
-    return (record["file"], record["track_id"], *counts, failure)
+def summary_row(record: TrackRecord) -> tuple[Any, ...]:
+    return record["points_read"], len(record["gaps"]), _filled(record), round(record["added_m"] / 1000, 3)
 
 
 def distance(metres: float) -> str:
@@ -70,5 +68,5 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _filled(track: Record) -> int:
+def _filled(track: TrackRecord) -> int:
     return sum(gap["status"] == "filled" for gap in track["gaps"])

@@ -1,5 +1,6 @@
 """Where a track lost its way, as against where it stopped, paused, or was only sampled sparsely."""
 
+import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -44,7 +45,7 @@ class Thresholds:
         for field in fields(self):
             value = getattr(self, field.name)
             if value is not None and not value > 0:
-                raise InputError(f"The threshold {field.name} is {value:g}. Give a number above 0.")
+                raise InputError(f"`{field.name}` is {value:g}. Give a number above 0.")
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Hole:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class Inspection:
     holes: tuple[Hole, ...]
     spikes: Bools
     trusted: Ints  # the recorded points that are neither outliers nor to be replaced
@@ -70,9 +71,9 @@ class Survey:
     coarse_clock: bool  # it ticks more slowly than the fixes come
 
 
-def survey_track(
+def inspect_track(
     track: Track, activity: Activity, thresholds: Thresholds, replace: Sequence[tuple[int, int]] = ()
-) -> Survey:
+) -> Inspection:
     """Find the outliers, then the gaps between the other fixes. `replace` holds the points either side of bad runs."""
     interval_s = usual_interval_s(track.time_s)
     time_s = track.time_s if interval_s else np.full(len(track), np.nan)
@@ -92,13 +93,17 @@ def survey_track(
     kinds.update({int(np.searchsorted(rows, start)): "replaced" for start, _ in replace})
     holes = tuple(steps.hole(step, kind) for step, kind in sorted(kinds.items()) if kind)
     trusted, coarse = rows[~track.filled[rows]], steps.tick_s is not None
-    return Survey(holes, spikes, trusted, None if coarse else interval_s, steps.step_m, coarse)
+    return Inspection(holes, spikes, trusted, None if coarse else interval_s, steps.step_m, coarse)
 
 
 def usual_interval_s(time_s: Floats) -> float | None:
     """None if the track has no clock that runs."""
     seconds = np.diff(time_s)
     return _low_median(seconds[seconds > 0]) if (seconds > 0).any() else None
+
+
+def untimed(track: Track) -> Track:
+    return dataclasses.replace(track, time_s=np.full(len(track), np.nan))
 
 
 def has_planners_clock(track: Track) -> bool:
@@ -130,7 +135,7 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
     if hole.kind == "break" and keep_breaks:
         return "a break between segments, kept as asked"
     if hole.kind == "outliers":
-        return f"only outliers were recorded here (--replace {hole.start + 2}..{hole.end} redraws them)"
+        return f"only outliers were recorded here (`replace` {hole.start + 2}..{hole.end} redraws them)"
     if hole.duration_s is not None:
         if hole.duration_s <= 0:
             return "impossible speed: the clock stands still or runs backwards here"
@@ -138,20 +143,20 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
         if speed > max_speed_m_s and hole.repeats >= _FROZEN_FIXES:
             return (
                 f"impossible speed: the position froze for {hole.repeats:,} fixes and then leapt "
-                f"(--replace {hole.start + 2 - hole.repeats}..{hole.end} redraws them)"
+                f"(`replace` {hole.start + 2 - hole.repeats}..{hole.end} redraws them)"
             )
         if speed > max_speed_m_s:
             return (
                 f"impossible speed: {speed * 3.6:,.0f} km/h in a straight line, and the limit for {activity} is "
-                f"{max_speed_m_s * 3.6:,.0f} (--max-speed, --activity, or --replace for bad fixes)"
+                f"{max_speed_m_s * 3.6:,.0f} (`max_speed_m_s`, `activity`, or `replace` for bad fixes)"
             )
         slowest, fastest = limits.break_speeds_m_s
         if hole.kind == "break" and not slowest <= speed <= (thresholds.max_speed_m_s or fastest):
             return f"a deliberate pause: {speed * 3.6:,.1f} km/h across this break between segments is not {activity}"
         if hole.duration_s > max_gap_s:
-            return f"too long: {hole.duration_s:,.0f} s, and the limit is {max_gap_s:,.0f} s (--max-gap-seconds)"
+            return f"too long: {hole.duration_s:,.0f} s, and the limit is {max_gap_s:,.0f} s (`max_gap_s`)"
     if hole.straight_m > max_gap_m:
-        return f"too long: {hole.straight_m:,.0f} m, and the limit is {max_gap_m:,.0f} m (--max-gap)"
+        return f"too long: {hole.straight_m:,.0f} m, and the limit is {max_gap_m:,.0f} m (`max_gap_m`)"
     return None
 
 
@@ -278,3 +283,6 @@ def _low_median(values: Floats) -> float:
 def _spread(values: Floats) -> float:
     low, middle, high = np.quantile(values, [0.1, 0.5, 0.9])
     return float((high - low) / middle) if middle > 0 else math.inf
+
+
+survey_track = inspect_track  # until the web has moved to api.fill.count_gaps

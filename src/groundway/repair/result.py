@@ -1,0 +1,83 @@
+"""A recording with what was done to each of its tracks."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from groundway.core.errors import InputError
+from groundway.core.files import PathLike
+from groundway.maps.sources import Map
+from groundway.render.results import Result
+from groundway.repair.outcome import FilledGap, FilledTrack
+from groundway.repair.records import FORMAT_VERSION, TrackRecord
+from groundway.repair.report.text import track_lines
+from groundway.tracks.recording import Insertions, Recording
+
+
+@dataclass(frozen=True)
+class FillResult(Result):
+    """A recording with what was done to each gap. Nothing is on disk until `write`."""
+
+    tracks: tuple[FilledTrack, ...]
+    recording: Recording = field(repr=False)
+    street_map: Map = field(repr=False)
+
+    @property
+    def gaps(self) -> tuple[FilledGap, ...]:
+        """The gaps of every track, in order."""
+        return tuple(gap for track in self.tracks for gap in track.gaps)
+
+    @property
+    def added_m(self) -> float:
+        return sum(track.added_m for track in self.tracks)
+
+    @property
+    def errors(self) -> list[str]:
+        """Why gaps failed, each cause once."""
+        return list(dict.fromkeys(gap.reason for gap in self.gaps if gap.status == "failed"))
+
+    @property
+    def has_changes(self) -> bool:
+        return any(gap.path for gap in self.gaps)
+
+    def choose(self, gap: int, candidate: int | None) -> "FillResult":
+        """A new result in which `gaps[gap]` takes its `candidates[candidate]`, or stays open for None."""
+        gaps = self.gaps
+        if not 0 <= gap < len(gaps):
+            raise InputError(f"There are {len(gaps)} gaps, counted from 0, so no gap {gap}.")
+        old, new = gaps[gap], gaps[gap].choose(candidate)
+        tracks = (replace(t, gaps=tuple(new if each is old else each for each in t.gaps)) for t in self.tracks)
+        return replace(self, tracks=tuple(tracks))
+
+    def insertions(self) -> Insertions:
+        return [track.insertions() for track in self.tracks]
+
+    def records(self) -> list[TrackRecord]:
+        return [track.to_dict() for track in self.tracks]
+
+    def write(self, path: PathLike) -> None:
+        """Save the filled recording, in the format of the suffix. The input is never overwritten."""
+        self.recording.write(path, self.insertions())
+
+    def to_geodataframe(self) -> Any:
+        """One row a point, with a `filled` column."""
+        return self.recording.to_geodataframe(self.insertions())
+
+    def to_dict(self) -> dict[str, Any]:
+        path = self.recording.path
+        return {"file": str(path) if path else None, "tracks": self.records(), "format_version": FORMAT_VERSION}
+
+    def to_text(self) -> str:
+        return "\n".join("\n  ".join(track_lines(record)) for record in self.records())
+
+    def features(self) -> list[dict[str, Any]]:
+        """GeoJSON lines whose `role` is recorded, inferred, alternative or open. Those of a gap have its index."""
+        from groundway.repair.report.page import features_of
+
+        return features_of(self.tracks)
+
+    def to_html(self) -> str:
+        """A before-and-after map, as a page that needs no network."""
+        from groundway.repair.report.page import page_of
+
+        path = self.recording.path
+        return page_of(self.tracks, path.name if path else "Filled track", self.street_map)
