@@ -69,5 +69,5 @@ def test_tracks_without_ids_go_by_their_numbers(grid, tmp_path):
 
 
 def test_many_tracks_need_a_map_file(tmp_path):
-    with pytest.raises(LimitError, match="--map"):
+    with pytest.raises(LimitError, match="need a map file"):
         fill(save_fleet(tmp_path / "fleet.csv", {f"van{number}": bend() for number in range(26)}))

@@ -62,7 +62,7 @@ def run_batch(
     `if_lost(item)` stands in for an item that keeps killing its worker; without it, that is an error.
     """
     with ExitStack() as resources:
-        record = journal and resources.enter_context(open_journal(journal))
+        record = resources.enter_context(open_journal(journal)) if journal else None
         pool = resources.enter_context(closing(_open_pool(work, workers)))
         tasks = (
             _Task(position, item, digest(settings, key(item)) if record else "") for position, item in enumerate(items)

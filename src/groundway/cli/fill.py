@@ -97,7 +97,7 @@ def fill(
     from groundway.cli.fill_output import show_filled
 
     *lengths, max_speed = asdict(limits).values()
-    settings = asdict(choices) | {
+    settings: dict[str, Any] = asdict(choices) | {
         "thresholds": Thresholds(*[*lengths, max_speed and max_speed * _KM_H]),
         "method_options": asdict(tuning) | {"weights": tuning.weights and tuning.weights.absolute()},
         "reading": ReadOptions(**asdict(reading)),

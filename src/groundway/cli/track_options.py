@@ -24,7 +24,7 @@ def option(panel: str, help: str, *names: str, metavar: str | None = None) -> An
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Each parameter of `command` that is a dataclass appears to Typer as that class's fields."""
     own = inspect.signature(command).parameters
-    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
 
     @wraps(command, assigned=("__name__", "__doc__"))
     def run(**values: Any) -> None:

@@ -23,7 +23,8 @@ def read_history(sources: Sequence[Recording | PathLike], reading: ReadOptions, 
     """An export of years has its indoor workouts, so one file among several that holds no track is passed over."""
     recordings = [source for source in sources if isinstance(source, Recording)]
     files = files_in(source for source in sources if not isinstance(source, Recording))
-    for source in [*recordings, *(readable_file(file, "history") for file in files)]:
+    readable: list[Recording | Path] = [*recordings, *(readable_file(file, "history") for file in files)]
+    for source in readable:
         try:
             for track in (source if isinstance(source, Recording) else _read(source, reading)).tracks:
                 yield from recorded_stretches(track)
