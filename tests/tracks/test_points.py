@@ -48,9 +48,9 @@ def test_rows_keep_their_order_across_chunks(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("a,b\n1,2\n", "--lat-column"),
+        ("a,b\n1,2\n", "`lat_column`"),
         ("lat,lon\n", "no rows"),
-        ("lat,lon\n139,35\n139,36\n", "--swap-axes"),
+        ("lat,lon\n139,35\n139,36\n", "`swap_axes`"),
         ("<gpx/>", "GPX"),
     ],
 )

@@ -30,8 +30,12 @@ class Log(Track):
         steps[self.fixes[1:]] = steps_m(self.lat[self.fixes], self.lon[self.fixes])
         return np.cumsum(steps)
 
-    def arrays(self, rows: Ints) -> dict[str, Any]:
+    def arrays(self, rows: Ints | slice) -> dict[str, Any]:
         return {name: getattr(self, name)[rows] for name in _ARRAYS}
+
+    def part(self, rows: Ints | slice, **labels: Any) -> "Log":
+        """Some records as a log of their own. `labels` are its `track_id`, `name` and `sport`."""
+        return make_log(**self.arrays(rows), **labels)
 
     def track(self) -> Track:
         return Track(**self.arrays(self.fixes), track_id=self.track_id, name=self.name, sport=self.sport)

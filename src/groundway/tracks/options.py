@@ -1,6 +1,5 @@
 """What a user can say to settle a file that is ambiguous."""
 
-import codecs
 import re
 from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
@@ -15,7 +14,7 @@ _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])([01]?\d)(?::?([0-5]\d))?", re.IGNOR
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Each field is also a command-line flag: `lat_column` is `--lat-column`. Columns go by name, or number from 1."""
+    """How to read a file. Columns go by name, or number from 1."""
 
     lat_column: str | None = None
     lon_column: str | None = None
@@ -28,18 +27,13 @@ class ReadOptions:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        for flag, value, choices in (
-            ("--date-order", self.date_order, DATE_ORDERS),
-            ("--time-unit", self.time_unit, TIME_UNITS),
-        ):
-            if value is not None and value not in choices:
-                raise InputError(f"Unknown {flag} {value!r}. Choose one of: {', '.join(choices)}.")
-        if self.encoding is not None:
-            try:
-                codecs.lookup(self.encoding)
-                "a".encode(self.encoding)
-            except LookupError:
-                raise InputError(f"Unknown --encoding {self.encoding!r}. Give a name such as cp1251.") from None
+        for setting, choices in (("date_order", DATE_ORDERS), ("time_unit", TIME_UNITS)):
+            if (value := getattr(self, setting)) not in (None, *choices):
+                raise InputError(f"Unknown `{setting}` {value!r}. Choose one of: {', '.join(choices)}.")
+        try:
+            "a".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise InputError(f"Unknown `encoding` {self.encoding!r}. Give a name such as cp1251.") from None
         self.zone()
 
     def zone(self) -> tzinfo | None:
@@ -51,7 +45,7 @@ class ReadOptions:
             return ZoneInfo(self.timezone)
         except (KeyError, ValueError, OSError):
             raise InputError(
-                f"Unknown --timezone {self.timezone!r}. Give a name such as Europe/Helsinki, or an offset: +02:00."
+                f"Unknown `timezone` {self.timezone!r}. Give a name such as Europe/Helsinki, or an offset: +02:00."
             ) from None
 
 

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, readable_file
-from groundway.tracks.content import format_of, marked_encoding
+from groundway.tracks.content import format_of
 from groundway.tracks.formats.csv import Csv
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import naming_the_file, recording_of
@@ -76,7 +76,7 @@ class _Uncuttable(Exception):
 
 
 def _sample(head: bytes, options: ReadOptions) -> Csv | None:
-    if head.startswith((b"\x1f\x8b", b"PK\x03\x04")) or marked_encoding(head) not in (None, "utf-8"):
+    if head.startswith((b"\x1f\x8b", b"PK\x03\x04")) or b"\0" in head[:200]:  # packed, or in UTF-16
         return None
     try:
         return Csv(head, options) if format_of(head) == "csv" and head.count(b"\r") <= head.count(b"\n") else None

@@ -4,23 +4,21 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, dropwhile, islice, zip_longest
+from itertools import chain, dropwhile, islice
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, readable_file
 from groundway.core.geo.sphere import checked_point
-from groundway.tracks.content import format_of, printable, unpacked
+from groundway.tracks.content import format_of, unpacked
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import naming_the_file
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.numbers import is_blank, is_summary, is_units_row, number
 from groundway.tracks.tables.positions import Axis, Cells, check_axes, decimal_mark_of, find_axes
-from groundway.tracks.tables.sheet import read_sheet
+from groundway.tracks.tables.sheet import Row, Sheet, read_sheet
 
 _CHUNK_ROWS = 2000
 _DISTANCE_UNITS_M = {"distancem": 1, "distance": 1, "radiusm": 1, "radius": 1, "distancekm": 1000, "radiuskm": 1000}
-
-_Rows = Sequence[tuple[range, list[str]]]
 
 
 @dataclass(frozen=True)
@@ -48,8 +46,8 @@ def read_points(path: PathLike, options: ReadOptions | None = None, *, distances
         sheet = read_sheet(data, options)
         rows = sheet.rows()
         first = list(islice(dropwhile(lambda row: is_units_row(row[1]), rows), _CHUNK_ROWS))
-        sheet.check_widths([cells for _, cells in first])
-        reader = _Reader(sheet.header, first, options, distances)
+        sheet.check_widths(first)
+        reader = _Reader(sheet, first, options, distances)
         if not first:
             raise InputError("It has a header but no rows. Add a row for each point.")
     chunks = chain([first], iter(lambda: list(islice(rows, _CHUNK_ROWS)), []))
@@ -59,8 +57,8 @@ def read_points(path: PathLike, options: ReadOptions | None = None, *, distances
 class _Reader:
     """The columns' roles, settled on the first rows."""
 
-    def __init__(self, header: Sequence[str], first: _Rows, options: ReadOptions, distances: bool) -> None:
-        self._header = [name.strip() for name in header]
+    def __init__(self, sheet: Sheet, first: Sequence[Row], options: ReadOptions, distances: bool) -> None:
+        self._sheet, header = sheet, [name.strip() for name in sheet.header]
         cells = self._cells(first)
         self._axes: tuple[Axis, Axis] = find_axes(header, cells, options)
         lat, lon = (axis.read(cells) for axis in self._axes)
@@ -75,15 +73,14 @@ class _Reader:
         taken |= {self._distance[0]} if self._distance else set()
         self._lat_total, self._count = 0.0, 0
         self._others: dict[str, int] = {}
-        for column, name in enumerate(self._header):
+        for column, name in enumerate(header):
             if name and column not in taken:
                 self._others[f"{name}_{column + 1}" if name in self._others else name] = column
 
-    def _cells(self, rows: _Rows) -> Cells:
-        columns = zip_longest(self._header, *(cells for _, cells in rows), fillvalue="")
-        return [column[1:] for column in islice(columns, len(self._header))]
+    def _cells(self, rows: Sequence[Row]) -> Cells:
+        return [column[1:] for column in self._sheet.columns(rows)[: len(self._sheet.header)]]
 
-    def points(self, rows: _Rows) -> Iterator[PointRow]:
+    def points(self, rows: Sequence[Row]) -> Iterator[PointRow]:
         cells = self._cells(rows)
         lats, lons = (axis.read(cells).tolist() for axis in self._axes)
         for row, ((lines, _), lat, lon) in enumerate(zip(rows, lats, lons, strict=True)):
@@ -92,7 +89,7 @@ class _Reader:
                 continue
             if not math.isnan(lat):
                 self._lat_total, self._count = self._lat_total + lat, self._count + 1
-            others = {name: printable(texts[column]) for name, column in self._others.items()}
+            others = {name: texts[column] for name, column in self._others.items()}
             try:
                 self._check_position(lat, lon, texts)
                 yield PointRow(lines.start + 1, lat, lon, self._distance_m(texts), others)

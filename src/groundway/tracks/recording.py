@@ -3,17 +3,22 @@
 import gzip
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, refuse_overwrite, user_path, write_atomically
 from groundway.tracks.document import Document
+from groundway.tracks.export.outline import outlines
+from groundway.tracks.export.tables import geodataframe
 from groundway.tracks.naming import checked_format, format_for, name_for
 from groundway.tracks.repair import Repair, repair
 from groundway.tracks.track import Insertion, Track
 
 Insertions = Sequence[Sequence[Insertion]]
+# The module with each format's writer, imported on demand.
+_EXPORTS = {"gpx": "markup", "tcx": "markup", "fit": "fit", "geojson": "geojson", "csv": "tables", "parquet": "tables"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +45,14 @@ class Recording:
     def to_bytes(self, format: str, insertions: Insertions = ()) -> bytes:
         format = checked_format(format)
         repairs = self._repairs(insertions, whole_seconds=format == "fit")
-        content = self._document.rewrite(repairs) if format == self.format else None
-        if content is not None:
+        if format == self.format and (content := self._document.rewrite(repairs)) is not None:
             return content
-        from groundway.tracks.conversion import converted
-
-        return converted(self._document, repairs, format)
+        writer = getattr(import_module(f"groundway.tracks.export.{_EXPORTS[format]}"), f"{format}_bytes")
+        return bytes(writer(outlines(self._document, repairs), self._document))
 
     def to_geodataframe(self, insertions: Insertions = ()) -> Any:
         """One row a point, with its time, `filled`, and whatever sensors and columns the source had."""
-        from groundway.tracks.conversion import as_frame
-
-        return as_frame(self._document, self._repairs(insertions))
+        return geodataframe(outlines(self._document, self._repairs(insertions)), self._document)
 
     def _repairs(self, insertions: Insertions, *, whole_seconds: bool = False) -> list[Repair]:
         if len(insertions) not in (0, len(self.tracks)):

@@ -1,8 +1,8 @@
 """The sensors that carry over from one format to another, and the names they go by."""
 
-import re
-import unicodedata
 from functools import lru_cache
+
+from groundway.core.text import plain_name
 
 _ALIASES = {
     "heart_rate": "hr heartrate heartratebpm hrbpm heartrates heart pulse bpm",
@@ -16,7 +16,7 @@ _SENSORS = {alias: sensor for sensor, aliases in _ALIASES.items() for alias in a
 
 def plain(name: str) -> str:
     """A name without case, accents, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+    return plain_name(name).replace(" ", "")
 
 
 @lru_cache(maxsize=1024)

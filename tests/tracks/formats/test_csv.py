@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from groundway.core.errors import InputError
+from groundway.tracks.tables.sheet import named_rows
 
 from helpers.formats import START_S, bridge, iso, refilled, saved
 
@@ -173,8 +174,8 @@ def test_fractions_of_a_second_take_the_files_decimal_mark(tmp_path):
     ("content", "message"),
     [
         (f"{CLEAN}\nlon,lat,time\n-24.5,60.2,{iso(START_S + 40)}\n", "Line 5 begins another table"),
-        (table("측정,lat,lon", "2024-05-21 오전 10:00:{s:02},{lat},24"), "can't be read.*--time-column"),
-        (table("Время;Широта;Долгота", "{t};{lat};24").encode("cp1251"), "--encoding"),
+        (table("측정,lat,lon", "2024-05-21 오전 10:00:{s:02},{lat},24"), "can't be read.*`time_column`"),
+        (table("Время;Широта;Долгота", "{t};{lat};24").encode("cp1251"), "`encoding`"),
         (table("time;lat;lon", "{t};{lat} N;24.5 O"), "Write E or W"),
     ],
 )
@@ -239,15 +240,19 @@ def test_units_of_height_and_distance_become_metres(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message", "options"),
     [
-        ("lat,lon\n139.7,35.6\n139.8,35.6\n", "swapped.*--swap-axes", {"swap_axes": True}),
-        ("a,b\n35.6,139.7\n35.6,139.8\n", "'a', 'b'.*--lat-column", {"lat_column": "A", "lon_column": "b"}),
-        ("35.6,139.7\n35.6,139.8\n", "No row names.*--lat-column 2", {"lat_column": "1", "lon_column": "2"}),
+        ("lat,lon\n139.7,35.6\n139.8,35.6\n", "swapped.*`swap_axes`", {"swap_axes": True}),
+        ("a,b\n35.6,139.7\n35.6,139.8\n", "'a', 'b'.*`lat_column`", {"lat_column": "A", "lon_column": "b"}),
+        ("35.6,139.7\n35.6,139.8\n", "No row names.*`lat_column`", {"lat_column": "1", "lon_column": "2"}),
         (
             "time,lat,lon\nnoon,35.6,139.7\nlater,35.6,139.8\n",
-            "'noon' at line 2.*--time-column",
+            "'noon' at line 2.*`time_column`",
             {"time_column": "none"},
         ),
-        ("time,lat,lon\n3/4/24 9:00,35.6,139.7\n3/4/24 9:01,35.6,139.8\n", "--date-order dmy", {"date_order": "mdy"}),
+        (
+            "time,lat,lon\n3/4/24 9:00,35.6,139.7\n3/4/24 9:01,35.6,139.8\n",
+            "`date_order` to dmy",
+            {"date_order": "mdy"},
+        ),
     ],
 )
 def test_a_doubt_names_the_option_that_settles_it(tmp_path, content, message, options):
@@ -261,7 +266,7 @@ def test_a_doubt_names_the_option_that_settles_it(tmp_path, content, message, op
     ("content", "message"),
     [
         (HEADER, "no rows"),
-        ("date,time,lat,lon\n3/4/2024,9:00,60,24\n3/4/2024,9:01,61,24\n", "--date-order"),
+        ("date,time,lat,lon\n3/4/2024,9:00,60,24\n3/4/2024,9:01,61,24\n", "`date_order`"),
         ("time,lat,lon\n00:00.0,60,24\n00:20.0,61,24\n", "'00:00.0' at line 2 can't be read"),
         ("x,y\n385000,6672000\n", "WGS 84"),
         ("lat,lon\n60,17,24,94\n60,18,24,95\n", "both separator and decimal mark"),
@@ -278,3 +283,11 @@ def test_what_cannot_be_read_says_why(tmp_path, content, message):
 def test_a_row_from_an_unset_clock_keeps_its_place(tmp_path):
     [track] = saved(tmp_path, f"{HEADER}{FIRST}1970-01-01T00:00:00Z,60.101,-24.5\n{SECOND}").tracks
     assert (track.lat.tolist(), np.isnan(track.time_s).tolist()) == ([60.1, 60.101, 60.102], [False, True, False])
+
+
+def test_rows_are_found_under_named_columns(tmp_path):
+    (path := tmp_path / "sheet.csv").write_text('Labels\n\nLabel;Answer ID;note\nT;"a;1"\n;;\nF\n', "utf-16")
+    rows = [(4, {"answer_id": "a;1", "label": "T"}), (6, {"answer_id": "", "label": "F"})]
+    assert named_rows(path, ["answer_id", "label"], "sheet") == rows
+    with pytest.raises(InputError, match="no header with the columns score"):
+        named_rows(path, ["score"], "sheet")

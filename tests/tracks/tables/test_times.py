@@ -71,11 +71,11 @@ def test_the_hour_that_comes_twice_is_told_by_the_order_of_rows(tmp_path):
         assert set(np.diff(saved(tmp_path, text, timezone="Europe/Helsinki").tracks[0].time_s)) == {300}
     unaided = saved(tmp_path, content)
     assert "taken as UTC" in unaided.notes[0]
-    assert "--timezone if summer time ended" in unaided.notes[1]
+    assert "`timezone` if summer time ended" in unaided.notes[1]
     assert (np.diff(unaided.tracks[0].lat) > 0).all()
 
 
 @pytest.mark.parametrize("option", ["timezone", "date_order", "time_unit", "encoding"])
-def test_an_unknown_setting_names_its_flag(option):
-    with pytest.raises(InputError, match=f"--{option.replace('_', '-')} 'mars'"):
+def test_an_unknown_setting_is_named(option):
+    with pytest.raises(InputError, match=f"`{option}` 'mars'"):
         ReadOptions(**{option: "mars"})

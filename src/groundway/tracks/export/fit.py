@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from groundway.core.errors import InputError
+from groundway.tracks.document import Document
 from groundway.tracks.export.outline import Outline
 from groundway.tracks.formats import fit_profile as fit
 from groundway.tracks.formats.fit_messages import (
@@ -34,7 +35,7 @@ _SUMMARY_EVENTS = {fit.LAP: 9, fit.SESSION: 8}
 _RECORD_LOCAL = 1
 
 
-def fit_bytes(outlines: Sequence[Outline]) -> bytes:
+def fit_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
     sessions = sorted((outline.timed("FIT") for outline in outlines), key=lambda outline: outline.log.time_s[0])
     if min(session.log.time_s.min() for session in sessions) < EPOCH_S:
         raise InputError("FIT can't hold times before 1990, and this track has some. Write GPX instead.")

@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from groundway.tracks.document import Waypoint
-from groundway.tracks.export.outline import Outline, iso_times
+from groundway.tracks.document import Document
+from groundway.tracks.export.outline import Outline, iso_times, placed_waypoints
 from groundway.tracks.formats.geojson_lines import PER_VERTEX, Json, feature_bytes
 
 
-def geojson_bytes(outlines: Sequence[Outline], waypoints: Sequence[Waypoint]) -> bytes:
+def geojson_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
     features = [_line(outline.positioned()) for outline in outlines]
-    for point in waypoints:
+    for point in placed_waypoints(source):
         labels = {"name": point.name, "description": point.description}
         features.append(_feature("Point", [float(point.lon), float(point.lat)], labels))
     return feature_bytes({"type": "FeatureCollection", "features": features})

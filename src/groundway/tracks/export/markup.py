@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from groundway.core.geo.arrays import Floats
-from groundway.tracks.document import Waypoint
-from groundway.tracks.export.outline import Outline, decimal_texts, iso_times
+from groundway.tracks.document import Document
+from groundway.tracks.export.outline import Outline, decimal_texts, iso_times, placed_waypoints
 from groundway.tracks.formats.markup import FILLED_MARK, escaped
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
@@ -14,13 +14,13 @@ _GARMIN = "http://www.garmin.com/xmlschemas"
 _TCX_SPORTS = {"running": "Running", "cycling": "Biking"}
 
 
-def gpx_bytes(outlines: Sequence[Outline], waypoints: Sequence[Waypoint]) -> bytes:
+def gpx_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
     lines = [
         _DECLARATION,
         '<gpx version="1.1" creator="groundway" xmlns="http://www.topografix.com/GPX/1/1"'
         f' xmlns:gpxtpx="{_GARMIN}/TrackPointExtension/v2" xmlns:pwr="{_GARMIN}/PowerExtension/v1">',
     ]
-    for point in waypoints:
+    for point in placed_waypoints(source):
         texts = _tag("name", escaped(point.name or "")) + _tag("desc", escaped(point.description or ""))
         lines.append(f' <wpt lat="{point.lat:.7f}" lon="{point.lon:.7f}">{texts}</wpt>')
     for outline in outlines:
@@ -54,7 +54,7 @@ def _gpx_track(outline: Outline) -> Iterator[str]:
     yield " </trk>"
 
 
-def tcx_bytes(outlines: Sequence[Outline]) -> bytes:
+def tcx_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
     lines = [
         _DECLARATION,
         f'<TrainingCenterDatabase xmlns="{_GARMIN}/TrainingCenterDatabase/v2"'

@@ -1,53 +1,44 @@
 """CSV, GeoDataFrames and GeoParquet: one row a record."""
 
-import csv
 import io
 from collections.abc import Sequence
-from datetime import tzinfo
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from groundway.core.csv_files import spreadsheet_text
+from groundway.core.csv_files import csv_text
 from groundway.core.extras import require
-from groundway.tracks.document import Readings
+from groundway.tracks.document import Document, Readings
 from groundway.tracks.export.outline import Outline, decimal_texts, iso_times
 
 _OWN = ("track_id", "time", "lat", "lon", "elevation_m", "odometer_m", "segment", "name", "sport", "filled", "geometry")
 
 
-def csv_bytes(outlines: Sequence[Outline]) -> bytes:
+def csv_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
     columns = _columns(outlines)
     cells = [iso_times(values) if name == "time" else _texts(values) for name, values in columns.items()]
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([map(spreadsheet_text, columns), *zip(*cells, strict=True)])
-    return text.getvalue().encode("utf-8", "replace")
+    return csv_text([columns, *zip(*cells, strict=True)]).encode("utf-8", "replace")
 
 
-def _texts(values: NDArray[Any]) -> list[str]:
+def _texts(values: NDArray[Any]) -> list[Any]:
     if values.dtype.kind == "f":
         return decimal_texts(values, 9)
-    return [_text(value) for value in values.tolist()]
+    return [str(value).lower() if isinstance(value, bool) else value for value in values.tolist()]
 
 
-def _text(value: object) -> str:
-    if isinstance(value, str):
-        return spreadsheet_text(value)
-    return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def geodataframe(outlines: Sequence[Outline], zone: tzinfo | None) -> Any:
+def geodataframe(outlines: Sequence[Outline], source: Document) -> Any:
     geopandas, pandas = require("geopandas", extra="tables"), require("pandas", extra="tables")
     columns: dict[str, Any] = _columns([outline.positioned() for outline in outlines])
-    columns["time"] = pandas.to_datetime((columns["time"] * 1e6).round(), unit="us", utc=True).tz_convert(zone or "UTC")
+    times = pandas.to_datetime((columns["time"] * 1e6).round(), unit="us", utc=True)
+    columns["time"] = times.tz_convert(source.zone or "UTC")
     points = geopandas.points_from_xy(columns.pop("lon"), columns.pop("lat"))
     return geopandas.GeoDataFrame(columns, geometry=points, crs=4326).infer_objects()
 
 
-def parquet_bytes(outlines: Sequence[Outline], zone: tzinfo | None) -> bytes:
+def parquet_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
     require("pyarrow", extra="tables")
-    frame, content = geodataframe(outlines, zone), io.BytesIO()
+    frame, content = geodataframe(outlines, source), io.BytesIO()
     for name in frame.columns[frame.dtypes == "object"]:
         if frame[name].dropna().map(type).nunique() > 1:  # Parquet takes one type a column
             frame[name] = frame[name].map(str, na_action="ignore")

@@ -4,7 +4,6 @@ import csv
 import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -24,9 +23,9 @@ class Csv(Table):
         self.sheet = sheet = read_sheet(data, options)
         rows = list(sheet.rows())
         self._places, self._widths = [place for place, _ in rows], [len(cells) for _, cells in rows]
-        cells = list(zip_longest(sheet.header, *(cells for _, cells in rows), fillvalue=""))
+        cells = sheet.columns(rows)
         header, columns = [column[0] for column in cells], [column[1:] for column in cells]
-        sheet.check_widths([cells for _, cells in rows[:100]])
+        sheet.check_widths(rows[:100])
         sheet.check_one_table(rows, options)
         unfinished = bool(rows) and not sheet.lines[self._places[-1][-1]].endswith(("\r", "\n"))
         last_cell = self._widths[-1] - 1 if unfinished else None
@@ -52,7 +51,7 @@ class Csv(Table):
                 added[self._places[above][-1]].append((key, text + end))
         for line, texts in added.items():
             lines[line] += "".join(text for _, text in sorted(texts, key=lambda pair: pair[0]))
-        return self.sheet.encoded("".join(lines))
+        return "".join(lines).encode(self.sheet.encoding)
 
     def _marked_lines(self) -> list[str]:
         lines, sheet = list(self.sheet.lines), self.sheet

@@ -49,26 +49,20 @@ class Fit(Document):
         indices = np.array(part.of_kind(fit.RECORD), int)
         records = [part.messages[index] for index in indices.tolist()]
         columns, mark = Columns(records), fit.find_mark(part.messages)
-        lat, lon, time_s = columns.values(fit.LAT), columns.values(fit.LON), columns.values(TIMESTAMP)
-        elevation_m, odometer_m = columns.values(*fit.ALTITUDES), columns.values(fit.DISTANCE)
-        accuracy_m = columns.values(fit.ACCURACY)
-        segment = _segments(part, indices, time_s)
-        filled = np.array([mark is not None and fit.is_marked(record, mark) for record in records], bool)
+        time_s = columns.values(TIMESTAMP)
+        whole = make_log(
+            columns.values(fit.LAT),
+            columns.values(fit.LON),
+            time_s=time_s,
+            elevation_m=columns.values(*fit.ALTITUDES),
+            odometer_m=columns.values(fit.DISTANCE),
+            segment=_segments(part, indices, time_s),
+            filled=[mark is not None and fit.is_marked(record, mark) for record in records],
+            accuracy_m=columns.values(fit.ACCURACY),
+        )
         name = next((part.messages[index].text(fit.COURSE_NAME) for index in part.of_kind(fit.COURSE)), None)
         for span, sport in _sessions(part, time_s):
-            log = make_log(
-                lat[span],
-                lon[span],
-                time_s=time_s[span],
-                elevation_m=elevation_m[span],
-                odometer_m=odometer_m[span],
-                segment=segment[span],
-                filled=filled[span],
-                accuracy_m=accuracy_m[span],
-                name=name,
-                sport=sport,
-            )
-            self.logs.append(log)
+            self.logs.append(whole.part(span, name=name, sport=sport))
             self._records.append((part, indices[span]))
 
     def readings(self) -> list[Readings]:

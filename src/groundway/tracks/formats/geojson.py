@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from groundway.core.errors import InputError
-from groundway.tracks.content import decoded
+from groundway.core.text import decoded
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.geojson_lines import Json, Line, as_cell, feature_bytes, properties_of, typed_like
 from groundway.tracks.options import ReadOptions

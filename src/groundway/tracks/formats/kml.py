@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats
 from groundway.core.geo.sphere import distance_m
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.markup import Element, elements, read_xml, text_of
@@ -16,7 +15,7 @@ from groundway.tracks.options import ReadOptions
 from groundway.tracks.ratings import is_rating, rated_accuracy_m
 from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import numbers
-from groundway.tracks.tables.positions import check_axes
+from groundway.tracks.tables.positions import read_places
 from groundway.tracks.tables.times import read_times
 
 _SAME_PLACE_M = 30.0
@@ -65,16 +64,11 @@ class Kml(Document):
                 self._shapes.append(shape)
                 self.logs.append(line)
 
-    def _places(self, shape: _Shape) -> tuple[Floats, Floats, Floats]:
-        lon, lat, height = (numbers([[*vertex, "", "", ""][axis] for vertex in shape.vertices]) for axis in range(3))
-        return (lon, lat, height) if self._options.swap_axes else (lat, lon, height)
-
     def _log(self, shape: _Shape) -> Log:
-        lat, lon, height = self._places(shape)
-        check_axes(lat, lon)
+        lon, lat, heights = ([[*vertex, "", "", ""][axis] for vertex in shape.vertices] for axis in range(3))
+        height = numbers(heights)
         return make_log(
-            lat,
-            lon,
+            *read_places(lat, lon, self._options),
             time_s=read_times(shape.times, self._options).seconds,
             elevation_m=height if np.nan_to_num(height).any() else np.nan,  # all zero means "on the ground"
             segment=shape.parts,
@@ -86,11 +80,9 @@ class Kml(Document):
         return [{name: numbers(cells) for name, cells in shape.columns().items()} for shape in self._shapes]
 
     def waypoints(self) -> list[Waypoint]:
-        places = [self._places(point) for point in self._points]
-        return [
-            Waypoint(lat[0], lon[0], point.name, point.description)
-            for point, (lat, lon, _) in zip(self._points, places, strict=True)
-        ]
+        places = [(point, numbers([*point.vertices[0], ""][:2])) for point in self._points]
+        order = 1 if self._options.swap_axes else -1
+        return [Waypoint(*place[::order], point.name, point.description) for point, place in places]
 
 
 def _with_line_closed(data: bytes) -> bytes:

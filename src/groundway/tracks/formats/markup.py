@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from lxml import etree
 
 from groundway.core.errors import InputError
-from groundway.tracks.content import decoded, marked_encoding
+from groundway.core.text import decoded
 from groundway.tracks.options import ReadOptions
 
 Element = Any  # lxml's stubs lack the wildcard searches used here
@@ -55,18 +55,10 @@ def read_xml(
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     declared = _DECLARED.match(data)
-    if not data.isascii() or marked_encoding(data):
-        named = declared[2].decode() if declared and not declared[2].lower().startswith(b"utf") else None
-        try:
-            text = decoded(data, encoding or named)[0]
-        except LookupError:
-            text = decoded(data)[0]
-        data = text.lstrip("\ufeff").encode("utf-8", "replace")
-    data = data.lstrip(b" \t\r\n\0")
+    code_page = declared[2].decode() if declared and not declared[2].lower().startswith(b"utf") else None
+    data = decoded(data, encoding or code_page)[0].encode().lstrip(b" \t\r\n\0")
     declared = _DECLARED.match(data)
-    if declared and declared[2].lower() != b"utf-8":
-        return declared[1] + b"UTF-8" + data[declared.end() :]
-    return data
+    return declared[1] + b"UTF-8" + data[declared.end() :] if declared and declared[2].lower() != b"utf-8" else data
 
 
 def _mended(data: bytes, whole: str, notes: list[str]) -> bytes:

@@ -9,7 +9,7 @@ import numpy as np
 import pynmea2
 
 from groundway.core.geo.arrays import Floats
-from groundway.tracks.content import decoded
+from groundway.core.text import decoded
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import carried_forward, make_log
 from groundway.tracks.options import ReadOptions
@@ -72,14 +72,13 @@ def _absorb(sentence: Any, moments: list[_Moment]) -> None:
     moment = moments[-1]
     if kind == "ZDA":
         if all(fields[1:4]):
-            moment.day_s = midnight_s((fields[1], fields[2], fields[3]), "dmy")
+            moment.day_s = midnight_s(" ".join(fields[1:4]), "dmy")
     elif _has_fix(sentence):
         moment.lat, moment.lon = sentence.latitude, sentence.longitude
         if kind in ("GGA", "GNS"):
             moment.hdop, moment.elevation_m = (float(field or "nan") for field in fields[7:9])
         elif kind == "RMC":
-            moment.speed_m_s, day = float(fields[6] or "nan") * _KNOT_M_S, fields[8]
-            moment.day_s = midnight_s((day[:2], day[2:4], day[4:]), "dmy") if day else math.nan
+            moment.speed_m_s, moment.day_s = float(fields[6] or "nan") * _KNOT_M_S, midnight_s(fields[8], "dmy")
 
 
 def _has_fix(sentence: Any) -> bool:

@@ -16,8 +16,8 @@ from groundway.tracks.options import ReadOptions
 from groundway.tracks.ratings import is_rating, rated_accuracy_m
 from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import sensor_named
-from groundway.tracks.tables.numbers import degrees, number, numbers
-from groundway.tracks.tables.positions import check_axes
+from groundway.tracks.tables.numbers import number, numbers
+from groundway.tracks.tables.positions import read_places
 from groundway.tracks.tables.times import read_times
 
 
@@ -42,37 +42,28 @@ class PointsXml(Document):
     def _load(self, data: bytes, scan: Scan, options: ReadOptions) -> None:
         self._data, self._tag, count = data, scan.tag, len(scan.points)
         texts = list(zip(*scan.points, strict=True)) or [()] * 5
-        lat, lon = (numbers(column, degrees) for column in (texts[1::-1] if options.swap_axes else texts[:2]))
         self._swapped = options.swap_axes
         self._section_starts_s: dict[int, float] = {}  # when the lap that opens with a point began
-        check_axes(lat, lon)
         self._times = read_times([text.strip() for text in texts[2]], options)
         if unreadable := self._times.unreadable():
             self.notes.append(
                 f"Points whose time can't be read count as having none: {len(unreadable)}, "
                 f"the first {texts[2][unreadable[0]].strip()[:40]!r}."
             )
-        elevation_m, odometer_m = numbers(texts[3]), numbers(texts[4])
-        segment, filled = np.searchsorted(scan.breaks, np.arange(count), "right"), np.zeros(count, bool)
-        filled[scan.filled] = True
-        accuracy_m = self._accuracy_m(count)
+        whole = make_log(
+            *read_places(texts[0], texts[1], options),
+            time_s=self._times.seconds,
+            elevation_m=numbers(texts[3]),
+            odometer_m=numbers(texts[4]),
+            segment=np.searchsorted(scan.breaks, np.arange(count), "right"),
+            filled=np.isin(np.arange(count), scan.filled),
+            accuracy_m=self._accuracy_m(count),
+        )
         self._spans: list[slice] = []
         for end in [*scan.tracks, TrackEnd(count)]:
             span = slice(self._spans[-1].stop if self._spans else 0, end.points_so_far)
             if span.stop > span.start:
-                log = make_log(
-                    lat[span],
-                    lon[span],
-                    time_s=self._times.seconds[span],
-                    elevation_m=elevation_m[span],
-                    odometer_m=odometer_m[span],
-                    segment=segment[span],
-                    filled=filled[span],
-                    accuracy_m=accuracy_m[span],
-                    name=end.name,
-                    sport=end.sport,
-                )
-                self.logs.append(log)
+                self.logs.append(whole.part(span, name=end.name, sport=end.sport))
                 self._spans.append(span)
 
     def _accuracy_m(self, count: int) -> Floats:

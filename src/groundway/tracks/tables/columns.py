@@ -104,7 +104,7 @@ def _called(header: Sequence[str], name: str) -> list[int]:
     return [] if name.isdecimal() else exact or alike
 
 
-def chosen_columns(header: Sequence[str], given: str, flag: str) -> list[int]:
+def chosen_columns(header: Sequence[str], given: str, setting: str) -> list[int]:
     """The columns that an option names: one, several with commas between, or "none"."""
     if whole := _called(header, given):
         return whole[:1]
@@ -114,7 +114,7 @@ def chosen_columns(header: Sequence[str], given: str, flag: str) -> list[int]:
     for name in map(str.strip, given.split(",")):
         found = [int(name) - 1] if name.isdecimal() and 0 < int(name) <= len(header) else _called(header, name)
         if not found:
-            raise InputError(f"There is no column {name!r}. Give {flag} one of: {listed(header)}.")
+            raise InputError(f"There is no column {name!r}. Give `{setting}` one of: {listed(header)}.")
         chosen.append(found[0])
     return chosen
 

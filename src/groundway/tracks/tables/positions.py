@@ -81,7 +81,7 @@ class Axis:
 def find_axes(header: Sequence[str], cells: Cells, options: ReadOptions) -> tuple[Axis, Axis]:
     """Latitude and longitude."""
     lats, lons = (
-        _likeliest_first(header, cells, role) if given is None else chosen_columns(header, given, f"--{role}-column")
+        _likeliest_first(header, cells, role) if given is None else chosen_columns(header, given, f"{role}_column")
         for role, given in (("lat", options.lat_column), ("lon", options.lon_column))
     )
     lat = next(iter(lats), None)
@@ -100,8 +100,8 @@ def find_axes(header: Sequence[str], cells: Cells, options: ReadOptions) -> tupl
     garbled = any(re.search(r"[\x80-\xff]{3}", name) for name in header)
     raise InputError(
         f"No latitude and longitude columns were found among {listed(header) or 'its lines'}. "
-        f"{'Give its --encoding, such as cp1251 or gbk, or name' if garbled else 'Name'} them with "
-        "--lat-column and --lon-column."
+        f"{'Give its `encoding`, such as cp1251 or gbk, or name' if garbled else 'Name'} them with "
+        "`lat_column` and `lon_column`."
     )
 
 
@@ -143,12 +143,19 @@ def check_axes(lat: Floats, lon: Floats) -> None:
         return
     example = f"{lat[off][0]:.10g}, {lon[off][0]:.10g}"
     if abs(lat[off][0]) <= 180 and abs(lon[off][0]) <= 90:
-        raise InputError(f"Latitude and longitude look swapped, as in {example}. Read them with --swap-axes.")
+        raise InputError(f"Latitude and longitude look swapped, as in {example}. Set `swap_axes`.")
     raise InputError(
         f"Positions such as {example} are not degrees of latitude and longitude. Export them as WGS 84 (EPSG:4326), "
-        "or name other columns with --lat-column and --lon-column."
+        "or name other columns with `lat_column` and `lon_column`."
     )
 
 
 def decimal_mark_of(cells: Cells, axis: Axis) -> str:
     return "," if not axis.pair_part and any("," in cell for cell in cells[axis.column][:1000]) else "."
+
+
+def read_places(lat: Sequence[str], lon: Sequence[str], options: ReadOptions) -> tuple[Floats, Floats]:
+    """Latitudes and longitudes, in a format that says which is which."""
+    north, east = (numbers(axis, degrees) for axis in ((lon, lat) if options.swap_axes else (lat, lon)))
+    check_axes(north, east)
+    return north, east

@@ -1,16 +1,17 @@
 """Delimited text split into a header and rows, whatever its separator, encoding or title lines."""
 
+import codecs
 import csv
 import io
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
-from typing import NamedTuple
+from itertools import dropwhile, zip_longest
 
 from groundway.core.errors import InputError, LimitError
-from groundway.tracks.content import decoded
+from groundway.core.files import PathLike
+from groundway.core.text import decoded, read_text
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import position_columns
@@ -23,7 +24,8 @@ _HEADER_WITHIN_LINES = 200
 # A spreadsheet that opened a file with the wrong separator saves each line as one quoted cell.
 _WRAPPED = re.compile(r'^"((?:[^"]|"")*+)"([\r\n]*)$')
 _DIGIT = re.compile(r"\d")
-_BOM = "\ufeff"
+
+Row = tuple[range, list[str]]  # the lines that it takes, and its cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +36,9 @@ class Sheet:
     separator: str
     header: list[str]  # "1", "2" and so on if the file has none
     header_lines: range
-    encoding: str
-    byte_order_mark: str
+    encoding: str = "utf_8"
 
-    def rows(self) -> Iterator[tuple[range, list[str]]]:
+    def rows(self) -> Iterator[Row]:
         """Each row below the header that has content, with the lines it takes."""
         for lines, cells in _records(self.lines, self.separator, self.header_lines.stop):
             if len(cells) > MAX_COLUMNS:
@@ -45,11 +46,15 @@ class Sheet:
             if "".join(cells).strip(" \t\x1a\xa0") and not _is_comment(cells) and cells != self.header:
                 yield lines, cells
 
-    def check_widths(self, rows: Sequence[Sequence[str]]) -> None:
+    def columns(self, rows: Sequence[Row]) -> list[Sequence[str]]:
+        """The rows' cells, column by column, with the header's on top."""
+        return list(zip_longest(self.header, *(cells for _, cells in rows), fillvalue=""))
+
+    def check_widths(self, rows: Sequence[Row]) -> None:
         """Refuse decimal commas between comma separators, which would read as other numbers in other columns."""
         split = [
             cells
-            for cells in rows
+            for _, cells in rows
             if len(cells) >= len(self.header) + 2 and cells[-1].strip() and not any("." in cell for cell in cells)
         ]
         if self.separator == "," and len(split) > len(rows) / 2:
@@ -58,7 +63,7 @@ class Sheet:
                 "Save it with semicolons between the cells, or with decimal points."
             )
 
-    def check_one_table(self, rows: Iterable[tuple[range, list[str]]], options: ReadOptions) -> None:
+    def check_one_table(self, rows: Iterable[Row], options: ReadOptions) -> None:
         """Refuse a second header below some data: the cells below it would be read as the first one's columns."""
         names = [plain(name) for name in self.header]
         for lines, cells in filter(_has_no_digits, dropwhile(_has_no_digits, rows)):
@@ -69,24 +74,41 @@ class Sheet:
                     f"Line {lines.start + 1} begins another table, with other columns. Save each as a file of its own."
                 )
 
-    def encoded(self, text: str) -> bytes:
-        return (self.byte_order_mark + text).encode(self.encoding, "surrogateescape")
-
 
 def read_sheet(data: bytes, options: ReadOptions) -> Sheet:
+    """The table whose header names positions."""
     text, encoding = decoded(data, options.encoding)
-    lines = io.StringIO(text.lstrip(_BOM).replace("\0", ""), newline="").readlines()
+    lines = _lines(text)
+    separator, (place, header) = _find_header(lines[:_HEADER_WITHIN_LINES], options)
+    return Sheet(lines, separator, header, place, "utf_8_sig" if data.startswith(codecs.BOM_UTF8) else encoding)
+
+
+def named_rows(path: PathLike, columns: Sequence[str], what: str) -> list[tuple[int, dict[str, str]]]:
+    """Each row's line number and its cells under `columns`, in the table whose header has them all."""
+    lines = _lines(read_text(path, what))
+    for separator in _SEPARATORS:
+        for place, header in _records(lines[:_HEADER_WITHIN_LINES], separator, 0):
+            if {*map(plain, columns)} <= {*(names := [plain(cell) for cell in header])}:
+                places = {column: names.index(plain(column)) for column in columns}
+                return [
+                    (at.stop, {name: "".join(cells[column : column + 1]).strip() for name, column in places.items()})
+                    for at, cells in Sheet(lines, separator, header, place).rows()
+                ]
+    raise InputError(f"The {what} {path} has no header with the columns {', '.join(columns)}. Put them back.")
+
+
+def _lines(text: str) -> list[str]:
+    lines = io.StringIO(text.lstrip("\ufeff").replace("\0", ""), newline="").readlines()
     if all(_WRAPPED.fullmatch(line) for line in lines[:_HEADER_WITHIN_LINES] if line.strip()):
-        lines = [_WRAPPED.sub(lambda match: match[1].replace('""', '"') + match[2], line) for line in lines]
-    separator, header_lines, header = _find_header(lines[:_HEADER_WITHIN_LINES], options)
-    return Sheet(lines, separator, header, header_lines, encoding, _BOM * text.startswith(_BOM))
+        return [_WRAPPED.sub(lambda match: match[1].replace('""', '"') + match[2], line) for line in lines]
+    return lines
 
 
 def split_line(line: str, separator: str) -> list[str]:
     return next(_records([line], separator, 0))[1]
 
 
-def _has_no_digits(row: tuple[range, list[str]]) -> bool:
+def _has_no_digits(row: Row) -> bool:
     return not _DIGIT.search("".join(row[1]))
 
 
@@ -94,7 +116,7 @@ def _is_comment(cells: list[str]) -> bool:
     return cells[0].startswith(("#", "//", "```")) and (not any(cells[1:]) or cells[0].startswith(("# ", "// ")))
 
 
-def _records(lines: Sequence[str], separator: str, start: int) -> Iterator[tuple[range, list[str]]]:
+def _records(lines: Sequence[str], separator: str, start: int) -> Iterator[Row]:
     """Split lines into cells. A quote that is never properly closed spoils its own line only."""
     while start < len(lines):
         if '"' not in lines[start] and separator != " ":
@@ -106,7 +128,7 @@ def _records(lines: Sequence[str], separator: str, start: int) -> Iterator[tuple
 
 
 def _quoted_record(lines: Sequence[str], separator: str, start: int) -> tuple[list[str], int]:
-    onward = (lines[index] if separator != " " else _spaced(lines[index]) for index in range(start, len(lines)))
+    onward = (lines[at] if separator != " " else lines[at].strip() + "\n" for at in range(start, len(lines)))
     reader = csv.reader(onward, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         return next(reader), reader.line_num
@@ -117,35 +139,19 @@ def _quoted_record(lines: Sequence[str], separator: str, start: int) -> tuple[li
     return line.split(separator), 1
 
 
-def _spaced(line: str) -> str:
-    return line.strip() + "\n"
-
-
-class _Header(NamedTuple):
-    """A row that could be the header. The least of them is."""
-
-    lacks_data: bool
-    doubt: int
-    split_at_spaces: bool
-    line: int
-    separator: str
-    lines: range
-    cells: list[str]
-
-
-def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, range, list[str]]:
+def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, Row]:
     """The separator, and the row that best names the position columns and has positions below it."""
     found = []
-    likeliest_first = sorted(_SEPARATORS, key=lambda mark: -sum(mark in line for line in lines[-9:]) * (mark != " "))
-    for header in (header for separator in likeliest_first for header in _headers(lines, separator, options)):
-        found.append(header)
-        if not header.lacks_data and not header.doubt:
-            break
-    best = min(found, key=lambda header: header[:4], default=None)
-    return (best.separator, best.lines, best.cells) if best else _numbered_columns(lines, options)
+    for separator in sorted(_SEPARATORS, key=lambda mark: -sum(mark in line for line in lines[-9:]) * (mark != " ")):
+        for lacks_data, doubt, row in _headers(lines, separator, options):
+            if not lacks_data and not doubt:
+                return separator, row
+            found.append(((lacks_data, doubt, separator == " ", row[0].start), (separator, row)))
+    return min(found, key=lambda header: header[0])[1] if found else _numbered_columns(lines, options)
 
 
-def _headers(lines: list[str], separator: str, options: ReadOptions) -> Iterator[_Header]:
+def _headers(lines: list[str], separator: str, options: ReadOptions) -> Iterator[tuple[bool, int, Row]]:
+    """Each row that could be the header, after whether no position stands below it and how unsure its names are."""
     for place, cells in _records(lines, separator, 0):
         if len(cells) > MAX_COLUMNS or not (named := position_columns([*map(_if_a_name, cells)], options)):
             continue
@@ -155,7 +161,7 @@ def _headers(lines: list[str], separator: str, options: ReadOptions) -> Iterator
             has_data = any(all(math.isfinite(degrees(row[column])) for column in columns) for row in below)
         elif not (has_data := any(find_pair(row[columns[0]]) for row in below)):
             continue
-        yield _Header(not has_data, doubt, separator == " ", place.start, separator, place, cells)
+        yield not has_data, doubt, (place, cells)
 
 
 def _if_a_name(cell: str) -> str:
@@ -163,7 +169,7 @@ def _if_a_name(cell: str) -> str:
     return "" if len(cell) > 80 or cell.lstrip(" -")[:1].isdigit() else cell
 
 
-def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, range, list[str]]:
+def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, Row]:
     """The table's shape where no row names a position: enough for columns given by number, or for a clear error."""
     filled = [line for line in lines if line.strip()]
     separator = next((mark for mark in "\t;|," if sum(mark in line for line in filled) > len(filled) / 2), " ")
@@ -172,13 +178,13 @@ def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, rang
     width = max(set(widths), key=lambda width: (widths.count(width), width))
     place, cells = next(((place, cells) for place, cells in rows if len(cells) >= width and any(cells)), (range(0), []))
     if sum(math.isfinite(degrees(cell)) for cell in cells) < 2:
-        return separator, place, cells
+        return separator, (place, cells)
     if not (options.lat_column and options.lon_column):
         raise InputError(
-            "No row names the columns. Add a header, or number them: --lat-column 2 --lon-column 3, and for a track "
-            "--time-column 1."
+            "No row names the columns. Add a header, or number them from 1 in `lat_column` and `lon_column`, and "
+            "for a track `time_column`."
         )
     names = [str(count + 1) for count in range(len(cells))]
     if cells[-1] in ("true", "false"):
         names[-1] = "filled"
-    return separator, range(place.start, place.start), names
+    return separator, (range(place.start, place.start), names)

@@ -1,13 +1,15 @@
-"""Dates and times of day in text: their patterns, their fields, and a new moment spelled like an old one."""
+"""Dates and times of day in text: their fields, and a new moment spelled like an old one.
+
+A stamp is a clock and the date around it. A track has many clocks and few dates, so each date is read only once.
+"""
 
 import math
 import re
-from datetime import date, datetime, timedelta
-from functools import cache, lru_cache
-from typing import NamedTuple
+from datetime import datetime, timedelta
+from functools import lru_cache
 
+from groundway.core.text import folded
 from groundway.tracks.options import utc_offset_s
-from groundway.tracks.sensors import plain
 
 DAY_S = 86_400
 EPOCH = datetime(1970, 1, 1)
@@ -27,70 +29,49 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 _ZONE_HOURS = {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10}
 _ZONE_HOURS |= {"AEDT": 11, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 
-_WEEKDAY = r"(?:(?P<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*),?\s+)?"
-_NAME = r"(?P<name>[^\W\d]{3,})\.?"
-_DATES = (
-    r"(?P<year>\d{4})[-/.:年] ?(?P<month>\d\d?)[-/.:月] ?(?P<day>\d\d?)[日.]?",
-    r"(?P<a>\d\d?)(?P<mark>[-/.]) ?(?P<b>\d\d?)[-/.] ?(?P<c>\d{4}|\d\d)\.?",
-    rf"(?P<day>\d\d?)\.?[-/ ]?{_NAME}[-/, ]*(?P<year>\d{{4}}|\d\d)",
-    rf"{_NAME}[- ]+(?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+(?P<year>\d{{4}})",
-    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
-    r"(?P<a>\d\d?)(?P<b>\d\d)(?P<c>\d\d)(?=\s)",
+_CLOCK = r"(?P<hour>\d\d?)(?P<colon>[%s])(?P<minute>\d\d?)(?:(?P=colon)(?P<second>\d\d?(?:[.,]\d+|:\d{3})?))?"
+_PACKED_CLOCK = r"(?P<hour>\d\d?)(?P<colon>)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)"
+_ZONE = r"(?:\s*(?P<zone>(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{1,5}|z|utc))?(?:\s*\([^)]*\)|\[[^]]*\]| [A-Z]{3,4})?"
+_AFTER_CLOCK = rf"(?:\s*(?P<half>[APap])\.?\s?[Mm]\.?)?{_ZONE}"
+_NO_CLOCK = "(?P<hour>)(?P<minute>)(?P<second>)(?P<half>)(?P<zone>)"
+_STAMPS = (
+    re.compile(rf"(?P<before>|.*?[Tt_,\s'-]){_CLOCK % ':'}{_AFTER_CLOCK}(?P<after>|[,\s'].*)"),
+    re.compile(rf"(?P<before>.{{6,}}?[T_,\s-]){_CLOCK % f'.{JOINT}-'}{_AFTER_CLOCK}(?P<after>['\s]*)"),
+    re.compile(rf"(?P<before>|\d{{8}}|.{{5,}}[T_\s-]){_PACKED_CLOCK}{_AFTER_CLOCK}(?P<after>['\s]*)"),
+    re.compile(rf"(?!\d{{5,6}}$)(?P<before>(?:\d{{4}}:\d\d:)?[^:]*\d[^:]*){_NO_CLOCK}(?P<after>)"),
 )
-_SECOND = r"(?P<second>\d\d?(?:[.,]\d+|:\d{3})?)"
-_CLOCK = rf"(?P<hour>\d\d?)(?P<colon>[:.-])(?P<minute>\d\d?)(?:(?P=colon){_SECOND})?(?:\s*(?P<half>[ap])\.?\s?m\.?)?"
-_PACKED_CLOCK = r"(?P<hour>\d\d?)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)"
-_ZONE = r"(?:\s*(?P<zone>(?:UTC|GMT)?[-+]\d\d?(?::?\d\d)?|[A-Z]{1,5}))?(?:\s*\([^)]*\)|\[[^]]*\]| [A-Z]{3,4})?"
+# A date's words and numbers, which may be packed as in 20240521 and 10524.
+_FIELD = re.compile(r"(?<!\d)(?:\d{4}(?=\d{4}|\D|$)|\d(?=\d{4}(?!\d)))|\d\d?|[^\W\d_]{3,}")
+_BETWEEN_FIELDS = re.compile(r"(?:[-/.:,_'\s年月日]|t|at|of|de|st|nd|rd|th)*", re.IGNORECASE)
+
+# The text before the clock and after it, then hour, colon, minute, second, half of the day and zone, as written.
+Stamp = re.Match[str]
 
 
-class Stamp(NamedTuple):
-    """One cell's fields. `date` is year, month and day or, if not `ordered`, three numbers as they were written."""
-
-    date: tuple[str, str, str] | None
-    ordered: bool
-    clock_s: float
-    offset_s: float  # NaN for a local time
-
-
-@cache
-def _patterns() -> list[re.Pattern[str]]:
-    texts = [rf"{_WEEKDAY}{day}(?:(?:[T_,\s-]+|\sat\s){_CLOCK}{_ZONE})?" for day in _DATES]
-    texts += [rf"{day}[T_\s-]*{_PACKED_CLOCK}{_ZONE}" for day in (_DATES[4], _DATES[5], _DATES[0], _DATES[1])]
-    texts += [rf"{_CLOCK}{_ZONE}[,\s]+{day}" for day in _DATES[:4]]
-    texts += [rf"{_WEEKDAY}{_NAME} +(?P<day>\d\d?) {_CLOCK}{_ZONE} (?P<year>\d{{4}})", rf"(?=\d+:){_CLOCK}{_ZONE}"]
-    fields = (r"(?P<year>\d{4})", *(rf"(?P<{name}>\d\d?)" for name in ("month", "day", "hour", "minute")), _SECOND)
-    texts += [JOINT.join(fields), _PACKED_CLOCK]
-    return [re.compile(rf"['\s]*{text}['\s]*", re.IGNORECASE) for text in texts]
-
-
-def match_stamp(cell: str) -> re.Match[str] | None:
-    for pattern in _patterns():
-        if match := pattern.fullmatch(cell):
-            return match
+def match_stamp(cell: str) -> Stamp | None:
+    for pattern in _STAMPS if len(cell) < 100 else ():
+        if (stamp := pattern.fullmatch(cell)) and _roles(stamp["before"] + stamp["after"], "dmy") is not None:
+            return stamp
     return None
 
 
-def read_stamp(cell: str) -> Stamp | None:
-    match = match_stamp(cell)
-    if not match:
-        return None
-    field = match.groupdict().get
-    hour, minute = int(field("hour") or 0), int(field("minute") or 0)
-    second = float((field("second") or "0").replace(",", ".").replace(":", "."))
-    if half := field("half"):
-        hour = hour % 12 + 12 * (half.lower() == "p")
-    day = None
-    if field("a"):
-        day = match["a"], match["b"], match["c"]
-    elif field("year"):
-        day = match["year"], field("month") or str(_month(match["name"])[0]), match["day"]
-    if minute > 59 or second >= 61 or (day and hour > 24):
-        return None
-    return Stamp(day, not field("a"), hour * 3600 + minute * 60 + second, _offset_s(field("zone")))
+def day_of(stamp: Stamp) -> str:
+    """The date as written, or nothing."""
+    return day if _roles(day := stamp["before"] + stamp["after"], "dmy") else ""
+
+
+def clock_s(stamp: Stamp) -> float:
+    hour, minute = int(stamp["hour"] or 0), int(stamp["minute"] or 0)
+    second = float((stamp["second"] or "0").replace(",", ".").replace(":", "."))
+    if half := stamp["half"]:
+        hour = hour % 12 + 12 * (half in "Pp")
+    possible = minute < 60 and second < 61 and (hour <= 24 or not day_of(stamp))
+    return hour * 3600 + minute * 60 + second if possible else math.nan
 
 
 @lru_cache(maxsize=256)
-def _offset_s(zone: str | None) -> float:
+def zone_offset_s(zone: str | None) -> float:
+    """NaN for a local time."""
     offset_s = utc_offset_s(zone or "")
     return _ZONE_HOURS.get((zone or "").upper(), math.nan) * 3600 if offset_s is None else offset_s
 
@@ -100,63 +81,73 @@ def _month(name: str) -> tuple[int, list[str]]:
     """The month's number, or 0, and the months of its language."""
     for language in _MONTHS:
         for count, month in enumerate(language.split(), 1):
-            if plain(month).startswith(plain(name)):
+            if folded(month).startswith(folded(name)):
                 return count, language.split()
     return 0, []
 
 
 @lru_cache(maxsize=4096)
-def midnight_s(fields: tuple[str, str, str], order: str) -> float:
-    """The start of a date whose fields come in `order`, such as "dmy"; NaN if there is no such date."""
-    year, month, day = (int(fields[order.index(letter)]) for letter in "ymd")
-    if len(fields[order.index("y")]) <= 2:
-        year += 1900 if year >= 70 else 2000
+def _roles(day: str, order: str) -> str | None:
+    """A strftime letter for each field of a date whose numbers come in `order`, unless they show their own."""
+    fields = _FIELD.findall(day)
+    numbers = [field for field in fields if field.isdigit()]
+    if not _BETWEEN_FIELDS.fullmatch(_FIELD.sub(" ", day)) or len(re.findall(r"\d+", day)) not in (1, len(numbers)):
+        return None
+    year_first = bool(numbers) and len(numbers[0]) == 4
+    letters = iter(("ymd" if year_first else order) if len(numbers) == 3 else "yd" if year_first else "dy")
+    roles = "".join(next(letters, "?") if field.isdigit() else _word_role(field) for field in fields)
+    return roles if not fields or sorted(roles.replace("a", "").replace("b", "m")) == ["d", "m", "y"] else None
+
+
+def _word_role(word: str) -> str:
+    return "b" if _month(word)[0] else "a" if any(day[:3] == word[:3].title() for day in _WEEKDAYS) else "?"
+
+
+@lru_cache(maxsize=4096)
+def midnight_s(day: str, order: str) -> float:
+    """The start of a date; NaN if there is no such date."""
+    fields = dict(zip(_roles(day, order) or "", _FIELD.findall(day), strict=False))
     try:
-        return float((date(year, month, day) - EPOCH.date()).days * DAY_S)
-    except ValueError:
+        text = f"{fields['y']} {fields.get('m') or _month(fields['b'])[0]} {fields['d']}"
+        return (datetime.strptime(text, "%Y %m %d" if len(fields["y"]) == 4 else "%y %m %d") - EPOCH).total_seconds()
+    except (KeyError, ValueError):
         return math.nan
 
 
-def respelled(sample: str, wall_s: float, decimals: int, order: str, decimal_mark: str = ".") -> str:
-    """`sample` with its fields set to another wall-clock time, with at least `decimals` decimals of a second."""
-    match = match_stamp(sample)
-    second = (match.groupdict().get("second") or "") if match else ""
+def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_mark: str = ".") -> str:
+    """A stamp with its fields set to another wall-clock time, with at least `decimals` decimals of a second."""
+    text, second = stamp.string, stamp["second"] or ""
     decimals = max(decimals, len(second) - 3)
     moment = EPOCH + timedelta(seconds=round(wall_s, decimals))
-    mark = second[2:3] or ("." if not match or re.search(r"\dT\d", sample) else decimal_mark)
-    fraction = f"{mark}{moment.microsecond:06}000"[: decimals + 1] if decimals else ""
-    if not match:
-        return f"{moment.replace(microsecond=0).isoformat()}{fraction}Z"
-    old = {name: text for name, text in match.groupdict().items() if text}
-    new = _date_fields(old, moment, order) | _clock_fields(old, moment, f"{moment.second:02}{fraction}")
-    if "hour" not in old:
-        sample += f"{'' if JOINT in sample else ' '}{moment:%H:%M:%S}{fraction}"
-    for name in sorted(new.keys() & old.keys(), key=match.start, reverse=True):
-        sample = sample[: match.start(name)] + new[name] + sample[match.end(name) :]
-    return sample
-
-
-def _date_fields(old: dict[str, str], moment: datetime, order: str) -> dict[str, str]:
-    names = dict(zip(order, "abc", strict=True)) if "a" in old else {"y": "year", "m": "month", "d": "day"}
-    width = min(len(old.get(names[letter], "00")) for letter in "md")
-    new = {
-        names["y"]: f"{moment.year:04}"[-len(old.get(names["y"], "")) :],
-        names["m"]: f"{moment.month:0{width if 'mark' in old or 'a' not in old else 2}}",
-        names["d"]: f"{moment.day:0{width if 'mark' in old or 'a' not in old else 2}}",
-    }
-    if "name" in old and (known := _month(old["name"]))[0] != moment.month:
-        new["name"] = known[1][moment.month - 1][: 3 if len(old["name"]) == 3 else None].title()
-    if "weekday" in old:
-        new["weekday"] = _WEEKDAYS[moment.weekday()][: 3 if len(old["weekday"]) == 3 else None]
-    return new
-
-
-def _clock_fields(old: dict[str, str], moment: datetime, second: str) -> dict[str, str]:
-    new = {"minute": f"{moment:%M}" if "second" in old else f"{moment:%M}{old.get('colon')}{second}", "second": second}
-    hour, width = moment.hour, len(old.get("hour", ""))
-    if "half" in old:
-        new["half"] = ("AP" if old["half"].isupper() else "ap")[hour >= 12]
-        hour, width = hour % 12 or 12, 1 + old["hour"].startswith("0")
-    elif int(old.get("hour", 0)) > 24:  # a stopwatch, which doesn't wrap at midnight
+    mark = second[2:3] or ("." if re.search(r"\dT\d", text) else decimal_mark)
+    second = f"{moment:%S}{mark}{moment:%f}000"[: decimals + 3 if decimals else 2]
+    before, after = _day_like(f"{stamp['before']}\n{stamp['after']}", order, moment).split("\n")
+    if not stamp["hour"]:
+        return f"{before} {moment:%H:%M}:{second}"
+    hour, width, tail = moment.hour, len(stamp["hour"]), text[stamp.end("second" if stamp["second"] else "minute") :]
+    tail = tail.removesuffix(stamp["after"])
+    if half := stamp["half"]:
+        tail = tail.replace(half, ("AP" if half.isupper() else "ap")[hour >= 12], 1)
+        hour, width = hour % 12 or 12, 1 + stamp["hour"].startswith("0")
+    elif int(stamp["hour"]) > 24:  # a stopwatch, which doesn't wrap at midnight
         hour += 24 * (moment - EPOCH).days
-    return new | {"hour": f"{hour:0{width}}"}
+    return before + stamp["colon"].join([f"{hour:0{width}}", f"{moment:%M}", second]) + tail + after
+
+
+def _day_like(day: str, order: str, moment: datetime) -> str:
+    roles = iter(_roles(day, order) or "")
+    width = 1 if re.search(r"(?<!\d)\d(?!\d)", day) else 2
+
+    def respell(old: re.Match[str]) -> str:
+        role, letters = next(roles), 3 if len(old[0]) == 3 else None
+        if role == "b":
+            number, months = _month(old[0])
+            return old[0] if number == moment.month else months[moment.month - 1][:letters].title()
+        numbers = {
+            "y": f"{moment.year:04}"[-len(old[0]) :],
+            "m": f"{moment.month:0{width}}",
+            "d": f"{moment.day:0{width}}",
+        }
+        return numbers.get(role) or _WEEKDAYS[moment.weekday()][:letters]
+
+    return _FIELD.sub(respell, day)

@@ -10,7 +10,6 @@ import numpy as np
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.sphere import steps_m
-from groundway.tracks.content import printable
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import Log, is_fix, make_log
 from groundway.tracks.options import TIME_UNITS, ReadOptions
@@ -124,15 +123,15 @@ class Table(Document):
 
     def _check_times(self) -> None:
         if self._times.local and self._times.zone is None and not self._header_says_utc():
-            self.notes.append("Its times name no zone, and are taken as UTC. Set another with --timezone.")
+            self.notes.append("Its times name no zone, and are taken as UTC. Set another with `timezone`.")
         unreadable = [row for row in self._times.unreadable() if np.isfinite(self._lat[row])]
         if not unreadable:
             return
         first = f"{self._times.cells[unreadable[0]].replace(JOINT, ' ')[:40]!r} at {self._where(unreadable[0])}"
         if len(unreadable) > np.isfinite(self._lat).sum() / 2:
             raise InputError(
-                f"The time {first} can't be read. Write times like 2024-05-31T14:30:00Z, or set --date-order, "
-                "--time-unit or --time-column (none, to go without)."
+                f"The time {first} can't be read. Write times like 2024-05-31T14:30:00Z, or set `date_order`, "
+                "`time_unit` or `time_column` (none, to go without)."
             )
         self.notes.append(f"Rows whose time can't be read count as having none: {len(unreadable)}, the first {first}.")
 
@@ -148,7 +147,7 @@ class Table(Document):
 
     def _ids(self, options: ReadOptions) -> list[int]:
         if options.id_column is not None:
-            return chosen_columns(self.header, options.id_column, "--id-column")
+            return chosen_columns(self.header, options.id_column, "id_column")
         return find_id_columns(self.header, self.cells, self._free(), self._lat, self._lon, self._times.seconds)
 
     def _numbers(self, column: int | None) -> Floats:
@@ -179,7 +178,7 @@ class Table(Document):
                 segment=self._cells_of(self._roles["segment"], rows) or 0,
                 filled=[is_true(cell) for cell in self._cells_of(self.filled_column, rows)] or False,
                 accuracy_m=accuracy_m[rows],
-                track_id=printable(track_id),
+                track_id=track_id,
                 name=self._only_value(self._roles["name"], rows),
                 sport=self._only_value(self._roles["sport"], rows),
             )
@@ -188,7 +187,7 @@ class Table(Document):
         if tangled:
             self.notes.append(
                 "The clock goes back while the track goes on, so the rows were taken in the file's order. "
-                "Give --timezone if summer time ended there, or --id-column if there are several tracks."
+                "Give `timezone` if summer time ended there, or `id_column` if there are several tracks."
             )
 
     def _cells_of(self, column: int | None, rows: Ints) -> list[str]:
@@ -196,7 +195,7 @@ class Table(Document):
 
     def _only_value(self, column: int | None, rows: Ints) -> str | None:
         values = set(self._cells_of(column, rows)) - {""}
-        return printable(values.pop()) if len(values) == 1 else None
+        return values.pop() if len(values) == 1 else None
 
     def settled(self, options: ReadOptions) -> ReadOptions | None:
         """`options` with this table's guesses spelled out, for more rows like these. None if they leave a doubt."""
@@ -227,7 +226,7 @@ class Table(Document):
             if sensor_named(name) or (_is_numeric(self.cells[column]) and column not in self.id_columns):
                 whole[name] = self._numbers(column)
             else:
-                whole[name] = np.array([printable(cell) or None for cell in self.cells[column]], object)
+                whole[name] = np.array([cell or None for cell in self.cells[column]], object)
         return [{name: values[rows] for name, values in whole.items()} for rows in self.rows]
 
     def row(self, index: int) -> list[str]:

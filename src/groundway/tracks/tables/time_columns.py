@@ -12,7 +12,7 @@ from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, words
 from groundway.tracks.tables.numbers import is_blank, numbers
 from groundway.tracks.tables.positions import Cells
-from groundway.tracks.tables.stamps import JOINT, match_stamp, read_stamp
+from groundway.tracks.tables.stamps import JOINT, clock_s, day_of, match_stamp
 from groundway.tracks.tables.times import Times, read_times
 
 _DATED_S = 1e8
@@ -28,7 +28,7 @@ def find_times(
 ) -> tuple[list[int], Times]:
     """The time columns and their times. Of several candidates, the first that can be read is taken."""
     if options.time_column is not None:
-        choices = [chosen_columns(header, options.time_column, "--time-column")]
+        choices = [chosen_columns(header, options.time_column, "time_column")]
     else:
         choices = _candidates(header, cells, free)
     doubts: list[InputError] = []
@@ -79,7 +79,7 @@ def _field_columns(header: Sequence[str]) -> list[list[int]]:
 
 def _rises(column: Sequence[str]) -> bool:
     """Tells a clock called "t" from a temperature, and from "dt" or "idle time"."""
-    seconds = numbers(column[:500], lambda cell: stamp.clock_s if (stamp := read_stamp(cell)) else np.nan)
+    seconds = numbers(column[:500], lambda cell: clock_s(stamp) if (stamp := match_stamp(cell)) else np.nan)
     return len(seconds) > 1 and bool((np.diff(seconds) > 0).mean() > 0.6)
 
 
@@ -101,11 +101,9 @@ def _cell_kind(cell: str, named: bool) -> str:
         return "digits"
     if re.fullmatch(r"0[.,]\d{4,}", cell):  # of a day
         return "fraction"
-    if not (match := match_stamp(cell)):
+    if not (stamp := match_stamp(cell)):
         return "other"
-    fields = match.groupdict()
-    has_day = fields.get("year") or fields.get("a")
-    return "moment" if has_day and fields["hour"] else "day" if has_day else "clock"
+    return "clock" if not day_of(stamp) else "moment" if stamp["hour"] else "day"
 
 
 def _read(header: Sequence[str], cells: Cells, columns: list[int], options: ReadOptions) -> Times:

@@ -11,9 +11,10 @@ import numpy as np
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Floats
 from groundway.tracks.log import carried_forward
-from groundway.tracks.options import ReadOptions
+from groundway.tracks.options import DATE_ORDERS, ReadOptions
+from groundway.tracks.tables import stamps
 from groundway.tracks.tables.numbers import decimals_of, is_blank, number, numbers
-from groundway.tracks.tables.stamps import DAY_S, EPOCH, JOINT, Stamp, match_stamp, midnight_s, read_stamp, respelled
+from groundway.tracks.tables.stamps import DAY_S, EPOCH, JOINT, match_stamp, midnight_s
 
 _UNIT_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "excel": float(DAY_S), "min": 60.0}
 _EXCEL_EPOCH_S = -25_569.0 * DAY_S
@@ -40,11 +41,11 @@ class Times:
         sample = self.cells[like]
         if self.unit is not None:
             return self._as_number(round(time_s, decimals), decimals, sample).replace(".", decimal_mark)
-        stamp = read_stamp(sample)
-        if stamp is None:
-            return respelled("", time_s, decimals, self.order)
-        offset_s = self._zone_offset_s(time_s) if math.isnan(stamp.offset_s) else stamp.offset_s
-        return respelled(sample, time_s + offset_s, decimals, self.order, decimal_mark)
+        stamp = match_stamp(sample) or match_stamp("1970-01-01T00:00:00Z")
+        assert stamp
+        offset_s = stamps.zone_offset_s(stamp["zone"])
+        wall_s = time_s + (self._zone_offset_s(time_s) if math.isnan(offset_s) else offset_s)
+        return stamps.respelled(stamp, wall_s, decimals, self.order, decimal_mark)
 
     def _as_number(self, time_s: float, decimals: int, sample: str) -> str:
         if self.unit == "excel":
@@ -134,45 +135,40 @@ def _from_iso(cells: Sequence[str], options: ReadOptions) -> Times | None:
 
 
 def _from_stamps(cells: Sequence[str], options: ReadOptions) -> Times:
-    stamps = [read_stamp(cell) for cell in cells]
-    dated = any(stamp and stamp.date for stamp in stamps)
-    stamps = [stamp if stamp and bool(stamp.date) == dated else None for stamp in stamps]
-    order = options.date_order or _date_order(cells, stamps)
-    wall_s = _wall_s(stamps, order) if dated else _past_midnights(_wall_s(stamps, order))
-    offset_s = np.array([stamp.offset_s if stamp else 0.0 for stamp in stamps])
-    local = np.isnan(offset_s)
+    days: dict[str, int] = {}  # numbered as they come
+    fields = (
+        (days.setdefault(stamps.day_of(at), len(days)), stamps.clock_s(at), stamps.zone_offset_s(at["zone"]))
+        if at
+        else (-1, math.nan, 0)
+        for at in map(match_stamp, cells)
+    )
+    day, clock_s, offset_s = np.fromiter(fields, (float, 3), len(cells)).T
+    walls_s = {
+        order: np.array([*(midnight_s(text, order) for text in days), np.nan])[day.astype(int)] + clock_s
+        for order in DATE_ORDERS
+    }
+    dated = next(filter(None, days), "")
+    order = options.date_order or _date_order(dated, walls_s)
+    wall_s, local = walls_s[order] if dated else _past_midnights(clock_s), np.isnan(offset_s)
     seconds = np.where(local, _localised(wall_s, options.zone()), wall_s - offset_s)
     return Times(cells, seconds, order=order, local=bool(dated and local.any()))
 
 
-def _wall_s(stamps: Sequence[Stamp | None], order: str) -> Floats:
-    def wall_s(stamp: Stamp) -> float:
-        return stamp.clock_s + (midnight_s(stamp.date, "ymd" if stamp.ordered else order) if stamp.date else 0)
-
-    return np.array([wall_s(stamp) if stamp else math.nan for stamp in stamps])
-
-
-def _date_order(cells: Sequence[str], stamps: Sequence[Stamp | None]) -> str:
+def _date_order(sample: str, walls_s: dict[str, Floats]) -> str:
     """The one order that fits every date, or that alone carries a track over midnight without a leap."""
-    dates = {stamp.date: row for row, stamp in enumerate(stamps) if stamp and stamp.date and not stamp.ordered}
-    if not dates:
-        return "ymd"
-    sample = cells[min(dates.values())]
-    mark = match.groupdict().get("mark") if (match := match_stamp(sample)) else None
-    orders = {".": ["dmy"], "/": ["dmy", "mdy"]}.get(mark or "", ["dmy", "mdy", "ymd"])
-    readings = {order: [midnight_s(day, order) for day in dates] for order in orders}
-    failures = {order: int(np.isnan(days).sum()) for order, days in readings.items()}
+    orders = ["dmy"] if re.search(r"\d\.", sample) else ["dmy", "mdy"] if "/" in sample else DATE_ORDERS
+    if all(np.array_equal(wall_s, walls_s["ymd"], equal_nan=True) for wall_s in walls_s.values()):
+        return "ymd"  # the dates show their own order
+    failures = {order: np.isnan(walls_s[order]).sum() for order in orders}
     fitting = [order for order in orders if failures[order] == min(failures.values())]
-    if min(failures.values()) == len(dates):
-        return "mdy"
-    if all(np.array_equal(readings[order], readings[fitting[0]], equal_nan=True) for order in fitting):
+    if all(np.array_equal(walls_s[order], walls_s[fitting[0]], equal_nan=True) for order in fitting):
         return fitting[0]
-    unbroken = [order for order in fitting if np.nanmax(np.diff(np.sort(_wall_s(stamps, order))), initial=0) < DAY_S]
+    unbroken = [order for order in fitting if np.nanmax(np.diff(np.sort(walls_s[order])), initial=0) < DAY_S]
     if len(unbroken) == 1:
         return unbroken[0]
     raise InputError(
-        f"In dates such as {' '.join(sample.split())!r}, day and month can't be told apart. "
-        f"Say which comes first with {' or '.join(f'--date-order {order}' for order in fitting)}."
+        f"In dates such as {' '.join(sample.split()).strip('T_,-')!r}, day and month can't be told apart. "
+        f"Set `date_order` to {' or '.join(fitting)}."
     )
 
 
