@@ -7,13 +7,24 @@ from groundway.core.files import write_atomically
 from groundway.core.json_files import json_rows
 from groundway.core.text import decoded, plain_name, read_text
 
-TEXTS = ["name,lat,lon\nUn€uro,43.1,7.2\n", "a,b\n" + "1.5,2.5\n" * 2000 + "Èze,1\n", "Tolón is 300 m² — “close”.\n"]
+TEXTS = [
+    '[models."töölö"]\nspec = "ollama:my-tune"\n',
+    "name,lat,lon\nUn€uro,43.1,7.2\n",
+    "a,b\n" + "1.5,2.5\n" * 2000 + "Èze,1\n",
+    "Tolón is 300 m² — “close”.\n",
+]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
-@pytest.mark.parametrize("text", TEXTS, ids=["symbol", "late accent", "prose"])
+@pytest.mark.parametrize("text", TEXTS, ids=["accents", "symbol", "late accent", "prose"])
 def test_text_is_the_same_however_it_was_saved(text, encoding):
     assert decoded(text.encode(encoding))[0] == text
+
+
+def test_an_unknown_code_page_keeps_its_bytes_and_its_ascii():
+    content = "time,lat,lon,note\n1,2,3,東京・港区\n".encode("cp932")
+    text, encoding = decoded(content)
+    assert text.startswith("time,lat,lon") and text.encode(encoding) == content
 
 
 def test_a_named_encoding_is_used_and_bytes_that_are_not_text_are_refused(tmp_path):

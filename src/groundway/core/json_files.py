@@ -1,7 +1,6 @@
 """JSON and JSON Lines files, however they were saved."""
 
 import json
-import math
 import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,20 +14,18 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row", bound="BaseModel")
 
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff]*")  # files joined by `cat` keep their byte-order marks
-
-
-def _finite(digits: str) -> float | None:
-    return value if math.isfinite(value := float(digits)) else None
-
-
+# Files joined by `cat` keep their byte-order marks, and GeoJSON sequences have record separators.
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1e\0]*")
 # NaN is not JSON, though pandas and Python write it; null is what it means.
-_DECODER = json.JSONDecoder(parse_constant=lambda _: None, parse_float=_finite)
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)
 
 
 def json_values(path: PathLike, what: str, *, max_bytes: int = MAX_TEXT_BYTES) -> Iterator[tuple[int, Any]]:
     """Each JSON value in a file, after the line that it starts on."""
-    text = read_text(path, what, max_bytes=max_bytes)
+    return values_in(read_text(path, what, max_bytes=max_bytes), f"The {what} {path}")
+
+
+def values_in(text: str, where: str) -> Iterator[tuple[int, Any]]:
     start, end, line = 0, 0, 1
     while (blank := _BETWEEN_VALUES.match(text, end)) and blank.end() < len(text):
         line += text.count("\n", start, blank.end())
@@ -36,8 +33,8 @@ def json_values(path: PathLike, what: str, *, max_bytes: int = MAX_TEXT_BYTES) -
         try:
             value, end = _DECODER.raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            cause = getattr(error, "msg", "too long or too deep")
-            raise InputError(f"The {what} {path} is not JSON from line {line} on ({cause}). Mend that line.") from error
+            cause, line = getattr(error, "msg", "too long or too deep"), getattr(error, "lineno", line)
+            raise InputError(f"{where} is not JSON from line {line} on ({cause}). Mend that line.") from error
         yield line, value
 
 

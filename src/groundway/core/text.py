@@ -9,7 +9,7 @@ from groundway.core.files import PathLike, readable_file
 
 MAX_TEXT_BYTES = 100_000_000
 # What editors and spreadsheets save, ranked by likelihood. A few accented names are too little to choose by.
-_RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+_RANKS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "latin_1": 2, "utf_16_le": 3, "utf_16_be": 3}
 _GARBLED = 2  # on charset-normalizer's scale; UTF-16 read byte by byte scores 4
 
 
