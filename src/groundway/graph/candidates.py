@@ -33,7 +33,8 @@ def diverse_paths(
     flip = np.arange(len(search.arc_cost)) ^ 1
     arc_m = np.repeat(length_m, 2)
     total = forward.cost + search.arc_cost + backward.cost[flip]
-    total += length_cost(forward.metres(length_m) + arc_m + backward.metres(length_m)[flip])
+    reached = np.isfinite(total)
+    total[reached] += length_cost((forward.metres(length_m) + arc_m + backward.metres(length_m)[flip])[reached])
     vias = np.flatnonzero(total <= min(total.min() + slack, 1e300))
     # Arcs with the same total lie on the same path, so one of them will do.
     vias = vias[np.unique(total[vias].round(7), return_index=True)[1]]
