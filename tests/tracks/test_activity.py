@@ -21,7 +21,10 @@ def test_the_files_own_field_comes_before_its_name_and_its_name_before_its_speed
 @pytest.mark.parametrize(
     ("words", "activity"),
     [
-        ("trail_running", "walking"),
+        ("trail_running", "running"),
+        ("alpine_skiing", "skiing"),
+        ("water_skiing", "other"),
+        ("Windsurf", "other"),
         ("EBikeRide", "cycling"),
         ("Bus ride home", "bus"),
         ("stand_up_paddleboarding", "boat"),

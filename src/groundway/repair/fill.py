@@ -82,7 +82,8 @@ class Filler:
         history = tuple(fixes for fixes in self.history if not is_part_of(fixes, track)) if found.holes else ()
         for hole in found.holes:
             here = activity_across(track, found.trusted, hole.start, hole.end, activity) if guessed else activity
-            question = Gap(here, *_sides(evidence, found, trusted, hole), history, sensor_length_m(track, hole))
+            ways = "walking" if here == "running" else here
+            question = Gap(ways, *_sides(evidence, found, trusted, hole), history, sensor_length_m(track, hole))
             start_time, end_time = map(moment_of, track.time_s[[hole.start, hole.end]])
             gap = self._fill_gap(FilledGap("open", "", here, start_time, end_time, hole), question, method, guessed)
             if gap.reason.startswith("off the map") and _looks_swapped(question, self.street_map):
@@ -97,8 +98,9 @@ class Filler:
         try:
             if guessed and self.needs_map:
                 question = replace(question, activity=vehicle_on_the_map(question, self.street_map))
+                gap = replace(gap, activity=question.activity)
             recovery = method(question, self.street_map)
-            return _judged(replace(gap, activity=question.activity), question, recovery, options)
+            return _judged(gap, question, recovery, options)
         except (OutsideMapError, LimitError) as error:
             return replace(gap, reason=f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}")
         except GroundwayError as error:

@@ -4,7 +4,10 @@ from typing import Literal, get_args
 
 from groundway.core.errors import InputError
 
-Activity = Literal["walking", "hiking", "cycling", "driving", "bus", "train", "boat", "flying"]
+# "lift" is a cable car or a chair lift. "other" is a sport that follows no mapped way, such as windsurfing.
+Activity = Literal[
+    "walking", "running", "hiking", "cycling", "driving", "bus", "train", "boat", "skiing", "lift", "flying", "other"
+]
 ACTIVITIES: tuple[Activity, ...] = get_args(Activity)
 
 

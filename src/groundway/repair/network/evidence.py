@@ -21,7 +21,7 @@ Weights = Mapping[str, float]
 Terms = dict[str, float]
 
 _FASTER_CLASSES = {"motorway": 200, "trunk": 90, "primary": 60, "secondary": 50, "tertiary": 40, "unclassified": 35}
-_FASTER_CLASSES |= {"residential": 25, "road": 200, "busway": 60, "unbuilt": 50, "rail": 500, "ferry": 80}
+_FASTER_CLASSES |= {"residential": 25, "road": 200, "busway": 60, "unbuilt": 50, "rail": 500, "ferry": 80, "piste": 80}
 _BRISK_KMH = np.array([_FASTER_CLASSES.get(name, 20) for name in ROAD_CLASSES])  # as the crow flies, stops included
 
 
@@ -50,7 +50,7 @@ class StreetEvidence:
     layout: GapLayout
 
     def search(self, weights: Weights) -> Search:
-        by_class = np.array([weights[f"on_{name}"] for name in ROAD_CLASSES])
+        by_class = np.array([weights.get(f"on_{name}", weights["on_path"]) for name in ROAD_CLASSES])
         per_m = np.repeat(by_class[self.network.road_class], 2) * self._unknown
         for name, values in self._arc_terms.items():
             per_m += weights[name] * values

@@ -11,7 +11,11 @@ PARAMETERS_FILE = Path(__file__).with_name("parameters.json")
 # There were no recorded hikes, trains or boats to fit on, so they borrow from their nearest kin.
 GROUP_OF: dict[Activity, str] = {
     "walking": "foot",
+    "running": "foot",
     "hiking": "foot",
+    "skiing": "foot",
+    "lift": "foot",
+    "other": "foot",
     "cycling": "bicycle",
     "driving": "car",
     "bus": "bus",

@@ -16,46 +16,63 @@ ActivitySource = Literal["given", "file", "name", "speed", "default"]
 
 
 class Limits(NamedTuple):
-    """Generous on purpose: a wrong label, or a lift in the middle of a walk, shouldn't cost a gap its repair."""
+    """The widest that an activity allows. A path is also held to the traveller's own pace, or `slowest_pace_m_s`."""
 
     max_speed_m_s: float
     max_gap_m: float
     max_gap_s: float
     break_speeds_m_s: tuple[float, float]  # a break crossed at a speed outside these was a pause, or another vehicle
+    slowest_pace_m_s: float  # anyone can keep this up, however slow the recorded part was
+    spurt_m: float  # what a sprint, a short descent or a late fix can add
 
 
 _HOUR = 3600
 LIMITS: dict[Activity, Limits] = {
-    "walking": Limits(10, 15_000, 6 * _HOUR, (0.25, 6.5)),
-    "hiking": Limits(10, 20_000, 10 * _HOUR, (0.15, 5)),
-    "cycling": Limits(30, 50_000, 6 * _HOUR, (1, 16)),
-    "driving": Limits(70, 100_000, 6 * _HOUR, (1.5, 50)),
-    "bus": Limits(50, 100_000, 6 * _HOUR, (1, 35)),
-    "train": Limits(130, 300_000, 12 * _HOUR, (3, 100)),
-    "boat": Limits(40, 300_000, 24 * _HOUR, (0.4, 25)),
-    "flying": Limits(380, 20_100_000, 24 * _HOUR, (8, 330)),
+    "walking": Limits(10, 15_000, 6 * _HOUR, (0.25, 6.5), 1.5, 100),
+    "running": Limits(10, 15_000, 6 * _HOUR, (0.25, 6.5), 2.5, 100),
+    "hiking": Limits(10, 20_000, 10 * _HOUR, (0.15, 5), 1.4, 100),
+    "cycling": Limits(30, 50_000, 6 * _HOUR, (1, 16), 4.5, 300),
+    "driving": Limits(70, 100_000, 6 * _HOUR, (1.5, 50), 28, 500),
+    "bus": Limits(50, 100_000, 6 * _HOUR, (1, 35), 22, 500),
+    "train": Limits(130, 300_000, 12 * _HOUR, (3, 100), 70, 1000),
+    "boat": Limits(40, 300_000, 24 * _HOUR, (0.4, 25), 8, 300),
+    "skiing": Limits(45, 20_000, 6 * _HOUR, (0.25, 30), 6, 500),
+    "lift": Limits(15, 10_000, 2 * _HOUR, (0.5, 13), 10, 100),
+    "flying": Limits(380, 20_100_000, 24 * _HOUR, (8, 330), 300, 5000),
+    "other": Limits(45, 20_000, 6 * _HOUR, (0.1, 30), 1.5, 100),
 }
+ON_FOOT: tuple[Activity, ...] = ("walking", "running", "hiking")
 
 _WORDS: dict[Activity, str] = {
     "hiking": "hike hiking trek trekking mountaineering snowshoe snowshoeing wandern wanderung randonnée senderismo",
-    "walking": "walk walking run running jog jogging stroll foot marathon lauf laufen spaziergang marche caminata",
+    "walking": "walk walking stroll foot spaziergang marche caminata",
+    "running": "run running jog jogging marathon lauf laufen",
     "cycling": "bike biking bicycle cycle cycling ride mtb ebike ebikeride gravel radfahren radtour fahrrad vélo bici "
-    "racebike touringbicycle cyclocross",
+    "racebike touringbicycle cyclocross handcycle velomobile inline rollerblading",
     "driving": "car drive driving automotive taxi truck van motorcycle motorcycling motorbike roadtrip voiture",
     "bus": "bus coach",
     "train": "train rail railway tram metro subway zug",
     "boat": "boat boating ferry sail sailing kayak kayaking canoe canoeing rowing paddle paddling paddleboarding sup",
-    "flying": "flight flying plane airplane aircraft gliding paragliding",
+    "skiing": "ski skiing snowboard snowboarding skifahren skitour langlauf esquí sledding",
+    "lift": "chairlift cablecar",
+    "flying": "flight flying plane airplane aircraft gliding paragliding skydiving ballooning",
+    "other": "windsurf windsurfing kitesurf kitesurfing kiteboarding kiting surf surfing wingfoil foiling wakeboard "
+    "wakeboarding wakesurfing waterski jetski rafting swim swimming schwimmen diving snorkeling snorkelling fishing "
+    "hunting golf golfing soccer football rugby tennis hockey cricket baseball basketball orienteering horseback "
+    "equestrian snowmobile snowmobiling iceskate bouldering",
 }
-_STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "walking", "10": "walking"}
+# Sports whose name has a word of another.
+_PHRASES = {"water skiing": "waterski", "jet ski": "jetski", "ice skating": "iceskate", "ice skate": "iceskate"}
+_PHRASES |= {"rock climbing": "bouldering", "cable car": "cablecar", "sky diving": "skydiving", "roller ski": "inline"}
+_STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "running", "10": "walking"}
 _ACTIVITY_OF_WORD = {word: activity for activity, words in _WORDS.items() for word in words.split()}
 # "Bus ride" is no bike ride, and "school run by car" no run: these count only when nothing else does.
 _WEAK_WORDS = frozenset({"ride", "run", "drive", "coach"})
 # A vehicle's word in a title may only be part of a place: "to the train", "Ferry Road", "rail trail", "car-free".
-_VEHICLE = "|".join(word for word, named in _ACTIVITY_OF_WORD.items() if named not in ("walking", "hiking", "cycling"))
+_VEHICLE = "|".join(word for word, named in _ACTIVITY_OF_WORD.items() if named not in (*ON_FOOT, "cycling"))
 _PLACE = re.compile(
     rf"\b(?:to|from|along|past|near|at) (?:the )?(?:{_VEHICLE})\b"
-    rf"|\b(?:{_VEHICLE}) (?:station|stop|terminal|road|street|lane|bridge|park|path|trail|club|house|yard|free)\b"
+    rf"|\b(?:{_VEHICLE}) (?:station|stop|terminal|road|street|lane|bridge|park|path|trail|club|house|yard|free|course|resort|field|pitch|pool)\b"
     r"|(?<=\w )van(?= \w)"  # Dutch for "of"
 )
 
@@ -97,8 +114,11 @@ def _logging_interval_s(track: Track) -> float:
 
 def activity_named(text: str) -> Activity | None:
     """The activity that words such as "Morning Ride" or "trail_running" name, if they name just one."""
-    known = [word for word in _words(text) if word in _ACTIVITY_OF_WORD]
+    text = re.sub("|".join(_PHRASES), lambda found: _PHRASES[found[0]], " ".join(_words(text)))
+    known = [word for word in text.split() if word in _ACTIVITY_OF_WORD]
     named = {_ACTIVITY_OF_WORD[word] for word in [word for word in known if word not in _WEAK_WORDS] or known}
+    if named == {"walking", "running"}:
+        return "walking"
     return named.pop() if len(named) == 1 else None
 
 

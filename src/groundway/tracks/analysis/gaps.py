@@ -134,6 +134,8 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
     max_speed_m_s = speed_limit_m_s(hole, activity, thresholds)
     if hole.kind == "break" and keep_breaks:
         return "a break between segments, kept as asked"
+    if activity == "other":
+        return "no way: this sport follows no mapped way, so any path would be invented (`activity` names a network)"
     if hole.kind == "outliers":
         return f"only outliers were recorded here (`replace` {hole.start + 2}..{hole.end} redraws them)"
     if hole.duration_s is not None:
