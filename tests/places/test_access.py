@@ -1,14 +1,6 @@
 """Walks to points of interest and daily needs."""
 
-import numpy as np
 import pytest
-
-from groundway.core.geo.sphere import LatLon
-from groundway.maps.sources import open_map
-from groundway.places.briefs.options import brief_options
-from groundway.places.catchments import needs
-from groundway.places.catchments.catchment import find_catchment
-from groundway.places.catchments.last_step import Access
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, poi_named, warned
@@ -132,13 +124,3 @@ def test_needs_are_searched_past_the_catchment_up_to_the_limit(tmp_path):
     result = brief_at(sketch, tmp_path, 0, 0, distance_m=300)
     assert (nearest(result, "doctor"), nearest(result, "library"), result.to_dict()["poi_total"]) == (1510, None, 0)
     assert nearest(brief_at(sketch, tmp_path, 0, 0, nearest_limit_m=3000), "library") == 2510
-
-
-def test_the_pruned_search_finds_what_visiting_everything_finds(helsinki_path):
-    walk = find_catchment(open_map(helsinki_path), LatLon(60.1712, 24.9441), [], brief_options()).walk
-    access = Access(walk)
-    rows, serves = needs._candidates(walk)
-    walk_m = access.visit(rows).walk_m
-    everything = np.where(serves, walk_m[:, None], np.inf).min(axis=0)
-    pruned = [found[1] if found else np.inf for found in needs.nearest_needs(walk, access, 2000).values()]
-    assert pruned == pytest.approx(everything) and np.isfinite(everything).sum() > 10

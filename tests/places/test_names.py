@@ -87,7 +87,7 @@ def test_requests_are_paced_and_batches_send_none(tmp_path, server):
     brief(street_map, lat=48, lon=11, nominatim_url="off")
     assert not asked
     for lat in (1, 2):
-        nominatim.reverse(LatLon(lat, 0), nominatim.endpoint(None))
+        nominatim.reverse(LatLon(lat, 0), nominatim.endpoint(None, open_map()))
     assert asked[1]["time"] - asked[0]["time"] > 0.19
 
 

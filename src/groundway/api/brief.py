@@ -53,7 +53,7 @@ def brief(
         nearest_limit_m=nearest_limit_m,
         layers=layers,
         seed=seed,
-        nominatim_url=nominatim.endpoint(nominatim_url),
+        nominatim_url=nominatim.endpoint(nominatim_url, street_map),
     )
     if place is None and lat is not None and lon is not None:
         point = checked_point(lat, lon)

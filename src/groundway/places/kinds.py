@@ -13,6 +13,7 @@ from groundway.core.text import plain_name
 from groundway.maps.access import Tags
 from groundway.maps.themes import is_closed, place_tags
 
+CATEGORY_KEYS = ("amenity", "shop", "leisure")  # what the published brief counts
 _NOT_PUBLIC = ("private", "no", "customers")
 # What follows the value in the name of a kind that the table lacks: a "shoe repair shop".
 _NOUN_OF_KEY = {"shop": " shop", "office": " office"}
@@ -46,6 +47,14 @@ class Kind:
     public: bool = False
     broad: bool = False
 
+    @property
+    def categories(self) -> frozenset[str]:
+        """The keys of a brief's `poi_by_category` that are this kind. Empty if those totals can't count it."""
+        rules = [rule for name in _members(self.id) for rule in kind(name).tags or [name] if "=" in rule]
+        tags = [rule.partition("=") for rule in rules if " " not in rule]
+        values = (values for key, _, values in tags if key in (*CATEGORY_KEYS, "*"))
+        return frozenset(value for each in values for value in each.split("|")) - {"*"}
+
     def covers(self, kinds: Iterable[str]) -> bool:
         """Whether a place with these kinds is one of this kind."""
         members = _members(self.id)
@@ -75,7 +84,7 @@ def kind(name: str) -> Kind:
         return KINDS[name]
     key, _, value = name.rpartition("=")
     plain = plain_name(value)
-    if not plain:
+    if not plain and not (key and value):
         raise InputError(f"{name!r} is no kind of place. Name one such as pharmacy, or a tag such as shop=tea.")
     value = value if key else plain.replace(" ", "_")
     for entry in KINDS.values():
@@ -102,6 +111,16 @@ def kinds_of(tags: Tags) -> tuple[str, ...]:
     bare = [f"{key}={value}" for key, value in own if value != "yes" and key != "public_transport"]
     bare = [tag for tag in bare if kind(tag).id == tag]
     return (*(each.id for each in found if not each.broad), *bare, *(each.id for each in found if each.broad))
+
+
+def tags_of_kind(name: str) -> dict[str, str] | None:
+    """Tags that make a place of this kind, or of a group's first. None if it is not known which key it goes under."""
+    entry = kind(name)
+    if entry.includes:
+        return tags_of_kind(entry.includes[0])
+    conditions = [condition.partition("=") for condition in (entry.tags or [entry.id])[0].split()]
+    tags = {key: values.partition("|")[0].replace("*", "yes") for key, _, values in conditions if key[-1] != "!"}
+    return None if "*" in tags else tags
 
 
 def importance(kinds: tuple[str, ...]) -> int:

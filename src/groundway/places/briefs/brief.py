@@ -3,7 +3,7 @@
 import copy
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -11,14 +11,18 @@ from typing import TYPE_CHECKING, Any
 from groundway.core.errors import InputError, LimitError
 from groundway.core.extras import require
 from groundway.core.files import PathLike, readable_file
+from groundway.core.geo.sphere import LatLon
+from groundway.core.json_files import first_problem
+from groundway.places.place import Place, PlaceList
 
 if TYPE_CHECKING:
-    from groundway.core.geo.sphere import LatLon
+    from groundway.maps.sources import Map
     from groundway.places.briefs.geometry import Evidence
+    from groundway.places.nearby import Origin, Visits
     from groundway.render.blocks import Block
 
 FORMAT_VERSION = 1
-MAX_FILE_BYTES = 5_000_000  # a brief of a city centre is under 20 kB
+MAX_FILE_BYTES = 50_000_000  # a brief of a city centre is about 1 MB
 
 _TEXT, _NUMBER = "text", "a number, 0 or more"
 # What readers of a brief rely on. A missing or null field is unknown; "*" stands for every key.
@@ -51,6 +55,7 @@ class Brief:
     """
 
     _fields: Mapping[str, Any]
+    places: PlaceList | None = field(default=None, repr=False)  # None in a published brief, or one of release 0.1
     _evidence: "Evidence | None" = field(default=None, compare=False, repr=False)
 
     @classmethod
@@ -59,18 +64,41 @@ class Brief:
         fault = _fault(fields)
         if fault:
             raise InputError(f"{source} is not a usable brief: {fault}. Make one with: groundway brief LAT,LON --json")
-        return cls(copy.deepcopy(dict(fields)))
+        nearby = fields.get("nearby")
+        places = None if nearby is None else _place_list(nearby, source)
+        return cls(copy.deepcopy({key: value for key, value in fields.items() if key != "nearby"}), places)
 
     def to_dict(self) -> dict[str, Any]:
+        """The brief's JSON: its figures, and its places under `nearby`."""
+        return self.figures() | ({"nearby": self.places.to_dict()} if self.places else {})
+
+    def figures(self) -> dict[str, Any]:
+        """The brief's JSON without its long list of places."""
         return copy.deepcopy(dict(self._fields))
 
+    def places_near(
+        self, street_map: "Map", within_m: float, origin: "Origin | None" = None, kinds: Sequence[str] | None = None
+    ) -> PlaceList:
+        """Every place within a walk, by this brief's rules: from its own start, or from another origin."""
+        return self._visits(street_map, origin, within_m).places(within_m, kinds)
+
+    def walks_to(
+        self, street_map: "Map", places: Sequence[Place], origin: "Origin | None" = None, within_m: float = 5000
+    ) -> list[Place]:
+        """These places, streets or addresses, in order, each with its walk if that is within `within_m`."""
+        return [*map(self._visits(street_map, origin, within_m).to, places)]
+
+    def _visits(self, street_map: "Map", origin: "Origin | None", within_m: float) -> "Visits":
+        from groundway.places.nearby import visits_from
+
+        entrances = [LatLon(at["lat"], at["lon"]) for at in (self._fields.get("start") or {}).get("entrances") or ()]
+        return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m)
+
     def to_json(self) -> str:
-        return json.dumps(self._fields, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
     @property
-    def point(self) -> "LatLon":
-        from groundway.core.geo.sphere import LatLon
-
+    def point(self) -> LatLon:
         return LatLon(self._fields["point"]["lat"], self._fields["point"]["lon"])
 
     @property
@@ -118,7 +146,7 @@ class Brief:
         from groundway.places.briefs.features import audit_features
 
         features = audit_features(self._geometry())
-        return {"type": "FeatureCollection", "brief": self.to_dict(), "credits": self.credits, "features": features}
+        return {"type": "FeatureCollection", "brief": self.figures(), "credits": self.credits, "features": features}
 
     def to_geodataframe(self) -> Any:
         """The features of `to_geojson()`, as a GeoDataFrame."""
@@ -174,6 +202,15 @@ def read_brief(path: PathLike) -> Brief:
 def schema_text() -> str:
     """The JSON Schema that every brief meets, the published ones included."""
     return (files("groundway.places.briefs") / "brief.schema.json").read_text(encoding="utf-8")
+
+
+def _place_list(nearby: Any, source: str) -> PlaceList:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(PlaceList).validate_python(nearby)
+    except ValidationError as error:
+        raise InputError(f"{source} is not a usable brief: nearby.{first_problem(error)}. Make it again.") from error
 
 
 def _fault(fields: Any) -> str | None:

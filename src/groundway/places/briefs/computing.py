@@ -28,7 +28,10 @@ def survey(street_map: Map, point: LatLon, options: BriefOptions, entrances: Seq
     _check_entrances(point, entrances, options)
     catchment = find_catchment(street_map, point, entrances, options)
     store, frame, area_deg = catchment.store, catchment.frame, catchment.frame.unproject(catchment.area)
-    pois, buildings = pois_in(store, frame, catchment.area), buildings_in(store, frame, catchment.area)
+    pois, buildings = (
+        pois_in(store, frame, catchment.area, published=options.published),
+        buildings_in(store, frame, catchment.area),
+    )
     residents = options.population.residents(area_deg)
     location, naming_faults = _locate(store, point, options.nominatim_url)
     surroundings = None if options.published else study_surroundings(catchment, pois, buildings, options)
@@ -39,7 +42,7 @@ def survey(street_map: Map, point: LatLon, options: BriefOptions, entrances: Seq
 
     fields = published_fields(catchment, pois, buildings, residents, location, options)
     if surroundings:
-        fields = with_new_fields(fields, catchment, pois, residents, location, surroundings, options) | {
+        fields = with_new_fields(fields, catchment, residents, location, surroundings, options) | {
             "estimates": {layer.name: estimate(layer, area_deg) for layer in options.layers},
             "warnings": warnings,
             "data": {"map_date": store.info.data_date, "map_hash": store.info.sha256[:12], "credits": credits},
@@ -61,7 +64,7 @@ def survey(street_map: Map, point: LatLon, options: BriefOptions, entrances: Seq
         credits=tuple(credits),
         inputs=(*options.sources, *([str(street_map.path)] if street_map.path else [])),
     )
-    return Brief(fields, evidence)
+    return Brief(fields, surroundings and surroundings.places, evidence)
 
 
 def _check_entrances(point: LatLon, entrances: Sequence[LatLon], options: BriefOptions) -> None:

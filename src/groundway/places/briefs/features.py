@@ -16,6 +16,8 @@ from groundway.places.catchments.contents import valid
 
 Feature = dict[str, Any]
 
+_SHUT_IN = "no way at its level leads within 100 m of it, but across water, a railway, a motorway or a wall"
+
 
 def drawn_features(evidence: Evidence) -> list[Feature]:
     start = evidence.starts[0]
@@ -64,7 +66,7 @@ def _streets(evidence: Evidence) -> list[Feature]:
 
 def _pois(evidence: Evidence) -> list[Feature]:
     table, pois = evidence.store.pois, evidence.pois
-    columns = (table.osm_ids(pois.rows), table.values(pois.rows, "name"), pois.categories, pois.is_destination.tolist())
+    columns = (table.osm_ids(pois.rows), table.values(pois.rows, "name"), map(";".join, pois.categories))
     properties: list[dict[str, Any]] = [
         {
             "role": "poi",
@@ -72,15 +74,16 @@ def _pois(evidence: Evidence) -> list[Feature]:
             "name": name or None,
             "category": category,
             "label": f"{name} ({category})" if name else category,
-            "destination": is_destination,
         }
-        for osm_id, name, category, is_destination in zip(*columns, strict=True)
+        for osm_id, name, category in zip(*columns, strict=True)
     ]
-    if evidence.surroundings:
-        for entry, walk_m, step_m, reason in zip(properties, *evidence.surroundings.visits, strict=True):
-            reachable = bool(walk_m <= evidence.distance_m)
-            reason = None if reachable else reason or "the walk is longer than the distance"
-            entry |= {"reachable": reachable, "walk_m": _metres(walk_m), "step_m": _metres(step_m), "reason": reason}
+    if around := evidence.surroundings:
+        walks = (around.walk_m, around.step_m, around.is_destination.tolist())
+        for entry, walk_m, step_m, is_destination in zip(properties, *walks, strict=True):
+            reachable = bool(walk_m.round() <= evidence.distance_m)
+            reason = None if reachable else _SHUT_IN if math.isnan(step_m) else "the walk is longer than the distance"
+            entry |= {"destination": is_destination, "reachable": reachable, "reason": reason}
+            entry |= {"walk_m": _metres(walk_m), "step_m": _metres(step_m)}
             entry["label"] += "" if reachable else ", not reachable"
     return _features(evidence, shapely.points(pois.xy), properties)
 
@@ -96,14 +99,14 @@ def _buildings(evidence: Evidence) -> list[Feature]:
 
 
 def _nearest(evidence: Evidence, surroundings: Surroundings) -> list[Feature]:
-    table = evidence.store.pois
-    found = {need: visit for need, visit in surroundings.nearest.items() if visit}
-    rows = np.array([row for row, _ in found.values()], int)
+    found = {need: place for need, place in surroundings.nearest.items() if place}
     properties = [
-        {"role": "nearest", "osm_id": osm_id, "name": name or None, "category": need, "walk_m": _metres(found[need][1])}
-        for need, osm_id, name in zip(found, table.osm_ids(rows), table.values(rows, "name"), strict=True)
+        {"role": "nearest", "osm_id": place.osm_id, "name": place.name, "category": need, "walk_m": place.walk_m}
+        for need, place in found.items()
     ]
-    return _features(evidence, shapely.points(evidence.frame.to_xy(table.lat[rows], table.lon[rows])), properties)
+    return _features(
+        evidence, [shapely.Point(evidence.frame.to_xy(*each.point)) for each in found.values()], properties
+    )
 
 
 def _cluster_cells(evidence: Evidence, surroundings: Surroundings) -> list[Feature]:

@@ -3,12 +3,12 @@
 from typing import Any
 
 from groundway.places.briefs.brief import FORMAT_VERSION
-from groundway.places.briefs.options import BriefOptions
+from groundway.places.briefs.options import BriefOptions, plain_number
 from groundway.places.briefs.surroundings import Surroundings
-from groundway.places.briefs.warnings import map_edge_m
 from groundway.places.catchments.catchment import Catchment
 from groundway.places.catchments.clusters import cluster_fields
 from groundway.places.catchments.contents import Buildings, Pois
+from groundway.places.map_edge import map_edge_m
 from groundway.places.names.location import Location
 from groundway.places.overlays.population import CAVEAT, Residents
 
@@ -63,14 +63,13 @@ def published_fields(
 def with_new_fields(
     published: Fields,
     catchment: Catchment,
-    pois: Pois,
     residents: Residents,
     location: Location,
     surroundings: Surroundings,
     options: BriefOptions,
 ) -> Fields:
     start, *entrances = catchment.walk.starts
-    coverage, edge_m = residents.coverage_ratio, map_edge_m(catchment, options.nearest_limit_m)
+    coverage, edge_m = residents.coverage_ratio, map_edge_m(catchment.walk, options.nearest_limit_m)
 
     def place(origin: Any) -> Fields:
         lat, lon = (round(float(degrees), 7) + 0.0 for degrees in catchment.frame.to_lat_lon(origin.xy))
@@ -87,20 +86,15 @@ def with_new_fields(
             "reason": residents.reason,
         },
         "start": place(start) | ({"entrances": [place(entrance) for entrance in entrances]} if entrances else {}),
-        "poi_reachable": int((surroundings.visits.walk_m <= options.distance_m).sum()),
-        "poi_destinations": int(pois.is_destination.sum()),
+        "poi_reachable": int((surroundings.walk_m.round() <= options.distance_m).sum()),
+        "poi_destinations": int(surroundings.is_destination.sum()),
         "nearest": {
             "limit_m": plain_number(options.nearest_limit_m),
             "map_edge_m": None if edge_m is None else round(edge_m),
-            "walk_m": {need: found and round(found[1]) for need, found in surroundings.nearest.items()},
+            "walk_m": {need: found and found.walk_m for need, found in surroundings.nearest.items()},
         },
         "clusters": cluster_fields(surroundings.grid, surroundings.clusters, start.xy, options.seed),
     }
-
-
-def plain_number(number: float) -> float:
-    """800 for 800.0, so that the same distance gives the same bytes however it was typed."""
-    return int(number) if number == int(number) else float(number)
 
 
 def _ratio(total: float | None, divisor: float | None, decimals: int | None = None) -> float | None:

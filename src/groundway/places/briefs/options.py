@@ -41,7 +41,7 @@ class BriefOptions:
 
     @property
     def search_m(self) -> float:
-        return self.distance_m if self.published else max(self.nearest_limit_m, self.detour_m)
+        return self.distance_m if self.published else plain_number(max(self.nearest_limit_m, self.detour_m))
 
     @property
     def sources(self) -> list[str]:
@@ -71,6 +71,11 @@ def brief_options(
     return BriefOptions(
         distance_m, block_depth_m, source, published, nearest_limit_m, tuple(layers), seed, nominatim_url
     )
+
+
+def plain_number(number: float) -> float:
+    """800 for 800.0, so that the same distance gives the same bytes however it was typed."""
+    return int(number) if number == int(number) else float(number)
 
 
 def _check_length(what: str, metres: float, most_m: int) -> None:

@@ -5,35 +5,53 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from groundway.core.geo.arrays import Objects
-from groundway.places.briefs.options import BriefOptions
+from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
+from groundway.places.briefs.options import BriefOptions, plain_number
 from groundway.places.catchments.catchment import Catchment
 from groundway.places.catchments.clusters import Clusters, Grid, find_clusters
 from groundway.places.catchments.contents import Buildings, Pois, valid
-from groundway.places.catchments.last_step import Access, Visits
-from groundway.places.catchments.needs import nearest_needs
+from groundway.places.kinds import DAILY_NEEDS, importance, kinds_of
+from groundway.places.nearby import Visits
+from groundway.places.place import Place, PlaceList
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    visits: Visits  # one for each counted point of interest
-    nearest: dict[str, tuple[int, float] | None]
+    """The arrays have an entry for each counted point of interest."""
+
+    walk_m: Floats
+    step_m: Floats  # NaN if nothing leads to it
+    is_destination: Bools
+    places: PlaceList
+    nearest: dict[str, Place | None]
     grid: Grid
     clusters: dict[str, Clusters | None]
 
 
 def study_surroundings(catchment: Catchment, pois: Pois, buildings: Buildings, options: BriefOptions) -> Surroundings:
-    access, grid = Access(catchment.walk), Grid.over(catchment.area)
+    visits, grid = Visits(catchment.walk), Grid.over(catchment.area)
+    leads, walk_m, step_m = visits.of_rows(pois.rows)
+    is_destination = _destinations(catchment, pois, leads)
+    places = visits.places(plain_number(options.distance_m))
     layers = {
-        "destinations": grid.density(pois.xy[pois.is_destination]),
+        "destinations": grid.density(pois.xy[is_destination]),
         "building_coverage": grid.coverage(_footprints_inside(catchment, buildings)),
     }
-    return Surroundings(
-        access.visit(pois.rows),
-        nearest_needs(catchment.walk, access, options.nearest_limit_m),
-        grid,
-        {name: find_clusters(grid, values, options.seed) for name, values in layers.items()},
-    )
+    clusters = {name: find_clusters(grid, values, options.seed) for name, values in layers.items()}
+    return Surroundings(walk_m, step_m, is_destination, places, _nearest(places, options), grid, clusters)
+
+
+def _destinations(catchment: Catchment, pois: Pois, leads: Ints) -> Bools:
+    """Whether each is open and worth a walk, and the first of the parts of its place."""
+    tag_sets, which = catchment.store.pois.distinct_tags(pois.rows)
+    worthwhile = np.flatnonzero(np.array([importance(kinds_of(tags)) > 0 for tags in tag_sets], bool)[which])
+    return np.isin(np.arange(len(leads)), worthwhile[np.unique(leads[worthwhile], return_index=True)[1]])
+
+
+def _nearest(places: PlaceList, options: BriefOptions) -> dict[str, Place | None]:
+    near = [place for place in reversed(places.places) if (place.walk_m or 0) <= options.nearest_limit_m]
+    by_kind = {name: place for place in near for name in place.kinds}
+    return {need: by_kind.get(need) for need in DAILY_NEEDS}
 
 
 def _footprints_inside(catchment: Catchment, buildings: Buildings) -> Objects:

@@ -12,7 +12,7 @@ from groundway.core.csv_files import spreadsheet_text
 from groundway.core.errors import InputError
 from groundway.core.extras import require
 from groundway.core.files import atomic_path
-from groundway.places.catchments.needs import NEEDS
+from groundway.places.kinds import DAILY_NEEDS
 
 Row = Mapping[str, Any]
 Columns = dict[str, tuple[tuple[str, ...], type]]  # for each name, its path in a brief and its type
@@ -54,7 +54,7 @@ def table_columns(*, published: bool, layer_names: Iterable[str] = ()) -> Column
         "start_moved_m": (("start", "moved_m"), int),
         **{name: ((name,), int) for name in ("poi_reachable", "poi_destinations")},
         **{f"nearest_{name}": (("nearest", name), float) for name in ("limit_m", "map_edge_m")},
-        **{f"nearest_{need}_m": (("nearest", "walk_m", need), int) for need in NEEDS},
+        **{f"nearest_{need}_m": (("nearest", "walk_m", need), int) for need in DAILY_NEEDS},
         **{
             f"{layer}_{name}": (("clusters", "layers", layer, name), kind)
             for layer in ("destinations", "building_coverage")

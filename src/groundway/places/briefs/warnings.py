@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from groundway.core.geo.arrays import Bools, Floats
-from groundway.core.geo.frame import Box, metres_per_degree
+from groundway.core.geo.arrays import Floats
 from groundway.graph.network import ISLAND_M
 from groundway.graph.snapping import is_below
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.briefs.surroundings import Surroundings
 from groundway.places.catchments.catchment import Catchment
 from groundway.places.catchments.contents import Buildings, Pois, box_of
+from groundway.places.kinds import kind
+from groundway.places.map_edge import map_edge_m
 from groundway.places.overlays.population import Residents
 
 UNKNOWN_RESIDENTS = "Residents are unknown."
 FAR_MOVE_M = 50
-_ON_EDGE_M = 1.0
 _RIVAL_SLACK_M, _RIVAL_WALK_M = 15, 200
 _LEAST_RASTER_SHARE = 0.9
 # Streets with homes or shops along them leave far more than 5% under roofs: the paper's sparsest case has 20%.
@@ -46,32 +46,9 @@ def warnings_for(
     return [warning for warning in found if warning]
 
 
-def map_edge_m(catchment: Catchment, limit_m: float) -> float | None:
-    """The shortest walk to the map's edge, if one of at most `limit_m` leads there."""
-    walk, network = catchment.walk, catchment.walk.network
-    lat, lon = catchment.frame.to_lat_lon(network.node_xy)
-    at_edge = ~_inner_bounds(catchment).contains(lat, lon) | _is_cut(catchment)
-    nearest_m = float(walk.node_m[at_edge].min(initial=np.inf))
-    return nearest_m if nearest_m <= limit_m else None
-
-
-def _is_cut(catchment: Catchment) -> Bools:
-    """For each node, whether a street goes on from it to a node that the extract lacks."""
-    cut, node_ids = catchment.store.cut_nodes, catchment.walk.network.node_ids
-    return np.asarray(cut.searchsorted(node_ids, side="right") > cut.searchsorted(node_ids))
-
-
-def _inner_bounds(catchment: Catchment) -> Box:
-    south, west, north, east = catchment.store.info.bounds
-    if east - west >= 360:
-        return catchment.store.info.bounds
-    lon_deg, lat_deg = (_ON_EDGE_M / metres for metres in metres_per_degree(catchment.frame.origin.lat))
-    return Box(south + lat_deg, west + lon_deg, north - lat_deg, east - lon_deg)
-
-
 def _map_edge(catchment: Catchment, options: BriefOptions) -> str | None:
     inside = catchment.store.info.bounds.covers(box_of(catchment.area, catchment.frame))
-    if inside and map_edge_m(catchment, options.distance_m) is None:
+    if inside and map_edge_m(catchment.walk, options.distance_m) is None:
         return None
     return "The catchment touches the edge of the map, so its figures may be too low. Use a larger extract."
 
@@ -124,7 +101,8 @@ def _unmapped_buildings(catchment: Catchment, pois: Pois, buildings: Buildings, 
     residential = network.store.streets.values(network.rows[edges], "highway") == "residential"
     looks_settled = (
         (residents.count or 0) / area_m2 * 1e6 > _SETTLED_PER_KM2
-        or pois.is_destination.sum() > max(_SETTLED_DESTINATIONS, buildings.counted.sum())
+        or sum(kind(f"*={each[0]}").importance > 0 for each in pois.categories)
+        > max(_SETTLED_DESTINATIONS, buildings.counted.sum())
         or (to_m - from_m)[residential].sum() > catchment.reached.length_m / 2
     )
     if coverage >= _SPARSE_COVERAGE or not looks_settled:
@@ -142,7 +120,7 @@ def _population(residents: Residents, options: BriefOptions) -> str | None:
 
 def _cut_off(surroundings: Surroundings, options: BriefOptions) -> str | None:
     """Every filled area has a fringe just past the walk's end. Only what is farther than that calls for a warning."""
-    walk_m = surroundings.visits.walk_m
+    walk_m = surroundings.walk_m.round()
     left_out, cut_off = int((walk_m > options.distance_m).sum()), int((walk_m > options.detour_m).sum())
     if not cut_off:
         return None
@@ -154,7 +132,7 @@ def _cut_off(surroundings: Surroundings, options: BriefOptions) -> str | None:
 
 
 def _short_search(catchment: Catchment, surroundings: Surroundings, options: BriefOptions) -> str | None:
-    edge_m = map_edge_m(catchment, options.nearest_limit_m)
-    if edge_m is None or all(found and found[1] <= edge_m for found in surroundings.nearest.values()):
+    edge_m = map_edge_m(catchment.walk, options.nearest_limit_m)
+    if edge_m is None or all(found and (found.walk_m or 0) <= edge_m for found in surroundings.nearest.values()):
         return None
     return f"The map ends {edge_m:.0f} m away on foot, so a daily need that is farther, or not found, may be nearer."

@@ -16,7 +16,7 @@ from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.catchments.filling import filled_area
-from groundway.places.catchments.last_step import MAX_STEP_M
+from groundway.places.entrances import MAX_STEP_M
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,32 +13,23 @@ from groundway.core.geo.frame import Box, Frame
 from groundway.maps.access import Tags
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import Features, MapStore
+from groundway.maps.themes import is_closed
+from groundway.places.kinds import CATEGORY_KEYS
 
 MIN_BUILDING_M2 = 15
 _CLIP_GROUP_M = 200
 _DROPPED = ("outdoor_seating", "outdoor")
-# Street furniture, places to leave a vehicle, and shops that are shut: counted, but nobody's reason for a walk.
-NOT_DESTINATIONS = frozenset({
-    "bench", "lounger", "chair", "table", "picnic_table", "bleachers", "shelter", "bbq", "firepit", "smoking_area",
-    "waste_basket", "waste_disposal", "recycling", "grit_bin", "dog_toilet", "sanitary_dump_station",
-    "parking", "parking_space", "parking_entrance", "parking_exit", "bicycle_parking", "motorcycle_parking",
-    "kick-scooter_parking", "trolley_bay", "loading_dock", "charging_station", "bicycle_repair_station", "taxi",
-    "post_box", "letter_box", "telephone", "clock", "fountain", "drinking_water", "water_point", "watering_place",
-    "shower", "vending_machine", "ticket_validator", "compressed_air", "vacuum_cleaner", "hunting_stand", "slipway",
-    "vacant", "disused", "closed", "no",
-})  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Pois:
     rows: Ints
     xy: Floats
-    categories: Objects
-    is_destination: Bools
+    categories: Objects  # a tuple for each
 
     def by_category(self) -> dict[str, int]:
         """The commonest first, then by name."""
-        return dict(sorted(Counter(self.categories.tolist()).items(), key=lambda item: (-item[1], item[0])))
+        return dict(sorted(Counter(chain(*self.categories)).items(), key=lambda item: (-item[1], item[0])))
 
 
 @dataclass(frozen=True)
@@ -54,16 +46,15 @@ def box_of(area: Any, frame: Frame, pad_m: float = 0.0) -> Box:
     return Box.around(*frame.to_lat_lon(np.reshape(area.bounds, (2, 2))), pad_m)
 
 
-def pois_in(store: MapStore, frame: Frame, area: Any) -> Pois:
+def pois_in(store: MapStore, frame: Frame, area: Any, *, published: bool) -> Pois:
     rows = store.pois.within(box_of(area, frame))
     xy = frame.to_xy(store.pois.lat[rows], store.pois.lon[rows])
     inside = shapely.contains_xy(area, xy)
     rows, xy = rows[inside], xy[inside]
     tag_sets, which = store.pois.distinct_tags(rows)
-    categories = np.array([_category(tags) for tags in tag_sets], object)[which]
-    is_destination = np.array([_is_destination(tags) for tags in tag_sets], bool)[which]
-    counted = categories != ""
-    return Pois(rows[counted], xy[counted], categories[counted], is_destination[counted])
+    categories = np.fromiter((_categories(tags, published) for tags in tag_sets), object)[which]
+    counted = categories.astype(bool)
+    return Pois(rows[counted], xy[counted], categories[counted])
 
 
 def buildings_in(store: MapStore, frame: Frame, area: Any) -> Buildings:
@@ -113,12 +104,14 @@ def _share_inside(shapes: Objects, area: Any) -> Floats:
     )
 
 
-def _category(tags: Tags) -> str:
-    category = tags.get("amenity") or tags.get("shop") or tags.get("leisure") or ""
-    return "" if category in _DROPPED else category
-
-
-def _is_destination(tags: Tags) -> bool:
-    # A private pool or garden is somebody's home; a private school or clinic is still a destination.
-    is_private_leisure = _category(tags) == tags.get("leisure") and tags.get("access") in ("private", "no")
-    return _category(tags) not in NOT_DESTINATIONS and not is_private_leisure
+def _categories(tags: Tags, published: bool) -> tuple[str, ...]:
+    """The paper takes the first tag's value as it stands. Otherwise two values are two, and "yes" is none."""
+    keys = [key for key in CATEGORY_KEYS if tags.get(key)]
+    if not keys or tags[keys[0]] in _DROPPED:
+        return ()
+    if published:
+        return (tags[keys[0]],)
+    if is_closed(tags):
+        return ("disused",)
+    values = ([value.strip() for value in tags[key].split(";") if value.strip() not in ("", "yes")] for key in keys)
+    return tuple(dict.fromkeys(next(filter(None, values), ["other"])))

@@ -17,6 +17,7 @@ from groundway.core import net
 from groundway.core.errors import InputError, ServiceError
 from groundway.core.files import cache_folder, write_atomically
 from groundway.core.geo.sphere import LatLon, checked_point
+from groundway.maps.sources import Map
 
 DEFAULT_URL = "https://nominatim.openstreetmap.org"
 CREDIT = "Place name: Nominatim, from OpenStreetMap"
@@ -31,13 +32,17 @@ _ADDRESS_KEYS = {
 _REMEDY = "Give LAT,LON, or another server in GROUNDWAY_NOMINATIM_URL."
 
 
-def endpoint(choice: str | None) -> str | None:
-    """The server to ask: `choice`, else GROUNDWAY_NOMINATIM_URL, else the public one. None if it is "off"."""
-    url = choice or os.environ.get("GROUNDWAY_NOMINATIM_URL") or DEFAULT_URL
+def endpoint(choice: str | None, street_map: Map) -> str | None:
+    """The server to ask, if any. With a map of one's own, none is asked unless `choice` is a URL or "on".
+
+    "on" is the one in GROUNDWAY_NOMINATIM_URL, else the public one.
+    """
+    url = choice or ("on" if street_map.store is None else "off")
+    url = (os.environ.get("GROUNDWAY_NOMINATIM_URL") or DEFAULT_URL) if url == "on" else url
     if url == "off":
         return None
     if not re.match(r"(?i)https?://([\w.:@%-]+|\[[0-9a-f:]+\](:\d+)?)(/|$)", url):
-        raise InputError(f"Nominatim's address {url!r} is not a URL. Give one that starts with http, or off.")
+        raise InputError(f"Nominatim's address {url!r} is not a URL. Give one that starts with http, on or off.")
     return url.rstrip("/")
 
 

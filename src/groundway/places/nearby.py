@@ -1,0 +1,144 @@
+"""The places within a walk of an origin, and the walks to them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import shapely
+
+from groundway.core.errors import OutsideMapError
+from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.frame import Box, Frame
+from groundway.core.geo.sphere import LatLon
+from groundway.graph.network import Network
+from groundway.graph.snapping import MAX_MOVE_M
+from groundway.graph.start import Start, find_start
+from groundway.graph.walk import Walk, walk_from
+from groundway.maps.sources import Map
+from groundway.maps.store import MapStore
+from groundway.places.directory import Tile, entrances_of, locate, tiles_of
+from groundway.places.entrances import MAX_STEP_M, spacing_m
+from groundway.places.kinds import kind
+from groundway.places.map_edge import map_edge_m
+from groundway.places.place import Place, PlaceList
+
+Origin = LatLon | Place
+
+
+class Visits:
+    """The walk to every point of interest around one search. It is infinite past the search's limit."""
+
+    def __init__(self, walk: Walk) -> None:
+        self.walk, self._store = walk, walk.network.store
+        tiles = tiles_of(self._store, self._store.pois.within(walk.box), walk.network.profile)
+        self._under_start = self._rows_under_start()
+        self._walks = {tile: self._visit(tile) for tile in tiles}
+
+    def places(self, complete_m: float, kinds: Sequence[str] | None = None) -> PlaceList:
+        """Those within `complete_m`, and past that the nearest of each kind. With `kinds`, no others."""
+        within, beyond = list[Place](), list[Place]()
+        for tile, (walk_m, _) in self._walks.items():
+            metres = np.rint(walk_m[tile.listed])
+            wanted = np.isfinite(metres) & (tile.is_of([kind(name) for name in kinds]) if kinds else True)
+            order = np.flatnonzero(wanted)[np.argsort(metres[wanted], kind="stable")]
+            near = metres[order] <= complete_m
+            for found, numbers in ((within, order[near]), (beyond, tile.first_of_each_kind(order[~near]))):
+                pairs = zip(numbers.tolist(), metres[numbers].astype(int).tolist(), strict=True)
+                found += [tile.places[number].walked(walked_m) for number, walked_m in pairs]
+        within.sort(key=_by_walk)
+        seen = {name for place in within for name in place.kinds}
+        for place in sorted(beyond, key=_by_walk):
+            if not seen.issuperset(place.kinds):
+                seen.update(place.kinds)
+                within.append(place)
+        edge_m = map_edge_m(self.walk)
+        return PlaceList(tuple(within), complete_m, self.walk.limit_m, edge_m and round(edge_m), kinds and tuple(kinds))  # type: ignore[arg-type]
+
+    def of_rows(self, rows: Ints) -> tuple[Ints, Floats, Floats]:
+        """For rows of `pois`: the row that stands for each, the walk, and its last step; NaN if it has no entrance."""
+        tiles = list(self._walks)
+        known, leads = (
+            np.concatenate([np.zeros(0, int), *(getattr(tile, name) for tile in tiles)]) for name in ("rows", "leads")
+        )
+        walk_m, step_m = np.hstack([np.zeros((2, 0)), *self._walks.values(), [[np.inf], [np.nan]]])
+        index = dict(zip(known.tolist(), range(len(known)), strict=True))
+        leads = np.array([leads[index[row]] if row in index else row for row in rows.tolist()], int)
+        at = [index.get(row, -1) for row in leads.tolist()]
+        return leads, walk_m[at], step_m[at]
+
+    def to(self, place: Place) -> Place:
+        """Anything that a name may mean, with its walk: to a place's entrance, to a street's nearest part."""
+        network = self.walk.network
+        found = locate(self._store, place, network.profile) if self._is_near(place) else None
+        if found and found[0] in self._walks and found[1] in found[0].listed:
+            tile, index = found
+            place, walk_m = tile.places[tile.listed.searchsorted(index)], self._walks[tile][0][index]
+        elif place.feature == "street" and len(edges := np.flatnonzero(network.values("name") == place.name)):
+            ends_m = [self.walk.at(edges, share * network.length_m[edges]) for share in (0, 1)]
+            walk_m = 0 if np.isin(self.walk.start_edges, edges).any() else np.min(ends_m)
+        else:
+            walk_m = self._to_point(place.point)
+        return replace(place, walk_m=round(walk_m) if walk_m <= self.walk.limit_m else None)
+
+    def _is_near(self, place: Place) -> bool:
+        rows = self._store.pois.within(Box.around(place.lat, place.lon, 1))
+        return bool(np.isin(rows, self._store.pois.within(self.walk.box)).any())
+
+    def _to_point(self, point: LatLon) -> float:
+        network = self.walk.network
+        try:
+            end = find_start(self._store, network.frame, point) if self.walk.box.contains(*point) else None
+        except OutsideMapError:
+            end = None
+        edges = np.flatnonzero(network.rows == end.row) if end else []
+        return float(self.walk.at(np.array(edges), np.array([end.along_m]))[0]) if end and len(edges) else np.inf
+
+    def _visit(self, tile: Tile) -> Floats:
+        """Two rows: the walk to each of the tile's rows, and the step off the network."""
+        place, edge, along_m, step_m = tile.entrances(self.walk.network)
+        total_m, found = self.walk.at(edge, along_m) + step_m, np.full((2, len(tile.rows)), [[np.inf], [np.nan]])
+        np.minimum.at(found[0], place, total_m)
+        best = total_m == found[0, place]
+        found[1, place[best]] = step_m[best]
+        # Entrances are spaced out along a path, so a start between two of them is already there.
+        here = np.flatnonzero(np.isin(tile.rows, self._under_start))
+        found[:, here[found[0, here] <= spacing_m(self._store.pois.area_m2[tile.rows[here]])]] = 0
+        found[0, found[0] > self.walk.limit_m] = np.inf
+        return found
+
+    def _rows_under_start(self) -> Ints:
+        lat, lon = self.walk.network.frame.to_lat_lon(self.walk.starts[0].xy)
+        rows = self._store.pois.within(Box.around(lat, lon))
+        return np.asarray(rows[shapely.intersects_xy(self._store.pois.geometries(rows), lon, lat)])
+
+
+def visits_from(street_map: Map, origins: Sequence[Origin], within_m: float) -> Visits:
+    """From the doors of one origin. A place that is an area is left wherever it is entered."""
+    points = [origin.point if isinstance(origin, Place) else origin for origin in origins]
+    store = street_map.covering(Box.around(*zip(*points, strict=True), within_m + MAX_MOVE_M + MAX_STEP_M))
+    frame = Frame(points[0])
+    starts = [start for origin in origins for start in _starts(store, frame, origin)]
+    return Visits(walk_from(store, frame, starts, within_m, MAX_STEP_M))
+
+
+def places_near(street_map: Map, origin: Origin, within_m: float, kinds: Sequence[str] | None = None) -> PlaceList:
+    """Every place within this walk of a point or of another place; with `kinds`, only those."""
+    return visits_from(street_map, [origin], within_m).places(within_m, kinds)
+
+
+def _starts(store: MapStore, frame: Frame, origin: Origin) -> list[Start]:
+    found = locate(store, origin, "catchment") if isinstance(origin, Place) else None
+    if isinstance(origin, Place) and found and (area_m2 := store.pois.area_m2[found[0].rows[found[1]]]):
+        network = Network.around(store, Box.around(*origin.point, 2 * area_m2**0.5 + MAX_STEP_M), "catchment", frame)
+        _, edge, along_m, _ = entrances_of(network, origin)
+        feet = shapely.get_coordinates(shapely.line_interpolate_point(network.lines(edge), along_m))
+        if len(edge):
+            return [
+                Start(int(row), at_m, xy, 0, None)
+                for row, at_m, xy in zip(network.rows[edge], along_m, feet, strict=True)
+            ]
+    return [find_start(store, frame, origin.point if isinstance(origin, Place) else origin)]
+
+
+def _by_walk(place: Place) -> tuple[float, str]:
+    return place.walk_m or 0, place.osm_id

@@ -1,0 +1,81 @@
+"""What a straight step off the network can't cross: water, railways, motorways, walls, fences and cliffs."""
+
+import numpy as np
+import shapely
+
+from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
+from groundway.core.geo.frame import Box, Frame
+from groundway.maps.access import ROAD_CLASSES, Tags, Trait
+from groundway.maps.store import MapStore
+from groundway.maps.themes import area_kind
+
+CLEAR, OWN_FENCE, BLOCKED = range(3)
+_POND_M2 = 500  # smaller water is walked around
+_TOUCH_M = 0.3  # a path drawn along a wall is on both of its sides
+
+
+class Obstacles:
+    """Those in a box, on a plane. `gates` are the points at which walls and fences open."""
+
+    def __init__(self, store: MapStore, box: Box, frame: Frame) -> None:
+        motorways, rails = _transport_rows(store, box)
+        lines = frame.project(store.streets.geometries(np.concatenate([rails, motorways])))
+        self._shapes = np.concatenate([lines, _water(store, box, frame)])
+        self._rail_count = len(rails)
+        rows = store.barriers.within(box)
+        shapes = frame.project(store.barriers.geometries(rows))
+        dimensions = shapely.get_dimensions(shapes)
+        self._walls = np.where(dimensions == 2, shapely.boundary(shapes), shapes)[dimensions > 0]
+        self.gates: Objects = shapes[(dimensions == 0) & (store.barriers.values(rows, "locked") != "yes")]
+
+    def hindrance(self, start: Floats, end: Floats, own_m: Floats, to_rails: Bools) -> Ints:
+        """For each step: CLEAR, BLOCKED, or OWN_FENCE if it meets a wall only within `own_m` of its end.
+
+        Rails don't block a step `to_rails`, such as to a station.
+        """
+        levels, length_m = np.full(len(start), CLEAR), np.hypot(*(end - start).T)
+        real = np.flatnonzero(length_m > _TOUCH_M)
+        start, end, length_m, own_m = start[real], end[real], length_m[real], own_m[real]
+        heading = (end - start) / length_m[:, None]
+        start = start + _TOUCH_M * heading
+        steps = shapely.STRtree(_lines(start, end + 0.01 * heading))
+        wall, step = steps.query(self._walls, predicate="intersects")
+        levels[real[step]] = OWN_FENCE
+        short_of_end = _lines(start[step], (end - own_m[:, None] * heading)[step])
+        crosses = (length_m > own_m + _TOUCH_M)[step] & shapely.intersects(self._walls[wall], short_of_end)
+        levels[real[step[crosses]]] = BLOCKED
+        obstacle, step = steps.query(self._shapes, predicate="intersects")
+        # A step that begins or ends in it (a pier, a houseboat, a marina) doesn't cross it.
+        inside = [shapely.dwithin(self._shapes[obstacle], shapely.points(xy[step]), 0.01) for xy in (start, end)]
+        crosses = ~inside[0] & ~inside[1] & ~(to_rails[real[step]] & (obstacle < self._rail_count))
+        levels[real[step[crosses]]] = BLOCKED
+        return levels
+
+
+def _lines(start: Floats, end: Floats) -> Objects:
+    return np.asarray(shapely.linestrings(np.stack([start, end], axis=1)))
+
+
+def _transport_rows(store: MapStore, box: Box) -> tuple[Ints, Ints]:
+    streets = store.streets
+    rows = streets.within(box)
+    rows = rows[streets.traits[rows] & (Trait.BRIDGE | Trait.TUNNEL) == 0]
+    motorways, rails = (rows[streets.road_class[rows] == ROAD_CLASSES.index(kind)] for kind in ("motorway", "rail"))
+    return motorways, rails[streets.values(rails, "railway") != "tram"]
+
+
+def _water(store: MapStore, box: Box, frame: Frame) -> Objects:
+    rows = store.areas.within(box)
+    tag_sets, which = store.areas.distinct_tags(rows)
+    area_m2 = store.areas.area_m2[rows]
+    wanted = np.array([_is_open_water(tags) for tags in tag_sets], bool)[which] & (
+        (area_m2 == 0) | (area_m2 > _POND_M2)
+    )
+    shapes = frame.project(store.areas.geometries(rows[wanted]))
+    shapely.prepare(shapes)
+    return np.asarray(shapes)
+
+
+def _is_open_water(tags: Tags) -> bool:
+    is_covered = tags.get("tunnel", "no") != "no" or tags.get("covered") == "yes"
+    return area_kind(tags) in ("coast", "water", "river") and not is_covered
