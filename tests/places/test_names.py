@@ -64,7 +64,7 @@ def test_nominatim_names_what_the_map_does_not_with_the_papers_fallback_keys(tmp
         {"address": {"country": "Việt Nam", "province": "Lào Cai", "village": "Tả Van", "municipality": "x"}}
     )
     for _ in range(2):
-        result = brief_at(Sketch().grid(count=2), tmp_path, 0, 0)
+        result = brief_at(Sketch().grid(count=2), tmp_path, 0, 0, nominatim_url="on")
         assert location(result) == ["Việt Nam", "Lào Cai", "Tả Van", None, "Nominatim"]
     assert len(asked) == 1 and asked[0]["format"] == "jsonv2" and asked[0]["agent"].startswith("groundway/")
     assert nominatim.CREDIT in result.credits
@@ -76,7 +76,7 @@ def test_nominatim_names_what_the_map_does_not_with_the_papers_fallback_keys(tmp
 )
 def test_a_failed_look_up_leaves_the_name_unknown(tmp_path, server, reply, status, warns):
     server(reply, status)
-    result = brief_at(Sketch().grid(count=2), tmp_path, 0, 0)
+    result = brief_at(Sketch().grid(count=2), tmp_path, 0, 0, nominatim_url="on")
     assert location(result) == [None] * 5 and warned(result, "place name is unknown") == warns
 
 
@@ -134,7 +134,7 @@ def test_what_is_neither_point_nor_name_is_not_sent_anywhere(named, server, text
 
 def test_an_unknown_name_is_looked_up_once_inside_the_map(named, server):
     asked = server([{"lat": "48.001", "lon": "11.002"}])
-    assert find_place(named[1], "1 High St & Co") == (48.001, 11.002)
+    assert find_place(named[1], "1 High St & Co", nominatim_url="on") == (48.001, 11.002)
     (query,) = asked
     assert (query["q"], query["bounded"]) == ("1 High St & Co", "1") and query["viewbox"].startswith(
         "11.00000,48.00000"
@@ -145,7 +145,7 @@ def test_an_unknown_name_is_looked_up_once_inside_the_map(named, server):
 def test_a_name_that_nobody_knows_is_an_error(named, server, reply, kind):
     server(reply)
     with pytest.raises(kind, match="no place named 'Atlantis'"):
-        find_place(named[1], "Atlantis")
+        find_place(named[1], "Atlantis", nominatim_url="on")
 
 
 def test_a_boundary_that_the_extract_cuts_open_is_no_place(helsinki_path):

@@ -15,7 +15,7 @@ class PlaceMatch:
     """Something named on the map.
 
     Attributes:
-        kind: In plain words, such as "park" or "street".
+        kind: Such as "park", "bus_stop" or "street".
         exact: False if its name is only like the one that was asked for.
     """
 
@@ -46,6 +46,10 @@ def find_places(street_map: Map, text: str, limit: int = 10) -> tuple[PlaceMatch
     exact, store = find_named(street_map, text, every=True), street_map.store
     found = exact or (find_similar(store, text) if store else [])
     return tuple(
-        PlaceMatch(place.name or text, place.what, *place.point, place.osm_id, bool(exact), place.street)
+        PlaceMatch(place.name or text, _kind(place), *place.point, place.osm_id, bool(exact), place.street)
         for place in found[: max(limit, 0)]
     )
+
+
+def _kind(place: Place) -> str:
+    return place.kinds[0].rpartition("=")[2] if place.kinds else place.what

@@ -66,6 +66,7 @@ class Approaches:
         slack_m = np.where(shapely.get_dimensions(shapes) == 0, _POINT_SLACK_M, _AREA_SLACK_M)
         steps = self._straight_in(rows, shapes, slack_m)
         shut_in = np.flatnonzero(self._least(steps, steps.hindrance, len(rows), BLOCKED) > CLEAR)
+        shut_in = np.intersect1d(shut_in, steps.place[self._is_main[steps.edge]])
         others = [way(rows[shut_in], shapes[shut_in]) for way in (self._round_walls, self._through_gates)]
         steps = _joined(steps, *(each._replace(place=shut_in[each.place]) for each in others))
         steps = steps.where(steps.hindrance <= self._least(steps, steps.hindrance, len(rows), OWN_FENCE)[steps.place])

@@ -146,7 +146,7 @@ class Brief:
         from groundway.places.briefs.features import audit_features
 
         features = audit_features(self._geometry())
-        return {"type": "FeatureCollection", "brief": self.figures(), "credits": self.credits, "features": features}
+        return {"type": "FeatureCollection", "brief": self.to_dict(), "credits": self.credits, "features": features}
 
     def to_geodataframe(self) -> Any:
         """The features of `to_geojson()`, as a GeoDataFrame."""

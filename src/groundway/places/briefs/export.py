@@ -57,7 +57,7 @@ def _write_geopackage(brief: Brief, path: Path) -> None:
     """A layer for each role. The brief's JSON is in the file's metadata."""
     geopandas, pyogrio = require("geopandas", extra="tables"), require("pyogrio", extra="tables")
     features = brief.to_geojson()["features"]
-    metadata = {"brief": json.dumps(brief.figures()), "credits": "; ".join(brief.credits)}
+    metadata = {"brief": json.dumps(brief.to_dict()), "credits": "; ".join(brief.credits)}
     # A GeoPackage records when it was written. The data's date keeps the bytes the same from run to run.
     date = (brief.figures().get("data") or {}).get("map_date") or _UNDATED
     before = pyogrio.get_gdal_config_option("OGR_CURRENT_DATE")
