@@ -1,19 +1,18 @@
 """What a query finds, and what that makes of an assertion."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from groundway.core.geo.sphere import LatLon, bearing_deg, compass
 from groundway.facts.query import Assertion, Query
-
-if TYPE_CHECKING:
-    from groundway.places.place import Place
+from groundway.places.place import Place
 
 Outcome = Literal["supported", "contradicted", "unchecked"]
 # Why a finding is unknown, or only a part of the truth.
 Unknown = Literal[
     "totals_only",  # the brief lists no places, only their counts
-    "not_held",  # the brief doesn't hold this kind, name or figure
-    "beyond_reach",  # the walk asked about is longer than the one searched
+    "not_held",  # the brief doesn't hold this kind or figure
+    "beyond_reach",  # the answer lies farther than was searched
     "needs_map",  # another origin, with no map open
     "no_origin",  # the map has no such origin
     "no_place",  # no place matches, so nothing can be said of it
@@ -27,17 +26,30 @@ class Finding:
 
     query: Query
     value: float | None = None  # a count, a walk in metres, or a figure
-    holds: bool | None = None  # of exists, nearer, open, and a summary's criterion
+    at_most: float | None = None  # what is known from above of a count or a walk that is unknown
+    holds: bool | None = None  # of exists, nearer, open, a summary and each of its criteria
     text: str | None = None  # an attribute, a compass point or a location
     level: int | None = None  # a figure's size, from -2 to 2
-    places: "tuple[Place, ...]" = ()  # nearest first
-    beyond: "Place | None" = None  # the nearest match past the walk, where none is within it
-    undecided: "tuple[Place, ...]" = ()  # would match but for hours, cuisine or access that are not mapped
-    origin: "Place | None" = None
-    within_m: float | None = None  # the walk that was counted over, or searched
+    places: tuple[Place, ...] = ()  # nearest first
+    beyond: Place | None = None  # the nearest match past the walk, where none is within it
+    undecided: tuple[Place, ...] = ()  # would match but for hours, cuisine or access that are not mapped
+    origin: Place | None = None  # where the walks start, if not at the brief's point
+    start: LatLon | None = None
+    within_m: float | None = None  # the walk that was counted over, or searched in vain
+    map_edge_m: float | None = None  # set where the map ends sooner than that
+    searched_map: bool = False  # a map was open, and not only a brief
     unknown: Unknown | None = None
     field: str | None = None  # where in a brief's JSON it stands
     parts: "tuple[Finding, ...]" = ()  # the two sides of a comparison, or a summary's facts
+
+    @property
+    def named(self) -> tuple[Place, ...]:
+        """Every place that it rests on, each once."""
+        own = (*self.places, *filter(None, [self.beyond]))
+        return tuple(dict.fromkeys([*own, *(place for part in self.parts for place in part.named)]))
+
+    def direction_of(self, place: Place) -> str | None:
+        return compass(float(bearing_deg(*self.start, *place.point))) if self.start else None
 
 
 @dataclass(frozen=True)
@@ -48,3 +60,4 @@ class Verdict:
     outcome: Outcome
     finding: Finding
     absent: bool = False
+    subject: Place | None = None  # the place that the claim took for the nearest, or for another kind

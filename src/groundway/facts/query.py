@@ -4,7 +4,7 @@ These are pydantic models, so their JSON schema serves MCP, HTTP and a model tha
 """
 
 import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -27,6 +27,8 @@ Relation = Literal["=", "<", "<=", ">", ">="]
 Amount = Literal["none", "lack", "hardly", "few", "one", "some", "several", "many", "swarm"]
 Level = Literal[-2, -1, 0, 1, 2]
 
+WALK_M_PER_MIN = 80
+
 Text = Annotated[str, Field(min_length=1, max_length=200)]
 
 
@@ -41,7 +43,11 @@ class When(_Frozen):
     any_day: bool = False
     in_days: int | None = Field(None, ge=0, le=7, description="0 is today and 1 tomorrow, at the place.")
     time: datetime.time | None = Field(None, description="Open at this local time, as HH:MM.")
-    until: datetime.time | None = Field(None, description="And without a break until this one.")
+    until: datetime.time | None = Field(
+        None, description="Open until this time: without a break from `time`, if given."
+    )
+    after: datetime.time | None = Field(None, description="Open at some time after this one.")
+    before: datetime.time | None = Field(None, description="Open at some time before this one.")
     now: bool = False
     always: bool = Field(False, description="Open all 24 hours: of `days`, or else of every day.")
 
@@ -55,6 +61,19 @@ class Selection(_Frozen):
     wheelchair: bool | None = Field(None, description="Mapped as accessible by wheelchair, or as not.")
     street: Text | None = Field(None, description="On this street.")
     open: When | None = None
+    osm_id: Text | None = Field(None, description="One very place from an earlier result, such as node/123.")
+
+    @property
+    def is_particular(self) -> bool:
+        """Whether it means a certain place or chain, and not any of a kind."""
+        return bool(self.name or self.osm_id)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def selection(self) -> "Selection":
+        """Without what a query adds."""
+        return Selection(**{name: getattr(self, name) for name in Selection.model_fields})
 
 
 class Query(Selection):
@@ -83,10 +102,16 @@ class Query(Selection):
     nth: int = Field(1, ge=1, le=100, description="2 is the second nearest.")
     limit: int | None = Field(None, ge=1, le=1_000, description="How many places to give.")
     other: Selection | None = Field(None, description="What to compare with.")
+    per: Literal["residents", "area"] | None = Field(None, description="A count per 1,000 residents, or per km².")
     attribute: Attribute | None = None
     figure: Figure | None = None
     layer: Text | None = Field(None, description="A layer among the brief's estimates.")
     topic: Topic | None = None
+
+    @property
+    def stated_m(self) -> float | None:
+        """The longest walk that it sets, in metres."""
+        return self.within_min * WALK_M_PER_MIN if self.within_min else self.within_m
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
