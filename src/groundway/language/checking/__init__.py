@@ -1,0 +1,1 @@
+"""Check what a text states, and what a question takes for granted, against a place's facts."""

@@ -1,0 +1,90 @@
+"""The slots that patterns fill, as the typed pieces of a query."""
+
+import datetime
+from typing import Any, get_args
+
+from groundway.facts.query import Day, Number, Selection, When
+from groundway.language.reading.meaning import Meaning
+
+_DAYS: tuple[Day, ...] = get_args(Day)
+_NOON, _DAY_MIN = 12 * 60, 24 * 60
+_WHEN_SLOTS = frozenset({"days", "in_days", "now", "always", "daytime", "at", "until", "after", "before"})
+# A bare hour is the likelier one: a shop opens "at 7" in the morning, and closes "at 7" in the evening.
+_MORNING_FROM_MIN = {"at": 6 * 60, "opens": 5 * 60, "before": 5 * 60, "after": _NOON, "until": _NOON, "closes": _NOON}
+LONGEST_WALK = {"within_m": 100_000, "within_min": 1_000}
+
+
+def number_of(meaning: Meaning, scale: float = 1.0) -> Number:
+    factor = meaning.get("factor", 1.0) * scale
+    return Number(
+        value=meaning["value"] * factor,
+        upper=meaning["upper"]["value"] * factor if "upper" in meaning else None,
+        relation=meaning.get("relation", "="),
+        rough=meaning.get("rough", False),
+        step=meaning.get("step", 0.0) * factor,
+        minutes=meaning.get("unit") == "minutes",
+    )
+
+
+def walk_of(meaning: Meaning) -> Number | None:
+    if "walk" not in meaning:
+        return None
+    walk = number_of(meaning["walk"])
+    return walk.model_copy(update={"relation": "<="}) if meaning.get("within") and walk.relation == "=" else walk
+
+
+def limit_of(walk: Number | None) -> dict[str, Any] | None:
+    """A walk as a query's limit. None if it is no limit that a query can hold: "over 500 m"."""
+    if walk is None:
+        return {}
+    name, longest = "within_min" if walk.minutes else "within_m", walk.upper or walk.value
+    return {name: longest} if ">" not in walk.relation and 0 < longest <= LONGEST_WALK[name] else None
+
+
+def selection_of(meaning: Meaning) -> Selection:
+    slots = {slot: meaning.get(slot) for slot in ("kinds", "name", "cuisine", "wheelchair", "street")}
+    stated = {slot: value for slot, value in (slots | {"open": when_of(meaning)}).items() if value is not None}
+    return meaning.get("given", Selection()).but(**stated)
+
+
+def when_of(meaning: Meaning) -> When | None:
+    """A bare "open" is now."""
+    if _WHEN_SLOTS.isdisjoint(meaning):
+        return When(now=True) if "open" in meaning else None
+    times = {slot: time_of(meaning, slot) for slot in ("at", "until", "after", "before")}
+    if "daytime" in meaning and not any(times.values()):
+        daytime = meaning["daytime"]
+        times["before" if daytime["half"] == "am" else "after"] = _clock(daytime["minute"])
+    return When(
+        days=_days(meaning),
+        any_day=meaning.get("any_day", False),
+        in_days=meaning.get("in_days"),
+        now=meaning.get("now", False),
+        always=meaning.get("always", False),
+        time=times.pop("at"),
+        **times,
+    )
+
+
+def time_of(meaning: Meaning, slot: str) -> datetime.time | None:
+    stated: Meaning | None = meaning.get(slot)  # type: ignore[assignment]
+    if stated is None:
+        return None
+    minute, half = stated["minute"], stated.get("half")
+    if half is None and slot == "at" and "daytime" in meaning:
+        half = meaning["daytime"]["half"]
+    if minute >= _NOON + 60 or (half is None and (minute >= _MORNING_FROM_MIN[slot] or stated.get("exact"))):
+        return _clock(minute)
+    return _clock(minute % _NOON + (0 if half == "am" else _NOON))
+
+
+def _clock(minute: int) -> datetime.time:
+    return datetime.time(*divmod(minute % _DAY_MIN, 60))
+
+
+def _days(meaning: Meaning) -> tuple[Day, ...]:
+    days = meaning.get("days", ())
+    if "last_day" not in meaning:
+        return days
+    first, last = _DAYS.index(days[-1]), _DAYS.index(meaning["last_day"]["days"][0])
+    return (*days[:-1], *(_DAYS[(first + ahead) % 7] for ahead in range((last - first) % 7 + 1)))

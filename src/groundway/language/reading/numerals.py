@@ -1,0 +1,70 @@
+"""Numbers, ordinals and clock times, in digits or spelled out."""
+
+from collections.abc import Iterator, Sequence
+
+from groundway.language.reading.meaning import Meaning, Part
+
+_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
+seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
+_WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
+    word: 20 + 10 * step for step, word in enumerate(_TENS.split())
+}
+_MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000}
+_LONGEST = 10
+
+
+def numerals(words: Sequence[str]) -> Iterator[Part]:
+    for first, word in enumerate(words):
+        following = words[first + 1 : first + 2]
+        if word in _ORDINALS:
+            yield Part("ordinal", first, first + 1, {"value": _ORDINALS.index(word) + 1})
+        elif word.isdecimal() and set(following) & {"st", "nd", "rd", "th"}:
+            yield Part("ordinal", first, first + 2, {"value": int(word)})
+        if (minute := _minute_of_day(word)) is not None:
+            yield Part("clock", first, first + 1, {"minute": minute, "exact": word.startswith("0")})
+        number, size = _in_digits(word, following) or _spelled(words[first : first + _LONGEST])
+        if size:
+            yield Part("numeral", first, first + size, number)
+
+
+def _minute_of_day(word: str) -> int | None:
+    hour, _, minute = str(_WORDS.get(word, word)).partition(":")
+    is_time = hour.isdecimal() and int(hour) <= 24 and int(minute or 0) < 60
+    return int(hour) * 60 + int(minute or 0) if is_time else None
+
+
+def _in_digits(word: str, following: Sequence[str]) -> tuple[Meaning, int] | None:
+    if not word.replace(".", "").isdecimal():
+        return None
+    factor = _MULTIPLIERS.get("".join(following), 1)
+    return {"value": float(word) * factor, "step": _last_place(word) * factor}, 1 + (factor > 1)
+
+
+def _last_place(digits: str) -> float:
+    whole, _, decimals = digits.partition(".")
+    return 10.0 ** -len(decimals) if decimals else 10.0 ** (len(whole) - len(whole.rstrip("0") or "0"))
+
+
+def _spelled(words: Sequence[str]) -> tuple[Meaning, int]:
+    """The number that `words` begin by spelling, and how many of them it takes."""
+    if list(words[:3]) == ["half", "a", "dozen"]:
+        return {"value": 6, "rough": True}, 3
+    total, group, used = 0, 0, 0
+    for place, word in enumerate(words):
+        following = "".join(words[place + 1 : place + 2])
+        if word in _WORDS and (group % 100 == 0 or (group >= 20 and group % 10 == 0 and _WORDS[word] < 10)):
+            group += _WORDS[word]
+        elif place == 0 and word == "a" and following in _MULTIPLIERS:
+            group = 1
+        elif place == 0 and word in ("dozen", "hundred"):
+            group = _MULTIPLIERS[word]
+        elif word in _MULTIPLIERS and group:
+            group *= _MULTIPLIERS[word]
+            total, group = (total + group, 0) if _MULTIPLIERS[word] >= 1000 else (total, group)
+        elif not (word == "and" and place and words[place - 1] in _MULTIPLIERS and following in _WORDS):
+            break
+        used = place + 1
+    number: Meaning = {"value": total + group, "step": _last_place(str(total + group))}
+    return (number | {"rough": True} if "dozen" in words[:used] else number), used
