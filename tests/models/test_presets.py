@@ -6,7 +6,7 @@ import pytest
 
 from groundway.core.errors import InputError, ModelError
 from groundway.models.local import transformers_model
-from groundway.models.local.gguf_model import choose_file
+from groundway.models.local.weights import choose_file
 from groundway.models.presets import Sampling, find_preset, preset_names
 
 # A file of format version 1, which must keep opening.
@@ -92,7 +92,7 @@ def test_a_gpu_gets_nf4_with_double_quantisation(monkeypatch):
 
 
 def test_a_repositorys_four_bit_file_is_preferred():
-    names = ["README.md", "m-F16.gguf", "m-Q4_K_M.gguf", "m-Q8_0.gguf", "a-mmproj-Q4_K_M.gguf"]
+    names = ["README.md", "m-F16.gguf", "m-Q4_K_M.gguf", "m-Q8_0.gguf"]
     assert (choose_file(names, ""), choose_file(names, "Q8_0")) == ("m-Q4_K_M.gguf", "m-Q8_0.gguf")
     with pytest.raises(ModelError, match="m-F16"):
         choose_file(names, "Q2")

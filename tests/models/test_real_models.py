@@ -6,21 +6,25 @@ import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
+import httpx
 import numpy as np
 import pytest
 from pydantic import BaseModel, Field
 
 from groundway.core.errors import GroundwayError, ModelError
-from groundway.models.chat import Message, PromptTooLong
+from groundway.models.chat import Message, PhotoMessage, PromptTooLong
 from groundway.models.loading import load_model
+from groundway.models.local import quantising, weights
+from groundway.models.presets import find_preset
+from groundway.models.servers import openai_server
+from groundway.models.waiting import Cancelled, cancel_when
 
-from helpers.real_models import free_port, lacking, running, tiny_folder, tiny_model, write_tiny_gguf
+from helpers.real_models import free_port, running, tiny_folder, tiny_gguf, tiny_model
 
-pytestmark = [pytest.mark.model, pytest.mark.filterwarnings("ignore:llama_token_get_attr")]
+pytestmark = pytest.mark.model
 
 CAPITAL = [Message("system", "Answer briefly."), Message("user", "What is the capital of France?")]
 STORY = [Message("user", "Tell me a story.")]
@@ -37,13 +41,8 @@ def hf():
 
 
 @pytest.fixture(scope="module")
-def gguf(tmp_path_factory):
-    if not find_spec("llama_cpp"):
-        lacking("the gguf extra is not installed")
-    path = tmp_path_factory.mktemp("gguf") / "SmolLM2-135M.gguf"
-    write_tiny_gguf(path)
-    yield load_model(f"gguf:{path}")
-    path.unlink()
+def gguf():
+    return tiny_gguf()
 
 
 @pytest.fixture(scope="module")
@@ -103,12 +102,12 @@ def test_a_schema_binds_only_what_follows_the_trace(hf, monkeypatch):
     assert reply.thinking == "Not JSON." and Choice.model_validate_json(reply.text)
 
 
-def test_a_shared_prefix_is_not_read_again_and_changes_nothing(in_process, monkeypatch):
+def test_a_shared_prefix_is_not_read_again_and_changes_nothing(hf, monkeypatch):
     italy = [CAPITAL[0], Message("user", "What is the capital of Italy?")]
-    in_process.reply(CAPITAL, max_tokens=2)
-    read, reads = in_process._read, []
-    monkeypatch.setattr(in_process, "_read", lambda tokens: reads.append(len(tokens)) or read(tokens))
-    reply = in_process.reply(italy, temperature=0, max_tokens=10)
+    hf.reply(CAPITAL, max_tokens=2)
+    read, reads = hf._read, []
+    monkeypatch.setattr(hf, "_read", lambda tokens: reads.append(len(tokens)) or read(tokens))
+    reply = hf.reply(italy, temperature=0, max_tokens=10)
     assert "Rome" in reply.text
     assert reads[0] < reply.prompt_tokens / 2
 
@@ -170,12 +169,102 @@ def test_records_its_revision_and_pickles_without_its_weights(hf, gguf):
     assert pickle.loads(pickle.dumps(gguf)).preset == gguf.preset
 
 
-@pytest.mark.parametrize("spec", ["hf:{}/missing", "hf:{}", "gguf:{}/missing.gguf", "gguf:{}/text", "gguf:{}/cut"])
+@pytest.mark.parametrize(
+    "spec", ["hf:{}/missing", "hf:{}", "gguf:{}", "gguf:{}/missing.gguf", "gguf:{}/text", "gguf:{}/cut"]
+)
 def test_unusable_weights_get_one_line(spec, tmp_path):
-    if spec.endswith("cut") and not find_spec("llama_cpp"):
-        lacking("the gguf extra is not installed")
     (tmp_path / "text").write_text("not a model")
     (tmp_path / "cut").write_bytes(b"GGUF\x03\0\0\0")
     with pytest.raises(GroundwayError) as caught:
         load_model(spec.format(tmp_path))
     assert str(tmp_path) in str(caught.value) and "\n" not in str(caught.value)
+
+
+@pytest.fixture
+def reused(monkeypatch):
+    """How many tokens of each prompt llama.cpp didn't have to read."""
+    counts, absorb = [], openai_server._absorb
+
+    def noting(event, done):
+        if "timings" in event:
+            counts.append(event["timings"]["cache_n"])
+        return absorb(event, done)
+
+    monkeypatch.setattr(openai_server, "_absorb", noting)
+    return counts
+
+
+def test_llama_cpp_keeps_a_conversation_while_it_reads_another_prompt(gguf, reused):
+    talk = [Message("system", "You know Europe well. " * 12), CAPITAL[1]]
+    first = gguf.reply(talk, temperature=0, max_tokens=10)
+    gguf.reply([Message("system", "Write JSON."), *STORY], max_tokens=1)
+    gguf.reply([*talk, Message("assistant", first.text), Message("user", "And of Italy?")], max_tokens=1)
+    assert reused[-1] >= first.prompt_tokens == gguf.count_tokens(talk)
+
+
+def test_a_fixed_opening_is_read_once_for_every_later_process(gguf, reused):
+    opening = [Message("system", "You know Asia well. " * 12)]
+    gguf.keep_opening(opening)
+    later = load_model(gguf.preset.spec)
+    later.keep_opening(opening)
+    assert "Paris" in later.reply([*opening, CAPITAL[1]], temperature=0, max_tokens=10).text
+    assert len(reused) == 2 and reused[-1] > 60
+
+
+@pytest.mark.parametrize("path", ["/v1/chat/completions", "/completion", "/tokenize", "/slots/0"])
+def test_llama_cpps_port_refuses_a_caller_without_the_key(gguf, path):
+    address = gguf._llama.listening_address
+    assert address.startswith("http://127.0.0.1:")
+    assert httpx.post(address + path, json={"prompt": "Hi"}, trust_env=False).status_code == 401
+
+
+def test_a_caller_who_leaves_frees_the_model(in_process):
+    pieces = []
+    with cancel_when(lambda: len(pieces) > 1), pytest.raises(Cancelled):
+        in_process.reply(STORY, temperature=0, on_text=pieces.append)
+    assert len(pieces) == 2 and "Paris" in in_process.reply(CAPITAL, temperature=0, max_tokens=10).text
+
+
+def test_a_text_model_says_that_it_is_blind(in_process):
+    with pytest.raises(ModelError, match="can't see"):
+        in_process.reply([PhotoMessage("user", "What is this?", b"")])
+
+
+def test_an_interrupted_quantising_goes_on_where_it_stopped(gguf, tmp_path, monkeypatch):
+    whole = weights.gguf_files(gguf._asked_for, print).model
+    target, begun, pieces = tmp_path / "model.gguf", [], quantising._Tensor.pieces
+
+    def interrupted_once(tensor):
+        begun.append(tensor.name)
+        yield from pieces(tensor)
+        if len(begun) == 200:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(quantising._Tensor, "pieces", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        quantising.quantise(tiny_folder(), target, tmp_path / "eyes", print)
+    assert not target.exists()
+    quantising.quantise(tiny_folder(), target, tmp_path / "eyes", print)
+    assert target.read_bytes() == whole.read_bytes() and len(begun) <= len(set(begun)) + 1
+    assert list(tmp_path.iterdir()) == [target]
+
+
+@pytest.mark.parametrize("published", [True, False])
+def test_the_publishers_file_is_preferred_and_the_checkpoint_does_without(published, tmp_path, monkeypatch):
+    """The hub is a mock: no GGUF repository could be reached from where this was written."""
+    import huggingface_hub as hub
+
+    def list_files(repo, revision):
+        if not published:
+            raise OSError("403")
+        return ["m-F16.gguf", "m-Q4_K_M.gguf"]
+
+    folder, made = tiny_folder(), []
+    monkeypatch.setenv("GROUNDWAY_CACHE", str(tmp_path))
+    monkeypatch.setattr(hub, "list_repo_files", list_files)
+    monkeypatch.setattr(hub, "hf_hub_download", lambda repo, name, revision: f"/hub/{revision or 'abc'}/{name}")
+    monkeypatch.setattr(hub, "snapshot_download", lambda *_, **__: folder)
+    monkeypatch.setattr(quantising, "quantise", lambda _, target, *__: made.append(target.write_bytes(b"GGUF")))
+    first, again = (weights.gguf_files(find_preset("local"), print) for _ in range(2))
+    assert first == again and len(made) == (not published)
+    assert (first.model == Path("/hub/abc/m-Q4_K_M.gguf")) == published

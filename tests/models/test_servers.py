@@ -2,14 +2,21 @@
 
 import json
 import pickle
+import socket
+import threading
 import traceback
+from contextlib import suppress
 
 import pytest
+from pydantic import BaseModel
 
 from groundway.core.errors import GroundwayError, ModelError
-from groundway.models.chat import Message, PromptTooLong
+from groundway.models.asking import ask_json
+from groundway.models.budget import TokenBudget
+from groundway.models.chat import Message, PhotoMessage, PromptTooLong
 from groundway.models.loading import load_model
-from groundway.models.servers import transport
+from groundway.models.servers import transport, watch
+from groundway.models.waiting import Cancelled, cancel_when
 
 from helpers.models import chat_completion
 from helpers.real_models import free_port
@@ -22,7 +29,7 @@ KEY = "sk-not-a-real-key"
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr(transport, "sleep", waited.append)
+    monkeypatch.setattr(watch.Watch, "pause", lambda _, seconds: waited.append(seconds))
     for variable in ("GROUNDWAY_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL", "OPENROUTER_API_KEY"):
         monkeypatch.delenv(variable, raising=False)
     return waited
@@ -139,7 +146,7 @@ def test_retries_back_off_and_obey_retry_after(serve, waits):
         ((503, "<html><h1>Busy</h1></html>"), "503: Busy", 5),
         ((429, "", {"Retry-After": 3600}), "429", 1),
         ((402, "{}"), "credit", 1),
-        ((401, f'{{"error": {{"message": "Bad key {KEY[:9]}***"}}}}'), "OPENAI_API_KEY", 1),
+        ((401, f'{{"error": {{"message": "Bad key {KEY[:9]}***"}}}}'), "GROUNDWAY_API_KEY", 1),
         ((400, f'{{"error": "no {KEY}"}}'), r"no \[key\]", 1),
         ((200, '{"error": {"message": "upstream died"}}'), "upstream died", 1),
         ((200, "<html>a login page</html>"), "not a chat reply", 1),
@@ -149,7 +156,7 @@ def test_retries_back_off_and_obey_retry_after(serve, waits):
     ],
 )
 def test_a_fault_is_one_line_without_the_key(serve, monkeypatch, answer, words, attempts):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("GROUNDWAY_API_KEY", KEY)
     model, requests = serve("openai:m", answer)
     with pytest.raises(ModelError, match=words) as caught:
         model.reply(HELLO)
@@ -202,11 +209,11 @@ def test_ollama_is_told_not_to_cut_and_given_room(serve):
         {"message": {}, "done": True, "done_reason": "length", "prompt_eval_count": 9000, "eval_count": 2},
     ]
     answer = 200, "\n".join(map(json.dumps, events)), {"Content-Type": "application/x-ndjson"}
-    model, requests = serve("ollama:qwen3:4b", answer)
+    model, requests = serve("ollama:qwen3:8b", answer)
     reply = model.reply([Message("user", "word " * 9000)], seed=3, max_tokens=2, schema=SCHEMA, on_text=len)
     sent = requests[0].json
     assert (reply.text, reply.thinking, reply.truncated, reply.prompt_tokens) == ("Hi", "hm", True, 9000)
-    assert (requests[0].path, sent["model"], sent["format"]) == ("/api/chat", "qwen3:4b", SCHEMA)
+    assert (requests[0].path, sent["model"], sent["format"]) == ("/api/chat", "qwen3:8b", SCHEMA)
     assert sent["truncate"] is sent["shift"] is sent["think"] is False
     assert sent["options"].pop("num_ctx") > 9002
     assert sent["options"] == {"temperature": 0.7, "top_p": 0.8, "top_k": 20, "seed": 3, "num_predict": 2}
@@ -216,3 +223,201 @@ def test_ollama_without_the_model_says_how_to_get_it(serve):
     model, _ = serve("ollama:qwen3", (404, '{"error": "model \'qwen3\' not found"}'))
     with pytest.raises(ModelError, match="ollama pull qwen3"):
         model.reply(HELLO)
+
+
+VENDOR_KEYS = [f"{vendor.upper()}_API_KEY" for vendor in transport.VENDORS.values()]
+
+
+@pytest.mark.parametrize("spec", ["openai:m", "GPT-4.1", "Claude-Sonnet-4", "ollama:m", "proxied", "keyed"])
+def test_no_vendors_key_goes_to_another_server(serve, monkeypatch, tmp_path, spec):
+    (tmp_path / "p.toml").write_text(
+        '[models.proxied]\nspec = "openai:m"\nserver = "openai"\n'
+        '[models.keyed]\nspec = "openai:m"\nbase_url = "https://example.org/v1"\nkey_variable = "OPENAI_API_KEY"'
+    )
+    monkeypatch.setenv("GROUNDWAY_PRESETS", str(tmp_path / "p.toml"))
+    for variable in VENDOR_KEYS:
+        monkeypatch.setenv(variable, KEY)
+    model, requests = serve(spec, (400, "{}"))
+    with pytest.raises(ModelError):
+        model.reply(HELLO)
+    assert "Authorization" not in requests[0].headers
+
+
+def test_a_vendor_gets_its_own_key_and_only_over_https(monkeypatch):
+    """No request is made."""
+    monkeypatch.delenv("GROUNDWAY_OFFLINE")
+    for variable in VENDOR_KEYS:
+        monkeypatch.setenv(variable, variable)
+    assert [transport.Server.at(f"https://{host}/v1", None).key for host in transport.VENDORS] == VENDOR_KEYS
+    for url in ("http://api.openai.com/v1", "https://api.openai.com.example.org/v1"):
+        assert transport.Server.at(url, None).key == ""
+
+
+@pytest.fixture
+def endless():
+    """A server that sends `head`, then `again` until the client hangs up. Its URL, and an event for that."""
+    listener, hung_up = socket.create_server(("127.0.0.1", 0)), threading.Event()
+
+    def start(head, again):
+        def serve():
+            with listener.accept()[0] as client, suppress(OSError):
+                client.recv(65536)
+                client.sendall(head)
+                while not client.sendall(again) and (again or client.recv(65536)):
+                    pass
+            hung_up.set()
+
+        threading.Thread(target=serve, daemon=True).start()
+        return f"http://127.0.0.1:{listener.getsockname()[1]}/v1", hung_up
+
+    with listener:
+        yield start
+
+
+EVENTS = b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n"
+
+
+@pytest.mark.parametrize(
+    ("head", "again"), [(b"", b""), (EVENTS, b": keep-alive\n\n"), (EVENTS, b'data: {"choices": []}\n\n')]
+)
+def test_a_server_that_says_nothing_is_given_up_on_aloud(endless, monkeypatch, head, again):
+    monkeypatch.setattr(watch, "_FIRST_NOTICE_S", 0)
+    url, hung_up = endless(head, again)
+    lines = []
+    with pytest.raises(ModelError, match="given up on"):
+        load_model("openai:m", base_url=url, timeout_s=0.6, progress=lines.append).reply(HELLO)
+    assert "Waiting for openai:m" in lines[0] and hung_up.wait(10)
+
+
+@pytest.mark.parametrize("spec", ["openai:m", "ollama:m"])
+def test_a_caller_who_leaves_hangs_up_on_a_silent_server(endless, spec):
+    url, hung_up = endless(b"", b"")
+    with cancel_when(iter([False, False, True]).__next__), pytest.raises(Cancelled):
+        load_model(spec, base_url=url).reply(HELLO)
+    assert hung_up.wait(10)
+
+
+@pytest.mark.parametrize("field", [b"content", b"reasoning"])
+def test_an_endless_stream_is_cut_off(endless, field):
+    url, hung_up = endless(EVENTS, b'data: {"choices": [{"delta": {"%s": "la "}}]}\n\n' % field)
+    reply = load_model("openai:m", base_url=url).reply(HELLO, max_tokens=50)
+    assert reply.truncated and len(reply.text + reply.thinking) < 2000 and hung_up.wait(10)
+
+
+@pytest.mark.parametrize("head", [EVENTS, b"HTTP/1.1 200 OK\r\n\r\n", b"HTTP/1.1 400 Bad\r\n\r\n"])
+def test_an_endless_line_is_refused(endless, head):
+    with pytest.raises(ModelError, match="no end"):
+        load_model("openai:m", base_url=endless(head, b"x" * 65536)[0]).reply(HELLO)
+
+
+class Answer(BaseModel):
+    a: int
+
+
+def refusal(message):
+    return 400, json.dumps({"error": {"message": message}})
+
+
+def thinker(sent, *, hidden=True):
+    """Thinks for 500 tokens, which count against the cap."""
+    shown = {} if hidden else {"reasoning_content": "hm " * 9}
+    if sent.get("max_tokens", sent.get("max_completion_tokens")) < 500:
+        return chat_completion("", finish_reason="length", **shown)
+    return chat_completion('{"a": 1}', **shown)
+
+
+def gpt_5(sent):
+    if "max_tokens" in sent:
+        return refusal("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    if sent.get("temperature", 1) != 1:
+        return refusal("Unsupported value: 'temperature' does not support 0 with this model.")
+    if sent.get("reasoning_effort") == "none":
+        return refusal("Unsupported value: 'reasoning_effort' does not support 'none' with this model.")
+    return thinker(sent)
+
+
+def gemini(sent):
+    if unknown := sent.keys() & {"seed", "top_k"}:
+        return 400, json.dumps([{"error": {"message": f'Unknown name "{unknown.pop()}": Cannot find field.'}}])
+    if sent.get("reasoning_effort") == "none":
+        return refusal("Budget 0 is invalid. This model only works in thinking mode.")
+    return thinker(sent)
+
+
+def claude(sent):
+    if (kind := sent.get("thinking", {}).get("type")) in ("enabled", "disabled"):
+        return refusal(f'"thinking.type.{kind}" is not supported for this model. Use "thinking.type.adaptive".')
+    return thinker(sent)
+
+
+def deepseek(sent):
+    return chat_completion('{"a": 1}') if sent.get("thinking") == {"type": "disabled"} else thinker(sent, hidden=False)
+
+
+@pytest.mark.parametrize("thinking", [False, True])
+@pytest.mark.parametrize("is_known", [True, False])
+@pytest.mark.parametrize(
+    ("service", "server"), [(gpt_5, "openai"), (gemini, "gemini"), (claude, "anthropic"), (deepseek, "deepseek")]
+)
+def test_a_model_that_thinks_by_default_is_heard_and_learnt_once(
+    http_server, tmp_path, monkeypatch, service, server, is_known, thinking
+):
+    (tmp_path / "p.toml").write_text('[models.mine]\nspec = "openai:gpt-5"\n' + f'server = "{server}"' * is_known)
+    monkeypatch.setenv("GROUNDWAY_PRESETS", str(tmp_path / "p.toml"))
+    sent = []
+    url = http_server(lambda request: sent.append(json.loads(request.body)) or service(sent[-1]))
+    model = TokenBudget().meter(load_model("mine", base_url=url, thinking=thinking))
+    assert ask_json(model, HELLO, Answer, SCHEMA, 30).a == 1
+    sent.clear()
+    assert ask_json(model, HELLO, Answer, SCHEMA, 30).a == 1 and len(sent) == 1
+
+
+def ollama_stream(*texts, reason="stop"):
+    events = [*({"message": {"content": text}} for text in texts), {"message": {}, "done": True, "done_reason": reason}]
+    return 200, "\n".join(map(json.dumps, events)), {"Content-Type": "application/x-ndjson"}
+
+
+@pytest.mark.parametrize(
+    ("answer", "text"),
+    [
+        (ollama_stream("Okay, the user greets. ", "</th", "ink>\n", "Hi"), "Hi"),
+        (ollama_stream("Okay, the user greets. ", reason="length"), ""),
+        (ollama_stream("Hi"), "Hi"),
+    ],
+)
+def test_a_trace_with_no_opening_tag_is_never_shown(serve, answer, text):
+    model, requests = serve("ollama:qwen3:4b", answer)
+    pieces = []
+    assert model.reply_briefly(HELLO, 30, on_text=pieces.append).text == "".join(pieces) == text
+    assert requests[0].json["think"] is True and requests[0].json["options"]["num_predict"] > 1000
+
+
+def test_an_unknown_model_is_found_to_open_no_trace(serve):
+    model, _ = serve("ollama:mine", ollama_stream("Okay. ", "</think>", "Hi"))
+    pieces = []
+    assert model.reply(HELLO).text == model.reply(HELLO, on_text=pieces.append).text == "".join(pieces) == "Hi"
+
+
+@pytest.mark.parametrize(("name", "think"), [("gpt-oss:20b", "low"), ("qwen3:4b-instruct", False)])
+def test_ollama_is_asked_for_as_little_thought_as_a_model_allows(serve, name, think):
+    model, requests = serve(f"ollama:{name}", ollama_stream("Hi"))
+    assert model.reply(HELLO).text == "Hi" and requests[0].json["think"] == think
+
+
+@pytest.mark.parametrize("host", [":11434", "", "0.0.0.0", "127.0.0.1:11434", "http://127.0.0.1:11434"])
+def test_ollama_host_may_be_written_in_any_of_its_forms(monkeypatch, host):
+    monkeypatch.setenv("OLLAMA_HOST", host)
+    assert load_model("ollama:m").preset.base_url == "http://127.0.0.1:11434"
+
+
+def test_a_photo_is_sent_in_each_servers_form(serve):
+    photo = [PhotoMessage("user", "Trees?", b"abc")]
+    model, requests = serve("openai:m", chat_completion("Yes"))
+    model.reply(photo)
+    assert requests[0].json["messages"][0]["content"] == [
+        {"type": "image_url", "image_url": {"url": "data:image/jpeg;base64,YWJj"}},
+        {"type": "text", "text": "Trees?"},
+    ]
+    model, requests = serve("ollama:m", ollama_stream("Yes"))
+    model.reply(photo)
+    assert requests[0].json["messages"] == [{"role": "user", "content": "Trees?", "images": ["YWJj"]}]

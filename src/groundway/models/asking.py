@@ -45,11 +45,11 @@ class Asker:
         return template.render(**values)
 
     def reply(self, messages: Sequence[Message], schema: Schema, room_tokens: int) -> Reply:
-        """A model that thinks keeps its own limit and temperature."""
-        thinks = self.model.preset.thinking
-        limit = self.max_tokens or (None if thinks else room_tokens)
-        temperature = None if thinks else 0.0
-        return self.model.reply(messages, seed=self.seed, max_tokens=limit, temperature=temperature, schema=schema)
+        """Greedy, but for a model set to think, which would go round in circles."""
+        options: dict[str, Any] = {"seed": self.seed, "temperature": None if self.model.preset.thinking else 0.0}
+        if self.max_tokens:
+            return self.model.reply(messages, max_tokens=self.max_tokens, schema=schema, **options)
+        return self.model.reply_briefly(messages, room_tokens, schema=schema, **options)
 
     def ask(self, messages: Sequence[Message], shape: type[Shape], schema: Schema, room_tokens: int) -> Shape | None:
         reply = self.reply(messages, schema, room_tokens)

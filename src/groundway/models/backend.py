@@ -1,31 +1,40 @@
 """What all back ends share: the preset applied to a request, and the trace split off its reply."""
 
+import base64
 import time
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from groundway.core.errors import InputError
+from groundway.core.progress import Progress
 from groundway.models.chat import (
+    MAX_TOKENS,
+    MAX_TOKENS_THINKING,
     ChatModel,
     Message,
     OnText,
+    PhotoMessage,
     Reply,
     Schema,
     estimate_text_tokens,
     estimate_tokens,
 )
 from groundway.models.presets import Preset, Sampling
-from groundway.models.thinking import AnswerStream, split_thinking
+from groundway.models.thinking import AnswerStream, has_unopened_trace, split_thinking
+from groundway.models.waiting import logged, stop_if_cancelled
 
-DEFAULT_MAX_TOKENS = 1024
-DEFAULT_MAX_TOKENS_THINKING = 8192
+Turns = list[dict[str, Any]]  # role, content and, with a photo, its `images` in base64
+
+# Tokens average four characters, so a server that sends this many for each one allowed is ignoring its limit.
+_MOST_CHARACTERS_PER_TOKEN = 16
 
 
 @dataclass(frozen=True)
 class Request:
-    turns: list[dict[str, str]]
+    turns: Turns
     sampling: Sampling
     seed: int | None
     max_tokens: int
@@ -34,21 +43,31 @@ class Request:
 
 @dataclass
 class Completion:
-    """A back end's raw output. Token counts are None where a server gave none."""
+    """A back end's raw output. Token counts are 0 where a server gave none."""
 
     text: str = ""
     thinking: str = ""
-    prompt_tokens: int | None = None
-    output_tokens: int | None = None
+    prompt_tokens: int = 0
+    output_tokens: int = 0
     truncated: bool = False
 
 
 class Backend(ChatModel):
-    def __init__(self, preset: Preset) -> None:
+    def __init__(self, preset: Preset, progress: Progress = logged) -> None:
         self.preset = preset
+        self._progress = progress
+        self._thinks_unasked = self._opens_no_trace = preset.always_thinks
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_progress": logged}  # the caller's callback stays in the caller's process
+
+    @property
+    def thinks(self) -> bool:
+        return self.preset.thinking or self._thinks_unasked
 
     @abstractmethod
-    def _complete(self, request: Request, on_piece: OnText | None) -> Completion: ...
+    def _write(self, request: Request, done: Completion) -> Generator[str, None, None]:
+        """Fill in `done`, and yield whenever it grows: the new part of its text, which may be empty."""
 
     def reply(
         self,
@@ -66,28 +85,45 @@ class Backend(ChatModel):
         if temperature is not None:
             sampling = replace(sampling, temperature=temperature)
         turns = chat_turns(messages, self.preset)
-        request = Request(turns, sampling, seed, max_tokens or default_max_tokens(self.preset), schema)
-        stream = AnswerStream(on_text) if on_text else None
+        request = Request(turns, sampling, seed, max_tokens or self.default_max_tokens, schema)
+        stream = AnswerStream(on_text or (lambda piece: None), in_trace=self._opens_no_trace)
         started = time.perf_counter()
-        done = self._complete(request, stream.add if stream else None)
-        trace, answer = split_thinking(done.text)
-        if stream:
-            stream.finish(answer)
+        done = self._complete(request, stream)
+        trace, answer = (done.text, "") if stream.in_trace and done.truncated else split_thinking(done.text)
+        stream.finish(answer)
+        self._opens_no_trace |= has_unopened_trace(done.text)
+        # Hosted services hide the trace: all that shows is a limit reached with little or nothing said.
+        hid_trace = done.truncated and estimate_text_tokens(done.text) < request.max_tokens / 4
+        self._thinks_unasked |= bool(trace or done.thinking.strip() or hid_trace)
         return Reply(
             text=answer,
-            thinking=done.thinking.strip() or trace,
+            thinking=(done.thinking or trace).strip(),
             prompt_tokens=done.prompt_tokens or estimate_tokens(messages),
             output_tokens=done.output_tokens or estimate_text_tokens(done.thinking + done.text),
             seconds=time.perf_counter() - started,
             truncated=done.truncated,
         )
 
+    def _complete(self, request: Request, stream: AnswerStream) -> Completion:
+        done = Completion()
+        stop_if_cancelled()
+        with closing(self._write(request, done)) as pieces:
+            for piece in pieces:
+                stop_if_cancelled()
+                if done.thinking:  # the server keeps the trace apart
+                    stream.in_trace = False
+                stream.add(piece)
+                if len(done.text) + len(done.thinking) > _MOST_CHARACTERS_PER_TOKEN * (request.max_tokens + 64):
+                    done.truncated = True
+                    break
+        return done
+
 
 def default_max_tokens(preset: Preset) -> int:
-    return DEFAULT_MAX_TOKENS_THINKING if preset.thinking else DEFAULT_MAX_TOKENS
+    return MAX_TOKENS_THINKING if preset.thinking else MAX_TOKENS
 
 
-def chat_turns(messages: Sequence[Message], preset: Preset) -> list[dict[str, str]]:
+def chat_turns(messages: Sequence[Message], preset: Preset) -> Turns:
     """Messages as a chat template wants them: one leading system turn at most, and roles that alternate."""
     system = "\n\n".join(message.content for message in messages if message.role == "system") or preset.default_system
     spoken = [message for message in messages if message.role != "system"]
@@ -95,7 +131,7 @@ def chat_turns(messages: Sequence[Message], preset: Preset) -> list[dict[str, st
         raise InputError("The model was given nothing to reply to. Add a user message.")
     if system:
         spoken.insert(0, Message("system" if preset.system_role else "user", system + preset.system_suffix))
-    turns: list[dict[str, str]] = []
+    turns: Turns = []
     for message in spoken:
         content = split_thinking(message.content)[1] if message.role == "assistant" else message.content
         content = content.encode(errors="replace").decode()  # Tokenizers refuse lone surrogates.
@@ -103,6 +139,8 @@ def chat_turns(messages: Sequence[Message], preset: Preset) -> list[dict[str, st
             turns[-1]["content"] += "\n\n" + content
         else:
             turns.append({"role": message.role, "content": content})
+        if isinstance(message, PhotoMessage):
+            turns[-1].setdefault("images", []).append(base64.b64encode(message.jpeg).decode())
     return turns
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from groundway.core.errors import LimitError
-from groundway.models.backend import default_max_tokens
 from groundway.models.chat import ChatModel, Message, ModelWrapper, Reply, estimate_tokens
 from groundway.models.presets import Preset
 
@@ -73,7 +72,7 @@ class _MeteredModel(ModelWrapper):
         self._budget = budget
 
     def reply(self, messages: Sequence[Message], **options: Any) -> Reply:
-        at_most = self.count_tokens(messages) + (options.get("max_tokens") or default_max_tokens(self.preset))
+        at_most = self.count_tokens(messages) + (options.get("max_tokens") or self.default_max_tokens)
         return self._budget.spend(at_most, lambda: self.model.reply(messages, **options))
 
 
@@ -89,6 +88,6 @@ class DryRunModel(ChatModel):
         self._output_tokens = output_tokens
 
     def reply(self, messages: Sequence[Message], **options: Any) -> Reply:
-        limit = options.get("max_tokens") or default_max_tokens(self.preset)
+        limit = options.get("max_tokens") or self.default_max_tokens
         output_tokens = min(limit, self._output_tokens or limit)
         return Reply(self._text, prompt_tokens=estimate_tokens(messages), output_tokens=output_tokens)

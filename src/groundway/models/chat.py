@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from groundway.core.errors import ModelError
@@ -11,6 +11,9 @@ from groundway.models.presets import Preset
 
 Schema = dict[str, Any]
 OnText = Callable[[str], None]
+
+MAX_TOKENS = 1024
+MAX_TOKENS_THINKING = 8192
 
 # Prose runs at about 4.3 bytes a token and JSON full of figures at about 2.5.
 _BYTES_PER_TOKEN = 3.2
@@ -23,8 +26,22 @@ class PromptTooLong(ModelError):
 
 @dataclass(frozen=True)
 class Message:
+    """One turn of a conversation.
+
+    Args:
+        role: Who speaks: "system", "user" or "assistant".
+        content: What they say.
+    """
+
     role: Literal["system", "user", "assistant"]
     content: str
+
+
+@dataclass(frozen=True)
+class PhotoMessage(Message):
+    """A message that opens with a picture, for a vision model."""
+
+    jpeg: bytes = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -49,6 +66,11 @@ class ChatModel(ABC):
     def name(self) -> str:
         return self.preset.name
 
+    @property
+    def thinks(self) -> bool:
+        """Whether replies spend tokens on reasoning: by choice, or because the model has proved unable not to."""
+        return self.preset.thinking
+
     @abstractmethod
     def reply(
         self,
@@ -62,9 +84,33 @@ class ChatModel(ABC):
     ) -> Reply:
         """The next assistant turn.
 
-        `max_tokens` counts the reasoning trace too. `schema` is a JSON Schema that the answer is held to.
-        `on_text` gets the answer, without the trace, piece by piece; raising from it stops the model.
+        Args:
+            messages: The conversation so far.
+            seed: Makes sampling repeatable, where the back end allows.
+            max_tokens: The longest reply, with its reasoning trace. Default: 1,024, or 8,192 for a model that thinks.
+            temperature: Replaces the preset's.
+            schema: A JSON Schema that the answer is held to.
+            on_text: Gets the answer, without the trace, piece by piece. Raising from it stops the model.
+
+        Returns:
+            The answer, with its trace and its token counts.
         """
+
+    def reply_briefly(self, messages: Sequence[Message], room_tokens: int, **options: Any) -> Reply:
+        """`reply`, with `room_tokens` for the answer alone: a model that thinks gets room for that as well."""
+        if not self.thinks:
+            reply = self.reply(messages, max_tokens=room_tokens, **options)
+            was_streamed = reply.text and options.get("on_text")
+            if was_streamed or not (reply.truncated and (reply.thinking or self.thinks)):
+                return reply
+        return self.reply(messages, max_tokens=max(MAX_TOKENS_THINKING, 2 * room_tokens), **options)
+
+    @property
+    def default_max_tokens(self) -> int:
+        return MAX_TOKENS_THINKING if self.thinks else MAX_TOKENS
+
+    def keep_opening(self, messages: Sequence[Message]) -> None:  # noqa: B027
+        """A hint that many prompts, in many runs, will open with these messages, and that they hold nothing private."""
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
         """The prompt's length: exact for a model in this process, an estimate for one on a server."""
@@ -77,6 +123,13 @@ class ModelWrapper(ChatModel):
     def __init__(self, model: ChatModel) -> None:
         self.model = model
         self.preset = model.preset
+
+    @property
+    def thinks(self) -> bool:
+        return self.model.thinks
+
+    def keep_opening(self, messages: Sequence[Message]) -> None:
+        self.model.keep_opening(messages)
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
         return self.model.count_tokens(messages)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from platformdirs import user_config_path
 
@@ -41,11 +41,15 @@ class Preset:
     cutoff: date | None = None
     revision: str | None = None
     base_url: str | None = None
-    server: Literal["compatible", "openai", "openrouter", "anthropic"] | None = None
+    server: str | None = None
     key_variable: str | None = None
     context_tokens: int | None = None
     nf4: bool = True
     can_think: bool | None = None
+    always_thinks: bool = False
+    sees_images: bool = False
+    published_gguf: str | None = None
+    timeout_s: float | None = None
     system_role: bool = True
     default_system: str = ""
     system_suffix: str = ""
@@ -81,6 +85,7 @@ def preset_names(*, group: str | None = None) -> list[str]:
 
 
 _MODE_SUFFIX = {False: "_no-think", True: "_thinking"}
+_OF_THE_WEIGHTS = ("revision", "cutoff", "published_gguf")
 _Table = dict[str, Any]
 
 
@@ -108,7 +113,7 @@ def _entry(spec: str, models: dict[str, _Table]) -> _Table:
     back_end, _, model_id = spec.partition(":")
     if back_end in BACK_ENDS and model_id:
         same = next((entry for entry in models.values() if entry["spec"] == spec), {})
-        return {"name": spec, "spec": spec} | {key: same[key] for key in ("revision", "cutoff") if key in same}
+        return {"name": spec, "spec": spec} | {key: same[key] for key in _OF_THE_WEIGHTS if key in same}
     from difflib import get_close_matches
 
     close = get_close_matches(spec, models, n=1)

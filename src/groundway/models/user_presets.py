@@ -24,7 +24,9 @@ class _Entry(BaseModel):
     cutoff: date | None = None
     revision: str | None = None
     base_url: str | None = None
-    server: Literal["compatible", "openai", "openrouter", "anthropic"] | None = None
+    server: Literal["compatible", "openai", "openrouter", "anthropic", "gemini", "deepseek"] | None = None
+    always_thinks: bool | None = None
+    timeout_s: float | None = Field(None, gt=0)
     key_variable: str | None = Field(None, pattern=r"^[A-Z][A-Z0-9_]*$")
     context_tokens: int | None = Field(None, ge=64)
     nf4: bool | None = None

@@ -1,122 +1,129 @@
-"""GGUF files, run by llama.cpp in this process."""
+"""GGUF files, run by llama.cpp in this process. It serves them on a loopback port, under a key that only we hold."""
 
+import json
+import math
 import os
-import weakref
+import secrets
+import threading
+from collections.abc import Generator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
-
+from groundway.core.cache import digest
 from groundway.core.errors import ModelError
 from groundway.core.extras import require
-from groundway.core.files import readable_file
-from groundway.core.geo.arrays import Floats
-from groundway.models.local.in_process import DATE_IN_PROMPTS, InProcessModel, Turns, file_revision, first_line
-from groundway.models.presets import Preset, Sampling
+from groundway.core.files import cache_folder
+from groundway.core.progress import Progress, silent
+from groundway.models.asking import closed_schema
+from groundway.models.backend import Completion, Request, chat_turns, template_values
+from groundway.models.chat import Message
+from groundway.models.local.sampling import JSON_LAYOUT
+from groundway.models.local.weights import GgufFiles, gguf_files
+from groundway.models.presets import Preset
+from groundway.models.servers.openai_server import OpenAIModel
+from groundway.models.servers.transport import Refused, Server
+from groundway.models.servers.watch import Watch
+from groundway.models.waiting import logged, turn_at
 
-# Room for the faithfulness paper's 10,000-token replies. A model's whole context can take tens of gigabytes.
-_DEFAULT_CONTEXT_TOKENS = 16_384
-_PREFERRED_QUANTISATIONS = ("q4_k_m", "q4_0", "q8_0", "")
+# A model's whole context can take tens of gigabytes. Thinking needs room for the brief paper's 10,000-token replies.
+_CONTEXT_TOKENS = {False: 8192, True: 16_384}
+# Earlier prompts are kept, so that reading a question doesn't evict the conversation: 7,000 tokens of a 3B model.
+_PROMPT_CACHE_MB = 512
+# A cancelled request stops after the batch that is being read: a few seconds on a CPU.
+_BATCH_TOKENS = 256
 
 
-class GgufModel(InProcessModel):
-    _library_sampling = Sampling(temperature=0.8, top_p=0.95, top_k=40)
-
-    def __init__(self, preset: Preset) -> None:
-        super().__init__(preset)
-        path, revision = _locate(preset)
-        self.preset = replace(preset, revision=revision)
-        self._api = require("llama_cpp", extra="gguf")
-        threads = _cores()
+class GgufModel(OpenAIModel):
+    def __init__(self, preset: Preset, progress: Progress = logged) -> None:
+        library = require("xllamacpp", extra="local")
+        files, key = gguf_files(preset, progress), secrets.token_urlsafe(32)
         try:
-            self._llama = self._api.Llama(
-                str(path),
-                n_ctx=preset.context_tokens or _DEFAULT_CONTEXT_TOKENS,
-                n_gpu_layers=-1,
-                n_threads=threads,
-                n_threads_batch=threads,
-                verbose=False,
-            )
-        except (ValueError, RuntimeError) as error:
-            raise ModelError(f"llama.cpp can't load {path}: {first_line(error)}. Download it again.") from error
-        # Left to itself, it is freed after its library is gone, and prints a traceback at exit.
-        weakref.finalize(self, self._llama.close)
-        trained = self._api.llama_model_n_ctx_train(self._llama.model)
-        self.context_tokens = preset.context_tokens or min(trained, _DEFAULT_CONTEXT_TOKENS)
-        self._vocabulary = self._api.llama_model_get_vocab(self._llama.model)
-        if not (template := self._llama.metadata.get("tokenizer.chat_template")):
-            raise ModelError(f"{path} has no chat template. Choose an instruction-tuned model.")
-        end, start = (self._decode([t] if t >= 0 else []) for t in (self._llama.token_eos(), self._llama.token_bos()))
-        self._template = self._api.llama_chat_format.Jinja2ChatFormatter(template, end, start)
-        self._template.strftime_now = DATE_IN_PROMPTS.strftime
+            self._llama = library.Server(_settings(library, preset, files, key))
+        except RuntimeError as error:
+            raise ModelError(f"llama.cpp can't load {files.model}. Delete it, and get it again.") from error
+        super().__init__(preset, Server(f"{self._llama.listening_address}/v1", key), progress)
+        # The port changes with every start, and must not be part of what the model is.
+        self.preset = replace(preset, revision=files.revision, sees_images=files.projector is not None)
+        self._asked_for = preset
+        self._lock = threading.Lock()
+        self._weights_id = digest(library.__version__, files)
+        self._openings: set[str] = set()
 
-    def _encode(self, turns: Turns, values: dict[str, Any]) -> list[int]:
-        text = self._template(messages=turns, **values).prompt
-        return list(self._llama.tokenize(text.encode(), add_bos=False, special=True))
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _loaded, (self._asked_for,)  # a worker process loads the weights for itself, once
 
-    def _decode(self, tokens: list[int]) -> str:
-        return str(self._llama.detokenize(tokens, special=True).decode(errors="replace"))
+    def count_tokens(self, messages: Sequence[Message]) -> int:
+        turns = [{"role": turn["role"], "content": turn["content"]} for turn in chat_turns(messages, self.preset)]
+        body = {"messages": turns, "chat_template_kwargs": template_values(self.preset)}
+        [counted] = self._server.post("/chat/completions/input_tokens", body, Watch(self.name, math.inf, silent))
+        return int(counted["input_tokens"])
 
-    def _ends_turn(self, token: int) -> bool:
-        return bool(self._api.llama_vocab_is_eog(self._vocabulary, token))
+    def keep_opening(self, messages: Sequence[Message]) -> None:
+        """On a CPU, reading a prompt is most of the wait. The model's state after this much is kept on disk."""
+        name = digest(self._weights_id, self.preset.thinking, list(messages))
+        with turn_at(self._lock):
+            if name in self._openings:
+                return
+            if not self._slot("restore", name):
+                self._progress(f"{self.name} is reading its instructions, this once.")
+                turns = chat_turns([*messages, Message("user", "?")], self.preset)
+                list(super()._write(Request(turns, self.preset.sampling, 0, 1, None), Completion()))
+                self._slot("save", name)
+            self._openings.add(name)
 
-    def _rewind(self, length: int) -> int:
-        memory = self._api.llama_get_memory(self._llama.ctx)
-        # A recurrent model can't go back.
-        if not (length and self._api.llama_memory_seq_rm(memory, -1, length, -1)):
-            self._api.llama_memory_clear(memory, True)
-            length = 0
-        self._llama.n_tokens = length
-        return length
+    def _slot(self, action: str, name: str) -> bool:
+        root, watch = replace(self._server, url=self._llama.listening_address), Watch(self.name, math.inf, silent)
+        try:
+            return any(list(root.post(f"/slots/0?action={action}", {"filename": name}, watch)))
+        except Refused:  # there is no such file yet, or no room for one
+            return False
 
-    def _read(self, tokens: list[int]) -> Floats:
-        self._llama.eval(tokens)
-        logits = self._api.llama_get_logits_ith(self._llama.ctx, -1)
-        return np.ctypeslib.as_array(logits, shape=(self._llama.n_vocab(),)).copy()
+    def _write(self, request: Request, done: Completion) -> Generator[str, None, None]:
+        if not self.preset.sees_images and any("images" in turn for turn in request.turns):
+            raise ModelError(f"{self.name} can't see pictures. Give a vision `model`, such as local-vision.")
+        with turn_at(self._lock):
+            yield from super()._write(request, done)
 
-    def _load_guide_vocabulary(self) -> Any:
-        return require("llguidance.llamacpp", extra="gguf").lltokenizer_from_vocab(self._vocabulary)
+    def _watch(self, request: Request) -> Watch:
+        return Watch(self.name, self.preset.timeout_s or math.inf, self._progress)  # it is slow, but never absent
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        body = super()._body(request) | {"min_p": 0}  # llama.cpp's own filter is in no maker's settings
+        if request.seed is not None:
+            body["seed"] = request.seed % (2**32 - 1)  # the last value means "any"
+        if request.schema and not self.thinks:
+            # The server's own grammar allows free whitespace, in which a small model wastes its tokens.
+            del body["response_format"]
+            schema = json.dumps(closed_schema(request.schema) | {"x-guidance": JSON_LAYOUT})
+            body["grammar"] = f"%llguidance {{}}\nstart: %json {schema}"
+        return body
+
+
+@lru_cache(maxsize=1)
+def _loaded(preset: Preset) -> GgufModel:
+    return GgufModel(preset)
+
+
+def _settings(library: Any, preset: Preset, files: GgufFiles, key: str) -> Any:
+    settings = library.CommonParams()
+    settings.model.path = str(files.model)
+    settings.mmproj.path = str(files.projector or "")
+    settings.hostnames, settings.api_keys = ["127.0.0.1"], [key]
+    settings.ui = settings.endpoint_slots = settings.warmup = False
+    settings.verbosity = -1  # its log would land among our output
+    settings.n_ctx = preset.context_tokens or _CONTEXT_TOKENS[preset.thinking]
+    settings.n_batch = settings.n_ubatch = _BATCH_TOKENS
+    settings.slot_save_path = f"{cache_folder('openings')}{os.sep}"
+    settings.cache_ram_mib = _PROMPT_CACHE_MB
+    # Weights are rearranged for the processor as they load, so a mapped file would be in memory twice.
+    settings.load_mode = library.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = _cores()
+    return settings
 
 
 def _cores() -> int:
-    """The library takes half of the machine's, whatever this process may use; threads beyond eight only contend."""
+    """The library counts the machine's, whatever this process may use; threads beyond eight only contend."""
     asked = os.environ.get("OMP_NUM_THREADS", "")
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(int(asked), 1) if asked.isdigit() else min(usable, 8)
-
-
-def _locate(preset: Preset) -> tuple[Path, str]:
-    """The file on disk and its revision, for `PATH`, `OWNER/REPO` or `OWNER/REPO:PART_OF_A_FILE_NAME`."""
-    repo, _, wanted = preset.model_id.partition(":")
-    is_repo = repo.count("/") == 1 and not repo.startswith((".", "/", "~")) and not repo.endswith(".gguf")
-    if is_repo and not Path(preset.model_id).is_file():
-        return _download(repo, wanted, preset.revision)
-    path = readable_file(preset.model_id, "model file")
-    with path.open("rb") as file:
-        if file.read(4) != b"GGUF":
-            raise ModelError(f"{path} is not a GGUF file. For a Hugging Face checkpoint, use hf:FOLDER.")
-    return path, file_revision([path])
-
-
-def _download(repo: str, wanted: str, revision: str | None) -> tuple[Path, str]:
-    hub = require("huggingface_hub", extra="gguf")
-    try:
-        try:
-            names = hub.list_repo_files(repo, revision=revision)
-        except Exception:  # Offline, in any of its forms: choose among the files that are here.
-            folder = Path(hub.snapshot_download(repo, revision=revision, local_files_only=True))
-            names = [path.relative_to(folder).as_posix() for path in folder.rglob("*.gguf")]
-        name = choose_file(names, wanted)
-        path = Path(hub.hf_hub_download(repo, name, revision=revision))
-    except Exception as error:  # The hub's errors share no base class.
-        raise ModelError(f"Can't get a GGUF file from {repo}: {first_line(error)}. Check the name.") from error
-    return path, path.parents[name.count("/")].name
-
-
-def choose_file(names: list[str], wanted: str) -> str:
-    whole = sorted(name for name in names if name.endswith(".gguf") and "-of-0" not in name and "mmproj" not in name)
-    for part in [wanted.lower()] if wanted else _PREFERRED_QUANTISATIONS:
-        if matches := [name for name in whole if part in name.lower()]:
-            return matches[0]
-    raise ModelError(f"none of its single-file models matches ({', '.join(whole) or 'it has none'})")

@@ -2,23 +2,23 @@
 
 import threading
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from datetime import date
 from functools import cached_property, lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from jinja2 import TemplateError
 
-from groundway.core.cache import digest
 from groundway.core.errors import ModelError
 from groundway.core.geo.arrays import Floats
 from groundway.models.backend import Backend, Completion, Request, chat_turns, template_values
-from groundway.models.chat import Message, OnText, PromptTooLong
+from groundway.models.chat import Message, PromptTooLong
 from groundway.models.local.sampling import SchemaGuide, draw_token
+from groundway.models.local.weights import first_line
 from groundway.models.presets import Preset, Sampling
 from groundway.models.thinking import TRACE_MARKERS
+from groundway.models.waiting import turn_at
 
 Turns = list[dict[str, str]]
 # Templates that ask for today's date get this one, so that a seed means the same tomorrow.
@@ -79,7 +79,9 @@ class InProcessModel(Backend):
                 "If it has no system role, give it a preset with system_role = false."
             ) from error
 
-    def _complete(self, request: Request, on_piece: OnText | None) -> Completion:
+    def _write(self, request: Request, done: Completion) -> Generator[str, None, None]:
+        if any("images" in turn for turn in request.turns):
+            raise ModelError(f"{self.name} can't see pictures. Give a vision `model`, such as local-vision.")
         prompt = self._prompt(request.turns)
         if len(prompt) >= self.context_tokens:
             raise PromptTooLong(
@@ -87,18 +89,17 @@ class InProcessModel(Backend):
                 "Shorten it, or use a larger context."
             )
         limit = min(request.max_tokens, self.context_tokens - len(prompt))
-        text, written = "", 0
-        with self._lock:
-            for longer in self._write(prompt, request, limit):
-                written += 1
+        done.prompt_tokens = len(prompt)
+        with turn_at(self._lock):
+            for longer in self._texts(prompt, request, limit):
+                done.output_tokens += 1
                 # A character may span tokens, and is a replacement mark until it is whole.
-                whole = longer.rstrip("\ufffd")
-                if on_piece and len(whole) > len(text):
-                    on_piece(whole[len(text) :])
-                text = whole
-        return Completion(text, prompt_tokens=len(prompt), output_tokens=written, truncated=written == limit)
+                piece = longer.rstrip("\ufffd")[len(done.text) :]
+                done.text += piece
+                yield piece
+        done.truncated = done.output_tokens == limit
 
-    def _write(self, prompt: list[int], request: Request, limit: int) -> Iterator[str]:
+    def _texts(self, prompt: list[int], request: Request, limit: int) -> Iterator[str]:
         """The reply so far, after each token."""
         guide = SchemaGuide(self._guide_vocabulary, request.schema) if request.schema else None
         random = np.random.default_rng(None if request.seed is None else request.seed % 2**64)
@@ -142,13 +143,3 @@ def _shared_length(before: list[int], after: list[int]) -> int:
 @lru_cache(maxsize=1)
 def _loaded(back_end: type[InProcessModel], preset: Preset) -> InProcessModel:
     return back_end(preset)
-
-
-def file_revision(paths: Iterable[Path]) -> str:
-    """Stands for the commit of weights that are local files: it changes when they do."""
-    stamps = sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file())
-    return "files-" + digest(stamps)[:12]
-
-
-def first_line(error: BaseException) -> str:
-    return (str(error).strip().splitlines() or [type(error).__name__])[0].rstrip(".")

@@ -12,7 +12,7 @@ from groundway.models.chat import Schema
 from groundway.models.presets import Sampling
 
 # One line, spaced as models are used to; free whitespace lets a weak model pad for ever.
-_JSON_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+JSON_LAYOUT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
 def draw_token(logits: Floats, sampling: Sampling, random: np.random.Generator) -> int:
@@ -31,8 +31,8 @@ class SchemaGuide:
     """Rules out, at each step, every token that can't lead to JSON of the schema."""
 
     def __init__(self, vocabulary: Any, schema: Schema) -> None:
-        matcher = require("llguidance", extra="local").LLMatcher
-        grammar = matcher.grammar_from_json_schema(closed_schema(schema), _JSON_LAYOUT)
+        matcher = require("llguidance", extra="hf").LLMatcher
+        grammar = matcher.grammar_from_json_schema(closed_schema(schema), JSON_LAYOUT)
         self._matcher = matcher(vocabulary, grammar, log_level=0)
         self._check()
 

@@ -12,7 +12,8 @@ from groundway.core.errors import ModelError
 from groundway.core.extras import require
 from groundway.core.geo.arrays import Floats
 from groundway.core.net import is_offline
-from groundway.models.local.in_process import DATE_IN_PROMPTS, InProcessModel, Turns, file_revision, first_line
+from groundway.models.local.in_process import DATE_IN_PROMPTS, InProcessModel, Turns
+from groundway.models.local.weights import file_revision, first_line
 from groundway.models.presets import Preset, Sampling
 
 # Attention over a whole long prompt at once would need gigabytes.
@@ -23,7 +24,7 @@ _DEFAULT_TOP_K = 50
 class TransformersModel(InProcessModel):
     def __init__(self, preset: Preset) -> None:
         super().__init__(preset)
-        self._torch = require("torch", extra="local")
+        self._torch = require("torch", extra="hf")
         options = loading_options(self._torch, nf4=preset.nf4)
         try:
             self._model, self._tokenizer, revision = _load(preset, options)
@@ -80,14 +81,14 @@ class TransformersModel(InProcessModel):
 
     def _load_guide_vocabulary(self) -> Any:
         size = max(len(self._tokenizer), self._model.config.get_text_config().vocab_size)
-        return require("llguidance.hf", extra="local").from_tokenizer(self._tokenizer, size, self._ends)
+        return require("llguidance.hf", extra="hf").from_tokenizer(self._tokenizer, size, self._ends)
 
 
 def _faster_in_float32(torch: Any, model: Any) -> bool:
     """x86 processors without AVX-512 multiply 16-bit floats many times slower, so widen them if memory allows."""
     if model.device.type != "cpu" or torch.backends.cpu.get_cpu_capability() != "AVX2":
         return False
-    free_bytes = require("psutil", extra="local").virtual_memory().available
+    free_bytes = require("psutil", extra="hf").virtual_memory().available
     return bool(4 * model.num_parameters() < 0.75 * free_bytes)
 
 
@@ -97,7 +98,7 @@ def loading_options(torch: Any, *, nf4: bool) -> dict[str, Any]:
     options = {"dtype": torch.bfloat16, "device_map": "auto"}
     if nf4:
         require("bitsandbytes", extra="nf4")
-        options["quantization_config"] = require("transformers", extra="local").BitsAndBytesConfig(
+        options["quantization_config"] = require("transformers", extra="hf").BitsAndBytesConfig(
             load_in_4bit=True,
             bnb_4bit_quant_type="nf4",
             bnb_4bit_use_double_quant=True,
@@ -111,7 +112,7 @@ def _load(preset: Preset, options: dict[str, Any]) -> tuple[Any, Any, str]:
     if is_offline():
         # Otherwise the hub's client calls home even for files that are on disk.
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    transformers = require("transformers", extra="local")
+    transformers = require("transformers", extra="hf")
 
     def pair(source: str, **where: Any) -> tuple[Any, Any]:
         model = transformers.AutoModelForCausalLM.from_pretrained(source, **where, **options)
@@ -124,7 +125,7 @@ def _load(preset: Preset, options: dict[str, Any]) -> tuple[Any, Any, str]:
         raise FileNotFoundError("there is no such folder")
     commit = preset.revision or ""
     if not re.fullmatch("[0-9a-f]{40}", commit):
-        hub = require("huggingface_hub", extra="local")
+        hub = require("huggingface_hub", extra="hf")
         commit = Path(hub.hf_hub_download(preset.model_id, "config.json", revision=preset.revision)).parent.name
     # A commit never changes, so a whole copy on disk needs no network.
     with suppress(OSError, ValueError):

@@ -2,90 +2,123 @@
 
 import os
 import re
+from collections.abc import Generator
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 from groundway.core.errors import ModelError
+from groundway.core.progress import Progress
 from groundway.models.asking import strict_schema
 from groundway.models.backend import Backend, Completion, Request, sampling_options, template_values
-from groundway.models.chat import OnText, PromptTooLong
+from groundway.models.chat import PromptTooLong
 from groundway.models.presets import Preset
 from groundway.models.servers.transport import Refused, Server
+from groundway.models.servers.watch import Watch, longest_silence_s
 
-_KIND_BY_HOST = {"api.openai.com": "openai", "openrouter.ai": "openrouter", "api.anthropic.com": "anthropic"}
-_KEY_VARIABLES = {
-    "compatible": ("GROUNDWAY_API_KEY", "OPENAI_API_KEY"),
-    "openai": ("OPENAI_API_KEY",),
-    "openrouter": ("OPENROUTER_API_KEY",),
-    "anthropic": ("ANTHROPIC_API_KEY",),
-}
-# A server that names one of these in a refusal is asked again without it.
-_OPTIONAL_FIELDS = ("top_k", "chat_template_kwargs", "stream_options", "reasoning_effort", "response_format")
+# A server that names one of these in a refusal is asked again with its next value, or else without it.
+_THINKING_FIELDS = ("reasoning_effort", "reasoning", "thinking")
+_OPTIONAL_FIELDS = (
+    *_THINKING_FIELDS,
+    *("seed", "temperature", "top_p", "top_k", "chat_template_kwargs", "response_format", "stream_options", "stream"),
+)
+_NEXT_EFFORT = {"none": "minimal", "minimal": "low"}
 _OPENAI_REASONERS = re.compile(r"o\d|gpt-[5-9]")
 _ANTHROPIC_LEAST_THINKING_TOKENS = 1024
 # No text is this sparse, so Ollama has cut a prompt that it counts so.
 _IMPLAUSIBLE_CHARACTERS_PER_TOKEN = 6.5
 
 
+def server_for(preset: Preset) -> Server:
+    url = preset.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+    return Server.at(url.strip().rstrip("/").removesuffix("/chat/completions"), preset.key_variable)
+
+
 class OpenAIModel(Backend):
-    def __init__(self, preset: Preset) -> None:
-        url = preset.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
-        url = Server(url.strip().rstrip("/").removesuffix("/chat/completions")).url
-        hosted = _KIND_BY_HOST.get(urlsplit(url).hostname or "")
-        self._kind = preset.server or hosted or "compatible"
-        variables = (preset.key_variable,) if preset.key_variable else _KEY_VARIABLES[self._kind]
-        variable = next((name for name in variables if os.environ.get(name)), variables[0])
-        self._server = Server(url, os.environ.get(variable, "").strip(), variable)
-        if (hosted or preset.key_variable) and not self._server.key:
-            raise ModelError(f"{preset.name} needs a key for {url}. Set {variable}, or give another `base_url`.")
-        self._unknown_fields: frozenset[str] = frozenset()
-        super().__init__(replace(preset, base_url=url))
+    def __init__(self, preset: Preset, server: Server, progress: Progress) -> None:
+        super().__init__(replace(preset, base_url=server.url), progress)
+        self._server = server
+        self._dialect = _DIALECTS.get(preset.server or server.vendor or "", _compatible)
+        self._mended: dict[str, Any] = {}  # what this server takes in place of a field that it refused; None: nothing
+        self._cap_field = "max_completion_tokens" if self._dialect is _openai else "max_tokens"
 
-    def _complete(self, request: Request, on_piece: OnText | None) -> Completion:
+    def _write(self, request: Request, done: Completion) -> Generator[str, None, None]:
         while True:
-            body = self._body(request, stream=on_piece is not None)
+            body = self._body(request)
             try:
-                return self._read(body, on_piece)
+                yield from self._read(body, done, self._watch(request))
+                return
             except Refused as refusal:
-                named = {name for name in _OPTIONAL_FIELDS if name in body and _names(refusal, name)}
-                if not named:
+                if not self._mend(body, refusal):
                     raise
-                self._unknown_fields |= named
 
-    def _body(self, request: Request, *, stream: bool) -> dict[str, Any]:
-        body = {"model": self.preset.model_id, "messages": request.turns, "stream": stream}
-        body |= _DIALECTS[self._kind](request, self.preset)
-        if stream:
-            body["stream_options"] = {"include_usage": True}
+    def _watch(self, request: Request) -> Watch:
+        return Watch(self.name, longest_silence_s(self, request), self._progress)
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": self.preset.model_id, "messages": list(map(_with_images, request.turns))}
+        # Only a stream tells a slow reply from none.
+        body |= {self._cap_field: request.max_tokens, "stream": True, "stream_options": {"include_usage": True}}
+        body |= self._dialect(request, self.preset)
         if request.schema:
-            schema = request.schema if self._kind == "compatible" else strict_schema(request.schema)
+            schema = request.schema if self._dialect is _compatible else strict_schema(request.schema)
             described = {"name": "reply", "schema": schema, "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": described}
-        return {name: value for name, value in body.items() if name not in self._unknown_fields}
+        return {name: sent for name, value in body.items() if (sent := self._mended.get(name, value)) is not None}
 
-    def _read(self, body: dict[str, Any], on_piece: OnText | None) -> Completion:
-        done, finish, is_ollama = Completion(), None, False
-        for event in self._server.post("/chat/completions", body):
+    def _mend(self, body: dict[str, Any], refusal: Refused) -> bool:
+        """Learn from a refusal. False if it is about nothing that can be changed."""
+        if "max_tokens" in body and _names(refusal, "max_tokens") and _names(refusal, "max_completion_tokens"):
+            self._cap_field = "max_completion_tokens"
+            return True
+        named = [name for name in _OPTIONAL_FIELDS if name in body and _names(refusal, name)]
+        if not named and _names(refusal, r"(reasoning|thinking)\w*"):  # said in the service's own terms
+            named = [name for name in _THINKING_FIELDS if name in body]
+        self._mended = self._mended | {name: _next_value(name, body[name]) for name in named}
+        if "stream" in named:
+            self._mended["stream_options"] = None
+        self._thinks_unasked |= any(name in _THINKING_FIELDS for name in named)
+        return bool(named)
+
+    def _read(self, body: dict[str, Any], done: Completion, watch: Watch) -> Generator[str, None, None]:
+        finish, is_ollama = None, False
+        for event in self._server.post("/chat/completions", body, watch):
+            thought = len(done.thinking)
             try:
                 piece, reason = _absorb(event, done)
             except (AttributeError, KeyError, TypeError, ValueError):
                 raise self._server.not_a_chat_reply() from None
             finish = reason or finish or ("stop" if event.get("done") else None)
             is_ollama |= event.get("system_fingerprint") == "fp_ollama"
-            if piece and on_piece:
-                on_piece(piece)
+            if piece or len(done.thinking) > thought:
+                yield piece
+                watch.heard()
+            if event.get("done"):
+                break
         if finish in (None, "error", "content_filter"):
             raise ModelError(f"{self.name} broke off its reply ({finish or 'it never ended'}). Ask again.")
         if is_ollama:
             _refuse_cut_prompt(body, done)
         done.truncated = finish == "length"
-        return done
+
+
+def _with_images(turn: dict[str, Any]) -> dict[str, Any]:
+    if "images" not in turn:
+        return turn
+    # The picture comes first, so that a server can reuse its reading of it for the next question.
+    parts = [{"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{each}"}} for each in turn["images"]]
+    return {"role": turn["role"], "content": [*parts, {"type": "text", "text": turn["content"]}]}
 
 
 def _names(refusal: Refused, field: str) -> bool:
     """Whether a refusal is about `field`, and not merely an echo of the whole request."""
-    return refusal.status in (400, 422, 500) and field in re.sub(r"""['"]input['"]: ?\{.*""", "", refusal.said)
+    said = re.sub(r"""['"]input['"]: ?\{.*""", "", refusal.said)
+    return refusal.status in (400, 422, 500) and bool(re.search(rf"\b{field}\b", said, re.IGNORECASE))
+
+
+def _next_value(field: str, refused: Any) -> Any:
+    if field == "thinking" and refused["type"] == "enabled":
+        return {"type": "adaptive"}  # Claude 4.7 and later
+    return _NEXT_EFFORT.get(refused) if field == "reasoning_effort" else None
 
 
 def _absorb(event: dict[str, Any], done: Completion) -> tuple[str, str | None]:
@@ -106,32 +139,27 @@ def _absorb(event: dict[str, Any], done: Completion) -> tuple[str, str | None]:
 
 
 def _refuse_cut_prompt(body: dict[str, Any], done: Completion) -> None:
-    characters = sum(len(" ".join(turn["content"].split())) for turn in body["messages"])
+    texts = [turn["content"] for turn in body["messages"] if isinstance(turn["content"], str)]
+    characters = sum(len(" ".join(text.split())) for text in texts)
     if done.prompt_tokens and characters / done.prompt_tokens > _IMPLAUSIBLE_CHARACTERS_PER_TOKEN:
         raise PromptTooLong(f"Ollama cut the prompt to fit its context. Use ollama:{body['model']}, which sizes it.")
 
 
 def _compatible(request: Request, preset: Preset) -> dict[str, Any]:
-    """llama-server, vLLM and the rest."""
-    values = template_values(preset)
-    extra = {"chat_template_kwargs": values} if values else {}
-    return sampling_options(request) | {"max_tokens": request.max_tokens} | extra
+    """llama-server, vLLM and the rest. In every dialect, a field that is None is not sent."""
+    return sampling_options(request) | {"chat_template_kwargs": template_values(preset) or None}
 
 
 def _openai(request: Request, preset: Preset) -> dict[str, Any]:
-    options = sampling_options(request) | {"max_completion_tokens": request.max_tokens}
-    unknown = {"top_k"}
     if _OPENAI_REASONERS.match(preset.model_id):
-        options["reasoning_effort"] = "medium" if preset.thinking else "none"
-        unknown |= {"temperature", "top_p"}
-    return {name: value for name, value in options.items() if name not in unknown}
+        return {"seed": request.seed, "reasoning_effort": "medium" if preset.thinking else "none"}
+    return sampling_options(request) | {"top_k": None}
 
 
 def _openrouter(request: Request, preset: Preset) -> dict[str, Any]:
-    options = sampling_options(request) | {"max_tokens": request.max_tokens}
     # Otherwise the middle of a long prompt is cut without a word.
-    options["plugins"] = [{"id": "context-compression", "enabled": False}]
-    if preset.thinking or preset.can_think:
+    options = sampling_options(request) | {"plugins": [{"id": "context-compression", "enabled": False}]}
+    if preset.thinking or (preset.can_think and not preset.always_thinks):
         options["reasoning"] = {"enabled": preset.thinking}
     return options
 
@@ -139,11 +167,27 @@ def _openrouter(request: Request, preset: Preset) -> dict[str, Any]:
 def _anthropic(request: Request, preset: Preset) -> dict[str, Any]:
     """It refuses most sampling settings and ignores seeds, so none is sent."""
     if not preset.thinking:
-        return {"max_tokens": request.max_tokens, "thinking": {"type": "disabled"}}
+        return {"thinking": {"type": "disabled"}}
     if request.max_tokens <= _ANTHROPIC_LEAST_THINKING_TOKENS:
         raise ModelError(f"{preset.name} can't think within {request.max_tokens} tokens. Turn thinking off.")
     budget = max(_ANTHROPIC_LEAST_THINKING_TOKENS, request.max_tokens * 3 // 4)
-    return {"max_tokens": request.max_tokens, "thinking": {"type": "enabled", "budget_tokens": budget}}
+    return {"thinking": {"type": "enabled", "budget_tokens": budget}}
 
 
-_DIALECTS = {"compatible": _compatible, "openai": _openai, "openrouter": _openrouter, "anthropic": _anthropic}
+def _gemini(request: Request, preset: Preset) -> dict[str, Any]:
+    effort = "medium" if preset.thinking else "none"
+    return sampling_options(request) | {"seed": None, "top_k": None, "reasoning_effort": effort}
+
+
+def _deepseek(request: Request, preset: Preset) -> dict[str, Any]:
+    switch = {"type": "enabled" if preset.thinking else "disabled"}
+    return sampling_options(request) | {"seed": None, "top_k": None, "thinking": switch}
+
+
+_DIALECTS = {
+    "openai": _openai,
+    "openrouter": _openrouter,
+    "anthropic": _anthropic,
+    "gemini": _gemini,
+    "deepseek": _deepseek,
+}

@@ -1,13 +1,14 @@
 """HTTP for every model server: retries with back-off, streamed or whole replies, and errors that hold no key."""
 
 import json
+import os
 import random
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from time import sleep, time
+from time import time
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,12 +17,21 @@ import httpx
 from groundway.core.errors import InputError, ModelError, ServiceError
 from groundway.core.net import USER_AGENT, ensure_allowed, is_loopback
 from groundway.models.chat import PromptTooLong
+from groundway.models.servers.watch import Watch
 
 BACK_OFF_S = (0.5, 1.0, 2.0, 4.0)
 LONGEST_WAIT_S = 60.0
-# A long reply from a CPU, behind other requests, sends nothing until it is whole.
-READ_TIMEOUT_S = 3600.0
+# Each vendor's host, and its name. Its key, in NAME_API_KEY, is sent to that host alone.
+VENDORS = {
+    "api.openai.com": "openai",
+    "openrouter.ai": "openrouter",
+    "api.anthropic.com": "anthropic",
+    "generativelanguage.googleapis.com": "gemini",
+    "api.deepseek.com": "deepseek",
+    "ollama.com": "ollama",
+}
 
+_LONGEST_LINE = 2_000_000  # characters: ten times a whole reply of 32,000 tokens
 _OVERFLOW = re.compile(r"context[_ ](length|size|window)|prompt is too long|max.model.len", re.IGNORECASE)
 
 
@@ -54,10 +64,26 @@ class Server:
             raise InputError(f"{self.key_variable} holds characters that no key has. Set it again.")
         self._ensure_allowed()
 
-    def post(self, path: str, body: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    @classmethod
+    def at(cls, url: str, key_variable: str | None, **more: str) -> "Server":
+        """The server, with the key that is meant for it."""
+        vendor = cls(url).vendor
+        variable = key_variable or f"{vendor or 'groundway'}_API_KEY".upper()
+        key = os.environ.get(variable, "").strip()
+        if (vendor or key_variable) and not key:
+            raise ModelError(f"The model server at {url} needs a key. Set {variable}, or give another `base_url`.")
+        return cls(url, key, variable, **more)
+
+    @property
+    def vendor(self) -> str | None:
+        parts = urlsplit(self.url)
+        return VENDORS.get(parts.hostname or "") if parts.scheme == "https" else None
+
+    def post(self, path: str, body: dict[str, Any], watch: Watch) -> Iterator[dict[str, Any]]:
         """The reply's JSON objects: one if it is whole, many if it streams."""
-        with self._client() as client:
-            response = self._send(client, client.build_request("POST", self.url + path, json=body))
+        with self._client() as client, watch:
+            request = client.build_request("POST", self.url + path, json=body, extensions={"trace": watch.trace})
+            response = self._send(client, request, watch)
             try:
                 for text in _json_texts(response):
                     yield self._event(text)
@@ -78,7 +104,7 @@ class Server:
         try:
             with httpx.Client(
                 headers={"User-Agent": USER_AGENT} | ({"Authorization": f"Bearer {self.key}"} if self.key else {}),
-                timeout=httpx.Timeout(READ_TIMEOUT_S, connect=15),
+                timeout=httpx.Timeout(None, connect=15),  # the watch ends a silence
                 trust_env=not local,
                 # Plain HTTP on loopback needs no certificates, and loading them costs more than the request.
                 verify=parts.scheme == "https" or not local,
@@ -88,7 +114,7 @@ class Server:
             cause = self._without_key(str(error) or type(error).__name__).rstrip(".")
             raise ModelError(f"Can't reach the model server at {self.url}: {cause}. {self.remedy}") from None
 
-    def _send(self, client: httpx.Client, request: httpx.Request) -> httpx.Response:
+    def _send(self, client: httpx.Client, request: httpx.Request, watch: Watch) -> httpx.Response:
         waits = iter(BACK_OFF_S)
         while True:
             wait_s = next(waits, None)
@@ -101,14 +127,13 @@ class Server:
             else:
                 if response.is_success:
                     return response
-                response.read()
-                refusal = self._refusal(response.status_code, response.text)
+                refusal = self._refusal(response.status_code, next(_parts(response, None)))
                 asked_s = _retry_after_s(response.headers)
                 passing = response.status_code in (408, 409, 429) or response.is_server_error
                 if wait_s is None or not passing or isinstance(refusal, PromptTooLong) or asked_s > LONGEST_WAIT_S:
                     raise refusal
                 wait_s = max(wait_s, asked_s)
-            sleep(wait_s * random.uniform(1, 1.25))
+            watch.pause(wait_s * random.uniform(1, 1.25))
 
     def _event(self, text: str) -> dict[str, Any]:
         try:
@@ -126,7 +151,7 @@ class Server:
 
     def _refusal(self, status: int, body: str) -> ModelError:
         body = self._without_key(body)
-        said = " ".join(_error_message(body).split())[:300].rstrip(".")
+        said = " ".join(_error_message(body).replace("`", "'").split())[:300].rstrip(".")
         if _OVERFLOW.search(body):
             return PromptTooLong(f"The prompt is too long for the model ({said}). Shorten it, or enlarge the context.")
         if status in (401, 403):
@@ -144,26 +169,27 @@ class Server:
 def _json_texts(response: httpx.Response) -> Iterator[str]:
     kind = response.headers.get("content-type", "")
     if "event-stream" in kind:
-        data = (line[5:].strip() for line in _lines(response) if line.startswith("data:"))
+        data = (line[5:].strip() for line in _parts(response, "\n") if line.startswith("data:"))
         yield from ('{"done": true}' if text == "[DONE]" else text for text in data if text)
-    elif "ndjson" in kind:
-        yield from filter(str.strip, _lines(response))
     else:
-        yield response.read().decode(errors="replace")
+        yield from filter(str.strip, _parts(response, "\n" if "ndjson" in kind else None))
 
 
-def _lines(response: httpx.Response) -> Iterator[str]:
-    # httpx's own iter_lines also breaks at U+2028 and its kin, which JSON strings may hold.
+def _parts(response: httpx.Response, separator: str | None) -> Iterator[str]:
+    """The body's lines, or all of it. httpx's own lines also break at U+2028, which JSON strings may hold."""
     pending = ""
     for text in response.iter_text():
-        *lines, pending = (pending + text).split("\n")
+        *lines, pending = (pending + text).split(separator) if separator else [pending + text]
         yield from lines
+        if len(pending) > _LONGEST_LINE:
+            raise ModelError(f"The model server at {response.url.host} sent a reply with no end. Check `base_url`.")
     yield pending
 
 
 def _error_message(body: str) -> str:
-    with suppress(ValueError, AttributeError):
+    with suppress(ValueError, AttributeError, IndexError):
         parsed = json.loads(body)
+        parsed = parsed[0] if isinstance(parsed, list) else parsed  # as Gemini sends it
         error = parsed.get("error") or parsed.get("detail") or parsed
         return str(error.get("message", error) if isinstance(error, dict) else error)
     return re.sub(r"<[^>]*>", " ", body) or "no reason given"
