@@ -3,27 +3,45 @@
 import inspect
 import os
 import re
+import threading
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import date
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
+
+import numpy as np
+from jinja2 import TemplateError
 
 from groundway.core.errors import ModelError
 from groundway.core.extras import require
 from groundway.core.geo.arrays import Floats
 from groundway.core.net import is_offline
-from groundway.models.local.in_process import DATE_IN_PROMPTS, InProcessModel, Turns
+from groundway.models.backend import Backend, Completion, Request, Turns, chat_turns, template_values
+from groundway.models.chat import Message, PromptTooLong
+from groundway.models.local.sampling import SchemaGuide, draw_token
 from groundway.models.local.weights import file_revision, first_line
 from groundway.models.presets import Preset, Sampling
+from groundway.models.thinking import TRACE_MARKERS
+from groundway.models.waiting import turn_at
 
 # Attention over a whole long prompt at once would need gigabytes.
 _TOKENS_PER_READ = 512
 _DEFAULT_TOP_K = 50
+# Templates that ask for today's date get this one, so that a seed means the same tomorrow.
+_DATE_IN_PROMPTS = date(2025, 7, 1)
 
 
-class TransformersModel(InProcessModel):
+class TransformersModel(Backend):
+    """Replies one at a time, and reads again only the part of a prompt that differs from the last."""
+
     def __init__(self, preset: Preset) -> None:
         super().__init__(preset)
+        self._asked_for = preset
+        self._lock = threading.Lock()
+        self._remembered: list[int] = []
         self._torch = require("torch", extra="hf")
         options = loading_options(self._torch, nf4=preset.nf4)
         try:
@@ -50,20 +68,80 @@ class TransformersModel(InProcessModel):
         self._cache_name = "cache" if "cache" in takes else "past_key_values"  # Renamed during transformers 5.
         self._cache: Any = None
 
-    def _encode(self, turns: Turns, values: dict[str, Any]) -> list[int]:
-        text = self._tokenizer.apply_chat_template(
-            turns, tokenize=False, add_generation_prompt=True, strftime_now=DATE_IN_PROMPTS.strftime, **values
-        )
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker process loads the weights for itself, once.
+        return _loaded, (self._asked_for,)
+
+    def count_tokens(self, messages: Sequence[Message]) -> int:
+        return len(self._prompt(chat_turns(messages, self.preset)))
+
+    def _prompt(self, turns: Turns) -> list[int]:
+        try:
+            values = template_values(self.preset) | {"strftime_now": _DATE_IN_PROMPTS.strftime}
+            text = self._tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **values)
+        except (TemplateError, ValueError) as error:
+            raise ModelError(
+                f"{self.name}'s chat template refused the conversation: {first_line(error)}. "
+                "If it has no system role, give it a preset with system_role = false."
+            ) from error
         return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
-    def _decode(self, tokens: list[int]) -> str:
-        return str(self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False))
+    def _write(self, request: Request, done: Completion) -> Generator[str, None, None]:
+        if any("images" in turn for turn in request.turns):
+            raise ModelError(f"{self.name} can't see pictures. Give a vision `model`, such as local-vision.")
+        prompt = self._prompt(request.turns)
+        if len(prompt) >= self.context_tokens:
+            raise PromptTooLong(
+                f"The prompt has {len(prompt)} tokens, and {self.name} holds {self.context_tokens}. "
+                "Shorten it, or use a larger context."
+            )
+        limit = min(request.max_tokens, self.context_tokens - len(prompt))
+        done.prompt_tokens = len(prompt)
+        with turn_at(self._lock):
+            for longer in self._texts(prompt, request, limit):
+                done.output_tokens += 1
+                # A character may span tokens, and is a replacement mark until it is whole.
+                piece = longer.rstrip("\ufffd")[len(done.text) :]
+                done.text += piece
+                yield piece
+        done.truncated = done.output_tokens == limit
 
-    def _ends_turn(self, token: int) -> bool:
-        return token in self._ends
+    def _texts(self, prompt: list[int], request: Request, limit: int) -> Iterator[str]:
+        """The reply so far, after each token."""
+        guide = SchemaGuide(self._guide_vocabulary, request.schema) if request.schema else None
+        random = np.random.default_rng(None if request.seed is None else request.seed % 2**64)
+        sampling = request.sampling.completed_by(self._library_sampling)
+        in_trace = self.preset.thinking
+        tokens: list[int] = []
+        while len(tokens) < limit:
+            logits = self._logits_after(prompt + tokens)
+            if guide and not in_trace:
+                token = draw_token(guide.allowed(logits), sampling, random)
+                guide.accept(token)
+            else:
+                token = draw_token(logits, sampling, random)
+            if token in self._ends:
+                return
+            tokens.append(token)
+            text = self._tokenizer.decode(tokens, clean_up_tokenization_spaces=False)
+            in_trace = in_trace and not any(closing in text for _, closing in TRACE_MARKERS)
+            yield text
+
+    def _logits_after(self, tokens: list[int]) -> Floats:
+        shared = min(_shared_length(self._remembered, tokens), len(tokens) - 1)
+        # Until the read succeeds, what the model holds is unknown.
+        remembered, self._remembered = self._remembered, []
+        try:
+            if not remembered or shared < len(remembered):
+                shared = self._rewind(shared)
+            logits = self._read(tokens[shared:])
+        except (RuntimeError, MemoryError) as error:
+            raise ModelError(f"{self.name} failed: {first_line(error)}. Try a smaller model or prompt.") from error
+        self._remembered = tokens
+        return logits
 
     def _rewind(self, length: int) -> int:
-        # A sliding window that has moved on, or a recurrent layer, can't go back.
+        """Forget all but `length` tokens, and say how many are left. A sliding window or a recurrence keeps none."""
         if length and getattr(self._cache, "is_croppable", True):
             with suppress(ValueError, RuntimeError):
                 self._cache.crop(length - self._cache.get_seq_length())
@@ -79,9 +157,21 @@ class TransformersModel(InProcessModel):
             logits: Floats = output.logits[0, -1].float().cpu().numpy()
         return logits
 
-    def _load_guide_vocabulary(self) -> Any:
+    @cached_property
+    def _guide_vocabulary(self) -> Any:
         size = max(len(self._tokenizer), self._model.config.get_text_config().vocab_size)
         return require("llguidance.hf", extra="hf").from_tokenizer(self._tokenizer, size, self._ends)
+
+
+def _shared_length(before: list[int], after: list[int]) -> int:
+    if after[: len(before)] == before:
+        return len(before)
+    return next((i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), len(after))
+
+
+@lru_cache(maxsize=1)
+def _loaded(preset: Preset) -> TransformersModel:
+    return TransformersModel(preset)
 
 
 def _faster_in_float32(torch: Any, model: Any) -> bool:
