@@ -31,12 +31,17 @@ _CUISINES = {
 }
 
 
-def select(places: Iterable[Place], selection: Selection) -> tuple[list[Place], list[Place]]:
-    """The places that meet every condition, and those that might: their hours, cuisine or access are not mapped."""
+def select(
+    places: Iterable[Place], selection: Selection, *, any_place: bool = False
+) -> tuple[list[Place], list[Place]]:
+    """The places that meet every condition, and those that might: their hours, cuisine or access are not mapped.
+
+    With no kind or name, only destinations are meant, unless `any_place`.
+    """
     if wanted := kinds_in(selection):
         pool = [place for place in places if any(map(place.is_a, wanted))]
     else:
-        pool = [place for place in places if selection.is_particular or place.importance]
+        pool = [place for place in places if any_place or selection.is_particular or place.importance]
     pool = [place for place in pool if selection.osm_id in (None, place.osm_id)]
     pool = called(pool, selection.name) if selection.name else pool
     tested = [(place, _meets(place, selection)) for place in pool]

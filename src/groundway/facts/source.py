@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from groundway.core.text import plain_name
 from groundway.facts.query import Selection
-from groundway.facts.selecting import called, is_called, is_namesake, kinds_in, select
+from groundway.facts.selecting import called, is_namesake, kinds_in, select
 from groundway.places.briefs.brief import Brief
 from groundway.places.directory import kinds_near
 from groundway.places.kinds import kind
-from groundway.places.names.on_map import find_named
+from groundway.places.names.on_map import find_named, find_similar
 from groundway.places.place import Place, PlaceList
 
 if TYPE_CHECKING:
@@ -128,22 +128,19 @@ class Source:
             yield self._near(origin, step_m, kinds)
 
     def _better_named(self, selection: Selection, found: Matches, origin: Place | None) -> list[Place]:
-        """What bears the whole name elsewhere on the map, where nothing in `found` but a bus stop does."""
+        """What bears the name elsewhere on the map, where nothing in `found` does but its namesakes, such as stops."""
         name = selection.name or ""
-        if self.street_map is None or any(is_called(place, name) and not is_namesake(place) for place in found.places):
+        if self.street_map is None or self.street_map.store is None or not all(map(is_namesake, found.places)):
             return []
-        named = select(self._named(name), selection.but(name=None))[0] if selection.kinds else list(self._named(name))
-        named = [place for place in called(named, name) or named if not (found.places and is_namesake(place))]
-        if found.places and not any(is_namesake(place) for place in found.places):
-            # "Hiperdino" means the branch nearby, whatever its full name, and not a street or a far branch.
-            return []
+        named = list(self._named(name))
+        if not named and not found.places:
+            named = called(find_similar(self.street_map.store, name), name)
+        named = [place for place in named if not (found.places and is_namesake(place))]
+        named = select(named, selection.but(name=None), any_place=True)[0][:_MOST_OF_ONE_NAME]
         if not named:
             return []
-        walked = self.brief.walks_to(
-            self.street_map, named[:_MOST_OF_ONE_NAME], origin=origin, within_m=self._searches_m[-1]
-        )
-        walked = sorted(walked, key=lambda place: (place.walk_m is None, place.walk_m))
-        return select(walked, selection.but(name=None))[0] if walked[0].importance else walked
+        walked = self.brief.walks_to(self.street_map, named, origin=origin, within_m=self._searches_m[-1])
+        return sorted(walked, key=lambda place: (place.walk_m is None, place.walk_m))
 
     def _places_near(self, origin: Place | None, within_m: float, kinds: tuple[str, ...] | None) -> PlaceList:
         assert self.street_map is not None

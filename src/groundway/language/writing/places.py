@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from groundway.core.text import plain_name
 from groundway.facts.finding import Finding
+from groundway.facts.query import Selection
 from groundway.facts.selecting import is_plain, kinds_in
 from groundway.language.writing.hours import hours_words, when_words
 from groundway.language.writing.queries import cuisine_words, label, noun, reach
@@ -54,7 +55,8 @@ def _with_places(lead: str, finding: Finding) -> str:
         return f"{lead}: {_located(places[0], finding)}."
     if query.ask != "list":
         return f"{lead}. The nearest is {_located(places[0], finding)}."
-    shown = places[: query.limit or LISTED] if len(kinds_in(query)) == 1 else places
+    kept = places if len(kinds_in(query)) == 1 else sorted(places, key=lambda place: -place.importance)
+    shown = sorted(kept[: query.limit or LISTED], key=places.index)
     if len(shown) == finding.value:
         return f"{lead}: {_listing(shown, finding)}."
     return f"{lead}. {'The nearest are' if len(kinds_in(query)) == 1 else 'Among them are'} {_listing(shown, finding)}."
@@ -137,9 +139,9 @@ def _name(place: Place) -> str:
 
 def _located(place: Place, finding: Finding) -> str:
     """ "Farmacia Central on Calle Mayor, 150 m east, a two-minute walk"."""
-    what = _what(place, finding)
-    name = f"{label(place)}{f' ({what})' if what else ''}" if place.names else f"an unnamed {what or 'one'}"
-    return f"{name}{f' on {place.street}' if place.street else ''}, {_walk(place, finding)}"
+    what, street = _what(place, finding), f"on {place.street}" if place.street else ""
+    name = f"{label(place)}{f' ({what})' if what else ''}" if place.names else what and a(what)
+    return ", ".join(filter(None, (joined(name, street), _walk(place, finding))))
 
 
 def _what(place: Place, finding: Finding) -> str:
@@ -153,6 +155,8 @@ def _walk(place: Place, finding: Finding, *, of_origin: bool = False) -> str:
     origin = label(finding.origin) if finding.origin and of_origin else ""
     if place.walk_m is None:
         return f"to the {direction}{f' of {origin}' if origin else ''}, and no walk to it was found on the map"
+    if place.walk_m == 0:
+        return f"right at {origin or 'the start'} (0 m)"
     if place.walk_m < _NO_DIRECTION_M or not direction:
         return f"{length(place.walk_m)} {f'from {origin}' if origin else 'away'}"
     way = f"{direction} of {origin}" if origin else direction
@@ -164,7 +168,7 @@ def _listing(places: Sequence[Place], finding: Finding) -> str:
         what, walk = _what(place, finding), length(place.walk_m or 0)
         street = f" on {place.street}" if place.street else ""
         if not place.names:
-            return f"an unnamed {what or 'one'}{street} ({walk})"
+            return f"{a(what) if what else 'one'}{street} ({walk})"
         is_twin = sum(label(other) == label(place) for other in places) > 1
         return f"{label(place)}{street * is_twin} ({f'{what}, ' if what else ''}{walk})"
 
@@ -196,10 +200,10 @@ def _doubts(finding: Finding) -> str:
     if not count or is_plain(query) or (query.cuisine and finding.places):
         return ""
     lacking = {"opening hours": query.open, "wheelchair access": query.wheelchair is not None, "cuisine": query.cuisine}
-    which = "nearer" if query.ask == "nearest" and finding.places else "more" if finding.places else "nearby"
-    others = "one" if count == 1 else figure(count)
+    which = "nearer" if query.ask == "nearest" and finding.places else "other" if finding.places else "nearby"
+    others = f"{'one' if count == 1 else figure(count)} {which} {noun(Selection(kinds=query.kinds), plural=count != 1)}"
     gaps = listed((name for name, is_asked in lacking.items() if is_asked), "or")
-    return f"The map doesn't give the {gaps} of {others} {which}."
+    return f"The map doesn't give the {gaps} of {others}."
 
 
 def _edge(finding: Finding) -> str:

@@ -8,7 +8,7 @@ from groundway.facts.topics import TOPICS
 from groundway.language.writing.queries import label, noun, reach
 from groundway.language.writing.words import a, figure, joined, length, listed
 
-_SUITED = {True: "well", None: "partly", False: "poorly"}
+_SUITED = {True: "good", None: "mixed", False: "poor"}
 _QUIET = {True: "It looks quiet", None: "It looks fairly lively", False: "It looks lively, not quiet"}
 _PURPOSES: dict[Topic, str] = {
     "daily_needs": "daily needs on foot",
@@ -69,7 +69,7 @@ def _verdict(finding: Finding) -> str:
     if finding.unknown:
         return f"Too little is known to judge it for {purpose}."
     place = f"The area around {label(finding.origin)}" if finding.origin else "It"
-    lead = f"{place} looks {_SUITED[finding.holds]} placed for {purpose}"
+    lead = f"{place} looks {_SUITED[finding.holds]} for {purpose}"
     return f"{lead}." if finding.at_most == 1 else f"{lead}: it meets {finding.value} of {finding.at_most} criteria."
 
 
@@ -91,11 +91,11 @@ def _quietness(finding: Finding, tests: tuple[Finding, ...]) -> str:
         return "Too little is known to judge how quiet it is."
 
     def counted(count: float | None, test: Finding) -> str:
-        return f"{figure(count) if count else 'no'} {noun(test.query, plural=count != 1)}"
+        return f"{figure(count) if count else 'no'} {noun(test.query, plural=(count or 0) > 1)}"
 
     found = listed(counted(test.value, test) for test in tests if not test.unknown)
     limits = listed(
         f"at most {counted(most, test)}" if most else counted(0, test)
         for test, (_, most) in zip(tests, TOPICS["quiet"].avoids, strict=True)
     )
-    return f"{_QUIET[finding.holds]}{found and f': there are {found} {reach(tests[0])}'}. Quiet would mean {limits}."
+    return f"{_QUIET[finding.holds]}{found and f': the map has {found} {reach(tests[0])}'}. Quiet would mean {limits}."
