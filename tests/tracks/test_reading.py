@@ -1,15 +1,18 @@
+import gc
 import gzip
 import io
 import os
 import subprocess
 import sys
+import tracemalloc
 import zipfile
 
+import numpy as np
 import pytest
 
 from groundway.core.errors import InputError, LimitError
-from groundway.tracks import content
 from groundway.tracks.reading import planned_name, read_track
+from groundway.tracks.tables.preview import preview_table
 
 from helpers.formats import gpx, saved, trkpts
 
@@ -99,19 +102,69 @@ def test_a_cut_off_archive_gives_what_it_holds(tmp_path):
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
     path = tmp_path / "huge.gpx"
     path.touch()
-    os.truncate(path, content.MAX_BYTES + 1)
+    os.truncate(path, 10**9 + 1)
     with pytest.raises(LimitError, match="limit is 1,000 MB"):
         read_track(path)
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped(**{"doc.kml": data})], ids=["gzip", "zip"])
-def test_unpacking_stops_at_the_limits(tmp_path, monkeypatch, pack):
-    monkeypatch.setattr(content, "_ALWAYS_UNPACKED_BYTES", 100_000)
-    with pytest.raises(LimitError, match="200 times its size"):
-        saved(tmp_path, pack(b" " * 1_000_000))
-    monkeypatch.setattr(content, "MAX_BYTES", 50_000)
-    with pytest.raises(LimitError, match="once unpacked"):
-        saved(tmp_path, pack(b" " * 60_000))
+def test_unpacking_stops_at_the_limits_with_little_in_memory(tmp_path, pack):
+    digits = np.random.default_rng(0).integers(0, 10, 2000).astype(str)
+    bombs = [
+        (b"lat,lon\n" + b"1,1\n" * 4_900_000, {}, "200 times its size"),
+        (b"lat,lon\n" + b"1,1\n" * 900_000, {"max_points": 100_000}, "limit of 100,000 points"),
+        (b"lat,lon\n" + "".join(digits).encode() * 4000, {"max_bytes": 3_000_000}, "once unpacked.*3 MB"),
+    ]
+    for data, limits, message in bombs:
+        packed = pack(data)
+        tracemalloc.start()
+        with pytest.raises(LimitError, match=message):
+            saved(tmp_path, packed, **limits)
+        assert tracemalloc.get_traced_memory()[1] < 2_000_000
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("format", ["csv", "gpx", "tcx", "fit", "geojson", "parquet"])
+def test_the_limit_on_points_holds_exactly_in_every_format(tmp_path, format):
+    data = saved(tmp_path, gpx(trkpts(50))).to_bytes(format)
+    assert len(saved(tmp_path, data, max_points=50).tracks[0]) == 50
+    with pytest.raises(LimitError, match="limit of 49 points"):
+        saved(tmp_path, data, max_points=49)
+
+
+def test_one_wide_row_cannot_multiply_the_cells(tmp_path):
+    with pytest.raises(LimitError, match="more cells"):
+        saved(tmp_path, "lat,lon\n1,1" + ",1" * 900 + "\n1,1" * 900, max_points=1000)
+
+
+@pytest.mark.parametrize("format", ["csv", "gpx", "fit", "geojson"])
+def test_a_recording_knows_its_size_in_memory(tmp_path, format):
+    data = saved(tmp_path, gpx(trkpts(5000))).to_bytes(format)
+    saved(tmp_path, data)
+    tracemalloc.start()
+    recording = saved(tmp_path, data)
+    gc.collect()
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert recording.memory_bytes() == pytest.approx(held, rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("content", "header", "first"),
+    [
+        ("Title\n\nwhen;lat;lon\n3/4/24 9:00;60,1;24\n", ("when", "lat", "lon"), ("3/4/24 9:00", "60,1", "24")),
+        ("Büro,Nr\n" + "Zürich,2\n" * 40_000, ("Büro", "Nr"), ("Zürich", "2")),
+        ("60.1\t24.5\n60.2\t24.5\n", ("1", "2"), ("60.1", "24.5")),
+    ],
+    ids=["doubtful dates", "unknown names", "no header"],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_table_that_cannot_be_read_can_be_previewed(tmp_path, content, header, first, encoding):
+    with pytest.raises(InputError) as refusal:
+        saved(tmp_path, content.encode(encoding))
+    preview = preview_table(tmp_path / "track.dat")
+    assert (preview.header, preview.rows[0]) == (header, first)
+    assert refusal.value.settings[0] in ("date_order", "lat_column")
 
 
 def test_no_table_library_is_imported_to_read_and_write(tmp_path):

@@ -5,15 +5,29 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import IO, Any
 
 from groundway.core.errors import InputError, LimitError
+from groundway.tracks.options import ReadOptions
 
-MAX_BYTES = 1_000_000_000  # on disk and unpacked; a week at 1 Hz is 30 MB of CSV, or 170 MB of TCX with sensors
 MAX_PACKING_RATIO = 200  # real tracks shrink 5 to 40 times
 HEAD_BYTES = 1 << 16
-_ALWAYS_UNPACKED_BYTES = 50_000_000
+_ALWAYS_UNPACKED_BYTES = 5_000_000
+# How often one point may bring each of these bytes. Counting them bounds what parsing will cost, before it starts.
+_MARKS_A_POINT: dict[str, dict[bytes, int]] = {
+    "csv": {b"\n": 1, b"\r": 1},
+    "gpx": {b" lat=": 1, b"<": 40},
+    "tcx": {b"Trackpoint>": 2, b"<": 40},
+    "kml": {b",": 2, b"<": 20},
+    "geojson": {b"[": 2, b"{": 4, b",": 30},
+    "nmea": {b"$": 10},
+}
+_MARKS_OF_A_HEADER = 1000
 _TRACK_SUFFIXES = (".gpx", ".fit", ".tcx", ".kml", ".nmea", ".geojson", ".csv")
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _XML_ROOTS = {"gpx": "gpx", "trainingcenterdatabase": "tcx", "kml": "kml", "document": "kml", "folder": "kml"}
@@ -22,60 +36,72 @@ _NMEA = re.compile(r"^[^,;\t\n]{0,40}\$[A-Z]{2}(?:GGA|RMC|GLL|GNS|GS[AV]|VTG|ZDA
 _SAVE_AS_CSV = "It is a spreadsheet workbook. Save the sheet as CSV."
 
 
-def unpacked(path: Path, notes: list[str], *, head_only: bool = False) -> bytes:
+def unpacked(path: Path, options: ReadOptions, notes: list[str], *, head_only: bool = False) -> bytes:
     """The content of a plain, gzipped or zipped file; with `head_only`, enough of it to tell its format."""
     try:
-        size = path.stat().st_size
-        if size > MAX_BYTES:
-            raise _too_large(f"It is {size / 1e6:,.0f} MB")
+        _check_size(size := path.stat().st_size, options, f"It is {size / 1e6:,.0f} MB")
         with path.open("rb") as file:
             magic = file.peek(4)[:4]
-            if magic == b"PK\x03\x04":
-                return _unzipped(file, size, notes, head_only)
-            if magic.startswith(b"\x1f\x8b"):
-                return _read_within(gzip.GzipFile(fileobj=file), size, notes, head_only)
-            return _read_within(file, MAX_BYTES, notes, head_only)
+            packed = magic == b"PK\x03\x04" or magic.startswith(b"\x1f\x8b")
+            stream: Any = (
+                file if not packed else _member(file) if magic.startswith(b"PK") else gzip.GzipFile(fileobj=file)
+            )
+            if head_only:
+                return next(_chunks(stream, notes), b"")
+            if packed and file.seekable():  # a trial run, so that what is refused was never in memory
+                sum(map(len, _within_limits(_chunks(stream, []), options, file)))
+                stream.seek(0)
+            content = io.BytesIO()
+            content.writelines(_within_limits(_chunks(stream, notes), options))
+            return content.getvalue()
     except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise InputError(f"The archive is damaged or locked ({error}). Unpack it, or fetch it again.") from error
     except OSError as error:
         raise InputError(f"{error.strerror or error}. Check the file.") from error
 
 
-def _read_within(stream: Any, packed_bytes: int, notes: list[str], head_only: bool) -> bytes:
-    content = io.BytesIO()
+def _member(file: IO[bytes]) -> IO[bytes]:
+    archive = zipfile.ZipFile(file)
+    names = [name for name in archive.namelist() if not PurePosixPath(name).name.startswith("._")]
+    if "xl/workbook.xml" in names or "content.xml" in names:
+        raise InputError(_SAVE_AS_CSV)
+    tracks = ["doc.kml"] if "doc.kml" in names else [name for name in names if name.lower().endswith(_TRACK_SUFFIXES)]
+    if len(tracks) != 1:
+        raise InputError(f"The archive holds {len(tracks)} track files, not one. Unpack it and name the files.")
+    return archive.open(tracks[0])
+
+
+def _chunks(stream: Any, notes: list[str]) -> Iterator[bytes]:
+    chunk = b""
     try:
-        while not (head_only and content.tell() >= HEAD_BYTES) and content.write(stream.read1(HEAD_BYTES)):
-            _check_unpacked(content.tell(), packed_bytes)
+        for more in iter(partial(stream.read1, HEAD_BYTES), b""):
+            if len(chunk := chunk + more) >= HEAD_BYTES:
+                yield chunk
+                chunk = b""
     except EOFError:
         notes.append("The archive is cut off. What comes before the cut was read.")
-    return content.getvalue()
+    yield chunk
 
 
-def _unzipped(file: io.BufferedReader, size: int, notes: list[str], head_only: bool) -> bytes:
-    with zipfile.ZipFile(file) as archive:
-        names = [name for name in archive.namelist() if not PurePosixPath(name).name.startswith("._")]
-        if "xl/workbook.xml" in names or "content.xml" in names:
-            raise InputError(_SAVE_AS_CSV)
-        tracks = [name for name in names if name.lower().endswith(_TRACK_SUFFIXES)]
-        if "doc.kml" in tracks:
-            tracks = ["doc.kml"]
-        if len(tracks) != 1:
-            raise InputError(f"The archive holds {len(tracks)} track files, not one. Unpack it and name the files.")
-        return _read_within(archive.open(tracks[0]), size, notes, head_only)
+def _within_limits(chunks: Iterator[bytes], options: ReadOptions, packed: IO[bytes] | None = None) -> Iterator[bytes]:
+    head, size, counts = next(chunks), 0, Counter[bytes]()
+    marks = _MARKS_A_POINT.get(format_of(head), {})
+    for chunk in chain([head], chunks):
+        _check_size(size := size + len(chunk), options, "It is too large once unpacked")
+        if packed and size > max(_ALWAYS_UNPACKED_BYTES, packed.tell() * MAX_PACKING_RATIO):
+            raise LimitError(
+                f"It unpacks to more than the limit of {MAX_PACKING_RATIO} times its size. "
+                "If it really is a track, unpack it first."
+            )
+        for mark, a_point in marks.items():
+            counts[mark] += chunk.count(mark)
+            options.check_points(counts[mark] / a_point - _MARKS_OF_A_HEADER)
+        yield chunk
 
 
-def _check_unpacked(unpacked_bytes: int, packed_bytes: int) -> None:
-    if unpacked_bytes > MAX_BYTES:
-        raise _too_large("It is too large once unpacked")
-    if unpacked_bytes > max(_ALWAYS_UNPACKED_BYTES, packed_bytes * MAX_PACKING_RATIO):
-        raise LimitError(
-            f"It unpacks to more than the limit of {MAX_PACKING_RATIO} times its size. "
-            "If it really is a track, unpack it first."
-        )
-
-
-def _too_large(cause: str) -> LimitError:
-    return LimitError(f"{cause}, and the limit is {MAX_BYTES / 1e6:,.0f} MB. Split it into smaller files.")
+def _check_size(size: int, options: ReadOptions, cause: str) -> None:
+    if size > options.max_bytes:
+        raise LimitError(f"{cause}, and the limit is {options.max_bytes / 1e6:,.0f} MB. Split it into smaller files.")
 
 
 def format_of(data: bytes) -> str:

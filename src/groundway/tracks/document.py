@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from groundway.core.geo.arrays import Ints
 from groundway.tracks.log import Log
+from groundway.tracks.ordering import in_travel_order
 from groundway.tracks.repair import Repair
 
 # One value a record. Floats with NaN, or objects with None, where a record has none.
@@ -25,9 +27,16 @@ class Document:
 
     def __init__(self) -> None:
         self.logs: list[Log] = []
+        self.rows: list[Ints] = []  # for each record of a log, its place in the file
         self.notes: list[str] = []
         self.label_columns: set[str] = set()  # readings that name the track, and so hold for new points too
         self.zone: tzinfo | None = None  # of a data frame's times
+
+    def add(self, log: Log, rows: Ints | None = None) -> None:
+        """Take one track, as the file lists it. `rows` number its records, if not from 0."""
+        log, order = in_travel_order(log, self.notes)
+        self.logs.append(log)
+        self.rows.append(order if rows is None else rows[order])
 
     def readings(self) -> list[Readings]:
         """The sensor values and other columns of each log."""

@@ -34,8 +34,9 @@ class Log(Track):
         return {name: getattr(self, name)[rows] for name in _ARRAYS}
 
     def part(self, rows: Ints | slice, **labels: Any) -> "Log":
-        """Some records as a log of their own. `labels` are its `track_id`, `name` and `sport`."""
-        return make_log(**self.arrays(rows), **labels)
+        """Some records as a log of their own. `labels` change its `track_id`, `name` or `sport`."""
+        own = {"track_id": self.track_id, "name": self.name, "sport": self.sport}
+        return make_log(**self.arrays(rows), **(own | labels))
 
     def track(self) -> Track:
         return Track(**self.arrays(self.fixes), track_id=self.track_id, name=self.name, sport=self.sport)

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
-from groundway.core.errors import InputError
+from groundway.core.errors import InputError, LimitError
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 TIME_UNITS = ("s", "ms", "us", "ns", "excel")
+_CELLS_A_POINT = 30
 _OFFSET = re.compile(r"(?:UTC|GMT)?\s*([-+])([01]?\d)(?::?([0-5]\d))?", re.IGNORECASE)
 
 
@@ -25,6 +26,8 @@ class ReadOptions:
     timezone: str | None = None  # of times that name none, as "Europe/Helsinki" or "+02:00"; UTC by default
     swap_axes: bool = False  # the file has longitudes where latitudes belong
     encoding: str | None = None
+    max_bytes: int = 1_000_000_000  # on disk and unpacked; a week at 1 Hz is 30 MB of CSV, or 170 MB of TCX
+    max_points: int = 10_000_000
 
     def __post_init__(self) -> None:
         for setting, choices in (("date_order", DATE_ORDERS), ("time_unit", TIME_UNITS)):
@@ -35,6 +38,17 @@ class ReadOptions:
         except LookupError:
             raise InputError(f"Unknown `encoding` {self.encoding!r}. Give a name such as cp1251.") from None
         self.zone()
+
+    def check_points(self, count: float) -> None:
+        if count > self.max_points:
+            raise LimitError(
+                f"It holds more than the limit of {self.max_points:,} points. Split it into smaller files."
+            )
+
+    def check_table(self, rows: int, columns: int) -> None:
+        self.check_points(rows)
+        if rows * columns > (most := self.max_points * _CELLS_A_POINT):
+            raise LimitError(f"It has more cells than the limit of {most:,}. Remove some columns, or split it.")
 
     def zone(self) -> tzinfo | None:
         if self.timezone is None:

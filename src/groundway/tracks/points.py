@@ -40,7 +40,7 @@ def read_points(path: PathLike, options: ReadOptions | None = None, *, distances
     """
     path, options = readable_file(path, "points file"), options or ReadOptions()
     with naming_the_file(path):
-        data = unpacked(path, [])
+        data = unpacked(path, options, [])
         if (format := format_of(data)) != "csv":
             raise InputError(f"It is {format.upper()}, not a table. Save the points as CSV with columns lat and lon.")
         sheet = read_sheet(data, options)

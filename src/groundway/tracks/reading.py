@@ -45,7 +45,7 @@ def read_track(source: Any, *, options: ReadOptions | None = None, **settings: A
         return recording_of(None, "frame", _parse("frame", source, options), [])
     path, notes = readable_file(source, "track"), list[str]()
     with naming_the_file(path):
-        data = unpacked(path, notes)
+        data = unpacked(path, options, notes)
         format = format_of(data)
         return recording_of(path, format, _parse(format, data, options), notes)
 
@@ -54,7 +54,7 @@ def planned_name(path: PathLike, format: str | None = None) -> str:
     """What `read_track(path).output_name(format)` will be, from the file's first bytes alone."""
     path = readable_file(path, "track")
     with naming_the_file(path):
-        source_format = format_of(unpacked(path, [], head_only=True))
+        source_format = format_of(unpacked(path, ReadOptions(), [], head_only=True))
     return name_for(path.name, source_format, format)
 
 
@@ -69,6 +69,7 @@ def naming_the_file(path: Path) -> Iterator[None]:
 def _parse(format: str, content: Any, options: ReadOptions) -> Document:
     module, _, reader = _READERS[format].partition(".")
     document: Document = getattr(import_module(f"groundway.tracks.formats.{module}"), reader)(content, options)
+    options.check_points(sum(map(len, document.logs)))
     if not any(len(log.fixes) for log in document.logs):
         raise InputError(_why_no_positions(document))
     return document

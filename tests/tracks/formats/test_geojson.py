@@ -63,12 +63,12 @@ def test_a_new_point_feature_has_its_tracks_id_and_no_sensor_value(tmp_path):
     ("content", "message"),
     [
         ('{"locations": []}', "not GeoJSON"),
-        (collection(*POINTS)[:-9], "damaged at line 1"),
+        (collection(*POINTS)[:-9], "not JSON from line 1"),
         (collection(feature("LineString", [1, 2])), "not laid out"),
         (collection(feature("LineString", [[385_000, 6_672_000]] * 2)), "WGS 84"),
         (collection(feature("Polygon", [VERTICES])), "no positions"),
-        ("[" * 100_000, "not laid out"),
-        ("// my ride\n" + collection(*POINTS), "damaged at line 1"),
+        ("[" * 100_000, "too deep"),
+        ("// my ride\n" + collection(*POINTS), "not JSON from line 1"),
     ],
     ids=range(7),
 )

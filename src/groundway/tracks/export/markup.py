@@ -12,6 +12,7 @@ from groundway.tracks.formats.markup import FILLED_MARK, escaped
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _GARMIN = "http://www.garmin.com/xmlschemas"
 _TCX_SPORTS = {"running": "Running", "cycling": "Biking"}
+_ON_FOOT = ("running", "walking", "hiking")
 
 
 def gpx_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
@@ -40,7 +41,8 @@ def _gpx_track(outline: Outline) -> Iterator[str]:
         )
         if sensor in sensors
     ) or [""] * len(log)
-    power = _tags("pwr:PowerInWatts", sensors.get("power", np.full(len(log), np.nan)), 0)
+    watts = sensors.get("power", np.full(len(log), np.nan))
+    power = _joined([_tags("power", watts, 0), _tags("pwr:PowerInWatts", watts, 0)])  # Strava reads only the first
     lat, lon, heights = decimal_texts(log.lat, 9), decimal_texts(log.lon, 9), _tags("ele", log.elevation_m, 3)
     times = iso_times(log.time_s)
     yield f" <trk>{_tag('name', escaped(log.name or log.track_id or ''))}{_tag('type', escaped(log.sport or ''))}"
@@ -83,9 +85,14 @@ def _tcx_activity(outline: Outline) -> Iterator[str]:
 def _tcx_points(outline: Outline, times: Sequence[str]) -> list[str]:
     log, sensors, none = outline.log, outline.sensors(), np.full(len(outline.log), np.nan)
     places = _joined([_tags("LatitudeDegrees", log.lat, 9), _tags("LongitudeDegrees", log.lon, 9)])
-    more = _joined(
-        [_tags("ns3:Speed", sensors.get("speed_m_s", none), 3), _tags("ns3:Watts", sensors.get("power", none), 0)]
-    )
+    cadence = sensors.get("cadence", none)
+    strides, turns = (cadence, none) if outline.sport() in _ON_FOOT else (none, cadence)
+    extras = {
+        "Speed": (sensors.get("speed_m_s", none), 3),
+        "RunCadence": (strides, 0),
+        "Watts": (sensors.get("power", none), 0),
+    }
+    more = _joined(_tags(f"ns3:{name}", *values) for name, values in extras.items())
     marks = [FILLED_MARK * filled for filled in log.filled.tolist()]
     return _joined(
         [
@@ -94,7 +101,7 @@ def _tcx_points(outline: Outline, times: Sequence[str]) -> list[str]:
             _tags("AltitudeMeters", log.elevation_m, 3),
             _tags("DistanceMeters", log.odometer_m, 2),
             [_tag("HeartRateBpm", value) for value in _tags("Value", sensors.get("heart_rate", none), 0)],
-            _tags("Cadence", sensors.get("cadence", none), 0),
+            _tags("Cadence", turns, 0),
             [_tag("Extensions", _tag("ns3:TPX", tpx) + mark) for tpx, mark in zip(more, marks, strict=True)],
         ]
     )

@@ -1,5 +1,6 @@
 """What carries over into another format: filled logs with their sensors and columns, and waypoints."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -17,7 +18,7 @@ from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import numbers
 
 # The last four are Strava's numbers.
-_SPORTS = {"biking": "cycling", "ride": "cycling", "run": "running", "walk": "walking", "hike": "hiking"}
+_SPORTS = {"biking": "cycling", "ride": "cycling", "walk": "walking", "hike": "hiking"}
 _SPORTS |= {"1": "cycling", "4": "hiking", "9": "running", "10": "walking"}
 
 
@@ -63,7 +64,7 @@ class Outline:
 
     def sport(self) -> str:
         word = (self.log.sport or "").lower()
-        return _SPORTS.get(word, word)
+        return "running" if re.search(r"(?<![a-z])run(?:ning)?\b|trailrun", word) else _SPORTS.get(word, word)
 
 
 def outlines(document: Document, repairs: Sequence[Repair]) -> list[Outline]:

@@ -23,6 +23,7 @@ class Csv(Table):
         self.sheet = sheet = read_sheet(data, options)
         rows = list(sheet.rows())
         self._places, self._widths = [place for place, _ in rows], [len(cells) for _, cells in rows]
+        options.check_table(len(rows), max([len(sheet.header), *self._widths]))
         cells = sheet.columns(rows)
         header, columns = [column[0] for column in cells], [column[1:] for column in cells]
         sheet.check_widths(rows[:100])

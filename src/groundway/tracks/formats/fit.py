@@ -32,8 +32,8 @@ _LONGEST_CUT_BYTES = 1024  # more than this can't be one half-written message
 class Fit(Document):
     def __init__(self, data: bytes, options: ReadOptions) -> None:
         super().__init__()
-        self._data, self._parts = data, list(read_parts(data))
-        self._records: list[tuple[Part, Ints]] = []  # each log's messages
+        self._data, self._parts = data, list(read_parts(data, options))
+        self._part_of: list[Part] = []  # of each log, whose `rows` are messages of that part
         for part in self._parts:
             self._read_part(part)
         self._sound = all(part.finished and not part.unread_bytes for part in self._parts)
@@ -49,24 +49,30 @@ class Fit(Document):
         indices = np.array(part.of_kind(fit.RECORD), int)
         records = [part.messages[index] for index in indices.tolist()]
         columns, mark = Columns(records), fit.find_mark(part.messages)
-        time_s = columns.values(TIMESTAMP)
+        stamps_s, lag_s = columns.values(TIMESTAMP), _lag_s(part)
+        time_s = _dated(stamps_s, lag_s)
+        if (time_s < fit.FIRST_DATE_S).any():
+            self.notes.append("Its times count from when the device was switched on, so their date means nothing.")
         whole = make_log(
             columns.values(fit.LAT),
             columns.values(fit.LON),
             time_s=time_s,
             elevation_m=columns.values(*fit.ALTITUDES),
             odometer_m=columns.values(fit.DISTANCE),
-            segment=_segments(part, indices, time_s),
+            segment=_segments(part, indices, stamps_s),
             filled=[mark is not None and fit.is_marked(record, mark) for record in records],
             accuracy_m=columns.values(fit.ACCURACY),
         )
         name = next((part.messages[index].text(fit.COURSE_NAME) for index in part.of_kind(fit.COURSE)), None)
-        for span, sport in _sessions(part, time_s):
-            self.logs.append(whole.part(span, name=name, sport=sport))
-            self._records.append((part, indices[span]))
+        for span, sport in _sessions(part, stamps_s):
+            self.add(whole.part(span, name=name, sport=sport), indices[span])
+            self._part_of.append(part)
 
     def readings(self) -> list[Readings]:
-        tables = [Columns([part.messages[index] for index in indices]) for part, indices in self._records]
+        tables = [
+            Columns([part.messages[index] for index in rows])
+            for part, rows in zip(self._part_of, self.rows, strict=True)
+        ]
         return [{name: table.values(*fields) for name, fields in fit.SENSOR_FIELDS.items()} for table in tables]
 
     def waypoints(self) -> list[Waypoint]:
@@ -76,11 +82,24 @@ class Fit(Document):
     def rewrite(self, repairs: Sequence[Repair]) -> bytes:
         if self._sound and not any(repair.changes_anything for repair in repairs):
             return self._data
-        pairs = list(zip(self._records, repairs, strict=True))
+        logs = list(zip(self._part_of, self.rows, repairs, strict=True))
         return b"".join(
-            part_bytes(part.header, _repaired(part, [(at, repair) for (owner, at), repair in pairs if owner is part]))
+            part_bytes(part.header, _repaired(part, [(at, repair) for owner, at, repair in logs if owner is part]))
             for part in self._parts
         )
+
+
+def _lag_s(part: Part) -> float:
+    """How far the count since power-on is behind the real time, as cameras record it. 0 if the file doesn't say."""
+    pairs = (part.messages[index] for index in part.of_kind(fit.TIME_CORRELATION))
+    return next((lag_s for pair in pairs if (lag_s := pair.get(TIMESTAMP) - pair.get(fit.SYSTEM_TIME)) > 0), 0.0)
+
+
+def _dated(stamps_s: Floats, lag_s: float) -> Floats:
+    """Real times. A count since power-on among real dates, with nothing to relate the two, is no time."""
+    counted = stamps_s < fit.FIRST_DATE_S
+    unrelated = not lag_s and (stamps_s >= fit.FIRST_DATE_S).any()
+    return np.where(counted, np.nan if unrelated else stamps_s + lag_s, stamps_s)
 
 
 def _segments(part: Part, records: Ints, time_s: Floats) -> Ints:
@@ -115,7 +134,7 @@ def _sessions(part: Part, time_s: Floats) -> list[tuple[slice, str | None]]:
 
 
 def _repaired(part: Part, repairs: Sequence[tuple[Ints, Repair]]) -> list[Message]:
-    messages = list(part.messages)
+    messages, lag_s = list(part.messages), _lag_s(part)
     ahead: dict[int, list[Message]] = defaultdict(list)  # new messages, by the old one that they go ahead of
     mark = fit.find_mark(messages)
     if mark is None:
@@ -133,12 +152,14 @@ def _repaired(part: Part, repairs: Sequence[tuple[Ints, Repair]]) -> list[Messag
         for record, run in repair.new_runs():
             like, place = part.messages[indices[record]], indices[record] + 1
             for row in run:
-                while place < indices[record + 1] and not messages[place].get(TIMESTAMP) > repair.after.time_s[row]:
+                stamp_s = repair.after.time_s[row] - lag_s * (like.get(TIMESTAMP) < fit.FIRST_DATE_S)
+                while place < indices[record + 1] and not messages[place].get(TIMESTAMP) > stamp_s:
                     place += 1
-                ahead[place].append(_new_record(like, repair.after, row, odometer_m[row], mark))
+                values = {TIMESTAMP: stamp_s, fit.DISTANCE: odometer_m[row]}
+                ahead[place].append(_new_record(like, repair.after, row, values, mark))
         if repair.changes_anything:
             for kind in (fit.LAP, fit.SESSION):
-                _correct_totals(messages, part.of_kind(kind), Totals(repair.before, repair.after))
+                _correct_totals(messages, part.of_kind(kind), Totals(repair.before, repair.after), lag_s)
     return [message for index, old in enumerate(messages) for message in (*ahead.get(index, ()), old)]
 
 
@@ -171,13 +192,13 @@ def _placed(record: Message, repair: Repair, row: int, mark: Slot) -> Message:
     return fit.marked(record.with_values(_position(repair.after, row) | heights), mark)
 
 
-def _new_record(like: Message, log: Log, row: int, odometer_m: float, mark: Slot) -> Message:
-    values = {TIMESTAMP: log.time_s[row], **_position(log, row), **_altitudes(like, log.elevation_m[row])}
-    return fit.marked(new_message(fit.RECORD, values | {fit.DISTANCE: odometer_m}, like.local), mark)
+def _new_record(like: Message, log: Log, row: int, values: dict[Field, float], mark: Slot) -> Message:
+    values = values | _position(log, row) | _altitudes(like, log.elevation_m[row])
+    return fit.marked(new_message(fit.RECORD, values, like.local), mark)
 
 
-def _correct_totals(messages: list[Message], indices: Sequence[int], totals: Totals) -> None:
-    starts = [messages[index].get(fit.START_TIME) for index in indices]
+def _correct_totals(messages: list[Message], indices: Sequence[int], totals: Totals, lag_s: float) -> None:
+    starts = _dated(np.array([messages[index].get(fit.START_TIME) for index in indices]), lag_s).tolist()
     for index, start_s in zip(indices, starts, strict=True):
         summary, end_s = messages[index], min((later for later in starts if later > start_s), default=np.inf)
         old_m = summary.get(fit.TOTAL_DISTANCE)

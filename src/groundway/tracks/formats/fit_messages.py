@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundway.core.geo.arrays import Floats
+from groundway.tracks.options import ReadOptions
 
 ENUM, SINT8, UINT8, STRING, BYTES, UINT16, SINT32, UINT32 = 0x00, 0x01, 0x02, 0x07, 0x0D, 0x84, 0x85, 0x86
 EPOCH_S = 631_065_600  # FIT counts from 1989-12-31
@@ -184,19 +185,19 @@ class Part:
         return [index for index, message in enumerate(self.messages) if message.layout.kind == kind]
 
 
-def read_parts(data: bytes) -> Iterator[Part]:
+def read_parts(data: bytes, options: ReadOptions) -> Iterator[Part]:
     start = 0
     while data[start + 8 : start + 12] == b".FIT" and data[start] >= 12:
         body, size = start + data[start], int.from_bytes(data[start + 4 : start + 8], "little")
         # A device that loses power never gets to write the size.
         finished = size > 0 and body + size + 2 <= len(data)
         end = min(body + size, len(data)) if size else len(data)
-        messages, stopped = _read_messages(data, body, end)
+        messages, stopped = _read_messages(data, body, end, options)
         yield Part(data[start:body], messages, end - stopped, finished)
         start = end + 2
 
 
-def _read_messages(data: bytes, at: int, end: int) -> tuple[list[Message], int]:
+def _read_messages(data: bytes, at: int, end: int, options: ReadOptions) -> tuple[list[Message], int]:
     layouts: dict[int, Layout] = {}
     messages: list[Message] = []
     while at < end:
@@ -210,6 +211,7 @@ def _read_messages(data: bytes, at: int, end: int) -> tuple[list[Message], int]:
         local = (head >> 5) & 0x03 if head & 0x80 else head & 0x0F
         if local not in layouts or (following := at + 1 + layouts[local].size) > end:
             break
+        options.check_points(len(messages) / 3)
         message = Message(local, layouts[local], data[at + 1 : following])
         messages.append(_with_full_time(message, head & 0x1F, messages) if head & 0x80 else message)
         at = following

@@ -7,22 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from groundway.core.errors import InputError, LimitError
+from groundway.core.errors import InputError
 from groundway.core.extras import require
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.formats.geojson import read_geojson
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.tables.table import Table
 
-_MAX_ROWS = 20_000_000  # Parquet packs so well that its size on disk says little
-
 
 def read_parquet(data: bytes, options: ReadOptions) -> Document:
     geopandas, parquet = require("geopandas", extra="tables"), require("pyarrow.parquet", extra="tables")
     try:
         file = parquet.ParquetFile(io.BytesIO(data))
-        if file.metadata.num_rows > _MAX_ROWS:
-            raise LimitError(f"It has more rows than the limit of {_MAX_ROWS:,}. Split it into smaller files.")
+        # Parquet packs so well that its size on disk says little.
+        options.check_table(file.metadata.num_rows, file.metadata.num_columns)
         has_geometry = b"geo" in (file.schema_arrow.metadata or {})
         frame = geopandas.read_parquet(io.BytesIO(data)) if has_geometry else file.read().to_pandas()
     except (ValueError, OSError) as error:

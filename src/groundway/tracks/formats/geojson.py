@@ -1,15 +1,14 @@
 """GeoJSON: lines, with times and sensors in arrays beside their coordinates, or one point a feature."""
 
-import json
 import math
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from groundway.core.errors import InputError
+from groundway.core.json_files import values_in
 from groundway.core.text import decoded
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.geojson_lines import Json, Line, as_cell, feature_bytes, properties_of, typed_like
@@ -19,19 +18,16 @@ from groundway.tracks.tables.numbers import number
 from groundway.tracks.tables.table import Table
 
 _AXES = ("longitude", "latitude", "elevation")
-_BETWEEN_VALUES = re.compile(r"[\s\x1e\0\ufeff]*")
 
 
 def read_geojson(data: bytes, options: ReadOptions) -> Document:
     try:
-        collection = _collection(list(_values(decoded(data, options.encoding)[0])))
+        collection = _collection([value for _, value in values_in(decoded(data, options.encoding)[0], "It")])
         lines, points = (_of_type(collection, *kinds) for kinds in (("LineString", "MultiLineString"), ("Point",)))
         if points and not lines:
             return _Points(collection, options)
         drawn = _Lines(collection, lines, points, options)
         return _timed_points(collection, drawn, options) or drawn
-    except json.JSONDecodeError as error:
-        raise InputError(f"The JSON is damaged at line {error.lineno}: {error.msg}. Export it again.") from error
     except (TypeError, KeyError, IndexError, AttributeError, ValueError, OverflowError, RecursionError) as error:
         raise InputError("Its features or coordinates are not laid out as GeoJSON's. Export it again.") from error
 
@@ -46,14 +42,6 @@ def _timed_points(collection: Json, drawn: Document, options: ReadOptions) -> Do
     points = _Points(collection, options)
     points.notes.append("Its timed points were read as the track. The line through them stays as it is.")
     return points if points.time_columns else None
-
-
-def _values(text: str) -> Iterator[Any]:
-    """The one value of a JSON file, or each value of a file with one a line."""
-    at, decoder = 0, json.JSONDecoder(parse_constant=lambda _: None)
-    while (at := next(_BETWEEN_VALUES.finditer(text, at)).end()) < len(text):
-        value, at = decoder.raw_decode(text, at)
-        yield value
 
 
 def _collection(values: list[Any]) -> Json:
@@ -91,20 +79,21 @@ class _Lines(Document):
         super().__init__()
         self._collection = collection
         self._lines = [Line(feature, geometry, options) for feature, geometry in lines]
-        self.logs = [line.log for line in self._lines]
+        for line in self._lines:
+            self.add(line.log)
         self._waypoints = [_waypoint(feature, geometry) for feature, geometry in points]
 
     def readings(self) -> list[Readings]:
-        return [line.readings() for line in self._lines]
+        return [line.readings(rows) for line, rows in zip(self._lines, self.rows, strict=True)]
 
     def waypoints(self) -> list[Waypoint]:
         return self._waypoints
 
     def rewrite(self, repairs: Sequence[Repair]) -> bytes:
         redone: dict[int, Json] = {}
-        for line, repair in zip(self._lines, repairs, strict=True):
+        for line, rows, repair in zip(self._lines, self.rows, repairs, strict=True):
             if repair.changes_anything:
-                redone[id(line.feature)] = line.repaired(redone.get(id(line.feature), line.feature), repair)
+                redone[id(line.feature)] = line.repaired(redone.get(id(line.feature), line.feature), rows, repair)
         features = [redone.get(id(feature), feature) for feature in self._collection["features"]]
         return feature_bytes(self._collection | {"features": features})
 
@@ -123,6 +112,7 @@ class _Points(Table):
             [*((feature.get("geometry") or {}).get("coordinates") or ()), *[None] * 3] for feature in self._features
         ]
         self._keys = list(dict.fromkeys(key for feature in self._features for key in properties_of(feature)))
+        options.check_table(len(places), len(self._keys))
         cells = [[as_cell(place[axis]) for place in places] for axis in range(3)]
         cells += [[as_cell(properties_of(feature).get(key)) for feature in self._features] for key in self._keys]
         header = [*_AXES[:2], _AXES[2] if any(cells[2]) else "", *self._keys]

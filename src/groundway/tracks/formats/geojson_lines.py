@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from groundway.core.geo.arrays import Ints
 from groundway.tracks.document import Readings
 from groundway.tracks.log import make_log
 from groundway.tracks.options import ReadOptions
@@ -80,18 +81,18 @@ class Line:
             return [item for part in value for item in part]
         return value if len(value) == len(self._vertices) else None
 
-    def readings(self) -> Readings:
+    def readings(self, rows: Ints) -> Readings:
         found: Readings = {}
         for key, values in self._arrays.items():
             if key not in (self._time_key, (True, "filled")):
-                cells = [as_cell(value) for value in values]
+                cells = [as_cell(values[row]) for row in rows.tolist()]
                 textual = any(isinstance(value, str | list | dict | bool) for value in values)
                 found[key[1]] = np.array([cell or None for cell in cells], object) if textual else numbers(cells)
         return found
 
-    def repaired(self, feature: Json, repair: Repair) -> Json:
+    def repaired(self, feature: Json, rows: Ints, repair: Repair) -> Json:
         """A copy of `feature` with this line filled, and each of its arrays kept in step."""
-        records, new = repair.record.tolist(), repair.new.tolist()
+        records, new = rows[repair.record].tolist(), repair.new.tolist()
         arrays = {
             key: [None if is_new else values[record] for record, is_new in zip(records, new, strict=True)]
             for key, values in self._arrays.items()
@@ -99,28 +100,32 @@ class Line:
         arrays[True, "filled"] = repair.after.filled.tolist()
         vertices = [self._vertices[record] for record in records]
         for row in np.flatnonzero(repair.new | repair.placed).tolist():
-            vertices[row] = self._vertex(repair, row)
+            vertices[row] = self._vertex(repair, row, vertices[row])
         for record, run in repair.new_runs():
             decimals = repair.time_decimals(run)
             for row in run[np.isfinite(repair.after.time_s[run])].tolist():
-                text = self._times.spelled(float(repair.after.time_s[row]), decimals, record)
-                time = typed_like(text, self._time_values[record])
+                text = self._times.spelled(float(repair.after.time_s[row]), decimals, rows[record])
+                time = typed_like(text, self._time_values[rows[record]])
                 if self._time_key:
                     arrays[self._time_key][row] = time
                 else:
                     vertices[row] = [*[*vertices[row], 0][:3], time]
-        return self._with(feature, repair, vertices, arrays)
+        return self._with(feature, rows[repair.record], vertices, arrays)
 
-    def _vertex(self, repair: Repair, row: int) -> list[Any]:
+    def _vertex(self, repair: Repair, row: int, old: list[Any]) -> list[Any]:
         log = repair.after
         vertex = [round(float(log.lon[row]), 7), round(float(log.lat[row]), 7)][:: -1 if self._swapped else 1]
         height = [round(float(log.elevation_m[row]), 2)] if np.isfinite(log.elevation_m[row]) else []
-        return vertex + (height if repair.new[row] else self._vertices[repair.record[row]][2:] or height)
+        return vertex + (height if repair.new[row] else old[2:] or height)
 
     def _with(
-        self, feature: Json, repair: Repair, vertices: list[Any], arrays: dict[tuple[bool, str], list[Any]]
+        self, feature: Json, places: Ints, vertices: list[Any], arrays: dict[tuple[bool, str], list[Any]]
     ) -> Json:
-        edges = np.searchsorted(repair.record, np.cumsum([0, *self._sizes])).tolist()
+        """`places` gives the vertex of the file that each value is, or follows."""
+        order = np.argsort(places, kind="stable")
+        edges = np.searchsorted(places[order], np.cumsum([0, *self._sizes])).tolist()
+        vertices = [vertices[row] for row in order.tolist()]
+        arrays = {key: [values[row] for row in order.tolist()] for key, values in arrays.items()}
 
         def in_parts(values: list[Any]) -> list[Any]:
             return [values[start:end] for start, end in pairwise(edges)] if self._multi else values

@@ -56,13 +56,14 @@ class Kml(Document):
         _, shapes = read_xml(_with_line_closed(data), options, self.notes, "Placemark|coord|coordinates", _scan)
         series, self._points = _split_points(shapes)
         self._shapes = shapes.tracks or series
-        self.logs = [self._log(shape) for shape in self._shapes]
+        for shape in self._shapes:
+            self.add(self._log(shape))
         timed = list(self.logs)
         for shape in shapes.lines:
             line = self._log(shape)
             if not any(_retraces(line, log) for log in timed):
                 self._shapes.append(shape)
-                self.logs.append(line)
+                self.add(line)
 
     def _log(self, shape: _Shape) -> Log:
         lon, lat, heights = ([[*vertex, "", "", ""][axis] for vertex in shape.vertices] for axis in range(3))
@@ -77,7 +78,10 @@ class Kml(Document):
         )
 
     def readings(self) -> list[Readings]:
-        return [{name: numbers(cells) for name, cells in shape.columns().items()} for shape in self._shapes]
+        return [
+            {name: numbers(cells)[rows] for name, cells in shape.columns().items()}
+            for shape, rows in zip(self._shapes, self.rows, strict=True)
+        ]
 
     def waypoints(self) -> list[Waypoint]:
         places = [(point, numbers([*point.vertices[0], ""][:2])) for point in self._points]

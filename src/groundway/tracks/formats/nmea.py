@@ -51,12 +51,9 @@ class Nmea(Document):
             self.notes.append("The log has no dates, so its times count from 1970-01-01.")
         time_s = _dated(column["clock_s"], column["day_s"])
         accuracy_m = np.where(column["hdop"] > 0, column["hdop"] * METRES_PER_HDOP, np.nan)
-        self.logs = [
-            make_log(
-                column["lat"], column["lon"], time_s=time_s, elevation_m=column["elevation_m"], accuracy_m=accuracy_m
-            )
-        ]
-        self._speed_m_s = column["speed_m_s"]
+        height_m = column["elevation_m"]
+        self.add(make_log(column["lat"], column["lon"], time_s=time_s, elevation_m=height_m, accuracy_m=accuracy_m))
+        self._speed_m_s = column["speed_m_s"][self.rows[0]]
 
     def readings(self) -> list[Readings]:
         return [{"speed_m_s": self._speed_m_s}]

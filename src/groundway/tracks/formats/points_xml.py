@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,12 +59,11 @@ class PointsXml(Document):
             filled=np.isin(np.arange(count), scan.filled),
             accuracy_m=self._accuracy_m(count),
         )
-        self._spans: list[slice] = []
+        self._count, first = count, 0
         for end in [*scan.tracks, TrackEnd(count)]:
-            span = slice(self._spans[-1].stop if self._spans else 0, end.points_so_far)
-            if span.stop > span.start:
-                self.logs.append(whole.part(span, name=end.name, sport=end.sport))
-                self._spans.append(span)
+            if len(rows := np.arange(first, first := end.points_so_far)):
+                log = whole.part(rows, name=end.name, sport=end.sport)
+                self.add(replace(log, time_s=self._times.of_track(rows, self.notes)), rows)
 
     def _accuracy_m(self, count: int) -> Floats:
         ratings: dict[str, list[str]] = defaultdict(lambda: [""] * count)
@@ -84,33 +83,34 @@ class PointsXml(Document):
             for child in point.iterdescendants():
                 if sensor := sensor_named(local_name(child.tag), si_units=True):
                     if sensor not in whole:
-                        whole[sensor] = np.full(self._spans[-1].stop, np.nan)
+                        whole[sensor] = np.full(self._count, np.nan)
                     whole[sensor][index] = number("".join(child.itertext()))
             point.clear()
-        return [{name: values[span] for name, values in whole.items()} for span in self._spans]
+        return [{name: values[rows] for name, values in whole.items()} for rows in self.rows]
 
     def _point_edits(self, repairs: Sequence[Repair]) -> Iterator[Edit]:
         if not any(repair.changes_anything for repair in repairs):
             return
         offsets = starts(self._data, self._tag)
-        for span, repair in zip(self._spans, repairs, strict=True):
+        for rows, repair in zip(self.rows, repairs, strict=True):
             for row in self._changed_rows(repair).tolist():
-                point = Snippet(self._data, offsets[span.start + repair.record[row]])
+                point = Snippet(self._data, offsets[rows[repair.record[row]]])
                 self._change(point, repair, row)
                 yield point.edit()
             for record, run in repair.new_runs():
-                yield from self._new_point_edits(offsets, span.start + record, repair, run)
+                yield from self._new_point_edits(offsets, rows[record : record + 2].tolist(), repair, run)
 
-    def _new_point_edits(self, offsets: Sequence[int], point: int, repair: Repair, run: Ints) -> Iterator[Edit]:
-        previous, following = Snippet(self._data, offsets[point]), Snippet(self._data, offsets[point + 1])
-        decimals = repair.time_decimals(run)
-        for row in run.tolist():
+    def _new_point_edits(self, offsets: Sequence[int], ends: list[int], repair: Repair, run: Ints) -> Iterator[Edit]:
+        previous, following = (Snippet(self._data, offsets[point]) for point in ends)
+        decimals, newest_first = repair.time_decimals(run), ends[1] == ends[0] - 1
+        for row in run.tolist()[:: -1 if newest_first else 1]:
             time_s = float(repair.after.time_s[row])
-            time = self._times.spelled(time_s, decimals, point) if np.isfinite(time_s) else ""
-            if time_s >= self._section_starts_s.get(point + 1, np.inf):
+            time = self._times.spelled(time_s, decimals, ends[0]) if np.isfinite(time_s) else ""
+            if time_s >= self._section_starts_s.get(ends[1], np.inf):
                 yield following.start, following.start, self._new_point(following, repair, row, time) + following.indent
             else:
-                yield previous.end, previous.end, previous.indent + self._new_point(previous, repair, row, time)
+                above = following if newest_first else previous
+                yield above.end, above.end, above.indent + self._new_point(above, repair, row, time)
 
     def _position(self, repair: Repair, row: int) -> tuple[str, str]:
         lat, lon = f"{repair.after.lat[row]:.7f}", f"{repair.after.lon[row]:.7f}"

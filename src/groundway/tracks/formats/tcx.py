@@ -94,8 +94,9 @@ class Tcx(PointsXml):
         if not any(repair.changes_anything for repair in repairs):
             return
         totals_of = _lap_totals(self._data)
-        for span, repair in zip(self._spans, repairs, strict=True):
-            numbers = [count for count, lap in enumerate(self._laps) if span.start <= lap.first_point < span.stop]
+        for rows, repair in zip(self.rows, repairs, strict=True):
+            span = range(rows.min(), rows.max() + 1)
+            numbers = [count for count, lap in enumerate(self._laps) if lap.first_point in span]
             edges = _lap_edges([self._laps[count] for count in numbers], repair.before.time_s[0])
             totals = Totals(repair.before, repair.after)
             for count, start_s, end_s in zip(numbers, edges, edges[1:], strict=False):

@@ -1,5 +1,6 @@
 """A table's rows told apart into tracks, each in travel order."""
 
+import re
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 
@@ -7,35 +8,79 @@ import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.sphere import steps_m
-from groundway.tracks.log import carried_forward
-from groundway.tracks.sensors import plain
+from groundway.tracks.ordering import ZIGZAG
+from groundway.tracks.ratings import is_rating
+from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import columns_for, words
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.positions import Cells
 
-# An order of the rows is wrong if it makes the way this many times longer than another order does.
-_ZIGZAG = 5
 _LEAST_ZIGZAG_M = 100
 _SAMPLE_ROWS = 2000
+_UNITS = {
+    "deg",
+    "degrees",
+    "true",
+    "mag",
+    "magnetic",
+    "rad",
+    "km",
+    "m",
+    "mi",
+    "miles",
+    "nm",
+    "ft",
+    "s",
+    "min",
+    "h",
+    "l",
+}
+_RECEIVERS = re.compile(r"|a?gps|gnss|glonass|wi?fi|wlan|net(?:work)?|cell(?:ular|id)?|gsm|lbs|fused|passive|unknown")
 
 
 def find_id_columns(
     header: Sequence[str], cells: Cells, free: Sequence[int], lat: Floats, lon: Floats, time_s: Floats
 ) -> list[int]:
     """The columns that say which vehicle and which trip: by their names or, failing that, by what they set apart."""
-    named = []
-    for role in ("mover", "trip"):
-        named += [at for at in columns_for(header, role) if at in free and _labels_tracks(header[at], cells[at])][:1]
     listed = np.flatnonzero(np.isfinite(lat))
+    free, named = [at for at in free if not _is_reading(header[at], cells[at])], []
+    for role in ("mover", "trip"):
+        labels = (at for at in columns_for(header, role) if at in free and _labels_tracks(header[at], cells[at]))
+        named += [at for at in labels if not _take_turns(header[at], cells[at], listed, lat, lon, time_s)][:1]
     if named or len(listed) < 6 or not free:
         return named
     for rows in (listed[:_SAMPLE_ROWS], listed[np.argsort(time_s[listed], kind="stable")][:_SAMPLE_ROWS]):
         if (mixed_m := np.quantile(steps_m(lat[rows], lon[rows]), 0.7)) > _LEAST_ZIGZAG_M:
             for column in free:
-                if _usual_step_m(cells[column], rows, lat, lon) * _ZIGZAG < mixed_m:
+                if _usual_step_m(cells[column], rows, lat, lon) * ZIGZAG < mixed_m:
                     return [column]
     coded = [at for at in free if words(header[at])[-1:] in (("id",), ("name",))]
     return [at for at in coded if _changes_only_at_leaps(cells[at], listed, lat, lon)][:1]
+
+
+def _is_reading(name: str, column: Sequence[str]) -> bool:
+    """Whether a column measures something, as "Trip (km)" does, or says how each position was found."""
+    if "°" in name or _UNITS & set(words(name)[1:]) or sensor_named(name) or is_rating(name):
+        return True
+    return all(
+        _RECEIVERS.fullmatch(plain(cell)) for cell in set(column[:: len(column) // _SAMPLE_ROWS + 1]) - {""} or "?"
+    )
+
+
+def _take_turns(name: str, column: Sequence[str], rows: Ints, lat: Floats, lon: Floats, time_s: Floats) -> bool:
+    """Whether the labels alternate within one journey, under a name as loose as "device" or "track"."""
+    if re.search(r"(?:id|no|nr|number|name)$", plain(name)) or not np.isfinite(time_s[rows]).all():
+        return False
+    rows = rows[np.argsort(time_s[rows], kind="stable")][:_SAMPLE_ROWS]
+    labels = [column[row] for row in rows.tolist()]
+    groups = [rows[group] for label, group in _groups(labels).items() if label]
+    runs = sum(1 for _ in groupby(filter(None, labels)))
+    if len(groups) < 2 or runs <= len(groups) or (np.diff(time_s[rows]) == 0).mean() > 0.1:
+        return False
+    longest_m = max(steps_m(lat[group], lon[group]).sum() for group in groups)
+    return bool(
+        np.quantile(np.diff(time_s[rows]), 0.99) < 600 and steps_m(lat[rows], lon[rows]).sum() < 1.3 * longest_m
+    )
 
 
 def _usual_step_m(column: Sequence[str], rows: Ints, lat: Floats, lon: Floats) -> float:
@@ -50,17 +95,18 @@ def _changes_only_at_leaps(column: Sequence[str], rows: Ints, lat: Floats, lon: 
     labels, steps = [column[row] for row in rows.tolist()], steps_m(lat[rows], lon[rows])
     changes = np.array([before != after for before, after in pairwise(labels)])
     in_runs = 0 < changes.sum() == len(set(labels)) - 1 < len(rows) / 3
-    return bool(in_runs and steps[changes].min() > max(_ZIGZAG * np.quantile(steps[~changes], 0.9), _LEAST_ZIGZAG_M))
+    return bool(in_runs and steps[changes].min() > max(ZIGZAG * np.quantile(steps[~changes], 0.9), _LEAST_ZIGZAG_M))
 
 
 def _labels_tracks(name: str, column: Sequence[str]) -> bool:
-    """False for a column that numbers the rows, or for "track" as a compass course."""
+    """False for a column that numbers the rows, or for a compass course or a trip meter without its unit."""
     labels = set(column) - {""}
     if not labels or len(labels) > max(1, len(column) * (0.5 if plain(name) == "id" else 0.8)):
         return False
-    if plain(name) == "track" and np.isfinite(values := numbers(list(labels))).all():
-        runs = 1 + sum(before != after for before, after in pairwise(column))
-        return bool(runs == len(labels) and values.max() <= len(labels))
+    if words(name)[0] in ("track", "trip") and np.isfinite(values := numbers(list(labels))).all():
+        runs = sum(1 for _ in groupby(column))
+        numbered = plain(name) != "track" or (runs == len(labels) and values.max() <= len(labels))
+        return bool(numbered and (len(words(name)) > 1 or not (values % 1).any()))
     return True
 
 
@@ -109,17 +155,3 @@ def _filled_down(labels: list[str]) -> list[str]:
         return labels
     last = ""
     return [last := label or last for label in labels]
-
-
-def in_travel_order(rows: Ints, time_s: Floats, lat: Floats, lon: Floats) -> tuple[Ints, bool]:
-    """The rows by time. If sorting would tangle them, the clock is at fault: they keep their order, with False."""
-    if not np.isfinite(time_s[rows]).any():
-        return rows, True
-    if np.sign(np.diff(carried_forward(time_s[rows]))).sum() < 0:
-        rows = rows[::-1]
-    by_time = rows[np.argsort(carried_forward(time_s[rows]), kind="stable")]
-    if np.array_equal(by_time, rows):
-        return rows, True
-    fixes = [order[np.isfinite(lat[order])] for order in (rows, by_time)]
-    listed_m, sorted_m = (steps_m(lat[order], lon[order]).sum() for order in fixes)
-    return (rows, False) if sorted_m > _ZIGZAG * listed_m else (by_time, True)

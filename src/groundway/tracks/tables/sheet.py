@@ -75,11 +75,12 @@ class Sheet:
                 )
 
 
-def read_sheet(data: bytes, options: ReadOptions) -> Sheet:
-    """The table whose header names positions."""
+def read_sheet(data: bytes, options: ReadOptions, *, numbered: bool = False) -> Sheet:
+    """The table whose header names positions. It may lack one if `numbered`, or if `options` give the columns."""
     text, encoding = decoded(data, options.encoding)
     lines = _lines(text)
-    separator, (place, header) = _find_header(lines[:_HEADER_WITHIN_LINES], options)
+    top, numbered = lines[:_HEADER_WITHIN_LINES], numbered or bool(options.lat_column and options.lon_column)
+    separator, (place, header) = _find_header(top, options) or _usual_shape(top, numbered)
     return Sheet(lines, separator, header, place, "utf_8_sig" if data.startswith(codecs.BOM_UTF8) else encoding)
 
 
@@ -139,7 +140,7 @@ def _quoted_record(lines: Sequence[str], separator: str, start: int) -> tuple[li
     return line.split(separator), 1
 
 
-def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, Row]:
+def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, Row] | None:
     """The separator, and the row that best names the position columns and has positions below it."""
     found = []
     for separator in sorted(_SEPARATORS, key=lambda mark: -sum(mark in line for line in lines[-9:]) * (mark != " ")):
@@ -147,7 +148,7 @@ def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, Row]:
             if not lacks_data and not doubt:
                 return separator, row
             found.append(((lacks_data, doubt, separator == " ", row[0].start), (separator, row)))
-    return min(found, key=lambda header: header[0])[1] if found else _numbered_columns(lines, options)
+    return min(found, key=lambda header: header[0])[1] if found else None
 
 
 def _headers(lines: list[str], separator: str, options: ReadOptions) -> Iterator[tuple[bool, int, Row]]:
@@ -169,7 +170,7 @@ def _if_a_name(cell: str) -> str:
     return "" if len(cell) > 80 or cell.lstrip(" -")[:1].isdigit() else cell
 
 
-def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, Row]:
+def _usual_shape(lines: list[str], numbered: bool) -> tuple[str, Row]:
     """The table's shape where no row names a position: enough for columns given by number, or for a clear error."""
     filled = [line for line in lines if line.strip()]
     separator = next((mark for mark in "\t;|," if sum(mark in line for line in filled) > len(filled) / 2), " ")
@@ -179,7 +180,7 @@ def _numbered_columns(lines: list[str], options: ReadOptions) -> tuple[str, Row]
     place, cells = next(((place, cells) for place, cells in rows if len(cells) >= width and any(cells)), (range(0), []))
     if sum(math.isfinite(degrees(cell)) for cell in cells) < 2:
         return separator, (place, cells)
-    if not (options.lat_column and options.lon_column):
+    if not numbered:
         raise InputError(
             "No row names the columns. Add a header, or number them from 1 in `lat_column` and `lon_column`, and "
             "for a track `time_column`."

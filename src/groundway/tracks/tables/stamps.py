@@ -7,6 +7,7 @@ import math
 import re
 from datetime import datetime, timedelta
 from functools import lru_cache
+from zoneinfo import available_timezones
 
 from groundway.core.text import folded
 from groundway.tracks.options import utc_offset_s
@@ -76,6 +77,19 @@ def zone_offset_s(zone: str | None) -> float:
     return _ZONE_HOURS.get((zone or "").upper(), math.nan) * 3600 if offset_s is None else offset_s
 
 
+def zone_named_in(text: str) -> str | None:
+    """The zone that a header or a cell names, as in "Time (CEST)", spelled for the setting `timezone`."""
+    if (region := re.search(r"[A-Z][a-z]+(?:/[A-Z][\w-]+)+", text)) and region[0] in available_timezones():
+        return region[0]
+    if offset := re.search(r"(?i)(?:UTC|GMT|\(|^)\s*([-+−]) ?([01]?\d(?::?[0-5]\d)?)(?![\d.])", text):
+        return offset[1].replace("−", "-") + offset[2]
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+", text)
+    if {"UTC", "GMT", "ZULU"} & {word.upper() for word in words}:
+        return "UTC"
+    hours = _ZONE_HOURS.get(words[-1].upper()) if words else None
+    return None if hours is None else f"{hours:+}"
+
+
 @lru_cache(maxsize=256)
 def _month(name: str) -> tuple[int, list[str]]:
     """The month's number, or 0, and the months of its language."""
@@ -114,7 +128,7 @@ def midnight_s(day: str, order: str) -> float:
         return math.nan
 
 
-def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_mark: str = ".") -> str:
+def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_mark: str, twelve_hours: bool) -> str:
     """A stamp with its fields set to another wall-clock time, with at least `decimals` decimals of a second."""
     text, second = stamp.string, stamp["second"] or ""
     decimals = max(decimals, len(second) - 3)
@@ -129,6 +143,8 @@ def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_ma
     if half := stamp["half"]:
         tail = tail.replace(half, ("AP" if half.isupper() else "ap")[hour >= 12], 1)
         hour, width = hour % 12 or 12, 1 + stamp["hour"].startswith("0")
+    elif twelve_hours:
+        hour = hour % 12 or 12
     elif int(stamp["hour"]) > 24:  # a stopwatch, which doesn't wrap at midnight
         hour += 24 * (moment - EPOCH).days
     return before + stamp["colon"].join([f"{hour:0{width}}", f"{moment:%M}", second]) + tail + after

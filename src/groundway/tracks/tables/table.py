@@ -17,11 +17,11 @@ from groundway.tracks.ratings import rated_accuracy_m
 from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import chosen_columns, columns_for, words
-from groundway.tracks.tables.grouping import find_id_columns, in_travel_order, split_tracks
+from groundway.tracks.tables.grouping import find_id_columns, split_tracks
 from groundway.tracks.tables.numbers import decimals_of, is_blank, is_flag, is_summary, is_true, number, numbers
 from groundway.tracks.tables.positions import Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.stamps import JOINT
-from groundway.tracks.tables.time_columns import find_times, second_clock
+from groundway.tracks.tables.time_columns import find_times, is_date_or_zone, second_clock
 from groundway.tracks.tables.times import Times, read_times
 
 FOOT_M = 0.3048
@@ -30,8 +30,6 @@ _DISTANCE_UNITS_M = (1.0, 1000.0, 1609.344)
 
 
 class Table(Document):
-    """`rows[i]` holds the table's row for each record of `logs[i]`."""
-
     def __init__(
         self,
         header: Sequence[str],
@@ -59,7 +57,6 @@ class Table(Document):
             self._roles["elevation"] = self._take("z")  # beside lat and lon, z is an accelerometer's
         self.id_columns = self._ids(options)
         self._roles |= {role: self._first_free(role) for role in ("odometer", "sport", "name")}
-        self.rows: list[Ints] = []
         self._read_logs()
         self._labels = self._labels_by_first_row()
         everywhere = set(self._free()).intersection(*self._labels.values()) | set(self.id_columns)
@@ -122,7 +119,7 @@ class Table(Document):
         return last < shortest - 2 and not last_m <= 3 * np.nan_to_num(earlier_m).max()
 
     def _check_times(self) -> None:
-        if self._times.local and self._times.zone is None and not self._header_says_utc():
+        if self._times.local and self._times.zone is None:
             self.notes.append("Its times name no zone, and are taken as UTC. Set another with `timezone`.")
         unreadable = [row for row in self._times.unreadable() if np.isfinite(self._lat[row])]
         if not unreadable:
@@ -134,9 +131,6 @@ class Table(Document):
                 "`time_unit` or `time_column` (none, to go without)."
             )
         self.notes.append(f"Rows whose time can't be read count as having none: {len(unreadable)}, the first {first}.")
-
-    def _header_says_utc(self) -> bool:
-        return any({"utc", "gmt"} & set(words(self.header[column])) for column in self.time_columns)
 
     def _filled_column(self) -> int | None:
         for column in reversed(self._free()):
@@ -164,17 +158,13 @@ class Table(Document):
         elevation_m = self._numbers(self._roles["elevation"]) * self._elevation_unit_m()
         accuracy_m = rated_accuracy_m(((self.header[at], self.cells[at]) for at in self._free()), len(time_s))
         records = np.flatnonzero(np.isfinite(self._lat) | np.isfinite(time_s))
-        tangled = False
-        for track_id, listed in split_tracks(self.cells, self.id_columns, records):
-            rows, by_time = in_travel_order(listed, time_s, self._lat, self._lon)
-            tangled |= not by_time
-            lat, lon = self._lat[rows], self._lon[rows]
+        for track_id, rows in split_tracks(self.cells, self.id_columns, records):
             log = make_log(
-                lat,
-                lon,
-                time_s=time_s[rows],
+                self._lat[rows],
+                self._lon[rows],
+                time_s=self._times.of_track(rows, self.notes),
                 elevation_m=elevation_m[rows],
-                odometer_m=_in_metres(odometer[rows], lat, lon),
+                odometer_m=odometer[rows],
                 segment=self._cells_of(self._roles["segment"], rows) or 0,
                 filled=[is_true(cell) for cell in self._cells_of(self.filled_column, rows)] or False,
                 accuracy_m=accuracy_m[rows],
@@ -182,13 +172,8 @@ class Table(Document):
                 name=self._only_value(self._roles["name"], rows),
                 sport=self._only_value(self._roles["sport"], rows),
             )
-            self.logs.append(log)
-            self.rows.append(rows)
-        if tangled:
-            self.notes.append(
-                "The clock goes back while the track goes on, so the rows were taken in the file's order. "
-                "Give `timezone` if summer time ended there, or `id_column` if there are several tracks."
-            )
+            self.add(log, rows)
+        self.logs = [replace(log, odometer_m=_in_metres(log.odometer_m, log.lat, log.lon)) for log in self.logs]
 
     def _cells_of(self, column: int | None, rows: Ints) -> list[str]:
         return [] if column is None else [self.cells[column][row].strip() for row in rows.tolist()]
@@ -248,6 +233,8 @@ class Table(Document):
         timed = next((at for at in rows[record::-1] if np.isfinite(self._times.seconds[at])), rows[record])
         decimals, made = repair.time_decimals(run), []
         other_clocks = self._other_clocks(rows[record], rows[record + 1])
+        ends = [self.row(row) for row in rows[record : record + 2]]
+        shared += [at for at in self._free() if ends[0][at] == ends[1][at] and is_date_or_zone(self.header[at])]
         for row in run:
             cells = [cell if column in shared else "" for column, cell in enumerate(self.row(rows[record]))]
             self._write_position(cells, log, row, like)

@@ -7,18 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from groundway.core.errors import InputError
+from groundway.core.geo.arrays import Floats
+from groundway.tracks.log import carried_forward
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, words
-from groundway.tracks.tables.numbers import is_blank, numbers
+from groundway.tracks.tables.numbers import is_blank, number, numbers
 from groundway.tracks.tables.positions import Cells
-from groundway.tracks.tables.stamps import JOINT, clock_s, day_of, match_stamp
-from groundway.tracks.tables.times import Times, read_times
+from groundway.tracks.tables.stamps import JOINT, clock_s, day_of, match_stamp, zone_named_in
+from groundway.tracks.tables.times import Times, localised, read_times
 
 _DATED_S = 1e8
+_ANY_ORDER = ReadOptions(date_order="dmy")  # where only the time of day matters
 _MIDNIGHT = re.compile(r"[T ](?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)? AM)$")  # that spreadsheets add to a date
 _DATE_AND_CLOCK = re.compile(r"^.{0,30}\b(?:19|20)\d\d\b.{1,20}\d:\d\d.{0,20}$")
 _OF_THE_FIX = {"gps", "gnss", "fix"}
+_OF_THE_SERVER = {"server", "received", "created", "uploaded", "inserted", "updated", "start", "end"}
+_ZONE_NAMES = re.compile(
+    r"(?:time)?zone|tz(?:name|id)?|(?:utc|gmt|tz|timezone)offset(?:[hms]|hours|min|minutes|seconds)?"
+)
 _FIELD_NAMES = (("year",), ("month",), ("day",), ("hour",), ("minute", "min"), ("second", "sec"))
 _HEADER_UNITS = {"ms": "ms", "millis": "ms", "milliseconds": "ms", "us": "us", "ns": "ns", "min": "min"}
 
@@ -42,7 +49,7 @@ def find_times(
         if doubts and not (times.seconds > _DATED_S).any():
             continue  # a time of day is no way around a doubtful date
         if np.isfinite(times.seconds).sum() > len(times.unreadable()):
-            return columns, times
+            return columns, _zoned(header, cells, free, columns, times)
         unread.append((columns, times))
     if doubts:
         raise doubts[0]
@@ -58,17 +65,69 @@ def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> lis
 
     days = of_kind("day") + [column for column in of_kind("digits") if column in dates]
     clocks = of_kind("clock") + [column for column in of_kind("digits", "fraction") if column in times]
-    split = [[days[0], clocks[0]]] if days and clocks and days[0] != clocks[0] else []
+    pairs = [[day, clock] for day in days for clock in clocks if day != clock]
+    split = [pair for pair in pairs if _qualifiers(header[pair[0]]) == _qualifiers(header[pair[1]])] or pairs[:1]
     whole = [[column] for column in of_kind("moment", "epoch")]
     named = [columns for columns in whole if columns[0] in times or columns[0] in dates]
-    # A server stamps a fix when it arrives, which may be long after.
-    named.sort(key=lambda at: not (kinds[at[0]] == "moment" and _OF_THE_FIX & set(words(header[at[0]]))))
+
+    def doubts(columns: list[int]) -> tuple[bool, bool, bool]:
+        """A server stamps a fix when it arrives, which may be long after. A local time may be in any zone."""
+        said = {word for column in columns for word in words(header[column])}
+        of_the_fix = kinds[columns[0]] != "epoch" and _OF_THE_FIX & said
+        return not of_the_fix, bool(_OF_THE_SERVER & said), not _has_zone(header, cells, columns, kinds[columns[0]])
+
+    halves = [at for at in free if {plain(cell) for cell in cells[at][:50]} - {""} in ({"am"}, {"pm"}, {"am", "pm"})]
+    dated = [columns + halves[:1] for columns in [*sorted([*named, *split], key=doubts), *whole]]
     counts = [column for column in times if kinds[column] in ("clock", "digits", "fraction", "other")]
     counts = [column for column in counts if is_sure(header[column], "time") or _rises(cells[column])]
     daily = [column for column in of_kind("day") if len(set(cells[column])) > max(1, len(cells[column]) / 2)]
     # Times in an unknown notation come last, so that they are refused rather than passed over.
     foreign = [at for at in of_kind("other") if all(_DATE_AND_CLOCK.search(cell) for cell in cells[at][:3] or [""])]
-    return [*named, *split, *whole, *_field_columns(header), *([column] for column in [*counts, *daily, *foreign])]
+    return [*dated, *_field_columns(header), *([column] for column in [*counts, *daily, *foreign])]
+
+
+def _qualifiers(name: str) -> set[str]:
+    """What "UTC date" and "UTC time" share."""
+    return {word for word in words(name) if word == "utc" or not (is_sure(word, "time") or is_sure(word, "date"))}
+
+
+def _has_zone(header: Sequence[str], cells: Cells, columns: list[int], kind: str) -> bool:
+    sample = next((cell.strip() for cell in cells[columns[-1]] if not is_blank(cell)), "")
+    in_cells = stamp["zone"] if (stamp := match_stamp(sample)) else None
+    return bool(in_cells or (kind == "epoch" and number(sample) > _DATED_S) or _header_zone(header, columns))
+
+
+def _header_zone(header: Sequence[str], columns: list[int]) -> str | None:
+    return next(filter(None, (zone_named_in(header[column]) for column in reversed(columns))), None)
+
+
+def _zoned(header: Sequence[str], cells: Cells, free: Sequence[int], columns: list[int], times: Times) -> Times:
+    """Local times, corrected by a column of zones or by a second clock that keeps UTC."""
+    for column in free if times.local and times.zone is None else ():
+        offsets_s = np.full(len(times.seconds), np.nan)
+        if _ZONE_NAMES.fullmatch(plain(header[column])):
+            labels = np.array(cells[column])
+            for label in set(cells[column]):
+                offsets_s[labels == label] = _offsets_s(label.strip(), times.seconds[labels == label])
+        elif column not in columns and zone_named_in(header[column]) == "UTC":
+            ahead_s = times.seconds - read_times([cell.strip() for cell in cells[column]], _ANY_ORDER).seconds
+            hours = ((ahead_s / 3600 + 11) % 24 - 11) * (
+                _kind(cells[column], named=True) in ("clock", "moment") or np.nan
+            )
+            offsets_s = (hours * 4).round() * 900
+        if np.isfinite(offsets_s).mean() > 0.5:
+            offsets_s = carried_forward(offsets_s)
+            return replace(times, seconds=times.seconds - offsets_s, offsets_s=offsets_s, local=False)
+    return times
+
+
+def _offsets_s(label: str, wall_s: Floats) -> Floats | float:
+    """What a cell such as "Europe/Paris", "+02:00", "2" or "120" makes of wall-clock times."""
+    if re.fullmatch(r"[-+]?(?:0|[1-9]\d*)(?:[.,]\d+)?", label):
+        size = abs(value := number(label))
+        return value * (3600 if size <= 14 else 60 if size <= 14 * 60 else 1)
+    zone = ReadOptions(timezone=zone_named_in(label)).zone()
+    return wall_s - localised(wall_s, zone) if zone else np.nan
 
 
 def _field_columns(header: Sequence[str]) -> list[list[int]]:
@@ -107,6 +166,7 @@ def _cell_kind(cell: str, named: bool) -> str:
 
 
 def _read(header: Sequence[str], cells: Cells, columns: list[int], options: ReadOptions) -> Times:
+    options = replace(options, timezone=_header_zone(header, columns) or options.timezone)
     if len(columns) == 1:
         return read_times([cell.strip() for cell in cells[columns[0]]], options, unit=_unit(header[columns[0]]))
     if _kind(cells[columns[1]], named=True) == "fraction":
@@ -128,3 +188,7 @@ def second_clock(name: str, ends: Sequence[str], elapsed_s: float) -> Times | No
         if abs(times.seconds[1] - times.seconds[0] - elapsed_s) < min(1.0, elapsed_s / 10):
             return times
     return None
+
+
+def is_date_or_zone(name: str) -> bool:
+    return is_sure(name, "date") or bool(_ZONE_NAMES.fullmatch(plain(name)))

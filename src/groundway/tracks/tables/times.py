@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, tzinfo
 
 import numpy as np
 
 from groundway.core.errors import InputError
-from groundway.core.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.log import carried_forward
 from groundway.tracks.options import DATE_ORDERS, ReadOptions
 from groundway.tracks.tables import stamps
@@ -22,6 +22,9 @@ _PACKED_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d[
 _NUMERIC = re.compile(r"""['="\s]*[-+]?\d[\d,.'’\s]*(?:[eE][-+]?\d+)?"?""")
 # Years 1900 to 2200. Anything else is a placeholder, such as 0001-01-01.
 _EARLIEST_S, _LATEST_S = -2.21e9, 7.3e9
+_HALF_DAY_S = DAY_S / 2
+_NOON_WITHIN_S = 3 * 3600  # the longest gap across which a clock is seen to start again
+_TWELVE_HOURS = "Its clock has twelve hours and no AM or PM, which the order of its points had to tell."
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,26 +38,49 @@ class Times:
     order: str = "ymd"
     local: bool = False  # the cells name no zone
     split: bool = False  # a spreadsheet's day number and its fraction are in two columns
+    offsets_s: Floats | None = None  # of each cell's zone, where another column gives them
+    unmarked_halves: set[int] = field(default_factory=set)  # the rows found to be on a twelve-hour clock
+
+    def of_track(self, rows: Ints, notes: list[str]) -> Floats:
+        """The times of one track's rows. A clock that goes from 12:59 to 1:00 has twelve hours, and no AM or PM."""
+        seconds = self.seconds[rows]
+        known = np.flatnonzero(np.isfinite(seconds))
+        known = known[:: -1 if np.sign(np.diff(seconds[known])).sum() < 0 else 1]
+        leaps = np.diff(seconds[known]) + _HALF_DAY_S
+        if self.unit or not ((leaps >= 0) & (leaps < _NOON_WITHIN_S) | (np.abs(leaps - 3 * _HALF_DAY_S) < 900)).any():
+            return seconds
+        found = [match_stamp(self.cells[row]) for row in rows[known].tolist()]
+        if not all(stamp and not stamp["half"] and 1 <= int(stamp["hour"] or 0) <= 12 for stamp in found):
+            return seconds
+        clock_s = np.array([stamps.clock_s(stamp) for stamp in found if stamp])
+        if (shift_s := _half_days_s(seconds[known] - clock_s, clock_s)) is not None:
+            seconds[known] += shift_s
+            self.unmarked_halves.update(rows.tolist())
+            notes += [_TWELVE_HOURS] * (_TWELVE_HOURS not in notes)
+        return seconds
 
     def spelled(self, time_s: float, decimals: int, like: int, decimal_mark: str = ".") -> str:
         """A moment in the notation and zone of cell `like`, with at least `decimals` decimals of a second."""
         sample = self.cells[like]
         if self.unit is not None:
-            return self._as_number(round(time_s, decimals), decimals, sample).replace(".", decimal_mark)
+            return self._as_number(round(time_s, decimals), decimals, like).replace(".", decimal_mark)
         stamp = match_stamp(sample) or match_stamp("1970-01-01T00:00:00Z")
         assert stamp
         offset_s = stamps.zone_offset_s(stamp["zone"])
-        wall_s = time_s + (self._zone_offset_s(time_s) if math.isnan(offset_s) else offset_s)
-        return stamps.respelled(stamp, wall_s, decimals, self.order, decimal_mark)
+        wall_s = time_s + (self._zone_offset_s(time_s, like) if math.isnan(offset_s) else offset_s)
+        return stamps.respelled(stamp, wall_s, decimals, self.order, decimal_mark, like in self.unmarked_halves)
 
-    def _as_number(self, time_s: float, decimals: int, sample: str) -> str:
+    def _as_number(self, time_s: float, decimals: int, like: int) -> str:
         if self.unit == "excel":
-            days = f"{(time_s + self._zone_offset_s(time_s) - _EXCEL_EPOCH_S) / DAY_S:.10f}"
+            days = f"{(time_s + self._zone_offset_s(time_s, like) - _EXCEL_EPOCH_S) / DAY_S:.10f}"
             return days.replace(".", f"{JOINT}0.") if self.split else days
         unit_s = _UNIT_S[self.unit or "s"]
-        return f"{time_s / unit_s:.{max(decimals + math.ceil(math.log10(unit_s)), min(decimals_of(sample), 6))}f}"
+        decimals = max(decimals + math.ceil(math.log10(unit_s)), min(decimals_of(self.cells[like]), 6))
+        return f"{time_s / unit_s:.{decimals}f}"
 
-    def _zone_offset_s(self, time_s: float) -> float:
+    def _zone_offset_s(self, time_s: float, like: int) -> float:
+        if self.offsets_s is not None:
+            return float(self.offsets_s[like])
         offset = datetime.fromtimestamp(time_s, self.zone).utcoffset() if self.zone else None
         return offset.total_seconds() if offset else 0.0
 
@@ -104,7 +130,7 @@ def _from_numbers(cells: Sequence[str], options: ReadOptions, header_unit: str |
     unit = options.time_unit or _unit_by_size(values[np.isfinite(values)], header_unit)
     if unit == "excel":
         wall_s = (values * DAY_S + _EXCEL_EPOCH_S).round(3)
-        return Times(cells, _localised(wall_s, options.zone()), unit=unit, local=True)
+        return Times(cells, localised(wall_s, options.zone()), unit=unit, local=True)
     return Times(cells, values * _UNIT_S[unit], unit=unit)
 
 
@@ -131,7 +157,7 @@ def _from_iso(cells: Sequence[str], options: ReadOptions) -> Times | None:
         seconds = np.array([(moment - epoch).total_seconds() if moment else math.nan for moment in moments])
     except (ValueError, TypeError):
         return None
-    return Times(cells, _localised(seconds, options.zone()) if local else seconds, local=local)
+    return Times(cells, localised(seconds, options.zone()) if local else seconds, local=local)
 
 
 def _from_stamps(cells: Sequence[str], options: ReadOptions) -> Times:
@@ -150,7 +176,7 @@ def _from_stamps(cells: Sequence[str], options: ReadOptions) -> Times:
     dated = next(filter(None, days), "")
     order = options.date_order or _date_order(dated, walls_s)
     wall_s, local = walls_s[order] if dated else _past_midnights(clock_s), np.isnan(offset_s)
-    seconds = np.where(local, _localised(wall_s, options.zone()), wall_s - offset_s)
+    seconds = np.where(local, localised(wall_s, options.zone()), wall_s - offset_s)
     return Times(cells, seconds, order=order, local=bool(dated and local.any()))
 
 
@@ -172,6 +198,24 @@ def _date_order(sample: str, walls_s: dict[str, Floats]) -> str:
     )
 
 
+def _half_days_s(day_s: Floats, clock_s: Floats) -> Floats | None:
+    """What to add to the times of a twelve-hour clock. None if nothing shows that it is one."""
+    dial_s, new_day = clock_s % _HALF_DAY_S, np.diff(day_s) > 3600
+    steps_s = np.diff(dial_s)
+    passes_twelve = steps_s < -_HALF_DAY_S / 4
+    starts_again = ~new_day & (np.diff(clock_s) < _NOON_WITHIN_S - _HALF_DAY_S)
+    if not (starts_again | (new_day & (steps_s < 900 - _HALF_DAY_S))).any():
+        return None
+    halves = []
+    for day in np.split(np.arange(len(dial_s)), np.flatnonzero(new_day) + 1):
+        passed = np.cumsum([0, *passes_twelve[day[:-1]]])
+        ends_at_midnight = day[-1] < len(new_day) and steps_s[day[-1]] < _NOON_WITHIN_S - _HALF_DAY_S
+        starts_at_midnight = day[0] > 0 and steps_s[day[0] - 1] < _NOON_WITHIN_S - _HALF_DAY_S
+        starts_at_noon = clock_s[day[0]] >= _HALF_DAY_S and not starts_at_midnight
+        halves.append(passed + (not passed[-1] and (ends_at_midnight or starts_at_noon)))
+    return np.asarray(dial_s + np.concatenate(halves) * _HALF_DAY_S - clock_s)
+
+
 def _past_midnights(clock_s: Floats) -> Floats:
     """Times of day with no date, counted on from the first day."""
     if not np.isfinite(clock_s).any():
@@ -181,7 +225,7 @@ def _past_midnights(clock_s: Floats) -> Floats:
     return np.asarray(clock_s + (days - days.min()) * DAY_S)
 
 
-def _localised(wall_s: Floats, zone: tzinfo | None) -> Floats:
+def localised(wall_s: Floats, zone: tzinfo | None) -> Floats:
     """Wall-clock times as Unix seconds. In the hour that comes twice, the order of the rows tells which is meant."""
     rows = np.flatnonzero((wall_s > _EARLIEST_S) & (wall_s < _LATEST_S))
     if zone is None or not len(rows):
