@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 from lxml import etree
 
-from helpers.formats import bridge, decoded_fit, fit, named, refilled, ride, saved, tcx
+from groundway.tracks.track import Insertion
+
+from helpers.formats import METRE, bridge, decoded_fit, fit, named, refilled, ride, saved, tcx
 
 
 def from_fit(data):
@@ -102,3 +104,28 @@ def test_a_count_that_restarts_at_a_lap_is_corrected_up_to_there(tmp_path):
     recording = saved(tmp_path, tcx(rows))
     after = refilled(recording, [[bridge(recording.tracks[0], 30, east_m=200)]]).tracks[0]
     assert after.odometer_m[-12:-9] == pytest.approx([990, 0, 10], abs=0.1)
+
+
+def spiked(at, counted):
+    """A ride of 600 m whose fix `at` lies 500 m ahead. The device may have counted the way there and back."""
+    metres = np.arange(61) * 10.0 + 500 * (np.arange(61) == at)
+    counts = np.cumsum(np.abs(np.diff(metres, prepend=metres[0]))) if counted else np.arange(61) * 10
+    return [(second, 0.001 + metres[second] * METRE, counts[second], 99) for second in range(61)]
+
+
+@pytest.mark.parametrize(("write", "parse"), [(fit, from_fit), (tcx, from_tcx)], ids=["fit", "tcx"])
+@pytest.mark.parametrize("counted", [True, False])
+def test_a_spike_that_is_redrawn_leaves_the_distances(tmp_path, write, parse, counted):
+    recording = saved(tmp_path, write(spiked(30, counted), (0, 20, 40)))
+    records, laps = parse(recording.to_bytes(recording.format, [[bridge(recording.tracks[0], 29, 31, count=0)]]))
+    assert [distance for distance, _, _ in records] == pytest.approx(10 * np.arange(61), abs=0.1)
+    assert laps == [pytest.approx((200, 10), abs=0.1)] * 3
+
+
+@pytest.mark.parametrize(("at", "start", "end"), [(0, -1, 1), (60, 59, 61)])
+def test_a_bad_first_or_last_fix_moves_to_its_neighbour(tmp_path, at, start, end):
+    recording = saved(tmp_path, fit(spiked(at, True)))
+    after = refilled(recording, [[Insertion(start, end, *np.empty((4, 0)), add_points=False)]])
+    assert np.flatnonzero(after.tracks[0].filled).tolist() == [at]
+    assert np.ptp(after.tracks[0].lat) / METRE == pytest.approx(590, abs=0.1)
+    assert from_fit(after.path.read_bytes())[1][0][0] == pytest.approx(590, abs=0.1)

@@ -35,7 +35,7 @@ class Log(Track):
 
     def part(self, rows: Ints | slice, **labels: Any) -> "Log":
         """Some records as a log of their own. `labels` change its `track_id`, `name` or `sport`."""
-        own = {"track_id": self.track_id, "name": self.name, "sport": self.sport}
+        own: dict[str, Any] = {"track_id": self.track_id, "name": self.name, "sport": self.sport}
         return make_log(**self.arrays(rows), **(own | labels))
 
     def track(self) -> Track:

@@ -1,4 +1,4 @@
-"""Distances that a dropout left short: the running count on each record, and the totals of laps and sessions."""
+"""Distances that a dropout left short, or a spike long: each record's count, and the laps' totals."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,8 @@ from groundway.tracks.log import Log, carried_forward
 # above the straight line came from a wheel or stride sensor.
 _SLACK_SHARE = 0.01
 _SLACK_M = 5.0
+# Fixes that were replaced may or may not have been counted. A sensor's count is this near to the true way.
+_SENSOR_ERROR = 0.1
 # Some devices add the straight line only a few records after the fix returns.
 _CATCH_UP_RECORDS = 5
 
@@ -30,7 +32,9 @@ def corrected_odometer(before: Log, after: Log, row_of: Ints, gaps: Sequence[tup
         rows = slice(row_of[start], row_of[end] + 1)
         along_m, count = after.along_m[rows] - after.along_m[rows.start], odometer[rows]
         missing_m = along_m[-1] - (count[-1] - count[0])
-        if missing_m > _SLACK_M and _stalled(before, start, end):
+        moved = after.filled[row_of[first : last + 1]] & ~before.filled[first : last + 1]
+        replaced = np.isfinite(before.lat[first : last + 1][moved]).any()
+        if (missing_m > _SLACK_M and _stalled(before, start, end)) or (replaced and _disagrees(count, along_m[-1])):
             count[:] = count[0] + along_m
             odometer[rows.stop : min(restarts[restarts >= rows.stop], default=None)] += missing_m
         else:
@@ -47,6 +51,11 @@ def _caught_up(log: Log, start: int, end: int, limit: int) -> int:
         if log.odometer_m[later] - log.odometer_m[end] > log.along_m[later] - log.along_m[end] + half_m:
             return later
     return end
+
+
+def _disagrees(count: Floats, path_m: float) -> bool:
+    steps = np.diff(count[np.isfinite(count)])
+    return bool((steps >= -_SLACK_M).all() and abs(steps.sum() - path_m) > _SENSOR_ERROR * path_m + _SLACK_M)
 
 
 def _stalled(log: Log, start: int, end: int) -> bool:
@@ -75,7 +84,7 @@ class Totals:
         self._bridged_pauses_s = after.time_s[breaks]
 
     def corrected_m(self, total_m: float, start_s: float, end_s: float) -> float:
-        """The total with what filling added in that time, unless it is nearer to the full distance already."""
+        """The total with what the repair changed in that time, unless it is nearer to the new distance already."""
         new_m, *counts_m = (_covered_m(*count, start_s, end_s) for count in (self._full, *self._short))
         old_m = min(counts_m, key=lambda count_m: abs(count_m - total_m))
         short = abs(new_m - old_m) > 0.01 and abs(total_m - old_m) < abs(total_m - new_m)

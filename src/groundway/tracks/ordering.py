@@ -97,12 +97,12 @@ class _Journey:
         beside = self._rows[max(place - 1, 0) : place + 1]
         days = round((self._log.time_s[beside[0]] - time_s[0]) / _DAY_S)
         if days and self._fills_holes(run, time_s + days * _DAY_S):
-            return time_s + days * _DAY_S
+            return np.asarray(time_s + days * _DAY_S)
         beside_s = self._log.time_s[beside]
         far_off = np.abs(time_s[0] - beside_s).min() > (_LEAP_S if len(beside) == 2 else _ANOTHER_ERA_S)
         at = int(np.searchsorted(self._time_s, time_s[0]))
         if len(beside) == 2:
-            fits = np.ptp(beside_s) <= _LEAP_S + np.ptp(time_s)
+            fits = bool(np.ptp(beside_s) <= _LEAP_S + np.ptp(time_s))
             fits &= self._detour_m(run, beside) <= self._detour_m(run, self._by_time[max(at - 1, 0) : at + 1])
         else:
             fits = self._detour_m(run, beside) < _SAME_PLACE_M

@@ -82,7 +82,12 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
     additions: list[Floats] = [np.empty((4, 0))]
     spans = []
     for insertion in _in_order(insertions, len(log.fixes)):
-        first, last = int(log.fixes[insertion.start]), int(log.fixes[insertion.end])
+        first, last = log.fixes[np.clip([insertion.start, insertion.end], 0, len(log.fixes) - 1)].tolist()
+        spans.append((first, last))
+        if insertion.start < 0 or insertion.end == len(log.fixes):
+            end, inner = (last, slice(first, last)) if insertion.start < 0 else (first, slice(first + 1, last + 1))
+            places[:2, inner], placed[inner] = places[:2, [end]], True
+            continue
         path = _path(log, first, last, insertion)
         clock = _record_clock(log.time_s[first : last + 1], path)
         inner, found = slice(first + 1, last), path.at(clock[1:-1])
@@ -92,7 +97,6 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
         if insertion.add_points:
             follows.append(first + slots)
             additions.append(points)
-        spans.append((first, last))
     moved = replace(log, lat=places[0], lon=places[1], elevation_m=places[2], filled=log.filled | placed)
     moved = replace(moved, accuracy_m=np.where(placed, np.nan, log.accuracy_m))
     after, record, new = _with_points(moved, np.concatenate(follows), np.hstack(additions))
@@ -101,9 +105,9 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
 
 
 def _in_order(insertions: Sequence[Insertion], points: int) -> list[Insertion]:
-    ordered, free_from = sorted(insertions, key=lambda insertion: insertion.start), 0
+    ordered, free_from = sorted(insertions, key=lambda insertion: insertion.start), -1
     for insertion in ordered:
-        if not free_from <= insertion.start < insertion.end < points:
+        if not free_from <= insertion.start < insertion.end <= points - (insertion.start < 0):
             raise InputError(
                 f"Points {insertion.start} to {insertion.end} overlap another stretch, or lie outside a track of "
                 f"{points} points. Give stretches that are apart."

@@ -37,6 +37,7 @@ class Insertion:
     """Inferred points that go between the track's points `start` and `end`, both of which stay.
 
     Recorded points strictly between the two are replaced; there are none unless the user asked for that.
+    With a `start` of -1, or an `end` of the track's length, they move to the one end that there is.
     """
 
     start: int

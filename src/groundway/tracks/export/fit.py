@@ -42,9 +42,8 @@ def fit_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
     if any(round(earlier.log.time_s[-1]) >= round(later.log.time_s[0]) for earlier, later in pairwise(sessions)):
         raise InputError("One FIT file can't hold tracks that overlap in time. Write GPX or CSV instead.")
     start_s, end_s = sessions[0].log.time_s[0], sessions[-1].log.time_s[-1]
-    identity = {_FILE_TYPE: _ACTIVITY_FILE, _MANUFACTURER: _DEVELOPMENT, _PRODUCT: 0, _CREATED: start_s}
     mark, declaration = fit.declare_mark([])
-    messages = [new_message(fit.FILE_ID, identity), *declaration]
+    messages = [file_id(_ACTIVITY_FILE, start_s), *declaration]
     for number, session in enumerate(sessions):
         messages += [*_records(session, mark), *_summaries(session, number)]
     timer_s = sum(session.timer_s() for session in sessions)
@@ -59,12 +58,16 @@ def _records(outline: Outline, mark: Slot) -> Iterator[Message]:
     columns |= {fit.SENSOR_FIELDS[sensor][0]: values for sensor, values in outline.sensors().items()}
     records = new_messages(fit.RECORD, columns, _RECORD_LOCAL)
     for rows in outline.segments():
-        yield _timer(log.time_s[rows[0]], fit.STARTED)
+        yield timer_event(log.time_s[rows[0]], fit.STARTED)
         yield from (fit.marked(records[row], mark) if log.filled[row] else records[row] for row in rows)
-        yield _timer(log.time_s[rows[-1]], fit.STOPPED_ALL)
+        yield timer_event(log.time_s[rows[-1]], fit.STOPPED_ALL)
 
 
-def _timer(time_s: float, event_type: int) -> Message:
+def file_id(file_type: int, time_s: float) -> Message:
+    return new_message(fit.FILE_ID, {_FILE_TYPE: file_type, _MANUFACTURER: _DEVELOPMENT, _PRODUCT: 0, _CREATED: time_s})
+
+
+def timer_event(time_s: float, event_type: int) -> Message:
     return new_message(fit.EVENT, {TIMESTAMP: time_s, fit.EVENT_NAME: fit.TIMER, fit.EVENT_TYPE: event_type})
 
 
@@ -72,7 +75,7 @@ def _summaries(outline: Outline, number: int) -> Iterator[Message]:
     (start_s, end_s), distances_m = outline.log.time_s[[0, -1]], outline.distances_m()
     totals = {TIMESTAMP: end_s, _MESSAGE_INDEX: number, fit.START_TIME: start_s, fit.ELAPSED: end_s - start_s}
     totals |= {fit.TIMER_TIME: outline.timer_s(), fit.TOTAL_DISTANCE: distances_m[-1] - distances_m[0]}
-    sport = next((code for code, name in fit.SPORTS.items() if name == outline.sport()), 0)
+    sport = fit.sport_number(outline.sport())
     own = {fit.LAP: {}, fit.SESSION: {fit.SPORT_FIELDS[fit.SESSION]: sport, _FIRST_LAP: number, _LAP_COUNT: 1}}
     for kind, event in _SUMMARY_EVENTS.items():
         yield new_message(kind, totals | {fit.EVENT_NAME: event, fit.EVENT_TYPE: fit.STOPPED} | own[kind])

@@ -11,6 +11,10 @@ from groundway.tracks.formats.markup import FILLED_MARK, escaped
 
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>'
 _GARMIN = "http://www.garmin.com/xmlschemas"
+TCX_START = (
+    _DECLARATION,
+    f'<TrainingCenterDatabase xmlns="{_GARMIN}/TrainingCenterDatabase/v2" xmlns:ns3="{_GARMIN}/ActivityExtension/v2">',
+)
 _TCX_SPORTS = {"running": "Running", "cycling": "Biking"}
 _ON_FOOT = ("running", "walking", "hiking")
 
@@ -22,7 +26,7 @@ def gpx_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
         f' xmlns:gpxtpx="{_GARMIN}/TrackPointExtension/v2" xmlns:pwr="{_GARMIN}/PowerExtension/v1">',
     ]
     for point in placed_waypoints(source):
-        texts = _tag("name", escaped(point.name or "")) + _tag("desc", escaped(point.description or ""))
+        texts = tag("name", escaped(point.name or "")) + tag("desc", escaped(point.description or ""))
         lines.append(f' <wpt lat="{point.lat:.7f}" lon="{point.lon:.7f}">{texts}</wpt>')
     for outline in outlines:
         lines += _gpx_track(outline.positioned())
@@ -45,24 +49,19 @@ def _gpx_track(outline: Outline) -> Iterator[str]:
     power = _joined([_tags("power", watts, 0), _tags("pwr:PowerInWatts", watts, 0)])  # Strava reads only the first
     lat, lon, heights = decimal_texts(log.lat, 9), decimal_texts(log.lon, 9), _tags("ele", log.elevation_m, 3)
     times = iso_times(log.time_s)
-    yield f" <trk>{_tag('name', escaped(log.name or log.track_id or ''))}{_tag('type', escaped(log.sport or ''))}"
+    yield f" <trk>{tag('name', escaped(log.name or log.track_id or ''))}{tag('type', escaped(log.sport or ''))}"
     for rows in outline.segments():
         yield "  <trkseg>"
         for row in rows:
-            more = _tag("gpxtpx:TrackPointExtension", garmin[row]) + power[row] + FILLED_MARK * bool(log.filled[row])
-            content = heights[row] + _tag("time", times[row]) + _tag("extensions", more)
+            more = tag("gpxtpx:TrackPointExtension", garmin[row]) + power[row] + FILLED_MARK * bool(log.filled[row])
+            content = heights[row] + tag("time", times[row]) + tag("extensions", more)
             yield f'   <trkpt lat="{lat[row]}" lon="{lon[row]}">{content}</trkpt>'
         yield "  </trkseg>"
     yield " </trk>"
 
 
 def tcx_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
-    lines = [
-        _DECLARATION,
-        f'<TrainingCenterDatabase xmlns="{_GARMIN}/TrainingCenterDatabase/v2"'
-        f' xmlns:ns3="{_GARMIN}/ActivityExtension/v2">',
-        " <Activities>",
-    ]
+    lines = [*TCX_START, " <Activities>"]
     for outline in outlines:
         lines += _tcx_activity(outline.timed("TCX"))
     return "\n".join([*lines, " </Activities>", "</TrainingCenterDatabase>\n"]).encode()
@@ -78,7 +77,7 @@ def _tcx_activity(outline: Outline) -> Iterator[str]:
     yield "    <Intensity>Active</Intensity><TriggerMethod>Manual</TriggerMethod>"
     for rows in outline.segments():
         yield from ["    <Track>", *(f"     <Trackpoint>{points[row]}</Trackpoint>" for row in rows), "    </Track>"]
-    yield f"   </Lap>{_tag('Notes', escaped(log.name or log.track_id or ''))}"
+    yield f"   </Lap>{tag('Notes', escaped(log.name or log.track_id or ''))}"
     yield "  </Activity>"
 
 
@@ -96,23 +95,23 @@ def _tcx_points(outline: Outline, times: Sequence[str]) -> list[str]:
     marks = [FILLED_MARK * filled for filled in log.filled.tolist()]
     return _joined(
         [
-            [_tag("Time", time) for time in times],
-            [_tag("Position", place) for place in places],
+            [tag("Time", time) for time in times],
+            [tag("Position", place) for place in places],
             _tags("AltitudeMeters", log.elevation_m, 3),
             _tags("DistanceMeters", log.odometer_m, 2),
-            [_tag("HeartRateBpm", value) for value in _tags("Value", sensors.get("heart_rate", none), 0)],
+            [tag("HeartRateBpm", value) for value in _tags("Value", sensors.get("heart_rate", none), 0)],
             _tags("Cadence", turns, 0),
-            [_tag("Extensions", _tag("ns3:TPX", tpx) + mark) for tpx, mark in zip(more, marks, strict=True)],
+            [tag("Extensions", tag("ns3:TPX", tpx) + mark) for tpx, mark in zip(more, marks, strict=True)],
         ]
     )
 
 
-def _tag(name: str, content: str) -> str:
+def tag(name: str, content: str) -> str:
     return f"<{name}>{content}</{name}>" if content else ""
 
 
 def _tags(name: str, values: Floats, decimals: int) -> list[str]:
-    return [_tag(name, text) for text in decimal_texts(values, decimals)]
+    return [tag(name, text) for text in decimal_texts(values, decimals)]
 
 
 def _joined(columns: Iterable[Sequence[str]]) -> list[str]:

@@ -41,8 +41,8 @@ SENSOR_FIELDS = {
 
 EVENT_NAME, EVENT_TYPE, TIMER_TRIGGER = Field(0, ENUM), Field(1, ENUM), Field(3, UINT32)
 TIMER, AUTOMATIC = 0, 1
-STARTED, STOPPED, STOPPED_ALL = 0, 1, 4
-STOPS = (STOPPED, STOPPED_ALL, 8, 9)
+STARTED, STOPPED, STOPPED_ALL, STOPPED_AND_DISABLED = 0, 1, 4, 9
+STOPS = (STOPPED, STOPPED_ALL, 8, STOPPED_AND_DISABLED)
 
 START_TIME, ELAPSED, TIMER_TIME = Field(2, UINT32, offset=EPOCH_S), Field(7, UINT32, 1000), Field(8, UINT32, 1000)
 TOTAL_DISTANCE = Field(9, UINT32, 100)
@@ -88,6 +88,10 @@ _MARK_NAME = "groundway_filled"
 _APPLICATION_ID = b"groundway.fill.1"
 _DESCRIBED_INDEX, _DESCRIBED_NUMBER, _DESCRIBED_TYPE, _DESCRIBED_NAME = *(Field(at, UINT8) for at in range(3)), 3
 _DEVELOPER_INDEX = Field(3, UINT8)
+
+
+def sport_number(sport: str) -> int:
+    return next((number for number, name in SPORTS.items() if name == sport), 0)
 
 
 def storable_lon(lon: Any) -> Any:

@@ -84,9 +84,9 @@ class Kml(Document):
         ]
 
     def waypoints(self) -> list[Waypoint]:
-        places = [(point, numbers([*point.vertices[0], ""][:2])) for point in self._points]
-        order = 1 if self._options.swap_axes else -1
-        return [Waypoint(*place[::order], point.name, point.description) for point, place in places]
+        axes = (0, 1) if self._options.swap_axes else (1, 0)
+        lat, lon = (numbers([[*point.vertices[0], ""][axis] for point in self._points]) for axis in axes)
+        return [Waypoint(lat[at], lon[at], point.name, point.description) for at, point in enumerate(self._points)]
 
 
 def _with_line_closed(data: bytes) -> bytes:
