@@ -27,6 +27,10 @@ def test_an_unknown_code_page_keeps_its_bytes_and_its_ascii():
     assert text.startswith("time,lat,lon") and text.encode(encoding) == content
 
 
+def test_utf_8_is_believed_however_dense_its_accents():
+    assert decoded(("é,2\n" * 100).encode())[1] == "utf_8"
+
+
 def test_a_named_encoding_is_used_and_bytes_that_are_not_text_are_refused(tmp_path):
     assert decoded("Москва".encode("cp1251"), "cp1251")[0] == "Москва"
     (tmp_path / "photo").write_bytes(bytes(range(256)) + b"\0\0\0")

@@ -21,7 +21,8 @@ def decoded(content: bytes, encoding: str | None = None) -> tuple[str, str]:
     matches = from_bytes(content, cp_isolation=allowed, threshold=10, preemptive_behaviour=False)
     if not matches:
         raise InputError("It is not text in a known encoding. Save it as UTF-8.")
-    match = min(matches, key=lambda each: (each.chaos > _GARBLED, _RANKS.get(each.encoding, 0), each))
+    garbled = _GARBLED if b"\0" in content[:200] else float("inf")
+    match = min(matches, key=lambda each: (each.chaos > garbled, _RANKS.get(each.encoding, 0), each))
     return str(match), match.encoding
 
 
