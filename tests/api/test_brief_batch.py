@@ -14,9 +14,9 @@ def test_a_large_or_parallel_batch_is_kept_from_overpass():
 
 
 def test_an_unexpected_fault_costs_only_its_own_point(helsinki_path, monkeypatch):
-    def survey(street_map, point, options, real=brief_batch.survey):
+    def survey(street_map, point, options, real=brief_batch.Survey):
         return real(street_map, point, options) if point.lat == 60.17 else 1 / 0
 
-    monkeypatch.setattr(brief_batch, "survey", survey)
+    monkeypatch.setattr(brief_batch, "Survey", survey)
     first, second = gw.briefs(gw.open_map(helsinki_path), points=[(60.171, 24.944), (60.17, 24.944)], distance_m=100)
     assert "ZeroDivisionError" in first["error"] and second["poi_total"] > 0

@@ -7,10 +7,10 @@ from collections import Counter
 
 import pytest
 
+from groundway.api.brief import briefs
 from groundway.core.geo.sphere import distance_m
 from groundway.maps.sources import open_map
 from groundway.places.briefs import batch as brief_batch
-from groundway.places.briefs.batch import briefs
 
 from helpers.osm import Sketch
 
@@ -185,8 +185,8 @@ def test_a_grid_is_evenly_spaced_and_keeps_inside_a_named_boundary(tmp_path):
 
 
 def test_an_interrupted_batch_resumes_unless_its_options_changed(town, tmp_path, monkeypatch):
-    surveyed, survey = [], brief_batch.survey
-    monkeypatch.setattr(brief_batch, "survey", lambda *arguments: surveyed.append(arguments[1]) or survey(*arguments))
+    surveyed, survey = [], brief_batch.Survey
+    monkeypatch.setattr(brief_batch, "Survey", lambda *arguments: surveyed.append(arguments[1]) or survey(*arguments))
 
     def batch(metres):
         return briefs(open_map(town), points=[TOWN.point(100 * step, 0) for step in range(4)], distance_m=metres)

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from groundway.api.brief import brief
 from groundway.core.errors import InputError, LimitError, OutsideMapError
 from groundway.maps.sources import open_map
-from groundway.places.briefs.options import brief_options
+from groundway.places.briefs.options import BriefOptions
 from groundway.places.catchments.filling import filled_area
 
 from helpers.osm import Sketch
@@ -105,7 +105,7 @@ def test_report_20_a_lopsided_snap_is_shown_and_entrances_mend_it(tmp_path):
     lopsided = brief_at(sketch, tmp_path, -18, 200, distance_m=300)
     assert lopsided.to_dict()["start"] | {"lat": 0, "lon": 0} == {"lat": 0, "lon": 0, "moved_m": 12, "street": "Aisle"}
     assert road_m(lopsided) == 300
-    suggestion = next(warning for warning in lopsided.warnings if "--entrance" in warning).split()[-1].rstrip(".")
+    suggestion = next(warning for warning in lopsided.warnings if "`entrances`" in warning).split()[-3]
 
     both = brief_at(sketch, tmp_path, -18, 200, distance_m=300, entrances=[suggestion])
     assert road_m(both) == pytest.approx(300 + road_m(brief_at(sketch, tmp_path, 0, 200, distance_m=300)), abs=2)
@@ -254,5 +254,5 @@ def test_bad_options_are_refused(tmp_path, options, kind):
 def test_single_briefs_and_batches_have_the_same_defaults():
     single = inspect.signature(brief).parameters
     assert all(
-        single[name].default == each.default for name, each in inspect.signature(brief_options).parameters.items()
+        single[name].default == each.default for name, each in inspect.signature(BriefOptions).parameters.items()
     )

@@ -4,12 +4,11 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from groundway.api.brief import brief
+from groundway.api.brief import brief, briefs
 from groundway.api.places import find_places
 from groundway.core.errors import InputError, ServiceError
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.maps.sources import open_map
-from groundway.places.briefs.batch import briefs
 from groundway.places.names import nominatim
 from groundway.places.names.search import find_place
 

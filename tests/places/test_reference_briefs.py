@@ -7,7 +7,7 @@ import pytest
 
 from groundway.api.brief import brief
 from groundway.maps.sources import open_map
-from groundway.places.briefs.brief import schema_text
+from groundway.places.briefs.schema import schema_text
 
 COUNTS = ("poi_total", "building_count")
 

@@ -2,23 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, check_writable, refuse_overwrite
 from groundway.core.geo.sphere import LatLon, checked_point, parse_point
 from groundway.maps.sources import Map
-from groundway.places.briefs.brief import Brief
-from groundway.places.briefs.comparison import Comparison, check_comparison_path
-from groundway.places.briefs.computing import survey
-from groundway.places.briefs.export import check_brief_path
-from groundway.places.briefs.options import brief_options
-from groundway.places.briefs.tables import check_table_path
-from groundway.places.names import nominatim
+from groundway.places.briefs.brief import Brief, read_brief
+from groundway.places.briefs.comparison import Comparison
+from groundway.places.briefs.options import BriefOptions
+from groundway.places.briefs.outputs import REPORT_SUFFIXES, check_suffix
+from groundway.places.briefs.survey import Survey
+from groundway.places.briefs.tables import TABLE_SUFFIXES
 from groundway.places.names.search import find_place
-from groundway.places.overlays.layers import Layer
+from groundway.places.overlays.layers import Layer, parse_layer
 
-__all__ = ["Brief", "Comparison", "Layer", "brief", "check_request", "compare_briefs"]
+if TYPE_CHECKING:
+    from groundway.places.briefs.batch import BriefBatch
+    from groundway.tracks.options import ReadOptions
+
+__all__ = ["Brief", "Comparison", "Layer", "brief", "briefs", "compare_briefs", "parse_layer", "read_brief"]
 
 
 def brief(
@@ -44,16 +47,8 @@ def brief(
     residents are unknown if it can't be had. `published` gives exactly the paper's fields, by its rules.
     `entrances` are further (lat, lon) starts of the same place. `nominatim_url` may be "off".
     """
-    options = brief_options(
-        distance_m=distance_m,
-        block_depth_m=block_depth_m,
-        population=population,
-        population_year=population_year,
-        published=published,
-        nearest_limit_m=nearest_limit_m,
-        layers=layers,
-        seed=seed,
-        nominatim_url=nominatim.endpoint(nominatim_url, street_map),
+    options = BriefOptions(
+        distance_m, block_depth_m, population, population_year, published, nearest_limit_m, layers, seed, nominatim_url
     )
     if place is None and lat is not None and lon is not None:
         point = checked_point(lat, lon)
@@ -61,7 +56,28 @@ def brief(
         point = find_place(street_map, place, nominatim_url=nominatim_url)
     else:
         raise InputError("A brief needs to know where. Give either lat and lon, or place.")
-    return survey(street_map, point, options, [_entrance(entrance) for entrance in entrances])
+    return Brief.from_survey(Survey(street_map, point, options, [*map(_entrance, entrances)]))
+
+
+def briefs(
+    street_map: Map,
+    *,
+    points: PathLike | Iterable[tuple[float, float]] | None = None,
+    grid: str | None = None,
+    spacing_m: float = 400,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    read_options: "ReadOptions | None" = None,
+    **choices: Any,
+) -> "BriefBatch":
+    """Briefs for `points` (a table's path, or (lat, lon) pairs), or for a `grid` over an area.
+
+    `grid` is "SOUTH,WEST,NORTH,EAST", a boundary's name, or "map". `choices` are those of `brief`, from `distance_m`
+    to `seed`. Nominatim's policy forbids bulk look-ups, so names come from the map alone.
+    """
+    from groundway.places.briefs import batch
+
+    return batch.briefs(street_map, points, grid, spacing_m, jobs, scheduler, read_options, **choices)
 
 
 def compare_briefs(*briefs: Brief) -> Comparison:
@@ -69,15 +85,24 @@ def compare_briefs(*briefs: Brief) -> Comparison:
     return Comparison(briefs)
 
 
-def check_request(output: Path | None, *, place_count: int, inputs: Iterable[Path | None], **choices: Any) -> None:
+def schema_text() -> str:
+    """The JSON Schema that every brief meets, the published ones included."""
+    from groundway.places.briefs import schema
+
+    return schema.schema_text()
+
+
+def check_request(
+    output: Path | None = None, *, place_count: int = 1, inputs: Iterable[Path | None] = (), **choices: Any
+) -> None:
     """Raise for bad choices or an output that can't be written, before a large map is compiled for nothing.
 
     `choices` are `brief`'s. A `place_count` of 0 stands for a batch.
     """
-    options = brief_options(**choices)
+    options = BriefOptions(**choices)
     if output:
         refuse_overwrite(output, [*inputs, *options.sources])
-        {0: check_table_path, 1: check_brief_path}.get(place_count, check_comparison_path)(output)
+        check_suffix(output, {0: TABLE_SUFFIXES, 1: (*REPORT_SUFFIXES, ".gpkg")}.get(place_count, REPORT_SUFFIXES))
         check_writable(output)
     options.check_sources()
 

@@ -1,18 +1,17 @@
 """`groundway brief`: figures for all that is within a walk of a place."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from groundway.cli.common import AsJson, Jobs, MapFile, Offline, Scheduler, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, Jobs, MapFile, Scheduler, new_app, show, show_json, warn
 from groundway.core.errors import InputError
+from groundway.core.progress import counter
 
 if TYPE_CHECKING:
-    from groundway.maps.sources import Map
-    from groundway.places.briefs.batch import BriefBatch
+    from groundway.api.maps import Map
 
 app = new_app()
 _MANY = "Many points"
@@ -58,21 +57,17 @@ def brief(
     ] = None,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
-    offline: Offline = False,
 ) -> None:
     """Compute what is within a walk of a place: residents, streets, buildings, amenities and daily needs."""
-    if schema:
-        from groundway.places.briefs.brief import schema_text
+    from groundway.api import brief as api
+    from groundway.api.maps import open_map
 
-        return show(schema_text(), end="")
+    if schema:
+        return show(api.schema_text(), end="")
     if sum(map(bool, (places, points, grid))) != 1:
         raise InputError("Give a place (LAT,LON or a name), --points or --grid, and only one of them.")
     if entrance and len(places or ()) != 1:
         raise InputError("--entrance belongs to a single place. Give one place, or leave it out.")
-    from groundway.api import brief as api
-    from groundway.maps.sources import open_map
-    from groundway.places.overlays.layers import parse_layer
-
     options: dict[str, Any] = {
         "distance_m": distance,
         "block_depth_m": block_depth,
@@ -80,7 +75,7 @@ def brief(
         "population_year": population_year,
         "published": published,
         "nearest_limit_m": nearest_limit,
-        "layers": [parse_layer(spec) for spec in layer or ()],
+        "layers": [api.parse_layer(spec) for spec in layer or ()],
         "seed": seed,
     }
     api.check_request(output, place_count=len(places or ()), inputs=[map_file, points], **options)
@@ -88,13 +83,16 @@ def brief(
     if places:
         options |= {"nominatim_url": nominatim, "entrances": entrance or ()}
         return _show_places(street_map, places, options, output, as_json)
-    from groundway.places.briefs.batch import briefs
-    from groundway.tracks.options import ReadOptions
+    from groundway.api.fill import ReadOptions
 
     reading = ReadOptions(lat_column=lat_column, lon_column=lon_column, swap_axes=swap_axes, encoding=encoding)
     options |= {"read_options": reading, "jobs": jobs, "scheduler": scheduler}
-    batch = briefs(street_map, points=points, grid=grid, spacing_m=spacing, **options)
-    return _run_batch(batch, output)
+    batch = api.briefs(street_map, points=points, grid=grid, spacing_m=spacing, **options)
+    report, done = counter(warn, "briefs", batch.count()), count(1)
+    summary = batch.write(output, on_row=lambda _: report(next(done))) if output else batch.run(show_json)
+    for note in summary.notes:
+        warn(note)
+    return warn(f"Briefs computed: {summary.done}. Points failed: {summary.failed}.{f' Wrote {output}' * bool(output)}")
 
 
 def _show_places(street_map: "Map", places: list[str], options: Any, output: Path | None, as_json: bool) -> None:
@@ -114,24 +112,3 @@ def _show_places(street_map: "Map", places: list[str], options: Any, output: Pat
         about = [place.strip() for place, each in zip(places, found, strict=True) if warning in each.warnings]
         warn(f"Warning: {warning}" if len(about) == len(places) else f"Warning for {' and '.join(about)}: {warning}")
     return None
-
-
-def _run_batch(batch: "BriefBatch", output: Path | None) -> None:
-    with _progress_bar(batch.count(), shown=output is not None) as advance:
-        summary = batch.write(output, on_row=advance) if output else batch.run(show_json)
-    for note in summary.notes:
-        warn(note)
-    written = f" Wrote {output}" if output else ""
-    warn(f"Briefs computed: {summary.done}. Points failed: {summary.failed}.{written}")
-
-
-@contextmanager
-def _progress_bar(total: int | None, *, shown: bool) -> Iterator[Callable[[Any], None]]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, disable=not (shown and console.is_terminal), transient=True) as bar:
-        task = bar.add_task("Briefs", total=total)
-        yield lambda _: bar.advance(task)

@@ -69,7 +69,7 @@ def tiles_of(store: MapStore, rows: Ints, profile: Profile) -> list[Tile]:
 
 def places_in(store: MapStore, box: Box, kinds: Iterable[str] | None = None) -> list[Place]:
     """The open places that meet `box`, each once and without walks: all, or those of any of these kinds."""
-    rows, wanted = store.pois.within(box), kinds and [kind(name) for name in kinds]
+    rows, wanted = store.pois.within(box), [kind(name) for name in kinds or ()]
     if wanted:
         rows = rows[rows_are(store, rows, wanted)]
     found = []
@@ -109,7 +109,7 @@ def entrances_of(network: Network, place: Place) -> Entrances:
     if found is None:
         return Entrances(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0))
     entrances = found[0].entrances(network)
-    return Entrances(*(column[entrances.place == found[1]] for column in entrances))  # type: ignore[arg-type]
+    return Entrances(*(column[entrances.place == found[1]] for column in entrances))
 
 
 def _tile_keys(store: MapStore, rows: Ints) -> Ints:
@@ -154,9 +154,9 @@ def _box_of(store: MapStore, rows: Ints, centre: LatLon) -> Box:
 
 def _street_names(network: Network, lines: Objects, xy: Any) -> Objects:
     names, found = network.values("name"), np.full(len(xy), None, object)
-    named = shapely.STRtree(np.where(names != "", lines, None))
+    named = shapely.STRtree(lines[names != ""])
     point, edge = named.query_nearest(shapely.points(xy), max_distance=_STREET_M, all_matches=False)
-    found[point] = names[edge]
+    found[point] = names[names != ""][edge]
     return found
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -23,6 +24,14 @@ from groundway.places.map_edge import map_edge_m
 from groundway.places.place import Place, PlaceList
 
 Origin = LatLon | Place
+
+
+class RowWalks(NamedTuple):
+    """For rows of the store's `pois`."""
+
+    lead: Ints  # the row that stands for its place
+    walk_m: Floats
+    step_m: Floats  # the part that is off the network; NaN if nothing leads to it
 
 
 class Visits:
@@ -54,8 +63,7 @@ class Visits:
         edge_m = map_edge_m(self.walk)
         return PlaceList(tuple(within), complete_m, self.walk.limit_m, edge_m and round(edge_m), kinds and tuple(kinds))  # type: ignore[arg-type]
 
-    def of_rows(self, rows: Ints) -> tuple[Ints, Floats, Floats]:
-        """For rows of `pois`: the row that stands for each, the walk, and its last step; NaN if it has no entrance."""
+    def of_rows(self, rows: Ints) -> RowWalks:
         tiles = list(self._walks)
         known, leads = (
             np.concatenate([np.zeros(0, int), *(getattr(tile, name) for tile in tiles)]) for name in ("rows", "leads")
@@ -64,7 +72,7 @@ class Visits:
         index = dict(zip(known.tolist(), range(len(known)), strict=True))
         leads = np.array([leads[index[row]] if row in index else row for row in rows.tolist()], int)
         at = [index.get(row, -1) for row in leads.tolist()]
-        return leads, walk_m[at], step_m[at]
+        return RowWalks(leads, walk_m[at], step_m[at])
 
     def to(self, place: Place) -> Place:
         """Anything that a name may mean, with its walk: to a place's entrance, to a street's nearest part."""
@@ -90,8 +98,8 @@ class Visits:
             end = find_start(self._store, network.frame, point) if self.walk.box.contains(*point) else None
         except OutsideMapError:
             end = None
-        edges = np.flatnonzero(network.rows == end.row) if end else []
-        return float(self.walk.at(np.array(edges), np.array([end.along_m]))[0]) if end and len(edges) else np.inf
+        edges = np.flatnonzero(network.rows == (end.row if end else -1))
+        return float(self.walk.at(edges, np.array([end.along_m]))[0]) if end and len(edges) else np.inf
 
     def _visit(self, tile: Tile) -> Floats:
         """Two rows: the walk to each of the tile's rows, and the step off the network."""
@@ -115,7 +123,8 @@ class Visits:
 def visits_from(street_map: Map, origins: Sequence[Origin], within_m: float) -> Visits:
     """From the doors of one origin. A place that is an area is left wherever it is entered."""
     points = [origin.point if isinstance(origin, Place) else origin for origin in origins]
-    store = street_map.covering(Box.around(*zip(*points, strict=True), within_m + MAX_MOVE_M + MAX_STEP_M))
+    lat, lon = np.transpose(points)
+    store = street_map.covering(Box.around(lat, lon, within_m + MAX_MOVE_M + MAX_STEP_M))
     frame = Frame(points[0])
     starts = [start for origin in origins for start in _starts(store, frame, origin)]
     return Visits(walk_from(store, frame, starts, within_m, MAX_STEP_M))

@@ -110,10 +110,16 @@ class PlaceList:
     """
 
     places: tuple[Place, ...]
-    complete_m: int | float
-    searched_m: int | float
+    complete_m: float
+    searched_m: float
     map_edge_m: int | None = None
     only: tuple[str, ...] | None = None
+
+    @classmethod
+    def from_dict(cls, entry: Mapping[str, Any]) -> "PlaceList":
+        """The inverse of `to_dict`."""
+        places = tuple(map(Place.from_dict, entry["places"]))
+        return cls(places, entry["complete_m"], entry["searched_m"], entry.get("map_edge_m"))
 
     def to_dict(self) -> dict[str, Any]:
         """As plain JSON values."""

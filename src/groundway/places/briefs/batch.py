@@ -7,33 +7,27 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from groundway.batch.runner import Workers, area_of, run_batch
 from groundway.core import VERSION
 from groundway.core.errors import GroundwayError, InputError
-from groundway.core.files import PathLike, readable_file, refuse_overwrite, user_path
+from groundway.core.files import PathLike, check_writable, readable_file, refuse_overwrite, user_path
 from groundway.core.geo.sphere import checked_point
 from groundway.core.net import is_offline
 from groundway.maps.sources import MOST_ITEMS_WITHOUT_EXTRACT, Map
-from groundway.places.briefs.brief import FORMAT_VERSION
-from groundway.places.briefs.computing import survey
+from groundway.places.briefs.brief import Brief
+from groundway.places.briefs.fields import FORMAT_VERSION
 from groundway.places.briefs.grid import PointGrid, grid_over
-from groundway.places.briefs.options import BriefOptions, brief_options
-from groundway.places.briefs.tables import check_table_path, table_columns, write_table
+from groundway.places.briefs.options import BriefOptions
+from groundway.places.briefs.outputs import check_suffix
+from groundway.places.briefs.survey import Survey
+from groundway.places.briefs.tables import TABLE_SUFFIXES, table_columns, write_table
 from groundway.places.briefs.warnings import UNKNOWN_RESIDENTS
 from groundway.tracks.options import ReadOptions
+from groundway.tracks.points import PointRow, read_points
 
 Row = dict[str, Any]
-
-
-class _Point(NamedTuple):
-    lat: float | None
-    lon: float | None
-    distance_m: float | None = None
-    columns: dict[str, str] | None = None
-    line: int | None = None
-    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,10 +42,19 @@ class BriefBatch:
     """Iterate for one row a point, in order: a brief's JSON, or `point` and `error`. Nothing runs until then."""
 
     _street_map: Map
-    _source: Path | PointGrid | Iterable[tuple[float, float] | _Point]
+    _source: Path | PointGrid | Iterable[tuple[float, float] | PointRow]
     _options: BriefOptions
     _workers: Workers
     _read_options: ReadOptions | None
+
+    def within_limits(self) -> "BriefBatch":
+        """Internal: itself, unless it would send Overpass a bulk of requests."""
+        if self._street_map.store is not None:
+            return self
+        first = list(islice(self._points(), MOST_ITEMS_WITHOUT_EXTRACT + 1))
+        parallel = self._workers.jobs > 1 or bool(self._workers.scheduler)
+        self._street_map.refuse_bulk(len(first), "points", parallel=parallel)
+        return replace(self, _source=first) if self.count() is None else self
 
     def __iter__(self) -> Iterator[Row]:
         return (row for row, _ in self._results(journal=None))
@@ -72,11 +75,10 @@ class BriefBatch:
     def write(self, path: PathLike, *, on_row: Callable[[Row], None] = lambda row: None) -> BatchSummary:
         """Save as .jsonl, .csv or .parquet. If the run is cut short, the same call takes up where it stopped."""
         path = user_path(path)
-        check_table_path(path)
+        check_suffix(path, TABLE_SUFFIXES)
         table = self._source if isinstance(self._source, Path) else None
         refuse_overwrite(path, [self._street_map.path, table, *self._options.sources])
-        if path.is_dir():
-            raise InputError(f"{path} is a folder. Give a file's name with -o.")
+        check_writable(path)
         journal, tally = path.with_name(f".{path.name}.journal"), _Tally(on_row)
         layer_names = [layer.name for layer in self._options.layers]
         columns = table_columns(published=self._options.published, layer_names=layer_names)
@@ -87,8 +89,7 @@ class BriefBatch:
 
     def _results(self, journal: Path | None) -> Any:
         # Residents that a failing service left unknown are worth another try; offline, they are not.
-        population = self._options.population
-        retry_unknown = not population.required and not is_offline()
+        retry_unknown = not self._options.residents_from.required and not is_offline()
         return run_batch(
             _Surveyor(self._street_map, self._options),
             self._points(),
@@ -100,13 +101,13 @@ class BriefBatch:
             if_lost=lambda point: _failed(point, "Its worker kept dying, perhaps for lack of memory."),
         )
 
-    def _points(self) -> Iterator[_Point]:
+    def _points(self) -> Iterator[PointRow]:
         if not isinstance(self._source, Path):
-            return (at if isinstance(at, _Point) else _Point(float(at[0]), float(at[1])) for at in self._source)
-        from groundway.tracks.points import read_points
-
-        rows = read_points(self._source, self._read_options)
-        return (_Point(row.lat, row.lon, row.distance_m, row.columns, row.line, row.error) for row in rows)
+            return (
+                at if isinstance(at, PointRow) else PointRow(0, float(at[0]), float(at[1]), None, {})
+                for at in self._source
+            )
+        return read_points(self._source, self._read_options)
 
     def _settings(self) -> str:
         """All that changes a point's brief, so that a journal of another run is not believed."""
@@ -121,7 +122,6 @@ class BriefBatch:
 
 def briefs(
     street_map: Map,
-    *,
     points: PathLike | Iterable[tuple[float, float]] | None = None,
     grid: str | None = None,
     spacing_m: float = 400,
@@ -130,27 +130,13 @@ def briefs(
     read_options: ReadOptions | None = None,
     **choices: Any,
 ) -> BriefBatch:
-    """Briefs for `points` (a table's path, or (lat, lon) pairs), or for a `grid` over an area.
-
-    `grid` is "SOUTH,WEST,NORTH,EAST", a boundary's name, or "map". `choices` are those of `brief`, from `distance_m`
-    to `seed`. Nominatim's policy forbids bulk look-ups, so names come from the map alone.
-    """
-    options = replace(brief_options(**choices), nominatim_url=None)
-    source: Path | PointGrid | Iterable[tuple[float, float]]
-    if grid is not None and points is None:
-        source = grid_over(street_map, grid.strip(), spacing_m)
-    elif points is not None and grid is None:
-        source = readable_file(points, "table of points") if isinstance(points, str | os.PathLike) else points
-    else:
-        raise InputError("A batch needs to know where. Give either points or grid.")
+    options = replace(BriefOptions(**choices), nominatim_url="off")
+    if (grid is None) == (points is None):
+        raise InputError("A batch needs to know where. Give either `points` or `grid`.")
+    table = readable_file(points, "table of points") if isinstance(points, str | os.PathLike) else points
+    source = grid_over(street_map, str(grid).strip(), spacing_m) if table is None else table
     options.check_sources()
-    batch = BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options)
-    if street_map.store is None:
-        first = list(islice(batch._points(), MOST_ITEMS_WITHOUT_EXTRACT + 1))
-        street_map.refuse_bulk(len(first), "points", parallel=jobs > 1 or bool(scheduler))
-        if batch.count() is None:  # the source could be read only once
-            return replace(batch, _source=first)
-    return batch
+    return BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options).within_limits()
 
 
 @dataclass(frozen=True)
@@ -160,12 +146,12 @@ class _Surveyor:
     street_map: Map
     options: BriefOptions
 
-    def __call__(self, point: _Point) -> tuple[Row, str | None]:
+    def __call__(self, point: PointRow) -> tuple[Row, str | None]:
         if point.error or point.lat is None or point.lon is None:
             return _failed(point, point.error or "The row has no position.")
         try:
             options = self.options if point.distance_m is None else replace(self.options, distance_m=point.distance_m)
-            brief = survey(self.street_map, checked_point(point.lat, point.lon), options)
+            brief = Brief.from_survey(Survey(self.street_map, checked_point(point.lat, point.lon), options))
         except GroundwayError as error:
             return _failed(point, str(error))
         except Exception as error:  # one odd geometry mustn't end a city's batch at the same point on every resume
@@ -174,13 +160,18 @@ class _Surveyor:
         return brief.to_dict() | _carried(point), unknown
 
 
-def _failed(point: _Point, reason: str) -> tuple[Row, None]:
+def _failed(point: PointRow, reason: str) -> tuple[Row, None]:
     lat, lon = (value if value is not None and math.isfinite(value) else None for value in (point.lat, point.lon))
-    row = {"format_version": FORMAT_VERSION, "point": {"lat": lat, "lon": lon}, "line": point.line, "error": reason}
+    row = {
+        "format_version": FORMAT_VERSION,
+        "point": {"lat": lat, "lon": lon},
+        "line": point.line or None,
+        "error": reason,
+    }
     return row | _carried(point), None
 
 
-def _carried(point: _Point) -> Row:
+def _carried(point: PointRow) -> Row:
     return {"input": point.columns} if point.columns else {}
 
 

@@ -2,71 +2,69 @@
 
 import copy
 import json
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
+from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from groundway.core.errors import InputError, LimitError
+from groundway.core.errors import InputError
 from groundway.core.extras import require
-from groundway.core.files import PathLike, readable_file
+from groundway.core.files import PathLike
 from groundway.core.geo.sphere import LatLon
-from groundway.core.json_files import first_problem
+from groundway.core.json_files import json_values
+from groundway.places.briefs.outputs import Report
+from groundway.places.briefs.report import brief_blocks
 from groundway.places.place import Place, PlaceList
+from groundway.render.blocks import Block
+from groundway.render.geopackage import write_geopackage
+from groundway.render.pages import map_page, report_page
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # these load the geometry libraries, which a brief that is read from a file doesn't need
     from groundway.maps.sources import Map
-    from groundway.places.briefs.geometry import Evidence
+    from groundway.places.briefs.survey import Survey
     from groundway.places.nearby import Origin, Visits
-    from groundway.render.blocks import Block
 
-FORMAT_VERSION = 1
 MAX_FILE_BYTES = 50_000_000  # a brief of a city centre is about 1 MB
-
-_TEXT, _NUMBER = "text", "a number, 0 or more"
-# What readers of a brief rely on. A missing or null field is unknown; "*" stands for every key.
-_FIELD_KINDS = {
-    "retrieval_method.network_distance_m": _NUMBER,
-    "retrieval_method.block_depth_m": _NUMBER,
-    "location.*": _TEXT,
-    "population.residents": _NUMBER,
-    "road_length_m": _NUMBER,
-    "poi_total": _NUMBER,
-    "poi_reachable": _NUMBER,
-    "poi_destinations": _NUMBER,
-    "poi_by_category.*": _NUMBER,
-    "indicators.*": _NUMBER,
-    "nearest.limit_m": _NUMBER,
-    "nearest.map_edge_m": _NUMBER,
-    "nearest.walk_m.*": _NUMBER,
-    "start.moved_m": _NUMBER,
-    "data.map_date": _TEXT,
-    "clusters.layers.*.hot_cells": _NUMBER,
-    "estimates.*.count": _NUMBER,
-}
+_REMEDY = "Make one with: groundway brief LAT,LON --json"
 
 
 @dataclass(frozen=True)
-class Brief:
+class Brief(Report):
     """One place's figures. `to_dict()` holds all of them; null means unknown, never zero.
 
-    A brief that was just computed also carries its geometry. One read from JSON has figures only.
+    A brief that was just computed also carries its geometry. One read from JSON has figures and places only.
+
+    Attributes:
+        places: Every place within the walk, and the nearest of each kind beyond it. None in a published brief,
+            or in one that release 0.1.0 saved.
+        warnings: What a reader should know before relying on the figures.
     """
 
     _fields: Mapping[str, Any]
-    places: PlaceList | None = field(default=None, repr=False)  # None in a published brief, or one of release 0.1
-    _evidence: "Evidence | None" = field(default=None, compare=False, repr=False)
+    places: PlaceList | None = field(default=None, repr=False)
+    warnings: tuple[str, ...] = ()
+    _survey: "Survey | None" = field(default=None, compare=False, repr=False)
+
+    @classmethod
+    def from_survey(cls, survey: "Survey") -> "Brief":
+        """Internal: the brief of what was measured."""
+        from groundway.places.briefs.fields import brief_fields
+        from groundway.places.briefs.warnings import warnings_for
+
+        warnings, places = warnings_for(survey), None if survey.options.published else survey.places
+        return cls(brief_fields(survey, warnings), places, tuple(warnings), survey)
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any], *, source: str = "This") -> "Brief":
         """A brief from its JSON, ours or the published form. `source` names it in errors."""
-        fault = _fault(fields)
-        if fault:
-            raise InputError(f"{source} is not a usable brief: {fault}. Make one with: groundway brief LAT,LON --json")
-        nearby = fields.get("nearby")
-        places = None if nearby is None else _place_list(nearby, source)
-        return cls(copy.deepcopy({key: value for key, value in fields.items() if key != "nearby"}), places)
+        from groundway.places.briefs.schema import fault_in
+
+        if fault := fault_in(fields):
+            raise InputError(f"{source} is not a usable brief: {fault}. {_REMEDY}")
+        figures = copy.deepcopy({key: value for key, value in fields.items() if key != "nearby"})
+        places = fields.get("nearby") and PlaceList.from_dict(fields["nearby"])
+        return cls(figures, places, tuple(fields.get("warnings") or ()))
 
     def to_dict(self) -> dict[str, Any]:
         """The brief's JSON: its figures, and its places under `nearby`."""
@@ -88,15 +86,6 @@ class Brief:
         """These places, streets or addresses, in order, each with its walk if that is within `within_m`."""
         return [*map(self._visits(street_map, origin, within_m).to, places)]
 
-    def _visits(self, street_map: "Map", origin: "Origin | None", within_m: float) -> "Visits":
-        from groundway.places.nearby import visits_from
-
-        entrances = [LatLon(at["lat"], at["lon"]) for at in (self._fields.get("start") or {}).get("entrances") or ()]
-        return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m)
-
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
-
     @property
     def point(self) -> LatLon:
         return LatLon(self._fields["point"]["lat"], self._fields["point"]["lon"])
@@ -115,37 +104,29 @@ class Brief:
         return residents
 
     @property
-    def warnings(self) -> tuple[str, ...]:
-        """What a reader should know before relying on the figures."""
-        return tuple(self._evidence.warnings if self._evidence else self._fields.get("warnings") or ())
+    def credits(self) -> list[str]:
+        return self._survey.credits if self._survey else list((self._fields.get("data") or {}).get("credits") or ())
 
-    def blocks(self) -> "list[Block]":
-        """Internal: the report, before it becomes text or HTML."""
-        from groundway.places.briefs.report import brief_blocks
-
+    def blocks(self) -> list[Block]:
         return brief_blocks(self._fields, self.warnings)
-
-    def to_text(self) -> str:
-        """A table for the terminal."""
-        from groundway.render.blocks import Heading, to_text
-
-        return to_text([Heading(self.title), *self.blocks()])
 
     def features(self) -> list[dict[str, Any]]:
         """GeoJSON to draw: the catchment, the plain circle, the streets in reach, points of interest and the origin."""
         from groundway.places.briefs.features import drawn_features
 
-        return drawn_features(self._geometry())
+        return drawn_features(self._measured())
 
     def basemap(self) -> list[dict[str, Any]]:
         """GeoJSON of the streets, buildings, green and water to draw under `features()`."""
-        return self._geometry().basemap()
+        from groundway.places.briefs.features import drawn_basemap
+
+        return drawn_basemap(self._measured())
 
     def to_geojson(self) -> dict[str, Any]:
         """The catchment and everything that was counted, with OSM ids, so that each figure can be audited."""
         from groundway.places.briefs.features import audit_features
 
-        features = audit_features(self._geometry())
+        features = audit_features(self._measured())
         return {"type": "FeatureCollection", "brief": self.to_dict(), "credits": self.credits, "features": features}
 
     def to_geodataframe(self) -> Any:
@@ -155,98 +136,49 @@ class Brief:
 
     def to_html(self) -> str:
         """A self-contained page: a map beside the figures, or the figures alone for a brief read from JSON."""
-        from groundway.render.pages import map_page, report_page
-
-        if self._evidence is None:
+        if self._survey is None:
             return report_page(self.title, self.blocks())
         return map_page(self.title, self.features(), basemap=self.basemap(), blocks=self.blocks(), credits=self.credits)
 
-    def write(self, path: PathLike) -> None:
-        """Save as .json, .jsonl, .csv, .geojson, .gpkg, .parquet, .html, .md or .txt, by the suffix."""
-        from groundway.places.briefs.export import write_brief
+    def _rows(self) -> list[dict[str, Any]]:
+        return [self.to_dict()]
 
-        write_brief(self, path, self._evidence.inputs if self._evidence else ())
+    def _inputs(self) -> list[PathLike | None]:
+        return [self._survey.street_map.path, *self._survey.options.sources] if self._survey else []
 
-    @property
-    def credits(self) -> list[str]:
-        recorded = (self._fields.get("data") or {}).get("credits") or ()
-        return list(self._evidence.credits if self._evidence else recorded)
+    def _writers(self) -> Mapping[str, Callable[[Path], None]]:
+        return {**super()._writers(), ".gpkg": self._write_geopackage}
 
-    def _repr_html_(self) -> str:
-        from groundway.render.pages import notebook_html
+    def _write_geopackage(self, path: Path) -> None:
+        metadata = {"brief": json.dumps(self.to_dict()), "credits": "; ".join(self.credits)}
+        write_geopackage(path, self.to_geojson()["features"], metadata, self._measured().store.info.data_date)
 
-        return notebook_html(self.to_html())
-
-    def _geometry(self) -> "Evidence":
-        if self._evidence is None:
+    def _measured(self) -> "Survey":
+        if self._survey is None:
             raise InputError("A brief read from JSON has figures but no geometry. Compute it again from the map.")
-        return self._evidence
+        return self._survey
+
+    def _visits(self, street_map: "Map", origin: "Origin | None", within_m: float) -> "Visits":
+        from groundway.places.nearby import visits_from
+
+        entrances = [LatLon(at["lat"], at["lon"]) for at in (self._fields.get("start") or {}).get("entrances") or ()]
+        return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m)
 
 
 def read_brief(path: PathLike) -> Brief:
-    """The brief in a JSON file, ours or a published one, in UTF-8, UTF-16 or UTF-32."""
-    file = readable_file(path, "brief")
-    with file.open("rb") as stream:
-        content = stream.read(MAX_FILE_BYTES + 1)
-    if len(content) > MAX_FILE_BYTES:
-        raise LimitError(f"{file} is over {MAX_FILE_BYTES // 10**6} MB, too large for one brief. Give a single brief.")
-    try:
-        fields = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        several = isinstance(error, json.JSONDecodeError) and error.msg == "Extra data"
-        remedy = "Give a file with a single brief." if several else "Make one with: groundway brief LAT,LON --json"
-        raise InputError(f"{file} is not one JSON brief ({error}). {remedy}") from error
-    return Brief.from_dict(fields, source=str(file))
+    """Open a saved brief.
 
+    Args:
+        path: A JSON file with one brief, ours or a published one.
 
-def schema_text() -> str:
-    """The JSON Schema that every brief meets, the published ones included."""
-    return (files("groundway.places.briefs") / "brief.schema.json").read_text(encoding="utf-8")
+    Returns:
+        Its figures and places, without geometry.
 
-
-def _place_list(nearby: Any, source: str) -> PlaceList:
-    from pydantic import TypeAdapter, ValidationError
-
-    try:
-        return TypeAdapter(PlaceList).validate_python(nearby)
-    except ValidationError as error:
-        raise InputError(f"{source} is not a usable brief: nearby.{first_problem(error)}. Make it again.") from error
-
-
-def _fault(fields: Any) -> str | None:
-    """Why `fields` can't serve as a brief, if it can't."""
-    if not isinstance(fields, Mapping):
-        return "it is not a JSON object"
-    if "error" in fields and "indicators" not in fields:
-        return f"it records a point that failed ({fields['error']})"
-    version = fields.get("format_version", FORMAT_VERSION)
-    if not _is_number(version) or version > FORMAT_VERSION:
-        return f"its format_version is {version!r}, and this groundway reads up to {FORMAT_VERSION}"
-    for section in ("retrieval_method", "point", "poi_by_category", "indicators"):
-        if not isinstance(fields.get(section), Mapping):
-            return f"it has no {section} section"
-    lat, lon = fields["point"].get("lat"), fields["point"].get("lon")
-    if not (_is_number(lat) and _is_number(lon) and abs(lat) <= 90 and abs(lon) <= 180):
-        return "its point is not a latitude and a longitude"
-    warnings = fields.get("warnings") or []
-    if not (isinstance(warnings, list) and all(isinstance(warning, str) for warning in warnings)):
-        return "its warnings are not a list of texts"
-    faults = (_field_fault(fields, path.split("."), kind) for path, kind in _FIELD_KINDS.items())
-    return next(filter(None, faults), None)
-
-
-def _field_fault(value: Any, keys: list[str], kind: str, name: str = "") -> str | None:
-    if value is None:
-        return None
-    if not keys:
-        fits = isinstance(value, str) if kind == _TEXT else _is_number(value) and value >= 0
-        return None if fits else f"{name} should be {kind}"
-    if not isinstance(value, Mapping):
-        return f"{name} should be a JSON object"
-    children = value if keys[0] == "*" else keys[:1]
-    faults = (_field_fault(value.get(key), keys[1:], kind, f"{name}.{key}".lstrip(".")) for key in children)
-    return next(filter(None, faults), None)
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and -1e300 < value < math.inf
+    Example:
+        >>> read_brief("brief.json").title
+        'Monte-Carlo, Monaco'
+    """
+    values = [fields for _, fields in islice(json_values(path, "brief", max_bytes=MAX_FILE_BYTES), 2)]
+    if len(values) != 1:
+        raise InputError(f"{path} is not one JSON brief. {'Give a file with a single one.' if values else _REMEDY}")
+    return Brief.from_dict(values[0], source=str(path))

@@ -1,37 +1,33 @@
 """Places side by side."""
 
-import json
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike, refuse_overwrite, user_path, write_atomically
-from groundway.places.briefs import tables
+from groundway.core.files import PathLike
 from groundway.places.briefs.brief import Brief
-from groundway.places.briefs.export import write_briefs_as_table
+from groundway.places.briefs.outputs import Report
 from groundway.places.briefs.report import figure_blocks, source_blocks, warning_blocks
-from groundway.render.blocks import Block, Heading, MapFigure, Text, to_markdown, to_text
-from groundway.render.pages import notebook_html, report_page
-
-_TITLE = "Places side by side"
-_TEXT_SUFFIXES = (".json", ".html", ".md", ".txt")
+from groundway.render.blocks import Block, MapFigure, Text
+from groundway.render.pages import report_page
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Report):
+    """Two or more `briefs`, with a column for each."""
+
     briefs: tuple[Brief, ...]
+    title = "Places side by side"
 
     def __post_init__(self) -> None:
         if len(self.briefs) < 2:
             raise InputError("A comparison needs two briefs or more. Give another place.")
 
     def to_dict(self) -> dict[str, Any]:
-        return {"briefs": [brief.to_dict() for brief in self.briefs]}
+        return {"briefs": self._rows()}
 
     def blocks(self) -> list[Block]:
-        """Internal: the report, before it becomes text or HTML."""
-        fields, names = [brief.to_dict() for brief in self.briefs], self._names()
+        fields, names = [brief.figures() for brief in self.briefs], self._names()
         methods = {
             (*(entry["retrieval_method"].get(key) for key in ("network_distance_m", "block_depth_m")),)
             for entry in fields
@@ -46,45 +42,23 @@ class Comparison:
             blocks += warning_blocks(brief.warnings, f"Warnings for {name}")
         return blocks + source_blocks(fields)
 
-    def to_text(self) -> str:
-        return to_text(self.blocks())
+    def features(self) -> list[dict[str, Any]]:
+        return [feature for brief in self.briefs for feature in brief.features()]
 
     def to_html(self) -> str:
         """The table, then a map of each place that has its geometry."""
         maps = [
             MapFigure(brief.features(), brief.basemap(), name)
             for name, brief in zip(self._names(), self.briefs, strict=True)
-            if brief._evidence
+            if brief._survey
         ]
-        return report_page(_TITLE, [*self.blocks(), *maps])
+        return report_page(self.title, [*self.blocks(), *maps])
 
-    def write(self, path: PathLike) -> None:
-        """Save as .html, .md, .txt, .json, .jsonl, .csv or .parquet, by the suffix."""
-        path = user_path(path)
-        check_comparison_path(path)
-        refuse_overwrite(path, [name for brief in self.briefs if brief._evidence for name in brief._evidence.inputs])
-        match path.suffix.lower():
-            case ".json":
-                write_atomically(path, json.dumps(self.to_dict(), indent=2, ensure_ascii=False) + "\n")
-            case ".html":
-                write_atomically(path, self.to_html())
-            case ".md":
-                write_atomically(path, to_markdown([Heading(_TITLE, level=1), *self.blocks()]))
-            case ".txt":
-                write_atomically(path, self.to_text() + "\n")
-            case _:
-                write_briefs_as_table(self.briefs, path)
+    def _rows(self) -> list[dict[str, Any]]:
+        return [brief.to_dict() for brief in self.briefs]
+
+    def _inputs(self) -> list[PathLike | None]:
+        return [name for brief in self.briefs for name in brief._inputs()]
 
     def _names(self) -> list[str]:
         return [f"{number}. {brief.title.partition(', ')[0]}" for number, brief in enumerate(self.briefs, 1)]
-
-    def _repr_html_(self) -> str:
-        return notebook_html(self.to_html())
-
-
-def check_comparison_path(path: Path) -> None:
-    if path.suffix.lower() not in (*_TEXT_SUFFIXES, *tables.SUFFIXES):
-        raise InputError(
-            f"A comparison can't be written as {path.name}. "
-            f"End the name in {', '.join(_TEXT_SUFFIXES)}, .jsonl, .csv or .parquet."
-        )

@@ -8,64 +8,72 @@ from typing import Any
 import numpy as np
 import shapely
 
+from groundway.maps.basemap import basemap
 from groundway.maps.rasters import split_at_antimeridian
-from groundway.places.briefs.geometry import Evidence
-from groundway.places.briefs.surroundings import Surroundings
+from groundway.places.briefs.survey import Survey
 from groundway.places.catchments.clusters import CELL_M
-from groundway.places.catchments.contents import valid
+from groundway.places.catchments.contents import box_of, valid
 
 Feature = dict[str, Any]
 
 _SHUT_IN = "no way at its level leads within 100 m of it, but across water, a railway, a motorway or a wall"
 
 
-def drawn_features(evidence: Evidence) -> list[Feature]:
-    start = evidence.starts[0]
-    circle = shapely.Point(start.xy).buffer(evidence.distance_m, quad_segs=32)
+def drawn_features(survey: Survey) -> list[Feature]:
+    start = survey.walk.starts[0]
+    circle = shapely.Point(start.xy).buffer(survey.options.distance_m, quad_segs=32)
     circle_label = (
-        f"{evidence.distance_m:g} m in a straight line: {circle.area / evidence.area.area:.1f} times the area"
+        f"{survey.options.distance_m:g} m in a straight line: {circle.area / survey.area.area:.1f} times the area"
     )
-    streets = shapely.multilinestrings(evidence.street_lines) or shapely.MultiLineString()
+    streets = shapely.multilinestrings(survey.lines) or shapely.MultiLineString()
     moves = [shapely.LineString([(0, 0), start.xy])] if start.moved_m >= 1 else []
     return [
-        _catchment(evidence),
-        *_features(evidence, [circle], [{"role": "circle", "label": circle_label}]),
-        *_features(evidence, [shapely.line_merge(streets)], [{"role": "reached"}]),
-        *_pois(evidence),
-        *_features(evidence, moves, [{"role": "origin", "label": f"Moved {start.moved_m:.0f} m"} for _ in moves]),
-        *_features(evidence, [shapely.Point(0, 0)], [{"role": "origin", "label": "Chosen point"}]),
+        _catchment(survey),
+        *_features(survey, [circle], [{"role": "circle", "label": circle_label}]),
+        *_features(survey, [shapely.line_merge(streets)], [{"role": "reached"}]),
+        *_pois(survey),
+        *_features(survey, moves, [{"role": "origin", "label": f"Moved {start.moved_m:.0f} m"} for _ in moves]),
+        *_features(survey, [shapely.Point(0, 0)], [{"role": "origin", "label": "Chosen point"}]),
     ]
 
 
-def audit_features(evidence: Evidence) -> list[Feature]:
-    starts = [{"role": "start", "name": start.street, "moved_m": round(start.moved_m, 1)} for start in evidence.starts]
+def drawn_basemap(survey: Survey) -> list[Feature]:
+    distance_m = survey.options.distance_m
+    circle = shapely.Point(survey.walk.starts[0].xy).buffer(distance_m)
+    # A picture is wider than it is high, and has a margin.
+    return basemap(survey.store, box_of(survey.area | circle, survey.frame, pad_m=0.7 * distance_m + 150))
+
+
+def audit_features(survey: Survey) -> list[Feature]:
+    starts = [
+        {"role": "start", "name": start.street, "moved_m": round(start.moved_m, 1)} for start in survey.walk.starts
+    ]
     features = [
-        _catchment(evidence),
-        *_features(evidence, [shapely.Point(0, 0)], [{"role": "origin"}]),
-        *_features(evidence, shapely.points([start.xy for start in evidence.starts]), starts),
-        *_streets(evidence),
-        *_pois(evidence),
-        *_buildings(evidence),
+        _catchment(survey),
+        *_features(survey, [shapely.Point(0, 0)], [{"role": "origin"}]),
+        *_features(survey, shapely.points([start.xy for start in survey.walk.starts]), starts),
+        *_streets(survey),
+        *_pois(survey),
+        *_buildings(survey),
     ]
-    if evidence.surroundings:
-        features += [*_nearest(evidence, evidence.surroundings), *_cluster_cells(evidence, evidence.surroundings)]
-    return features
+    return features if survey.options.published else [*features, *_nearest(survey), *_cluster_cells(survey)]
 
 
-def _catchment(evidence: Evidence) -> Feature:
-    label = f"Within {evidence.distance_m:g} m on foot"
-    properties = {"role": "catchment", "label": label, "area_m2": round(evidence.area.area, 1)}
-    return _features(evidence, [evidence.area], [properties])[0]
+def _catchment(survey: Survey) -> Feature:
+    label = f"Within {survey.options.distance_m:g} m on foot"
+    properties = {"role": "catchment", "label": label, "area_m2": round(survey.area.area, 1)}
+    return _features(survey, [survey.area], [properties])[0]
 
 
-def _streets(evidence: Evidence) -> list[Feature]:
-    pairs = zip(evidence.street_way_ids.tolist(), evidence.street_lengths_m.tolist(), strict=True)
+def _streets(survey: Survey) -> list[Feature]:
+    edges, from_m, to_m = survey.reached
+    pairs = zip(survey.walk.network.way_id[edges].tolist(), (to_m - from_m).tolist(), strict=True)
     properties = [{"role": "reached", "osm_id": f"way/{way}", "length_m": round(metres, 2)} for way, metres in pairs]
-    return _features(evidence, evidence.street_lines, properties)
+    return _features(survey, survey.lines, properties)
 
 
-def _pois(evidence: Evidence) -> list[Feature]:
-    table, pois = evidence.store.pois, evidence.pois
+def _pois(survey: Survey) -> list[Feature]:
+    table, pois = survey.store.pois, survey.pois
     columns = (table.osm_ids(pois.rows), table.values(pois.rows, "name"), map(";".join, pois.categories))
     properties: list[dict[str, Any]] = [
         {
@@ -77,47 +85,43 @@ def _pois(evidence: Evidence) -> list[Feature]:
         }
         for osm_id, name, category in zip(*columns, strict=True)
     ]
-    if around := evidence.surroundings:
-        walks = (around.walk_m, around.step_m, around.is_destination.tolist())
+    if not survey.options.published:
+        walks = (survey.poi_walks.walk_m, survey.poi_walks.step_m, survey.is_destination.tolist())
         for entry, walk_m, step_m, is_destination in zip(properties, *walks, strict=True):
-            reachable = bool(walk_m.round() <= evidence.distance_m)
+            reachable = bool(walk_m.round() <= survey.options.distance_m)
             reason = None if reachable else _SHUT_IN if math.isnan(step_m) else "the walk is longer than the distance"
             entry |= {"destination": is_destination, "reachable": reachable, "reason": reason}
             entry |= {"walk_m": _metres(walk_m), "step_m": _metres(step_m)}
             entry["label"] += "" if reachable else ", not reachable"
-    return _features(evidence, shapely.points(pois.xy), properties)
+    return _features(survey, shapely.points(pois.xy), properties)
 
 
-def _buildings(evidence: Evidence) -> list[Feature]:
-    table, buildings = evidence.store.buildings, evidence.buildings
+def _buildings(survey: Survey) -> list[Feature]:
+    table, buildings = survey.store.buildings, survey.buildings
     columns = (buildings.counted.tolist(), buildings.area_m2.round(1).tolist(), buildings.inside_m2.round(1).tolist())
     properties = [
         {"role": "building", "osm_id": osm_id, "counted": counted, "area_m2": area_m2, "inside_m2": inside_m2}
         for osm_id, counted, area_m2, inside_m2 in zip(table.osm_ids(buildings.rows), *columns, strict=True)
     ]
-    return _features(evidence, evidence.frame.project(table.geometries(buildings.rows)), properties)
+    return _features(survey, survey.frame.project(table.geometries(buildings.rows)), properties)
 
 
-def _nearest(evidence: Evidence, surroundings: Surroundings) -> list[Feature]:
-    found = {need: place for need, place in surroundings.nearest.items() if place}
+def _nearest(survey: Survey) -> list[Feature]:
+    found = {need: place for need, place in survey.nearest.items() if place}
     properties = [
         {"role": "nearest", "osm_id": place.osm_id, "name": place.name, "category": need, "walk_m": place.walk_m}
         for need, place in found.items()
     ]
-    return _features(
-        evidence, [shapely.Point(evidence.frame.to_xy(*each.point)) for each in found.values()], properties
-    )
+    return _features(survey, [shapely.Point(survey.frame.to_xy(*each.point)) for each in found.values()], properties)
 
 
-def _cluster_cells(evidence: Evidence, surroundings: Surroundings) -> list[Feature]:
+def _cluster_cells(survey: Survey) -> list[Feature]:
     features = []
-    for layer, clusters in surroundings.clusters.items():
+    for layer, clusters in survey.clusters.items():
         for kind in ("hot", "cold", "outlier") if clusters else ():
-            centres = surroundings.grid.centres(getattr(clusters, kind))
+            centres = survey.grid.centres(getattr(clusters, kind))
             cells = shapely.box(*(centres - CELL_M / 2).T, *(centres + CELL_M / 2).T)
-            features += _features(
-                evidence, cells, [{"role": "cluster", "category": layer, "kind": kind} for _ in cells]
-            )
+            features += _features(survey, cells, [{"role": "cluster", "category": layer, "kind": kind} for _ in cells])
     return features
 
 
@@ -125,8 +129,8 @@ def _metres(value: float) -> float | None:
     return round(float(value), 1) if math.isfinite(value) else None
 
 
-def _features(evidence: Evidence, shapes: Any, properties: Iterable[dict[str, Any]]) -> list[Feature]:
-    in_degrees = evidence.frame.unproject(np.asarray(shapes, object))
+def _features(survey: Survey, shapes: Any, properties: Iterable[dict[str, Any]]) -> list[Feature]:
+    in_degrees = survey.frame.unproject(np.asarray(shapes, object))
     for row in np.flatnonzero(np.abs(shapely.bounds(in_degrees)[:, ::2]).max(axis=1) > 180):
         in_degrees[row] = shapely.union_all(split_at_antimeridian(in_degrees[row]))  # as RFC 7946 asks
     rounded = shapely.transform(in_degrees, lambda points: points.round(8))

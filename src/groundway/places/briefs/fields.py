@@ -2,16 +2,14 @@
 
 from typing import Any
 
-from groundway.places.briefs.brief import FORMAT_VERSION
-from groundway.places.briefs.options import BriefOptions, plain_number
-from groundway.places.briefs.surroundings import Surroundings
-from groundway.places.catchments.catchment import Catchment
+from groundway.graph.start import Start
+from groundway.places.briefs.survey import Survey
 from groundway.places.catchments.clusters import cluster_fields
-from groundway.places.catchments.contents import Buildings, Pois
 from groundway.places.map_edge import map_edge_m
-from groundway.places.names.location import Location
-from groundway.places.overlays.population import CAVEAT, Residents
+from groundway.places.overlays.layers import estimate
+from groundway.places.overlays.population import CAVEAT
 
+FORMAT_VERSION = 1
 Fields = dict[str, Any]
 
 _TYPE = "network catchment (distance on foot along streets), not a circle"
@@ -21,27 +19,52 @@ _NOTE = (
 )
 
 
-def published_fields(
-    catchment: Catchment,
-    pois: Pois,
-    buildings: Buildings,
-    residents: Residents,
-    location: Location,
-    options: BriefOptions,
-) -> Fields:
-    road_m, area_m2, people = catchment.reached.length_m, catchment.area.area, residents.count
+def brief_fields(survey: Survey, warnings: list[str]) -> Fields:
+    published, options, residents = _published_fields(survey), survey.options, survey.residents
+    if options.published:
+        return published
+    start, *entrances = (_start_fields(survey, start) for start in survey.walk.starts)
+    edge_m, info = map_edge_m(survey.walk, options.nearest_limit_m), survey.store.info
+    return {
+        "format_version": FORMAT_VERSION,
+        **published,
+        "location": survey.location,
+        "population": {
+            **published["population"],
+            "year": options.residents_from.year,
+            "coverage_ratio": _ratio(residents.coverage_ratio, 1, 3),
+            "reason": residents.reason,
+        },
+        "start": start | ({"entrances": entrances} if entrances else {}),
+        "poi_reachable": int((survey.poi_walks.walk_m.round() <= options.distance_m).sum()),
+        "poi_destinations": int(survey.is_destination.sum()),
+        "nearest": {
+            "limit_m": options.nearest_limit_m,
+            "map_edge_m": None if edge_m is None else round(edge_m),
+            "walk_m": {need: place and place.walk_m for need, place in survey.nearest.items()},
+        },
+        "clusters": cluster_fields(survey.grid, survey.clusters, survey.walk.starts[0].xy, options.seed),
+        "estimates": {layer.name: estimate(layer, survey.frame.unproject(survey.area)) for layer in options.layers},
+        "warnings": warnings,
+        "data": {"map_date": info.data_date, "map_hash": info.sha256[:12], "credits": survey.credits},
+    }
+
+
+def _published_fields(survey: Survey) -> Fields:
+    options, pois, buildings = survey.options, survey.pois, survey.buildings
+    road_m, area_m2, people = survey.reached.length_m, survey.area.area, survey.residents.count
     building_count, footprint_m2 = int(buildings.counted.sum()), float(buildings.area_m2[buildings.counted].sum())
     whole_people = None if people is None else round(people)
     return {
         "retrieval_method": {
             "type": _TYPE,
-            "network_distance_m": plain_number(options.distance_m),
-            "block_depth_m": plain_number(options.block_depth_m),
+            "network_distance_m": options.distance_m,
+            "block_depth_m": options.block_depth_m,
             "note": _NOTE,
         },
-        "location": {level: location[level] for level in ("country", "region", "city")},
-        "point": catchment.frame.origin._asdict(),
-        "population": {"residents": whole_people, "source": options.population.name, "caveat": CAVEAT},
+        "location": {level: survey.location[level] for level in ("country", "region", "city")},
+        "point": survey.frame.origin._asdict(),
+        "population": {"residents": whole_people, "source": options.residents_from.name, "caveat": CAVEAT},
         "road_length_m": round(road_m),
         "poi_total": len(pois.rows),
         "poi_by_category": pois.by_category(),
@@ -60,41 +83,9 @@ def published_fields(
     }
 
 
-def with_new_fields(
-    published: Fields,
-    catchment: Catchment,
-    residents: Residents,
-    location: Location,
-    surroundings: Surroundings,
-    options: BriefOptions,
-) -> Fields:
-    start, *entrances = catchment.walk.starts
-    coverage, edge_m = residents.coverage_ratio, map_edge_m(catchment.walk, options.nearest_limit_m)
-
-    def place(origin: Any) -> Fields:
-        lat, lon = (round(float(degrees), 7) + 0.0 for degrees in catchment.frame.to_lat_lon(origin.xy))
-        return {"lat": lat, "lon": lon, "moved_m": round(origin.moved_m), "street": origin.street}
-
-    return {
-        "format_version": FORMAT_VERSION,
-        **published,
-        "location": location,
-        "population": {
-            **published["population"],
-            "year": options.population.year,
-            "coverage_ratio": None if coverage is None else round(coverage, 3),
-            "reason": residents.reason,
-        },
-        "start": place(start) | ({"entrances": [place(entrance) for entrance in entrances]} if entrances else {}),
-        "poi_reachable": int((surroundings.walk_m.round() <= options.distance_m).sum()),
-        "poi_destinations": int(surroundings.is_destination.sum()),
-        "nearest": {
-            "limit_m": plain_number(options.nearest_limit_m),
-            "map_edge_m": None if edge_m is None else round(edge_m),
-            "walk_m": {need: found and found.walk_m for need, found in surroundings.nearest.items()},
-        },
-        "clusters": cluster_fields(surroundings.grid, surroundings.clusters, start.xy, options.seed),
-    }
+def _start_fields(survey: Survey, start: Start) -> Fields:
+    lat, lon = (round(float(degrees), 7) + 0.0 for degrees in survey.frame.to_lat_lon(start.xy))
+    return {"lat": lat, "lon": lon, "moved_m": round(start.moved_m), "street": start.street}
 
 
 def _ratio(total: float | None, divisor: float | None, decimals: int | None = None) -> float | None:

@@ -28,7 +28,7 @@ class PointGrid:
         if not 1 <= self.spacing_m < math.inf:
             raise InputError(f"The grid's spacing is {self.spacing_m}. Give metres, 1 or more.")
         if (count := self.box.area_km2 * 1e6 / self.spacing_m**2) > MAX_POINTS:
-            raise LimitError(f"The grid has about {count:,.0f} points, over {MAX_POINTS:,}. Widen --spacing.")
+            raise LimitError(f"The grid has about {count:,.0f} points, over {MAX_POINTS:,}. Widen `spacing_m`.")
 
     def __iter__(self) -> Iterator[LatLon]:
         south, west, north, east = self.box

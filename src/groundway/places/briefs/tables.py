@@ -1,6 +1,5 @@
 """Many briefs in one file, a row at a time: JSON Lines, CSV or GeoParquet. A row with `error` is a failed point."""
 
-import csv
 import json
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,8 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from groundway.core.csv_files import spreadsheet_text
-from groundway.core.errors import InputError
+from groundway.core.csv_files import write_csv
 from groundway.core.extras import require
 from groundway.core.files import atomic_path
 from groundway.places.kinds import DAILY_NEEDS
@@ -17,7 +15,7 @@ from groundway.places.kinds import DAILY_NEEDS
 Row = Mapping[str, Any]
 Columns = dict[str, tuple[tuple[str, ...], type]]  # for each name, its path in a brief and its type
 
-SUFFIXES = (".jsonl", ".ndjson", ".csv", ".parquet", ".geoparquet")
+TABLE_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".parquet", ".geoparquet")
 _ROW_GROUP = 2000
 _INDICATORS = {
     "catchment_area_m2": int,
@@ -67,23 +65,16 @@ def table_columns(*, published: bool, layer_names: Iterable[str] = ()) -> Column
     }
 
 
-def check_table_path(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"Many briefs can't be written as {path.name}. End the name in .jsonl, .csv or .parquet.")
-    if "parquet" in path.suffix.lower():
-        require("pyarrow", extra="tables")
-
-
 def write_table(path: Path, rows: Iterable[Row], columns: Columns) -> None:
     """Columns that the first row carries under `input` come first."""
-    check_table_path(path)
     with atomic_path(path) as scratch:
         scratch.touch()  # fail before the work, not after it
         rows = iter(rows)
         first = list(islice(rows, 1))
         columns = _input_columns(first, columns) | columns
         if path.suffix.lower() == ".csv":
-            _write_csv(scratch, chain(first, rows), columns)
+            with scratch.open("w", encoding="utf-8", newline="") as file:
+                write_csv(file, chain([columns], (_record(row, columns).values() for row in chain(first, rows))))
         elif "parquet" in path.suffix.lower():
             _write_parquet(scratch, chain(first, rows), columns)
         else:
@@ -96,25 +87,16 @@ def _input_columns(rows: Sequence[Row], columns: Columns) -> Columns:
     return {f"input_{name}" if name in taken else name: (("input", name), str) for name in names}
 
 
+def _record(row: Row, columns: Columns) -> dict[str, Any]:
+    return {name: _cell(row, keys) for name, (keys, _) in columns.items()}
+
+
 def _cell(row: Any, path: tuple[str, ...]) -> Any:
     for key in path:
         row = row.get(key) if isinstance(row, Mapping) else None
     if isinstance(row, Mapping):
         return json.dumps(row, ensure_ascii=False)
     return " | ".join(row) if isinstance(row, list) else row
-
-
-def _write_csv(path: Path, rows: Iterable[Row], columns: Columns) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(spreadsheet_text, columns))
-        for row in rows:
-            writer.writerow(_csv_cell(_cell(row, keys)) for keys, _ in columns.values())
-
-
-def _csv_cell(cell: Any) -> Any:
-    is_text = isinstance(cell, str) and not cell.removeprefix("-").replace(".", "", 1).isdecimal()
-    return spreadsheet_text(cell) if is_text else cell
 
 
 def _write_parquet(path: Path, rows: Iterator[Row], columns: Columns) -> None:
@@ -131,6 +113,6 @@ def _write_parquet(path: Path, rows: Iterator[Row], columns: Columns) -> None:
 
 
 def _parquet_record(row: Row, columns: Columns) -> dict[str, Any]:
-    record = {name: _cell(row, keys) for name, (keys, _) in columns.items()}
+    record = _record(row, columns)
     point = record["lon"], record["lat"]
     return record | {"geometry": None if None in point else struct.pack("<BIdd", 1, 1, *point)}

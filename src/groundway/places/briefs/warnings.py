@@ -5,13 +5,10 @@ import numpy as np
 from groundway.core.geo.arrays import Floats
 from groundway.graph.network import ISLAND_M
 from groundway.graph.snapping import is_below
-from groundway.places.briefs.options import BriefOptions
-from groundway.places.briefs.surroundings import Surroundings
-from groundway.places.catchments.catchment import Catchment
-from groundway.places.catchments.contents import Buildings, Pois, box_of
+from groundway.places.briefs.survey import Survey
+from groundway.places.catchments.contents import box_of
 from groundway.places.kinds import kind
 from groundway.places.map_edge import map_edge_m
-from groundway.places.overlays.population import Residents
 
 UNKNOWN_RESIDENTS = "Residents are unknown."
 FAR_MOVE_M = 50
@@ -21,52 +18,41 @@ _LEAST_RASTER_SHARE = 0.9
 _SPARSE_COVERAGE, _SETTLED_PER_KM2, _SETTLED_DESTINATIONS = 0.05, 2000, 10
 
 
-def warnings_for(
-    catchment: Catchment,
-    pois: Pois,
-    buildings: Buildings,
-    residents: Residents,
-    surroundings: Surroundings | None,
-    options: BriefOptions,
-) -> list[str]:
+def warnings_for(survey: Survey) -> list[str]:
     found = [
-        _map_edge(catchment, options),
-        *_moved_starts(catchment),
-        _island(catchment),
-        _unmapped_buildings(catchment, pois, buildings, residents),
-        None if len(catchment.store.pois) else "The map has no points of interest at all, so their count says nothing.",
-        _population(residents, options),
+        _map_edge(survey),
+        *_moved_starts(survey),
+        _island(survey),
+        _unmapped_buildings(survey),
+        None if len(survey.store.pois) else "The map has no points of interest at all, so their count says nothing.",
+        _population(survey),
     ]
-    if surroundings:
-        found += [
-            _rival_start(catchment),
-            _cut_off(surroundings, options),
-            _short_search(catchment, surroundings, options),
-        ]
-    return [warning for warning in found if warning]
+    if not survey.options.published:
+        found += [_rival_start(survey), _cut_off(survey), _short_search(survey)]
+    return [warning for warning in (*found, survey.naming_fault) if warning]
 
 
-def _map_edge(catchment: Catchment, options: BriefOptions) -> str | None:
-    inside = catchment.store.info.bounds.covers(box_of(catchment.area, catchment.frame))
-    if inside and map_edge_m(catchment.walk, options.distance_m) is None:
+def _map_edge(survey: Survey) -> str | None:
+    inside = survey.store.info.bounds.covers(box_of(survey.area, survey.frame))
+    if inside and map_edge_m(survey.walk, survey.options.distance_m) is None:
         return None
     return "The catchment touches the edge of the map, so its figures may be too low. Use a larger extract."
 
 
-def _moved_starts(catchment: Catchment) -> list[str]:
+def _moved_starts(survey: Survey) -> list[str]:
     return [
         f"{'An entrance' if number else 'The start'} was moved {start.moved_m:.0f} m onto the walking network, "
         "and that is not taken off the walk."
-        for number, start in enumerate(catchment.walk.starts)
+        for number, start in enumerate(survey.walk.starts)
         if start.moved_m > FAR_MOVE_M
     ]
 
 
-def _island(catchment: Catchment) -> str | None:
-    walk = catchment.walk
-    if catchment.reached.length_m >= ISLAND_M * len(walk.starts):
+def _island(survey: Survey) -> str | None:
+    walk = survey.walk
+    if survey.reached.length_m >= ISLAND_M * len(walk.starts):
         return None
-    stays_inside = walk.box.contains(*catchment.frame.to_lat_lon(walk.network.node_xy))
+    stays_inside = walk.box.contains(*survey.frame.to_lat_lon(walk.network.node_xy))
     piece = np.isin(walk.network.component, walk.network.component[walk.start_edges])
     if not (walk.network.on_island[piece].all() and stays_inside[walk.network.arc_start[np.repeat(piece, 2)]].all()):
         return None
@@ -74,9 +60,9 @@ def _island(catchment: Catchment) -> str | None:
     return f"The start is on {length_m:.0f} m of path that the map connects to nothing else."
 
 
-def _rival_start(catchment: Catchment) -> str | None:
+def _rival_start(survey: Survey) -> str | None:
     """A way that is almost as near as the chosen one, but far from it on foot, would give another catchment."""
-    walk, moved_m = catchment.walk, catchment.walk.starts[0].moved_m
+    walk, moved_m = survey.walk, survey.walk.starts[0].moved_m
     snaps = walk.network.snaps(np.zeros(2), moved_m + min(moved_m, _RIVAL_SLACK_M))
     island = walk.network.on_island
     snaps = [snap for snap in snaps if not (island[snap.edge] or is_below(walk.network, snap))]
@@ -84,44 +70,44 @@ def _rival_start(catchment: Catchment) -> str | None:
     walks_m: Floats = walk.at(edges, along_m)
     for snap, walk_m in zip(snaps, walks_m, strict=True):
         if walk_m > _RIVAL_WALK_M + 2 * moved_m:
-            lat, lon = catchment.frame.to_lat_lon(snap.xy)
+            lat, lon = survey.frame.to_lat_lon(snap.xy)
             return (
                 f"Another way is almost as near as the start, but over {_RIVAL_WALK_M} m from it on foot. "
-                f"If the place opens onto both, add --entrance {lat:.6f},{lon:.6f}."
+                f"If the place opens onto both, add {lat:.6f},{lon:.6f} to `entrances`."
             )
     return None
 
 
-def _unmapped_buildings(catchment: Catchment, pois: Pois, buildings: Buildings, residents: Residents) -> str | None:
-    if not len(buildings.rows):
+def _unmapped_buildings(survey: Survey) -> str | None:
+    if not len(survey.buildings.rows):
         return "No building is mapped in the catchment. Buildings may be unmapped here, not absent."
-    area_m2 = catchment.area.area
-    coverage = buildings.inside_m2.sum() / area_m2
-    network, (edges, from_m, to_m) = catchment.walk.network, catchment.reached
+    area_m2 = survey.area.area
+    coverage = survey.buildings.inside_m2.sum() / area_m2
+    network, (edges, from_m, to_m) = survey.walk.network, survey.reached
     residential = network.store.streets.values(network.rows[edges], "highway") == "residential"
+    destinations = sum(kind(f"*={each[0]}").importance > 0 for each in survey.pois.categories)
     looks_settled = (
-        (residents.count or 0) / area_m2 * 1e6 > _SETTLED_PER_KM2
-        or sum(kind(f"*={each[0]}").importance > 0 for each in pois.categories)
-        > max(_SETTLED_DESTINATIONS, buildings.counted.sum())
-        or (to_m - from_m)[residential].sum() > catchment.reached.length_m / 2
+        (survey.residents.count or 0) / area_m2 * 1e6 > _SETTLED_PER_KM2
+        or destinations > max(_SETTLED_DESTINATIONS, survey.buildings.counted.sum())
+        or (to_m - from_m)[residential].sum() > survey.reached.length_m / 2
     )
     if coverage >= _SPARSE_COVERAGE or not looks_settled:
         return None
     return f"Buildings cover only {coverage:.1%} of a catchment that looks settled. Many may be unmapped."
 
 
-def _population(residents: Residents, options: BriefOptions) -> str | None:
-    if residents.count is None:
-        return f"{UNKNOWN_RESIDENTS} {residents.reason}" if options.population.name else None
-    if (residents.coverage_ratio or 0) >= _LEAST_RASTER_SHARE:
+def _population(survey: Survey) -> str | None:
+    if survey.residents.count is None:
+        return f"{UNKNOWN_RESIDENTS} {survey.residents.reason}" if survey.options.residents_from.name else None
+    if (survey.residents.coverage_ratio or 0) >= _LEAST_RASTER_SHARE:
         return None
-    return f"The population raster covers {residents.coverage_ratio:.0%} of the catchment; only that part is counted."
+    return f"The population raster covers {survey.residents.coverage_ratio:.0%} of the catchment; only that part is counted."
 
 
-def _cut_off(surroundings: Surroundings, options: BriefOptions) -> str | None:
+def _cut_off(survey: Survey) -> str | None:
     """Every filled area has a fringe just past the walk's end. Only what is farther than that calls for a warning."""
-    walk_m = surroundings.walk_m.round()
-    left_out, cut_off = int((walk_m > options.distance_m).sum()), int((walk_m > options.detour_m).sum())
+    walk_m = survey.poi_walks.walk_m.round()
+    left_out, cut_off = int((walk_m > survey.options.distance_m).sum()), int((walk_m > survey.options.detour_m).sum())
     if not cut_off:
         return None
     fringe = f", {left_out - cut_off} just past the end of the walk" if left_out > cut_off else ""
@@ -131,8 +117,8 @@ def _cut_off(surroundings: Surroundings, options: BriefOptions) -> str | None:
     )
 
 
-def _short_search(catchment: Catchment, surroundings: Surroundings, options: BriefOptions) -> str | None:
-    edge_m = map_edge_m(catchment.walk, options.nearest_limit_m)
-    if edge_m is None or all(found and (found.walk_m or 0) <= edge_m for found in surroundings.nearest.values()):
+def _short_search(survey: Survey) -> str | None:
+    edge_m = map_edge_m(survey.walk, survey.options.nearest_limit_m)
+    if edge_m is None or all(found and (found.walk_m or 0) <= edge_m for found in survey.nearest.values()):
         return None
     return f"The map ends {edge_m:.0f} m away on foot, so a daily need that is farther, or not found, may be nearer."

@@ -3,14 +3,18 @@
 import threading
 from functools import lru_cache
 from typing import Any
+from urllib.parse import urlsplit
 
 import numpy as np
 import shapely
 
+from groundway.core.errors import ServiceError
 from groundway.core.geo.frame import Box
 from groundway.core.geo.sphere import LatLon, distance_m
+from groundway.core.net import is_loopback, is_offline
 from groundway.maps.access import Tags
 from groundway.maps.store import MapStore
+from groundway.places.names import nominatim
 
 Location = dict[str, str | None]
 
@@ -25,7 +29,22 @@ _IS_IN_KEYS = {"country": ("is_in:country",), "region": ("is_in:state", "is_in:r
 _outlines_lock = threading.Lock()  # a prepared shape builds its index on use, so threads must take turns
 
 
-def location_on_map(store: MapStore, point: LatLon) -> Location:
+def locate(store: MapStore, point: LatLon, nominatim_url: str | None) -> tuple[Location, str | None]:
+    """The map's names for the point or, if it names no city, Nominatim's; and what went wrong in asking."""
+    names = _location_on_map(store, point)
+    location = {**names, "source": "map" if any(names.values()) else None}
+    if names["city"] or not nominatim_url or (is_offline() and not is_loopback(urlsplit(nominatim_url).hostname)):
+        return location, None
+    try:
+        found = nominatim.reverse(point, nominatim_url)
+    except ServiceError as error:
+        return location, f"The place name is unknown. {error}"
+    if not any(found.values()):
+        return location, None
+    return {**{level: names[level] or found[level] for level in names}, "source": "Nominatim"}, None
+
+
+def _location_on_map(store: MapStore, point: LatLon) -> Location:
     """The names that the map's own boundaries and place nodes give; None where they give none."""
     enclosing = _enclosing(store, point)
     admin_rows = {store.places.tags(row).get("admin_level"): row for row in enclosing}

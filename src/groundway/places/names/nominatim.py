@@ -3,19 +3,16 @@
 Replies are cached, and all of a user's processes together send at most one request a second.
 """
 
-import hashlib
 import json
 import os
 import re
-import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from groundway.core import net
+from groundway.core.cache import CacheEntry
 from groundway.core.errors import InputError, ServiceError
-from groundway.core.files import cache_folder, write_atomically
 from groundway.core.geo.sphere import LatLon, checked_point
 from groundway.maps.sources import Map
 
@@ -68,30 +65,17 @@ def search(text: str, url: str, near: Any = None) -> LatLon | None:
 
 
 def _ask(url: str, query: dict[str, str], expected: type) -> Any:
-    folder = cache_folder("nominatim")
-    cached = folder / f"{hashlib.sha256(json.dumps([url, query]).encode()).hexdigest()[:32]}.json"
-    with suppress(OSError, ValueError):
-        return json.loads(cached.read_bytes())
+    cached = CacheEntry("nominatim", url, query)
+    with suppress(ValueError):
+        return json.loads(cached.read() or b"")
     net.ensure_allowed(url, "Nominatim", _REMEDY)
-    reply = _paced_request(url, query, folder)
+    with net.paced("nominatim", PAUSE_S):
+        parameters = {**query, "format": "jsonv2"}
+        reply = net.request("GET", url, service="Nominatim", remedy=_REMEDY, timeout_s=15, params=parameters)
     if reply.status_code != 200:
         raise ServiceError(f"Nominatim at {urlsplit(url).hostname} answered HTTP {reply.status_code}. {_REMEDY}")
     with suppress(ValueError):
         if isinstance(answer := reply.json(), expected):
-            write_atomically(cached, json.dumps(answer))
+            cached.write(json.dumps(answer))
             return answer
     raise ServiceError(f"The server at {urlsplit(url).hostname} did not answer as Nominatim does. {_REMEDY}")
-
-
-def _paced_request(url: str, query: dict[str, str], folder: Path) -> Any:
-    from filelock import FileLock
-
-    stamp = folder / "last-request"
-    with FileLock(folder / "requests.lock"):
-        if stamp.exists():
-            time.sleep(min(max(stamp.stat().st_mtime + PAUSE_S - time.time(), 0), PAUSE_S))
-        try:
-            parameters = {**query, "format": "jsonv2"}
-            return net.request("GET", url, service="Nominatim", remedy=_REMEDY, timeout_s=15, params=parameters)
-        finally:
-            stamp.touch()

@@ -188,7 +188,8 @@ def _streets(store: MapStore, rows: Ints) -> list[_Match]:
     lat, lon, offsets = store.streets.points(rows)
     ends = [(lat[vertex], lon[vertex]) for vertex in (offsets[:-1], offsets[1:] - 1)]
     apart_m = [distance_m(one[0][:, None], one[1][:, None], *other) for one in ends for other in ends]
-    group = pieces(*np.nonzero(np.min(apart_m, axis=0) < _SAME_PLACE_M), len(rows))
+    tails, heads = np.nonzero(np.min(apart_m, axis=0) < _SAME_PLACE_M)
+    group = pieces(tails, heads, len(rows))
     owner = np.repeat(np.arange(len(rows)), np.diff(offsets))
     found = []
     for number in np.unique(group):

@@ -23,7 +23,7 @@ _MOLLWEIDE = "ESRI:54009"
 _WEST_M, _NORTH_M, _TILE_M = -18_041_000, 9_000_000, 1_000_000
 _MAX_TILE_BYTES = 1_000_000_000  # 10,000 cells square at 8 bytes, uncompressed, is 800 MB
 _RETRY_AFTER_S = 300
-_SERVICE, _REMEDY = "JRC's GHS-POP server", "Give a raster with --population."
+_SERVICE, _REMEDY = "JRC's GHS-POP server", "Give a raster as `population`."
 
 _log = logging.getLogger(__name__)
 # When a URL last failed, and why (None: there is no such tile). It spares a batch a wait at every point.

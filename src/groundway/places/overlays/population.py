@@ -68,7 +68,7 @@ class PopulationSource:
 
 
 def population_source(choice: PathLike | None, year: int | None = None) -> PopulationSource:
-    """The source that `--population` names: ghs-pop (the default), openlandmap, none, a file or a URL."""
+    """The source that `population` names: ghs-pop (the default), openlandmap, none, a file or a URL."""
     if choice is None or choice == "ghs-pop":
         year = _DEFAULT_YEAR if year is None else year
         if year not in ghs.EPOCHS:
