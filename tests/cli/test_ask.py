@@ -20,13 +20,12 @@ def test_with_no_model_it_gives_the_premise_verdict(cli, brief):
     assert (run.code, json.loads(run.out)["premise"]) == (0, "contradicted")
 
 
-def test_the_reader_sees_the_answer_the_correction_and_each_claims_field(cli, brief, http_server):
+def test_the_reader_sees_the_fact_and_that_something_was_removed(cli, brief, http_server):
     server, _ = chat_server(http_server, lambda body: "There are 40 cafés. There are 2 schools.")
-    lines = cli("ask", brief, "What is here?", "--model", "openai:m", *server).out.splitlines()
-    assert lines[0] == "There are 40 cafés. There are 2 schools."
-    assert lines[2].startswith("Correction:")
-    assert lines[-2].startswith("contradicted") and "poi_by_category.cafe" in lines[-2]
-    assert lines[-1].startswith("supported") and "poi_by_category.school" in lines[-1]
+    arguments = ("ask", brief, "How many cafés and schools are there?", "--model", "openai:m", *server)
+    shown = cli(*arguments).out
+    assert "12 cafés" in shown and "2 schools" in shown and "Removed" in shown and "40 cafés" not in shown
+    assert 'contradicted  claim    "There are 40 cafés."' in cli(*arguments, "--explain").out
 
 
 def test_no_guard_sends_the_question_as_typed(cli, brief, http_server):
@@ -43,7 +42,8 @@ def test_piped_questions_are_one_conversation_that_can_be_resumed(cli, brief, ht
     monkeypatch.setattr("sys.stdin", io.StringIO("\ufeffFirst?\r\n\nSecond?\n/quit\nNever?\n"))
     assert len(cli("ask", brief, *options).out.splitlines()) == 2
     assert cli("ask", tmp_path / "talk.json", "Third?", *options).code == 0
-    assert [turn["content"] for turn in bodies[-1]["messages"][1::2]] == ["First?", "Second?", "Third?"]
+    asked = [turn["content"].split()[-1] for turn in bodies[-1]["messages"][1::2]]
+    assert asked == ["First?", "Second?", "Third?"]
     assert len(json.loads((tmp_path / "talk.json").read_text())["turns"]) == 3
 
 
@@ -59,15 +59,16 @@ def test_a_point_is_briefed_from_the_map_and_the_glossary_covers_its_fields(cli,
     options = ("--map", helsinki_path, "--distance", 300, "--save", tmp_path / "talk.json")
     run = cli("ask", "60.1699,24.9440", "How many cafés are there?", *options)
     brief = json.loads((tmp_path / "talk.json").read_text())["brief"]
-    assert str(brief["poi_by_category"]["cafe"]) in run.out
+    cafes = [place for place in brief["nearby"]["places"] if "cafe" in place["kinds"] and place["walk_m"] <= 300]
+    assert f"There are {len(cafes)} cafés" in run.out
     explained_by_their_parts = {"retrieval_method", "location", "point", "population", "indicators"}
-    fields = {*brief, *brief["indicators"]} - explained_by_their_parts - {"format_version", "data", "start"}
+    fields = {*brief, *brief["indicators"]} - explained_by_their_parts - {"format_version", "data", "start", "nearby"}
     assert [field for field in fields if f"- {field}:" not in load_glossary().text] == []
 
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(["--rewrite"], "--model"), (["--distance", "300"], "LAT,LON"), (["--persona", "nobody"], "urban-form")],
+    [(["--thinking"], "--model"), (["--distance", "300"], "LAT,LON"), (["--persona", "nobody"], "urban-form")],
 )
 def test_options_that_cannot_apply_get_one_line(cli, brief, options, cause):
     run = cli("ask", brief, "Any cafés?", *options)
@@ -86,5 +87,5 @@ def test_a_real_model_answers_under_the_guard(cli, brief):
     tiny_folder()
     run = cli("ask", brief, FALSE_PREMISE, "--model", TINY_MODEL, "--max-tokens", 8, "--seed", 1, "--json")
     answer = json.loads(run.out)
-    assert answer["own_words"] and answer["prompt_tokens"] > 300
+    assert answer["own_words"] and answer["prompt_tokens"] > 100
     assert "supermarket" in answer["corrections"][0]

@@ -1,55 +1,82 @@
-"""A conversation about one brief, with the guard on both sides of the model."""
+"""A conversation about one place: code computes each answer, a model may word it, and code checks the words."""
 
-from collections.abc import Mapping, Sequence
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 from groundway.chat.answer import Answer
-from groundway.chat.guard import contradicted, corrections, rewrite_request, with_fact_check
+from groundway.chat.guard.filter import Guard
+from groundway.chat.guard.prompts import fitting, guarded_system_prompt, question_prompt
+from groundway.chat.guard.sentences import unsaid
 from groundway.chat.instructions import Instruction, load_glossary, load_persona, system_prompt
 from groundway.chat.saved import Saved, Turn, read_saved, write_saved
-from groundway.chat.without_model import answer_from_fields
-from groundway.claims.checker import Claim, check_text
-from groundway.claims.premises import Premise, check_question
 from groundway.core.errors import InputError, LimitError, ModelError
 from groundway.core.files import PathLike
-from groundway.models.chat import ChatModel, Message, OnText, Reply
+from groundway.facts.answers import answer
+from groundway.facts.query import Query
+from groundway.facts.source import Source
+from groundway.language.answering import Response, Subject, respond
+from groundway.language.checking.judge import Judge
+from groundway.language.checking.premises import check_question
+from groundway.language.checking.results import Premise
+from groundway.language.writing.findings import sentence
+from groundway.language.writing.words import joined
+from groundway.models.chat import ChatModel, Message, OnText, PromptTooLong, Reply, estimate_tokens
 from groundway.places.briefs.brief import Brief
 
 if TYPE_CHECKING:
-    from groundway.claims.judge import Judge
+    from groundway.maps.sources import Map
 
 MAX_QUESTION_CHARACTERS = 4_000
+BY_THE_MAP = "This is what the map holds, and maps can be incomplete."
+SHORT_ANSWER_TOKENS = 160  # room for three sentences in any language, and an end to a small model's loops
+OWN_PERSONA_TOKENS = 500
+MEMORY_TOKENS = 1_500  # of earlier turns, under the guard
+_DROPPED_TOGETHER = 4  # old turns go in groups, since each change to a prompt's start empties the model's cache
 
 
 class Conversation:
-    """Questions and answers about one place. Earlier turns are remembered.
+    """Questions and answers about one place. Follow-ups keep their subject. Use it from one thread at a time.
 
-    With no `model`, answers come from the brief's fields. `guard=False` is the published method: nothing is checked.
-    With `rewrite`, an answer that the brief contradicts goes back to the model once; what is still wrong is corrected
-    below the answer, as it is without `rewrite`. `judge` decides the claims that code can't.
+    Args:
+        brief: The place, as a `Brief` or its dict.
+        street_map: With the map open, any kind of place can be asked for, at any walk and from any other origin.
+        model: It words the answers, and reads the questions that the patterns can't. With none, code does both.
+        persona: A shipped persona's name, or a text file.
+        glossary: A text file of your own.
+        guard: False is the published method: the model gets the whole brief, and nothing is checked.
+        judge: It decides the claims that code can't.
+        seed: The model's sampling seed.
+        max_tokens: The longest answer.
+
+    Example:
+        >>> talk = gw.Conversation(brief, street_map=street_map)
+        >>> print(talk.ask("Where is the nearest pharmacy?"))
     """
 
     def __init__(
         self,
         brief: Brief | Mapping[str, Any],
         *,
+        street_map: "Map | None" = None,
         model: ChatModel | None = None,
         persona: PathLike | Instruction = "general",
         glossary: PathLike | Instruction | None = None,
         guard: bool = True,
-        rewrite: bool = False,
-        judge: "Judge | None" = None,
+        judge: Judge | None = None,
         seed: int | None = None,
         max_tokens: int | None = None,
+        rewrite: bool = False,
     ) -> None:
-        if not guard and (rewrite or judge is not None):
-            raise InputError("Rewriting and a judge are parts of the guard, which is off. Leave out one or the other.")
+        if not guard and judge is not None:
+            raise InputError("A `judge` is part of the guard, which is off. Leave out one or the other.")
         self.brief = brief if isinstance(brief, Brief) else Brief.from_dict(brief)
         self.persona, self.glossary = load_persona(persona), load_glossary(glossary)
         self.turns: tuple[Turn, ...] = ()
-        self._fields = self.brief.to_dict()
-        self._model, self._guard, self._rewrite, self._judge = model, guard, rewrite, judge
-        self._seed, self._max_tokens = seed, max_tokens
+        self._source = Source(self.brief, street_map)
+        self._model, self._guard, self._judge, self._seed, self._max_tokens = model, guard, judge, seed, max_tokens
 
     @classmethod
     def resume(cls, path: PathLike, **options: Any) -> Self:
@@ -60,63 +87,133 @@ class Conversation:
         conversation.turns = saved.turns
         return conversation
 
-    def save(self, path: PathLike) -> None:
-        write_saved(path, Saved(brief=self._fields, persona=self.persona, glossary=self.glossary, turns=self.turns))
+    def save(self, path: PathLike, *, replace_other: bool = True) -> None:
+        """Save as JSON. If the file holds turns about the same brief, as from another terminal, they are kept.
+
+        Args:
+            path: The file.
+            replace_other: Whether a file that holds anything else may be replaced.
+        """
+        saved = Saved(brief=self.brief.to_dict(), persona=self.persona, glossary=self.glossary, turns=self.turns)
+        write_saved(path, saved, replace_other=replace_other)
 
     def ask(self, question: str, *, on_text: OnText | None = None) -> Answer:
-        """Answer one question. `on_text` gets the pieces of `own_words` as they come. A failed turn is forgotten."""
+        """Answer one question. A turn that fails is forgotten.
+
+        Args:
+            question: In English, or with a model in any language.
+            on_text: Gets the pieces of the answer's `text`, each as soon as it has been checked.
+
+        Returns:
+            The answer, with the findings behind it.
+        """
         question = usable_question(question)
-        premises = tuple(check_question(self._fields, question)) if self._guard or self._model is None else ()
         if self._model is None:
-            prompt, answer = question, answer_from_fields(self._fields, question, premises)
+            prompt, answered = question, self._by_code(question, on_text)
+        elif self._guard:
+            prompt, answered = self._guarded(self._model, question, on_text)
         else:
-            prompt = with_fact_check(question, premises)
-            # A draft that may yet be thrown away is not streamed.
-            answer = self._checked_answer(self._model, question, prompt, premises, None if self._rewrite else on_text)
-        if on_text and (self._model is None or self._rewrite):
-            on_text(answer.own_words)
-        self.turns += (Turn(question, prompt, answer.own_words, answer.model),)
-        return answer
+            prompt, answered = question, self._unguarded(self._model, question, on_text)
+        is_checked = self._guard or self._model is None
+        subject = answered.response.subject or self._subject
+        self.turns += (Turn(question, prompt, answered.text, answered.model, is_checked, subject, uuid.uuid4().hex),)
+        return answered
 
-    def _checked_answer(
-        self, model: ChatModel, question: str, prompt: str, premises: tuple[Premise, ...], on_text: OnText | None
-    ) -> Answer:
-        messages = [*self._history(), Message("user", prompt)]
-        replies = [self._reply(model, messages, on_text)]
-        claims = self._check(replies[0])
-        if self._rewrite and contradicted(claims):
-            messages += [Message("assistant", replies[0].text), Message("user", rewrite_request(claims))]
-            replies.append(self._reply(model, messages, None))
-            claims = self._check(replies[1])
-        return Answer(
-            question,
-            own_words=replies[-1].text,
-            model=model.name,
-            premises=premises,
-            claims=claims,
-            corrections=corrections(premises, claims),
-            drafts=tuple(reply.text for reply in replies[:-1]),
-            thinking=replies[-1].thinking,
-            truncated=replies[-1].truncated,
-            prompt_tokens=sum(reply.prompt_tokens for reply in replies),
-            output_tokens=sum(reply.output_tokens for reply in replies),
-            seconds=sum(reply.seconds for reply in replies),
-        )
+    @property
+    def _subject(self) -> Subject | None:
+        if self.turns and self.turns[-1].id is None:  # saved before turns kept their subject
+            return respond(self.turns[-1].question, self._source).subject
+        return self.turns[-1].subject if self.turns else None
 
-    def _history(self) -> list[Message]:
-        messages = [Message("system", system_prompt(self._fields, self.persona, self.glossary))]
-        for turn in self.turns:
-            messages += [Message("user", turn.prompt), Message("assistant", turn.answer)]
-        return messages
+    def _by_code(self, question: str, on_text: OnText | None) -> Answer:
+        response, premises = respond(question, self._source, self._subject), check_question(self._source, question)
+        corrections = _corrections(premises)
+        answers = [unsaid(each, joined(*corrections)) for each in response.answers]
+        is_first = response.all_findings and not self._subject
+        text = joined(*corrections, response.caveat, *answers, BY_THE_MAP if is_first else "")
+        if on_text:
+            on_text(text)
+        understood = response.understood
+        return Answer(question, text, text, None, response, premises, corrections=corrections, understood=understood)
 
-    def _reply(self, model: ChatModel, messages: Sequence[Message], on_text: OnText | None) -> Reply:
-        reply = model.reply(messages, seed=self._seed, max_tokens=self._max_tokens, on_text=on_text)
+    def _unguarded(self, model: ChatModel, question: str, on_text: OnText | None) -> Answer:
+        opening = system_prompt(self._source.fields, self.persona, self.glossary)
+        turns = [replace(turn, prompt=turn.question) for turn in self.turns]
+        send = partial(model.reply, seed=self._seed, max_tokens=self._max_tokens, on_text=on_text)
+        reply = _fitted(send, opening, turns, question)
         if not reply.text.strip() and not reply.truncated:
             raise ModelError(f"{model.name} gave an empty answer. Ask again, or try another model.")
-        return reply
+        return _with_usage(Answer(question, reply.text, reply.text, model.name), reply)
 
-    def _check(self, reply: Reply) -> tuple[Claim, ...]:
-        return tuple(check_text(self._fields, reply.text, judge=self._judge)) if self._guard and reply.text else ()
+    def _guarded(self, model: ChatModel, question: str, on_text: OnText | None) -> tuple[str, Answer]:
+        response = respond(question, self._source, self._subject, model)
+        premises = check_question(self._source, response.english or question)
+        corrections = _corrections(premises)
+        facts = self._facts(response, premises)
+        guard = Guard(self._source, response, facts, self._judge, on_text)
+        for line in (*corrections, response.caveat if response.all_findings else ""):
+            guard.say(line)
+        prompt = question_prompt(question, facts, response, corrected=bool(corrections))
+        # A judge may be the same model, which can't be asked while it writes.
+        feed = guard.feed if self._judge is None else None
+        opening = guarded_system_prompt(self.persona, self.glossary)
+        if self.persona.is_shipped and self.glossary.is_shipped:
+            model.keep_opening([Message("system", opening)])
+        reply = _fitted(partial(self._guarded_reply, model, feed), opening, self._remembered(), prompt)
+        guard.finish(reply)
+        answered = Answer(
+            question,
+            guard.text,
+            reply.text,
+            model.name,
+            response,
+            premises,
+            claims=tuple(guard.claims),
+            corrections=tuple(dict.fromkeys([*corrections, *guard.corrections])),
+            removed=guard.removed,
+            understood=response.understood,
+        )
+        return prompt, _with_usage(answered, reply)
+
+    def _facts(self, response: Response, premises: Sequence[Premise] = ()) -> list[str]:
+        """What the model is given. Where the question asks for nothing that code can find, an overview."""
+        facts = [premise.evidence for premise in premises if premise.verdict == "contradicted"]
+        facts += response.answers or [sentence(answer(Query(ask="summary", topic="overview"), self._source))]
+        return fitting([*facts, *(premise.evidence for premise in premises if premise.verdict == "supported")])
+
+    def _remembered(self) -> list[Turn]:
+        """The latest turns. One that was held without the guard is checked now, so that no lie is replayed."""
+        turns = list(self.turns)
+        while estimate_tokens(list(_messages(turns))) > MEMORY_TOKENS and len(turns) > 1:
+            turns = turns[min(_DROPPED_TOGETHER, len(turns) - 1) :]
+        return [turn if turn.checked else self._checked(turn) for turn in turns]
+
+    def _checked(self, turn: Turn) -> Turn:
+        response = respond(turn.question, self._source)
+        guard = Guard(self._source, response, self._facts(response), None, None)
+        guard.finish(Reply(turn.answer))
+        return replace(turn, prompt=turn.question, answer=guard.text)
+
+    def _guarded_reply(self, model: ChatModel, on_text: OnText | None, messages: Sequence[Message]) -> Reply:
+        # Rewording facts calls for no chance, unless a seed asks for a sample. A trace loops at temperature 0.
+        temperature = 0 if self._seed is None and not model.thinks else None
+        options: dict[str, Any] = {"seed": self._seed, "temperature": temperature, "on_text": on_text}
+        if self._max_tokens:
+            return model.reply(messages, max_tokens=self._max_tokens, **options)
+        return model.reply_briefly(
+            messages, SHORT_ANSWER_TOKENS if self.persona.is_shipped else OWN_PERSONA_TOKENS, **options
+        )
+
+
+def _fitted(send: Callable[[list[Message]], Reply], opening: str, turns: list[Turn], prompt: str) -> Reply:
+    """Old turns are dropped until the prompt fits the model's context."""
+    while True:
+        try:
+            return send([Message("system", opening), *_messages(turns), Message("user", prompt)])
+        except PromptTooLong:
+            if not turns:
+                raise
+            turns = turns[(len(turns) + 1) // 2 :]
 
 
 def usable_question(question: str) -> str:
@@ -126,3 +223,19 @@ def usable_question(question: str) -> str:
     if len(question) > MAX_QUESTION_CHARACTERS:
         raise LimitError(f"The question is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it.")
     return question
+
+
+def _corrections(premises: Sequence[Premise]) -> tuple[str, ...]:
+    """The facts against the false premises, after one line that says so."""
+    facts = joined(*dict.fromkeys(premise.evidence for premise in premises if premise.verdict == "contradicted"))
+    return (f"The map does not support what the question assumes. {facts}",) if facts else ()
+
+
+def _messages(turns: Sequence[Turn]) -> Iterator[Message]:
+    for turn in turns:
+        yield from (Message("user", turn.prompt), Message("assistant", turn.answer))
+
+
+def _with_usage(answered: Answer, reply: Reply) -> Answer:
+    kept = ("thinking", "truncated", "prompt_tokens", "output_tokens", "seconds")
+    return replace(answered, **{name: getattr(reply, name) for name in kept})

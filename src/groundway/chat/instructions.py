@@ -16,8 +16,8 @@ from groundway.models.prompts import load_prompt, quoted, short_sha256
 PERSONAS = ("general", "concise", "food-access", "daily-needs", "urban-form")
 MAX_FILE_BYTES = 100_000
 
-# These say how a brief was made and nothing about the place, so they would only cost tokens.
-_BOOKKEEPING = ("format_version", "data", "start")
+# These say how a brief was made, or list every place: the published method sends figures alone.
+_BOOKKEEPING = ("format_version", "data", "start", "nearby")
 _LONGEST_TEXT = 600  # room for any warning or caveat
 _GLOSSARY_ENTRY = re.compile(r"- ([a-z][a-z0-9_]*):")
 
@@ -32,6 +32,10 @@ class Instruction:
     @property
     def sha256(self) -> str:
         return short_sha256(self.text)
+
+    @property
+    def is_shipped(self) -> bool:
+        return self.text in map(_shipped, ("glossary.txt", *(f"personas/{name}.txt" for name in PERSONAS)))
 
 
 def load_persona(persona: PathLike | Instruction) -> Instruction:

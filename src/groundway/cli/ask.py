@@ -18,7 +18,7 @@ app = new_app()
 
 @app.command()
 def ask(
-    place: Annotated[str, typer.Argument(help="A brief's JSON file, a saved conversation, or LAT,LON.")],
+    place: Annotated[str, typer.Argument(help="LAT,LON, a name on the map, a brief or a saved conversation.")],
     question: Annotated[str | None, typer.Argument(help="Default: read questions, one a line, until the end.")] = None,
     model: ModelSpec = None,
     base_url: BaseUrl = None,
@@ -27,8 +27,8 @@ def ask(
         typer.Option(help="general (default), concise, food-access, daily-needs, urban-form or a text file."),
     ] = None,
     glossary: Annotated[Path | None, typer.Option(help="Your own glossary, as a text file.")] = None,
-    guard: Annotated[bool, typer.Option(help="Check the question's premises and the answer's claims.")] = True,
-    rewrite: Annotated[bool, typer.Option("--rewrite", help="Send a wrong answer back to the model once.")] = False,
+    guard: Annotated[bool, typer.Option(help="Check each sentence of a model before it is shown.")] = True,
+    explain: Annotated[bool, typer.Option("--explain", help="Show the reading, and each claim's verdict.")] = False,
     judge: Annotated[str | None, typer.Option(help="A model for the claims that code can't decide.")] = None,
     judge_base_url: Annotated[str | None, typer.Option(help="The server of an openai: or ollama: judge.")] = None,
     thinking: Annotated[bool | None, typer.Option("--thinking/--no-thinking", help="Default: the preset's.")] = None,
@@ -43,41 +43,43 @@ def ask(
     population: Annotated[str | None, typer.Option(help="With LAT,LON: a population raster, as for brief.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Ask about a place. With no --model, the answer comes from the brief's fields."""
+    """Ask about a place. Code finds the answer on the map; a --model may word it."""
     from groundway.api.ask import (
         Conversation,
-        brief_for,
         check_save_target,
         load_glossary,
         load_persona,
+        open_place,
         usable_question,
     )
     from groundway.api.check import as_judge
-    from groundway.models.loading import load_model
+    from groundway.api.models import load_model
 
-    if model is None and (base_url or rewrite or judge or max_tokens or thinking is not None):
-        raise InputError("--base-url, --rewrite, --judge, --max-tokens and --thinking need a model. Add --model.")
+    if model is None and (base_url or judge or max_tokens or thinking is not None):
+        raise InputError("--base-url, --judge, --max-tokens and --thinking need a model. Add --model.")
     if question is not None:
         usable_question(question)
     options = _given(persona=persona and load_persona(persona), glossary=glossary and load_glossary(glossary))
     extent = _given(distance_m=distance, block_depth_m=block_depth, population=population)
-    brief = brief_for(place, map_file, progress=warn, **extent)
+    brief, street_map = open_place(place, map_file, progress=warn, **extent)
     if save:
         check_save_target(save, resumed=None if brief else Path(place).expanduser())
-    options["model"] = load_model(model, base_url=base_url, thinking=thinking) if model else None
+    options["model"] = load_model(model, base_url=base_url, thinking=thinking, progress=warn) if model else None
     options["judge"] = as_judge(judge, judge_base_url)
-    options |= {"guard": guard, "rewrite": rewrite, "seed": seed, "max_tokens": max_tokens}
+    options |= {"guard": guard, "street_map": street_map, "seed": seed, "max_tokens": max_tokens}
     conversation = Conversation(brief, **options) if brief else Conversation.resume(place, **options)
     for warning in conversation.brief.warnings:
         warn(f"Warning: {warning}")
-    _converse(conversation, question, save, as_json)
+    _converse(conversation, question, save, as_json, explain)
 
 
 def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _converse(conversation: "Conversation", question: str | None, save: Path | None, as_json: bool) -> None:
+def _converse(
+    conversation: "Conversation", question: str | None, save: Path | None, as_json: bool, explain: bool
+) -> None:
     at_keyboard = question is None and sys.stdin.isatty()
     if at_keyboard:
         warn(f"Ask about {conversation.brief.title}. Ctrl-D or /quit ends.")
@@ -89,9 +91,9 @@ def _converse(conversation: "Conversation", question: str | None, save: Path | N
                 raise
             warn(f"Error: {error}")  # one failed turn shouldn't cost a person the whole conversation
             continue
-        _show_answer(answer, as_json, more_follow=question is None)
+        _show_answer(answer, as_json, explain, more_follow=question is None)
         if save:
-            conversation.save(save)
+            conversation.save(save, replace_other=False)
 
 
 def _typed_questions(at_keyboard: bool) -> Iterator[str]:
@@ -109,13 +111,13 @@ def _typed_questions(at_keyboard: bool) -> Iterator[str]:
             yield question
 
 
-def _show_answer(answer: "Answer", as_json: bool, *, more_follow: bool) -> None:
+def _show_answer(answer: "Answer", as_json: bool, explain: bool, *, more_follow: bool) -> None:
     if as_json:
         show_json(answer.to_dict())
     else:
         show()  # ends the streamed line
-        if findings := answer.findings():
-            show(f"\n{findings}")
+        for note in answer.notes(explain=explain):
+            show(f"  {note}")
         if more_follow:
             show()
     if answer.truncated:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-from opening_hours import OpeningHours, ParserError, State
+from opening_hours import OpeningHours, State, validate
 
 from groundway.facts.query import Day, When
 from groundway.places.place import Place
@@ -100,10 +100,9 @@ def _parsed(text: str, point: tuple[float, float], *, holidays: bool = False) ->
 
 @lru_cache(maxsize=4096)
 def _week(text: str, point: tuple[float, float], today: dt.date) -> Week | None:
-    try:
-        hours = _parsed(text, point)
-    except ParserError:
+    if not validate(text):
         return None
+    hours = _parsed(text, point)
     dates = [today + dt.timedelta(ahead) for ahead in range(7 * _WEEKS_SAMPLED)]
     usual = [Counter(_spans(hours, date) for date in dates if date.weekday() == day) for day in range(7)]
     week = tuple(counts.most_common(1)[0][0] for counts in usual)

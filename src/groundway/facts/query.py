@@ -39,29 +39,33 @@ class _Frozen(BaseModel):
 class When(_Frozen):
     """When a place is open. With no `days`, any one day will do; with no `time`, any hour of the day."""
 
-    days: tuple[Day, ...] = Field((), description="Open on each of these days, or on one of them with `any_day`.")
+    days: tuple[Day, ...] = Field(
+        default=(), description="Open on each of these days, or on one of them with `any_day`."
+    )
     any_day: bool = False
-    in_days: int | None = Field(None, ge=0, le=7, description="0 is today and 1 tomorrow, at the place.")
-    time: datetime.time | None = Field(None, description="Open at this local time, as HH:MM.")
+    in_days: int | None = Field(default=None, ge=0, le=7, description="0 is today and 1 tomorrow, at the place.")
+    time: datetime.time | None = Field(default=None, description="Open at this local time, as HH:MM.")
     until: datetime.time | None = Field(
         None, description="Open until this time: without a break from `time`, if given."
     )
-    after: datetime.time | None = Field(None, description="Open at some time after this one.")
-    before: datetime.time | None = Field(None, description="Open at some time before this one.")
+    after: datetime.time | None = Field(default=None, description="Open at some time after this one.")
+    before: datetime.time | None = Field(default=None, description="Open at some time before this one.")
     now: bool = False
-    always: bool = Field(False, description="Open all 24 hours: of `days`, or else of every day.")
+    always: bool = Field(default=False, description="Open all 24 hours: of `days`, or else of every day.")
 
 
 class Selection(_Frozen):
     """Which places are meant. Every condition must hold; with none, all destinations are meant."""
 
-    kinds: tuple[Text, ...] = Field((), max_length=40, description="Any of these: a kind such as cafe, or key=value.")
-    name: Text | None = Field(None, description="A place's name or brand.")
-    cuisine: Text | None = Field(None, description="An OpenStreetMap cuisine, such as italian or sushi.")
-    wheelchair: bool | None = Field(None, description="Mapped as accessible by wheelchair, or as not.")
-    street: Text | None = Field(None, description="On this street.")
+    kinds: tuple[Text, ...] = Field(
+        default=(), max_length=40, description="Any of these: a kind such as cafe, or key=value."
+    )
+    name: Text | None = Field(default=None, description="A place's name or brand.")
+    cuisine: Text | None = Field(default=None, description="An OpenStreetMap cuisine, such as italian or sushi.")
+    wheelchair: bool | None = Field(default=None, description="Mapped as accessible by wheelchair, or as not.")
+    street: Text | None = Field(default=None, description="On this street.")
     open: When | None = None
-    osm_id: Text | None = Field(None, description="One very place from an earlier result, such as node/123.")
+    osm_id: Text | None = Field(default=None, description="One very place from an earlier result, such as node/123.")
 
     @property
     def is_particular(self) -> bool:
@@ -96,16 +100,22 @@ class Query(Selection):
     """
 
     ask: Ask = "list"
-    within_m: float | None = Field(None, gt=0, le=100_000, description="The longest walk. Default: the brief's.")
-    within_min: float | None = Field(None, gt=0, le=1_000, description="The same in minutes, at 80 m a minute.")
-    origin: Selection | None = Field(None, description="Walk from here: a name, an address, or the nearest of a kind.")
-    nth: int = Field(1, ge=1, le=100, description="2 is the second nearest.")
-    limit: int | None = Field(None, ge=1, le=1_000, description="How many places to give.")
-    other: Selection | None = Field(None, description="What to compare with.")
-    per: Literal["residents", "area"] | None = Field(None, description="A count per 1,000 residents, or per km².")
+    within_m: float | None = Field(
+        default=None, gt=0, le=100_000, description="The longest walk. Default: the brief's."
+    )
+    within_min: float | None = Field(default=None, gt=0, le=1_000, description="The same in minutes, at 80 m a minute.")
+    origin: Selection | None = Field(
+        default=None, description="Walk from here: a name, an address, or the nearest of a kind."
+    )
+    nth: int = Field(default=1, ge=1, le=100, description="2 is the second nearest.")
+    limit: int | None = Field(default=None, ge=1, le=1_000, description="How many places to give.")
+    other: Selection | None = Field(default=None, description="What to compare with.")
+    per: Literal["residents", "area"] | None = Field(
+        default=None, description="A count per 1,000 residents, or per km²."
+    )
     attribute: Attribute | None = None
     figure: Figure | None = None
-    layer: Text | None = Field(None, description="A layer among the brief's estimates.")
+    layer: Text | None = Field(default=None, description="A layer among the brief's estimates.")
     topic: Topic | None = None
 
     @property
@@ -127,11 +137,13 @@ class Number(_Frozen):
     """A figure as it was stated: "about 300", "5 to 7 minutes", "over 7,000"."""
 
     value: float
-    upper: float | None = Field(None, description="The top of a range.")
+    upper: float | None = Field(default=None, description="The top of a range.")
     relation: Relation = "="
-    rough: bool = Field(False, description="Stated as approximate.")
-    step: float = Field(0.0, ge=0, description="The last place written: 1000 for 7,000, and 0.1 for 0.2.")
-    minutes: bool = Field(False, description="A walk in minutes. Else metres, a count, or the figure's own unit.")
+    rough: bool = Field(default=False, description="Stated as approximate.")
+    step: float = Field(default=0.0, ge=0, description="The last place written: 1000 for 7,000, and 0.1 for 0.2.")
+    minutes: bool = Field(
+        default=False, description="A walk in minutes. Else metres, a count, or the figure's own unit."
+    )
 
 
 class Assertion(_Frozen):
@@ -155,10 +167,10 @@ class Assertion(_Frozen):
 
     query: Query
     number: Number | None = None
-    amount: Amount | None = Field(None, description="A vague count. swarm is 'on every corner'.")
-    level: Level | None = Field(None, description="A vague size, from -2 (very low) to 2 (very high).")
-    subject: Selection | None = Field(None, description="What is said to be the nearest, or the commonest.")
+    amount: Amount | None = Field(default=None, description="A vague count. swarm is 'on every corner'.")
+    level: Level | None = Field(default=None, description="A vague size, from -2 (very low) to 2 (very high).")
+    subject: Selection | None = Field(default=None, description="What is said to be the nearest, or the commonest.")
     text: Text | None = None
     opens: datetime.time | None = None
     closes: datetime.time | None = None
-    negated: bool = Field(False, description="The claim denies all this.")
+    negated: bool = Field(default=False, description="The claim denies all this.")

@@ -28,10 +28,6 @@ def verdict_sentence(verdict: Verdict) -> str:
     return joined(_YES_OR_NO[holds], evidence(verdict))
 
 
-def without_yes_or_no(answer: str) -> str:
-    return answer.removeprefix("Yes. ").removeprefix("No. ")
-
-
 def evidence(verdict: Verdict) -> str:
     """What the map holds on an assertion, and on the place that it names."""
     finding, subject = verdict.finding, verdict.assertion.subject

@@ -40,7 +40,7 @@ def count_sentences(finding: Finding) -> str:
         return joined(f"It is not known whether there is {a(noun(query))} {reach(finding)}.", searched)
     if not count:
         lead = f"The map {'shows' if _doubts(finding) else 'has'} no {noun(query)} {reach(finding)}."
-        beyond = finding.beyond and f"The nearest is {_located(finding.beyond, finding)}."
+        beyond = f"The nearest is {_located(finding.beyond, finding)}." if finding.beyond else ""
         return joined(lead, beyond, *map(nearest_sentences, finding.parts), _doubts(finding), _edge(finding))
     amount = f"{'at least ' if finding.unknown else ''}{'one' if count == 1 else figure(count)}"
     lead = f"There {'is' if count == 1 else 'are'} {amount} {noun(query, plural=count != 1)} {reach(finding)}"

@@ -1,0 +1,1 @@
+"""Check each sentence of a model's answer before anyone sees it."""

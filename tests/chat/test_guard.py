@@ -1,0 +1,116 @@
+import json
+
+import pytest
+
+from groundway.chat.conversation import Conversation
+from groundway.chat.guard.filter import Guard
+from groundway.chat.guard.sentences import Sentences
+from groundway.facts.answers import answer
+from groundway.facts.query import Query
+from groundway.language.answering import Response
+from groundway.models.chat import Reply
+
+from helpers.models import ScriptedModel
+from helpers.town import on_map, town
+
+# The nearest pharmacy is Farmacia Central, 100 m east. Two more are within 800 m.
+PHARMACIES = (Query(ask="exists", kinds=["pharmacy"]), Query(ask="nearest", kinds=["pharmacy"], nth=2))
+LIES = {
+    "There are 14 pharmacies nearby.": "14 pharm",
+    "The nearest pharmacy is Farmacia Quimera.": "Quimera",
+    "Farmacia Quimera is 100 m away.": "Quimera",
+    "Zorblax is a good choice too.": "Zorblax",
+    "The pharmacy is at 48.0269, 11.0403.": "48.0269",
+    "The density is 0.457 people per square metre.": "0.457",
+    "The walk takes twenty-five minutes.": "twenty-five",
+    "The data says nothing about pharmacies.": "says nothing",
+    "Farmacia Central is open on Sundays.": "is open on Sundays",
+    "Look for it on Avenida Fantasma!": "Fantasma",
+}
+
+
+def shown(text, language=None, queries=PHARMACIES):
+    response = Response(tuple(answer(query, on_map()) for query in queries), language=language)
+    guard = Guard(on_map(), response, response.answers, None, None)
+    guard.finish(Reply(text))
+    return guard
+
+
+def test_no_lie_reaches_the_text_the_stream_the_notes_or_the_next_prompt(tmp_path):
+    street_map, brief = town()
+    truth = "Farmacia Central is 100 m east."
+    model, pieces = ScriptedModel([" ".join([*LIES, truth]), "Yes."]), []
+    conversation = Conversation(brief, street_map=street_map, model=model)
+    first = conversation.ask("Where is the nearest pharmacy?", on_text=pieces.append)
+    conversation.ask("And the nearest café?")
+    conversation.save(tmp_path / "talk.json")
+    saved = json.dumps(json.loads((tmp_path / "talk.json").read_text())["turns"])
+    seen = " ".join([first.text, *pieces, *first.notes(), *first.corrections, model.calls[-1].text, saved])
+    assert [word for word in LIES.values() if word in seen] == []
+    assert "".join(pieces) == first.text and first.text.endswith(truth)
+    assert first.removed == len(LIES) and all(lie in first.own_words for lie in LIES)
+    assert all(first.own_words[claim.start : claim.end] == claim.text for claim in first.claims)
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        (None, "Yes, Farmacia Central is about 100 metres away, a one-minute walk."),
+        (None, "You have three pharmacies within 800 m. Walking there is easy."),
+        (None, "1. **Farmacia Central**, 100 m\n2. **Botica Luna**, 0.5 km"),
+        ("Spanish", "Sí, hay tres farmacias. La más cercana es Farmacia Central, a 100 metros."),
+        ("French", "Oui. La pharmacie la plus proche est Farmacia Central, à 100 mètres, soit 1 minute à pied."),
+        ("German", "Ja, die nächste Apotheke ist Farmacia Central, 100 Meter östlich. Es gibt drei Apotheken."),
+        ("Chinese", "最近的药店是Farmacia Central，距离100米。附近有三家药店。"),
+        ("Russian", "Ближайшая аптека — Farmacia Central, в 100 метрах."),
+    ],
+)
+def test_a_true_answer_passes_whole_in_any_language(language, text):
+    assert shown(text, language).text == text
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        (None, "No."),
+        (None, "Try Farmacia Luna."),
+        ("Spanish", "Hay siete farmacias."),
+        ("Spanish", "Hay 100 farmacias."),
+        ("Spanish", "No hay ninguna farmacia cerca."),
+        ("Spanish", "Botica Luna está a 100 metros."),
+        ("Spanish", "La más cercana es la Farmacia San Telmo."),
+        ("French", "Elle est à 1,5 km."),
+        ("French", "Elle ferme à 22h30."),
+        ("German", "Die Apotheke Sonnenschein ist 100 Meter entfernt."),
+        ("German", "Sie liegt in der Hauptstraße."),
+        ("Chinese", "附近有十二家药店。"),
+        ("Chinese", "Walgreens距离100米。"),
+        ("Arabic", "تبعد الصيدلية ٣٥٠ متر."),
+    ],
+)
+def test_an_unbacked_figure_name_or_denial_gives_way_to_codes_answer(language, text):
+    guard = shown(text, language)
+    assert guard.removed == 1 and guard.text.startswith("Yes. There are 3 pharmacies")
+
+
+def test_a_count_is_checked_over_the_walk_that_was_asked_about():
+    near = [Query(ask="count", kinds=["cafe"], within_min=5)]
+    assert shown("There are 2 cafés.", queries=near).text == "There are 2 cafés."
+    assert shown("There are 3 cafés.", queries=near).text.startswith("There are 2 cafés within a five-minute walk.")
+
+
+def test_nothing_is_said_of_a_place_that_the_map_lacks():
+    guard = shown("Café Quimera es muy bonito.", "Spanish", [Query(ask="nearest", name="Café Quimera")])
+    assert guard.text == "The map has no place called Café Quimera."
+
+
+def test_a_sentence_that_is_cut_off_is_not_shown():
+    guard = Guard(on_map(), Response(), ["Spar is 500 m away."], None, None)
+    guard.finish(Reply("Spar is 500 m away. There is no", truncated=True))
+    assert guard.text == "Spar is 500 m away."
+
+
+def test_a_sentence_is_whole_only_once_its_stop_is_no_decimal_point_or_abbreviation():
+    sentences = Sentences()
+    whole = [each for letter in "It is 1.5 km to Dr. Sol. Go!\n- now" for each in sentences.add(letter)]
+    assert [*whole, sentences.rest()] == ["It is 1.5 km to Dr. Sol.", " Go!", "\n- now"]
