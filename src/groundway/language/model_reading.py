@@ -87,7 +87,7 @@ def read_with_model(
         # The patterns fill in a query more surely than a small model does, and say what they leave out.
         unread = (*by_patterns.unread, *_left_out(question, english, source))
         return ModelReading(by_patterns.queries, by_patterns.checks, unread, language, by_patterns.patterns, english)
-    queries, missed = [], []
+    queries, missed = list[Query](), list[str]()
     for form in reply.queries[:_MOST_QUERIES]:
         try:
             queries.append(_query(form, f"{question} {earlier}", source))
@@ -182,9 +182,9 @@ def _query(form: _Form, text: str, source: Source) -> Query:
         if extra := form.kind or form.name:  # "residents of the Ritz" is not the brief's figure
             raise _NotHeld(extra)
         fields |= {"ask": "summary", "topic": form.topic} if form.ask == "summary" else {"figure": form.ask}
-        return Query(**{"ask": "figure"} | fields)
+        return Query.model_validate({"ask": "figure"} | fields)
     if form.ask in _ATTRIBUTES:
-        return Query(ask="attribute", attribute=_ATTRIBUTES[form.ask], **fields)
+        return Query.model_validate({"ask": "attribute", "attribute": _ATTRIBUTES[form.ask]} | fields)
     return Query.model_validate({"ask": form.ask} | fields)
 
 
