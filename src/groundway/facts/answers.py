@@ -67,7 +67,7 @@ def _rate(query: Query, source: Source) -> Finding:
 
 
 def _with_presence(count: Finding) -> Finding:
-    is_unsure = count.unknown or (count.undecided and count.query.cuisine is None)
+    is_unsure = count.unknown or count.is_mostly_off_map or (count.undecided and count.query.cuisine is None)
     return replace(count, holds=True if count.value else None if is_unsure else False)
 
 
@@ -167,7 +167,7 @@ def _commonest(query: Query, source: Source, origin: Place | None) -> Finding:
         found = source.matches(query, origin, reach_m=within_m)
         if found.known_m < within_m:
             return Finding(query, within_m=found.known_m, unknown="beyond_reach")
-        counts = Counter(place.kinds[0] for place in found.within(within_m))
+        counts = Counter(place.kinds[0] for place in found.within(within_m) if not kind(place.kinds[0]).broad)
     elif within_m == source.walk_m and is_plain(query):
         among = {name for each in wanted for name in each.categories}
         counts = Counter(

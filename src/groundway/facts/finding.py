@@ -48,6 +48,11 @@ class Finding:
         own = (*self.places, *filter(None, [self.beyond]))
         return tuple(dict.fromkeys([*own, *(place for part in self.parts for place in part.named)]))
 
+    @property
+    def is_mostly_off_map(self) -> bool:
+        """The map ends before half the walk, so that what it lacks says little."""
+        return self.map_edge_m is not None and 2 * self.map_edge_m < (self.within_m or 0)
+
     def direction_of(self, place: Place) -> str | None:
         return compass(float(bearing_deg(*self.start, *place.point))) if self.start else None
 

@@ -74,6 +74,8 @@ def _count_holds(assertion: Assertion, finding: Finding, source: Source) -> bool
         return number_fits(assertion.number, finding.value) if assertion.number and finding.value is not None else None
     least = finding.value or 0
     loose = _loose_count(query, source) + (len(finding.undecided) if query.cuisine and least else 0)
+    if finding.map_edge_m and finding.within_m:  # as many again, for their area, may lie past the edge
+        loose += round(least * (min(finding.within_m / finding.map_edge_m, 2) ** 2 - 1))
     plenty = max((each.plenty for each in kinds_in(query)), default=kind("shop").plenty)
 
     def fits(count: float) -> bool | None:
@@ -94,7 +96,7 @@ def _count_holds(assertion: Assertion, finding: Finding, source: Source) -> bool
 
 def _most(count: Finding) -> float:
     """The most that there may be, given what is not mapped or was not searched."""
-    if count.unknown or count.map_edge_m is not None:
+    if count.unknown or count.is_mostly_off_map:
         return 1e6 if count.at_most is None else count.at_most
     return (count.value or 0) + (0 if count.query.cuisine else len(count.undecided))
 

@@ -82,6 +82,8 @@ def respond(question: str, source: Source, subject: Subject | None = None, model
     """Read the question by the patterns, or where they fail by the model, and answer all that was read."""
     previous, place = (subject.query, subject.place) if subject else (None, None)
     reading = read_question(question, source, previous=previous, subject=place)
+    if previous and reading.unread and not _asks_something(read_question(question, source)):
+        reading = Reading(unread=reading.unread)  # more likely a new subject than a follow-up
     if model is None or (_asks_something(reading) and not reading.unread):
         return _response(reading, source)
     second = read_with_model(model, question, source, previous=previous, subject=place)

@@ -6,10 +6,17 @@ from groundway.facts.finding import Finding, Verdict
 from groundway.facts.query import Ask
 from groundway.facts.selecting import is_accessible
 from groundway.language.writing.figures import cluster_sentence, figure_sentence
-from groundway.language.writing.places import attribute_sentences, count_sentences, nearest_sentences, place_sentence
+from groundway.language.writing.places import (
+    attribute_sentences,
+    count_sentences,
+    located,
+    nearest_sentences,
+    place_sentence,
+    walk_to,
+)
 from groundway.language.writing.queries import label, noun, reach
 from groundway.language.writing.summaries import summary_sentences
-from groundway.language.writing.words import capital, figure, joined, listed
+from groundway.language.writing.words import figure, joined, listed
 
 _YES_OR_NO = {True: "Yes.", False: "No.", None: ""}
 
@@ -65,9 +72,13 @@ def _counted(count: Finding) -> str:
 
 def _nearer(finding: Finding) -> str:
     one, other = finding.parts if finding.holds is not False else reversed(finding.parts)
-    name = label(one.places[0]) if one.query.name and one.places else capital(f"the {noun(one.query)}")
-    lead = f"{name} is nearer." if finding.holds is not None else "" if finding.unknown else "They are equally far."
-    return joined(lead, statement(one), statement(other))
+    if finding.holds is None:
+        return joined("" if finding.unknown else "They are equally far.", statement(one), statement(other))
+    if not one.places:
+        return joined(f"The {noun(one.query)} is nearer.", statement(one), statement(other))
+    if one.query.is_particular:
+        return joined(f"{label(one.places[0])} is nearer: {walk_to(one.places[0], one)}.", statement(other))
+    return joined(f"The {noun(one.query)} is nearer: {located(one.places[0], one)}.", statement(other))
 
 
 def _commonest(finding: Finding) -> str:

@@ -40,7 +40,7 @@ def hours_words(place: Place, when: When | None) -> str:
     for day in days:
         alike.setdefault(week[day] and _within_a_day(week[day] or ()), []).append(day)
     opened = [f"{_spans(spans)} {_days(days, 'and')}" for spans, days in alike.items() if spans]
-    parts = [f"open {'; '.join(opened)}"] if opened else []
+    parts = [f"open {listed(opened)}"] if opened else []
     parts += [f"closed {_days(alike[()], 'and')}"] if () in alike else []
     return ", and ".join(parts) or "open by arrangement"
 

@@ -40,7 +40,7 @@ def count_sentences(finding: Finding) -> str:
         return joined(f"It is not known whether there is {a(noun(query))} {reach(finding)}.", searched)
     if not count:
         lead = f"The map {'shows' if _doubts(finding) else 'has'} no {noun(query)} {reach(finding)}."
-        beyond = f"The nearest is {_located(finding.beyond, finding)}." if finding.beyond else ""
+        beyond = f"The nearest is {located(finding.beyond, finding)}." if finding.beyond else ""
         return joined(lead, beyond, *map(nearest_sentences, finding.parts), _doubts(finding), _edge(finding))
     amount = f"{'at least ' if finding.unknown else ''}{'one' if count == 1 else figure(count)}"
     lead = f"There {'is' if count == 1 else 'are'} {amount} {noun(query, plural=count != 1)} {reach(finding)}"
@@ -52,9 +52,9 @@ def _with_places(lead: str, finding: Finding) -> str:
     if not places:
         return joined(f"{lead}.", *map(nearest_sentences, finding.parts))
     if finding.value == 1:
-        return f"{lead}: {_located(places[0], finding)}."
+        return f"{lead}: {located(places[0], finding)}."
     if query.ask != "list":
-        return f"{lead}. The nearest is {_located(places[0], finding)}."
+        return f"{lead}. The nearest is {located(places[0], finding)}."
     kept = places if len(kinds_in(query)) == 1 else sorted(places, key=lambda place: -place.importance)
     shown = sorted(kept[: query.limit or LISTED], key=places.index)
     if len(shown) == finding.value:
@@ -75,15 +75,15 @@ def nearest_sentences(finding: Finding) -> str:
         return f"The {which} {noun(query, plural=True)}{start} are {_listing(places, finding)}."
     if query.is_particular and query.nth == 1:
         return place_sentence(places[0], finding)
-    return joined(f"{subject} is {_located(places[0], finding)}.", _doubts(finding), _edge(finding))
+    return joined(f"{subject} is {located(places[0], finding)}.", _doubts(finding), _edge(finding))
 
 
 def place_sentence(place: Place, finding: Finding) -> str:
     """ "Europan, a bakery on Calle Mayor, is 260 m east, a three-minute walk.\""""
-    street = f"on {place.street}" if place.street and place.street != place.name else ""
+    street = _on_street(place)
     what = "" if not place.kinds or plain_name(place.what) in plain_name(label(place)) else a(place.what)
     aside = f", {joined(what, street)}," if what else f" {street}".rstrip()
-    return f"{_name(place)}{aside} is {_walk(place, finding, of_origin=True)}."
+    return f"{_name(place)}{aside} is {walk_to(place, finding, of_origin=True)}."
 
 
 def no_place_sentences(finding: Finding) -> str:
@@ -93,7 +93,7 @@ def no_place_sentences(finding: Finding) -> str:
         return joined(bound, _not_held(finding))
     if query.nth > 1 and finding.beyond:
         few = f"The map has fewer than {query.nth} {noun(query, plural=True)} {reach(finding)}."
-        return joined(few, f"The farthest is {_located(finding.beyond, finding)}.")
+        return joined(few, f"The farthest is {located(finding.beyond, finding)}.")
     return joined(_none_within(finding), _doubts(finding))
 
 
@@ -137,11 +137,17 @@ def _name(place: Place) -> str:
     return label(place) if place.names else capital(label(place))
 
 
-def _located(place: Place, finding: Finding) -> str:
+def located(place: Place, finding: Finding) -> str:
     """ "Farmacia Central on Calle Mayor, 150 m east, a two-minute walk"."""
-    what, street = _what(place, finding), f"on {place.street}" if place.street else ""
+    what, street = _what(place, finding), _on_street(place)
     name = f"{label(place)}{f' ({what})' if what else ''}" if place.names else what and a(what)
-    return ", ".join(filter(None, (joined(name, street), _walk(place, finding))))
+    return ", ".join(filter(None, (joined(name, street), walk_to(place, finding))))
+
+
+def _on_street(place: Place) -> str:
+    """Nothing for an address, or a stop that is named after its street."""
+    is_told = not place.street or place.street == place.name or (not place.kinds and place.street in label(place))
+    return "" if is_told else f"on {place.street}"
 
 
 def _what(place: Place, finding: Finding) -> str:
@@ -150,13 +156,13 @@ def _what(place: Place, finding: Finding) -> str:
     return "" if is_told or plain_name(place.what) in plain_name(place.name or "") else place.what
 
 
-def _walk(place: Place, finding: Finding, *, of_origin: bool = False) -> str:
+def walk_to(place: Place, finding: Finding, *, of_origin: bool = False) -> str:
     direction = finding.direction_of(place)
     origin = label(finding.origin) if finding.origin and of_origin else ""
     if place.walk_m is None:
         return f"to the {direction}{f' of {origin}' if origin else ''}, and no walk to it was found on the map"
     if place.walk_m == 0:
-        return f"right at {origin or 'the start'} (0 m)"
+        return f"right {f'at {label(finding.origin)}' if finding.origin else 'here'} (0 m)"
     if place.walk_m < _NO_DIRECTION_M or not direction:
         return f"{length(place.walk_m)} {f'from {origin}' if origin else 'away'}"
     way = f"{direction} of {origin}" if origin else direction
@@ -166,7 +172,7 @@ def _walk(place: Place, finding: Finding, *, of_origin: bool = False) -> str:
 def _listing(places: Sequence[Place], finding: Finding) -> str:
     def entry(place: Place) -> str:
         what, walk = _what(place, finding), length(place.walk_m or 0)
-        street = f" on {place.street}" if place.street else ""
+        street = f" {_on_street(place)}".rstrip()
         if not place.names:
             return f"{a(what) if what else 'one'}{street} ({walk})"
         is_twin = sum(label(other) == label(place) for other in places) > 1
@@ -179,7 +185,7 @@ def _none_within(finding: Finding) -> str:
     if finding.searched_map and finding.unknown == "no_place":
         return f"The map has no {noun(finding.query)}."
     farther = "" if finding.searched_map else "The brief doesn't reach farther."
-    return joined(f"The map has no {noun(finding.query)} {reach(finding)}.", farther)
+    return joined(f"The map has no {noun(finding.query)} {reach(finding)}.", _edge(finding) or farther)
 
 
 def _not_held(finding: Finding) -> str:
@@ -203,9 +209,15 @@ def _doubts(finding: Finding) -> str:
     which = "nearer" if query.ask == "nearest" and finding.places else "other" if finding.places else "nearby"
     others = f"{'one' if count == 1 else figure(count)} {which} {noun(Selection(kinds=query.kinds), plural=count != 1)}"
     gaps = listed((name for name, is_asked in lacking.items() if is_asked), "or")
-    return f"The map doesn't give the {gaps} of {others}."
+    first = finding.undecided[0]
+    is_worth_naming = not query.cuisine and (
+        not finding.places or (first.walk_m or 0) < (finding.places[0].walk_m or 0)
+    )
+    example = f"{'' if count == 1 else 'such as '}{_listing([first], finding)}" if is_worth_naming else ""
+    return f"The map doesn't give the {gaps} of {others}{example and ', '}{example}."
 
 
 def _edge(finding: Finding) -> str:
     edge_m = finding.map_edge_m
-    return f"The map ends within {length(edge_m)}, so there may be others." if edge_m is not None else ""
+    more = "more" if finding.places else "one beyond it"
+    return f"The map's edge is {length(edge_m)} away, so there may be {more}." if edge_m is not None else ""

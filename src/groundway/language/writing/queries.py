@@ -24,7 +24,8 @@ def cuisine_words(cuisine: str) -> str:
 def noun(selection: Selection, *, plural: bool = False) -> str:
     """ "wheelchair-accessible Italian restaurants on Calle Mayor open on Sundays"."""
     kinds = [each.plural if plural else each.singular for each in kinds_in(selection)]
-    head = listed(kinds, "or") or ("places" if plural else "place")
+    is_any_food = selection.cuisine and selection.kinds in ((), ("food",))
+    head = ("" if is_any_food else listed(kinds, "or")) or ("places" if plural else "place")
     parts = [
         "wheelchair-accessible" if selection.wheelchair else "",
         cuisine_words(selection.cuisine or ""),

@@ -1,0 +1,50 @@
+"""An answer leaves conditions unsaid: "There are 3" means within five minutes of the station, if that was asked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from groundway.facts.finding import Verdict
+from groundway.facts.query import Query
+from groundway.facts.source import Source
+from groundway.facts.verdicts import verify
+from groundway.language.checking.results import Claim
+from groundway.language.writing.findings import evidence
+
+
+def in_context(claim: Claim, asked: Sequence[Query], source: Source) -> Claim:
+    """The claim, verified under the conditions of the query that it answers."""
+    verdicts = tuple(_verified_as_asked(verdict, asked, source) for verdict in claim.verdicts)
+    if all(new is old for new, old in zip(verdicts, claim.verdicts, strict=True)):
+        return claim
+    wrong = [verdict for verdict in verdicts if verdict.outcome == "contradicted"]
+    is_right = not claim.unread and all(verdict.outcome == "supported" for verdict in verdicts)
+    return replace(
+        claim,
+        verdict="contradicted" if wrong else "supported" if is_right else "unchecked",
+        label="F" if wrong else "T",
+        evidence=" ".join(dict.fromkeys(map(evidence, wrong or verdicts))),
+        verdicts=verdicts,
+    )
+
+
+def _verified_as_asked(verdict: Verdict, asked: Sequence[Query], source: Source) -> Verdict:
+    stated = verdict.assertion.query
+    queries = [query for each in asked if (query := _with_conditions(stated, each))]
+    if not queries or stated in queries:
+        return verdict
+    verdicts = [verify(verdict.assertion.model_copy(update={"query": query}), source) for query in queries]
+    return next((each for each in verdicts if each.outcome == "supported"), verdicts[0])
+
+
+def _with_conditions(stated: Query, asked: Query) -> Query | None:
+    """None if the two are about different things."""
+    if stated.name:
+        is_the_start = asked.origin and asked.origin.name == stated.name
+        return None if is_the_start else stated.but(origin=stated.origin or asked.origin)
+    if not stated.kinds or set(stated.kinds) != set(asked.kinds):
+        return None
+    shared = ["origin", "cuisine", "wheelchair", "street"]
+    shared += ["open"] * (asked.ask not in ("open", "attribute"))
+    shared += ["name", "osm_id"] * (stated.ask != "count")
+    shared += ["within_m", "within_min"] * (stated.stated_m is None)
+    return stated.but(**{name: getattr(asked, name) for name in shared if getattr(stated, name) is None})
