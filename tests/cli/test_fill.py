@@ -122,7 +122,7 @@ def test_a_folder_is_mirrored_with_a_summary_and_a_bad_file_stops_no_other(fill)
     with Path("summary.csv").open(newline="") as file:
         broken, van, car, *_ = csv.DictReader(file)
     assert (broken["gaps"], bool(broken["error"]), van["track_id"], van["gaps"]) == ("", True, "'=van", "1")
-    assert (float(van["km_added"]), car["gaps"], car["km_added"]) == (pytest.approx(0.14, abs=0.01), "0", "0.0")
+    assert (float(van["km_added"]), car["gaps"], car["km_added"]) == (pytest.approx(0.04, abs=0.01), "0", "0.0")
     assert "Wrote 3 of 4 files" in fill("in", "-o", "in/out").err
 
 

@@ -63,7 +63,7 @@ def has_ended(process):
 
 
 def test_a_killed_batch_resumes_with_nothing_lost_or_doubled(cli, fleet, serial):
-    run = start([*fleet, "--jobs", "2"], stderr=subprocess.DEVNULL)
+    run = start([*fleet, "--jobs", "2", "--summary", "summary.csv"], stderr=subprocess.DEVNULL)
     wait_until(lambda: len(versions("out")) >= 20)
     workers = run.children()
     run.kill()
@@ -72,7 +72,8 @@ def test_a_killed_batch_resumes_with_nothing_lost_or_doubled(cli, fleet, serial)
     before = versions("out")
     assert workers and len(before) < len(TRACKS)
     Path("out", f".{'0' * 32}.part.csv").write_text("half a file")
-    assert (cli(*fleet).out, contents("out")) == serial
+    assert (cli(*fleet, "--summary", "summary.csv").out, contents("out")) == serial
+    assert sorted(path.name for path in Path().iterdir()) == ["out", "summary.csv"]
     assert before.items() & versions("out").items(), "finished files are not filled again"
 
 

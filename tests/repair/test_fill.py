@@ -162,6 +162,6 @@ def test_a_frozen_position_names_the_stretch_that_redraws_it():
     rows = ROAD.copy()
     rows[101:200, 1:] = rows[100, 1:]
     track = track_of(rows)
-    assert "`replace` 102..200 " in filled(track).gaps[0].reason
+    assert "`replace` 102..200)" in filled(track).gaps[0].reason
     (gap,) = filled(track, stretches=stretches_to_replace([track], ["102..200"])[0]).gaps
     assert (gap.status, gap.length_m) == ("filled", pytest.approx(500, abs=2))

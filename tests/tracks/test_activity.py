@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from groundway.tracks.analysis.activity import activity_across, activity_named, infer_activity
@@ -68,19 +67,18 @@ def test_outliers_do_not_turn_a_walk_into_a_drive():
 
 
 @pytest.mark.parametrize(
-    ("jump_m", "seconds", "activity"),
+    ("usual", "pace_beside", "jump_m", "seconds", "activity"),
     [
-        (400, 300, "walking"),
-        (6000, 400, "driving"),
-        (90_000, 1800, "train"),
-        (900_000, 5400, "flying"),
-        (2000, 10, "walking"),
+        ("walking", 1.4, 400, 300, "walking"),
+        ("walking", 1.4, 6000, 400, "walking"),  # too fast, which is no evidence of a car
+        ("walking", 20, 6000, 400, "driving"),
+        ("driving", 1.4, 400, 300, "walking"),
+        ("driving", 1.4, 6000, 400, "driving"),  # it crept out of one car park and into another
+        ("walking", 1.4, 900_000, 5400, "flying"),
     ],
 )
-def test_a_gap_in_a_days_walking_may_be_a_journey(jump_m, seconds, activity):
-    walk = travel((0, 0), (420, 0), speed=1.4)
-    track = track_of(np.vstack([walk, walk + walk[-1] + [seconds, jump_m, 0]]))
-    assert activity_across(track, np.arange(len(track)), len(walk) - 1, len(walk), "walking") == activity
+def test_a_gap_in_a_days_log_goes_by_the_fixes_beside_it(usual, pace_beside, jump_m, seconds, activity):
+    assert activity_across(usual, pace_beside, jump_m, seconds) == activity
 
 
 @pytest.mark.parametrize(

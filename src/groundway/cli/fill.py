@@ -47,10 +47,12 @@ class _Choices:
     """Fields of `FillOptions`, under their own names."""
 
     activity: Annotated[
-        str | None, typer.Option(help="walking, hiking, cycling, driving, bus, train, boat or flying. Default: infer.")
+        str | None,
+        typer.Option(help="walking, running, hiking, cycling, driving, bus, train, skiing... Default: infer."),
     ] = None
     keep_breaks: Annotated[bool, option(_WHICH, "Leave breaks between segments open.", "--keep-breaks")] = False
     min_confidence: Annotated[float, option(_WHICH, "Leave gaps open below this confidence, from 0 to 1.")] = 0
+    clean: Annotated[bool, option(_WHICH, "Redraw spikes, frozen fixes and drift at stops.", "--clean")] = False
     replace: Annotated[
         list[str] | None,
         option(_WHICH, "Redraw bad fixes: points 120..180, or times 10:05..10:07:30.", metavar="FROM..TO"),
@@ -92,7 +94,7 @@ def fill(
     tuning: _MethodOptions,
     reading: Reading,
 ) -> None:
-    """Fill the gaps in GPS tracks, along the map. Recorded points stay as they are."""
+    """Fill the gaps in GPS tracks, along the map. Recorded points stay as they are, unless you ask."""
     from groundway.api.fill import ReadOptions, Thresholds, iter_fill_files
     from groundway.cli.fill_output import show_filled
 

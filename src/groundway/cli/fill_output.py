@@ -11,7 +11,7 @@ from groundway.api.fill import FileReport, counted, gap_sentence, summary_row, t
 from groundway.cli.common import show, show_json, warn, with_flags
 
 _MOST_TRACKS_IN_DETAIL = 20
-_ROW = "{:>9} {:>5} {:>7} {:>9}  {}"
+_ROW = "{:>9} {:>5} {:>7} {:>9} {:>9}  {:<8} {:>11}  {}"
 
 
 def show_filled(reports: Iterable[FileReport], *, as_json: bool) -> None:
@@ -55,20 +55,27 @@ def _show_text(records: Iterator[Any]) -> None:
         if record["output"] and (following is None or following["output"] != record["output"]):
             show(f"Wrote {record['output']}")
     if len(first) > 1:
-        show("\n" * in_detail + _ROW.format("points", "gaps", "filled", "km added", "track"))
+        show(
+            "\n" * in_detail
+            + _ROW.format("points", "gaps", "filled", "km added", "km after", "activity", "least sure", "track")
+        )
         _show_table(chain(first, records), with_reasons=not in_detail)
 
 
 def _show_table(records: Iterable[Any], *, with_reasons: bool) -> None:
-    tracks, sums = 0, [0, 0, 0, 0]
+    tracks, sums = 0, [0, 0, 0, 0, 0]
     for record in records:
-        figures = summary_row(record)
-        tracks, sums = tracks + 1, [total + figure for total, figure in zip(sums, figures, strict=True)]
-        show(_ROW.format(*figures[:3], f"{figures[3]:.2f}", _name(record)))
+        *figures, _, km_after, activity, lowest = summary_row(record)[:8]
+        tracks, sums = tracks + 1, [total + figure for total, figure in zip(sums, [*figures, km_after], strict=True)]
+        _show_row([*figures, km_after], activity, "" if lowest is None else f"{lowest:.0%}", _name(record))
         for gap in record["gaps"]:
             if with_reasons and gap["status"] != "filled":
-                show(_ROW.format("", "", "", "", f"  {with_flags(gap_sentence(gap))}"))
-    show(_ROW.format(*sums[:3], f"{sums[3]:.2f}", f"all {tracks:,} tracks"))
+                show(f"{'':12}{with_flags(gap_sentence(gap))}")
+    _show_row(sums, "", "", f"all {tracks:,} tracks")
+
+
+def _show_row(figures: list[Any], *words: str) -> None:
+    show(_ROW.format(*figures[:3], *(f"{km:.2f}" for km in figures[3:]), *words))
 
 
 def _name(record: Any) -> str:

@@ -1,7 +1,7 @@
 """Fill a recording: inspect each track, judge each gap, ask a method for ways across, and check what it gives."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC
 from functools import cached_property, partial
@@ -11,33 +11,42 @@ import numpy as np
 from groundway.batch.runner import IN_PROCESS, Workers
 from groundway.core.cache import digest
 from groundway.core.errors import GroundwayError, LimitError, OutsideMapError
-from groundway.core.geo.activities import checked_activity
-from groundway.core.geo.sphere import distance_m
+from groundway.core.geo.activities import Activity, checked_activity
 from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
 from groundway.repair.batches.job import each_track
 from groundway.repair.history import is_part_of, read_history
-from groundway.repair.method import Candidate, Fixes, Gap, Method, Recovery
+from groundway.repair.judging import judged
+from groundway.repair.method import Fixes, Gap, Method, Recovery
 from groundway.repair.methods.registry import MAPLESS_METHODS, get_method
 from groundway.repair.options import FillOptions
 from groundway.repair.outcome import FilledGap, FilledTrack, moment_of
+from groundway.repair.plausibility import SELF_POWERED, Traveller
 from groundway.repair.result import FillResult
+from groundway.repair.rides import ride_across
 from groundway.repair.stretches import stretches_to_replace
-from groundway.repair.vehicle import vehicle_on_the_map
-from groundway.tracks.analysis.activity import ActivitySource, activity_across, activity_named, infer_activity
+from groundway.repair.vehicle import follows_motor_ways, vehicle_on_the_map
+from groundway.tracks.analysis.activity import (
+    LIMITS,
+    ActivitySource,
+    activity_across,
+    activity_by_speed,
+    activity_named,
+    infer_activity,
+)
 from groundway.tracks.analysis.gaps import (
     Hole,
     Inspection,
     inspect_track,
     sensor_length_m,
-    speed_limit_m_s,
     untimed,
     why_left_open,
 )
 from groundway.tracks.recording import Recording
 from groundway.tracks.track import Track
 
-_LOOSE_END_M = 100  # a router's path begins on the road, not at the fix
+_GUESSED = ("speed", "default")
+_OWN_METHODS = (None, "network", "choose")  # the others are baselines, to be seen as they are
 
 
 class Filler:
@@ -69,45 +78,110 @@ class Filler:
     def __call__(self, recording: Recording, workers: Workers = IN_PROCESS) -> FillResult:
         stretches = stretches_to_replace(recording.tracks, self.options.replace, self.reading.zone() or UTC)
         work = partial(self.fill_track, file_name=recording.path.name if recording.path else "")
-        return FillResult(each_track(work, recording, workers, stretches), recording, self.street_map)
+        return FillResult(
+            each_track(work, recording, workers, stretches), recording, self.street_map, self.options.method != "google"
+        )
 
     def fill_track(self, track: Track, stretches: Sequence[tuple[int, int]] = (), file_name: str = "") -> FilledTrack:
+        method = self.method  # a fault in the options is raised even for a track with no gaps
         source: ActivitySource
         activity, source = (self.activity, "given") if self.activity else infer_activity(track, file_name)
-        found, method = inspect_track(track, activity, self.options.thresholds, stretches), self.method
-        guessed = source in ("speed", "default")
+        found = inspect_track(track, activity, self.options.thresholds, stretches)
+        if source in _GUESSED and (better := self._second_guess(track, found, activity)) != activity:
+            activity, found = better, inspect_track(track, better, self.options.thresholds, stretches)
+        unfilled = FilledTrack(activity, source, (), track, found, self.options.clean)
+        ask = self._questions(unfilled)
+        return replace(unfilled, gaps=tuple(self._fill_gap(*ask(hole), method, unfilled) for hole in found.holes))
+
+    def _second_guess(self, track: Track, found: Inspection, activity: Activity) -> Activity:
+        """By the good fixes alone, and by the ways that they follow."""
+        good = Fixes.of(track, found.trusted)
+        if 1 < len(found.trusted) < len(track):
+            activity = activity_by_speed(good.lat, good.lon, good.time_s, found.speeds.pace_m_s())
+        # Asking Overpass for a whole track would be too much for a guess.
+        store = self.street_map.store if self.needs_map else None
+        return "driving" if store and follows_motor_ways(good, activity, found, store) else activity
+
+    def _questions(self, filled: FilledTrack) -> Callable[[Hole], tuple[Gap, Traveller]]:
+        """For each gap of a track, what a method may know, and what its answer is held to."""
+        track, found, usual = filled.track, filled.inspection, filled.activity
         # A method would take a coarse clock at its word.
         evidence = untimed(track) if found.coarse_clock else track
-        trusted, gaps = Fixes.of(evidence, found.trusted), []
+        trusted, usual_pace = Fixes.of(evidence, found.trusted), found.speeds.pace_m_s()
         history = tuple(fixes for fixes in self.history if not is_part_of(fixes, track)) if found.holes else ()
-        for hole in found.holes:
-            here = activity_across(track, found.trusted, hole.start, hole.end, activity) if guessed else activity
-            ways = "walking" if here == "running" else here
-            question = Gap(ways, *_sides(evidence, found, trusted, hole), history, sensor_length_m(track, hole))
-            start_time, end_time = map(moment_of, track.time_s[[hole.start, hole.end]])
-            gap = self._fill_gap(FilledGap("open", "", here, start_time, end_time, hole), question, method, guessed)
-            if gap.reason.startswith("off the map") and _looks_swapped(question, self.street_map):
-                gap = replace(gap, reason="off the map: latitude and longitude look swapped (`swap_axes`)")
-            gaps.append(gap)
-        return FilledTrack(activity, source, tuple(gaps), track, found)
 
-    def _fill_gap(self, gap: FilledGap, question: Gap, method: Method, guessed: bool) -> FilledGap:
-        options = self.options
-        if reason := why_left_open(gap.hole, gap.activity, options.thresholds, keep_breaks=options.keep_breaks):
-            return replace(gap, reason=reason)
+        def ask(hole: Hole) -> tuple[Gap, Traveller]:
+            here, pace = usual, found.speeds.pace_beside(*track.time_s[[hole.start, hole.end]])
+            if filled.activity_source in _GUESSED and (hole.duration_s or 0) > 0:
+                here = activity_across(usual, pace, hole.straight_m, hole.duration_s or 0)
+            if here == usual:
+                pace = max(pace or 0, usual_pace or 0) or None
+            sides, length_m = _sides(evidence, found, trusted, hole), sensor_length_m(track, hole)
+            question = Gap("walking" if here == "running" else here, *sides, history, length_m)
+            return question, Traveller.at(hole, track, here, pace, self.options.thresholds)
+
+        return ask
+
+    def _fill_gap(self, question: Gap, traveller: Traveller, method: Method, within: FilledTrack) -> FilledGap:
+        start_time, end_time = map(moment_of, within.track.time_s[[traveller.hole.start, traveller.hole.end]])
+        gap = FilledGap("open", "", traveller.activity, start_time, end_time, traveller.hole, traveller=traveller)
         try:
-            if guessed and self.needs_map:
-                question = replace(question, activity=vehicle_on_the_map(question, self.street_map))
-                gap = replace(gap, activity=question.activity)
-            recovery = method(question, self.street_map)
-            return _judged(gap, question, recovery, options)
+            gap = self._unaided(gap, question, traveller, method, within.activity_source in _GUESSED)
+            gap = self._or_ridden(gap, question, traveller) if self.options.method in _OWN_METHODS else gap
         except (OutsideMapError, LimitError) as error:
-            return replace(gap, reason=f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}")
+            gap = replace(
+                gap, reason=gap.reason or f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}"
+            )
         except GroundwayError as error:
-            return replace(gap, status="failed", reason=str(error))
+            return replace(gap, status="failed", reason=str(error), chosen=None)
         except Exception as error:  # a fault in one gap mustn't cost a fleet's batch its other gaps
             logging.getLogger(__name__).debug("A gap failed", exc_info=True)
-            return replace(gap, status="failed", reason=f"A fault in groundway ({type(error).__name__}: {error}).")
+            cause = f"A fault in groundway ({type(error).__name__}: {error})."
+            return replace(gap, status="failed", reason=cause, chosen=None)
+        if gap.reason.startswith("off the map") and _looks_swapped(question, self.street_map):
+            return replace(gap, reason="off the map: latitude and longitude look swapped (`swap_axes`)")
+        return gap
+
+    def _unaided(self, gap: FilledGap, question: Gap, traveller: Traveller, method: Method, guessed: bool) -> FilledGap:
+        """Across the gap in the way that the track was travelled on either side."""
+        if reason := self._ruled_out(gap.hole, gap.activity):
+            return replace(gap, reason=reason)
+        if (
+            guessed
+            and self.needs_map
+            and (vehicle := vehicle_on_the_map(question, self.street_map)) != question.activity
+        ):
+            question, traveller = replace(question, activity=vehicle), replace(traveller, activity=vehicle)
+            gap = replace(gap, activity=vehicle, traveller=traveller)
+        if reason := traveller.objection(gap.straight_m, at_least=True):
+            return replace(gap, reason=f"a deliberate pause; {reason}" if gap.kind == "break" else reason)
+        return judged(gap, question, method(question, self.street_map), traveller, self.options.min_confidence)
+
+    def _or_ridden(self, gap: FilledGap, question: Gap, traveller: Traveller) -> FilledGap:
+        """On rails, a lift or a ferry, where one explains what the traveller's own means don't."""
+        is_unexplained = not gap.candidates or bool(gap.path and gap.path.kind == "free")
+        # Nobody stops a watch for kilometres of their own effort, and just where a line runs.
+        is_transfer = gap.kind == "break" and gap.straight_m > 10 * LIMITS[gap.activity].spurt_m
+        if gap.activity not in SELF_POWERED or not (gap.hole.duration_s or 0) > 0 or gap.kind == "replaced":
+            return gap
+        if not (is_unexplained or is_transfer) or gap.straight_m > LIMITS["train"].max_gap_m:
+            return gap
+        ride = ride_across(question, self.street_map, by_rail=is_transfer or not gap.path)
+        if ride is None:
+            return gap
+        rider = replace(traveller, activity=ride.activity, riding_m_s=ride.speed_m_s)
+        if gap.kind == "break":  # they stopped recording so as not to count it
+            reason = f"a deliberate pause, most likely for {ride}"
+            return replace(gap, status="open", reason=reason, chosen=None, candidates=(ride.path, *gap.candidates))
+        if self._ruled_out(gap.hole, ride.activity):
+            return gap
+        recovery = Recovery((ride.path,), f"{ride}, since {gap.activity} doesn't explain it: {gap.reason}")
+        ridden = replace(gap, status="open", activity=ride.activity, chosen=None, traveller=rider)
+        return judged(ridden, question, recovery, rider, self.options.min_confidence)
+
+    def _ruled_out(self, hole: Hole, activity: Activity) -> str | None:
+        options = self.options
+        return why_left_open(hole, activity, options.thresholds, keep_breaks=options.keep_breaks, clean=options.clean)
 
 
 def _looks_swapped(gap: Gap, street_map: Map) -> bool:
@@ -115,43 +189,6 @@ def _looks_swapped(gap: Gap, street_map: Map) -> bool:
         return False
     bounds, (lat, lon) = street_map.store.info.bounds, gap.start
     return bool(bounds.contains(lon, lat) and not bounds.contains(lat, lon))
-
-
-def _judged(gap: FilledGap, question: Gap, recovery: Recovery, options: FillOptions) -> FilledGap:
-    if not recovery.candidates:
-        return replace(gap, reason=recovery.reason)
-    checked = [_joined_up(candidate, question) for candidate in recovery.candidates]
-    joined = [path for path in checked if path]
-    if not joined:
-        return replace(gap, reason="the method's path does not run from one end of the gap to the other")
-    max_speed_m_s = speed_limit_m_s(gap.hole, gap.activity, options.thresholds)
-    possible = tuple(path for path in joined if path.length_m <= max_speed_m_s * (gap.hole.duration_s or np.inf))
-    if not possible:
-        shortest_m = min(path.length_m for path in joined)
-        reason = f"impossible speed: the shortest way found is {shortest_m:,.0f} m, in {gap.hole.duration_s:,.0f} s"
-        return replace(gap, reason=reason)
-    gap, best = replace(gap, candidates=possible), possible[0]
-    if options.min_confidence > (best.confidence or 0):
-        found = "the method measures none" if best.confidence is None else f"the best path has {best.confidence:.0%}"
-        return replace(gap, reason=f"low confidence: {options.min_confidence:.0%} is asked for, and {found}")
-    reason = recovery.reason if best is checked[0] else "the likeliest path that joins both ends in the time taken"
-    if gap.kind == "break":
-        fit = f", at a speed that fits {gap.activity}" if gap.hole.duration_s else ""
-        reason = f"a break between segments{fit}; {reason}"
-    return replace(gap, status="filled", reason=reason, chosen=0)
-
-
-def _joined_up(path: Candidate, gap: Gap) -> Candidate | None:
-    """The path from the gap's very start to its very end. None if it is no way across at all."""
-    if not len(path.lat) or not ((np.abs(path.lat) <= 90).all() and np.isfinite(path.lon).all()):
-        return None
-    misses_m = distance_m(path.lat[[0, -1]], path.lon[[0, -1]], *np.transpose([gap.start, gap.end]))
-    if misses_m.max() > _LOOSE_END_M:
-        return None
-    if misses_m.max() < 0.01:
-        return path
-    lat, lon = np.r_[gap.start.lat, path.lat, gap.end.lat], np.r_[gap.start.lon, path.lon, gap.end.lon]
-    return replace(path, lat=lat, lon=lon)
 
 
 def _sides(track: Track, inspection: Inspection, trusted: Fixes, hole: Hole) -> tuple[Fixes, Fixes]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal, Protocol
 
 from groundway.core.geo.activities import Activity
@@ -64,8 +65,10 @@ class Candidate:
     confidence: float | None = None  # the chance that its dense PoT is at least 80; None if not measured
     streets: tuple[str, ...] = ()  # names in travel order
     evidence: Mapping[str, float] = field(default_factory=dict)  # turns, share_retraced, wrong_way_m and so on
+    off_ground: tuple[tuple[float, float], ...] = ()  # bridges and tunnels, from and to, as shares of the length
+    terrain_m: Floats | None = None  # the height at each point, where heights were given
 
-    @property
+    @cached_property
     def length_m(self) -> float:
         return float(steps_m(self.lat, self.lon).sum())
 

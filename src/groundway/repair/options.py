@@ -28,6 +28,7 @@ class FillOptions:
     min_confidence: float = 0.0
     history: Sequence[Recording | PathLike] = ()
     replace: Sequence[str] = ()
+    clean: bool = False
     reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:

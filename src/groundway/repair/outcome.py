@@ -2,16 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from groundway.core.errors import InputError
 from groundway.core.geo.activities import Activity
+from groundway.repair.cleaning import cleanings
 from groundway.repair.method import Candidate
-from groundway.repair.records import FORMAT_VERSION, GapRecord, GapStatus, PathRecord, TrackRecord
+from groundway.repair.plausibility import Traveller
+from groundway.repair.records import FORMAT_VERSION, GapRecord, GapStatus, PathRecord, TotalsRecord, TrackRecord
 from groundway.repair.timing import insertions_along
 from groundway.tracks.analysis.activity import ActivitySource
+from groundway.tracks.analysis.bad_fixes import bad_runs
 from groundway.tracks.analysis.gaps import GapKind, Hole, Inspection
+from groundway.tracks.analysis.totals import Totals, track_totals
 from groundway.tracks.track import Insertion, Track
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -29,6 +35,7 @@ class FilledGap:
     hole: Hole = field(repr=False)
     candidates: tuple[Candidate, ...] = field(default=(), repr=False)
     chosen: int | None = None
+    traveller: Traveller | None = field(default=None, repr=False)
 
     @property
     def kind(self) -> GapKind:
@@ -55,6 +62,11 @@ class FilledGap:
         """The chance that the path is right. None if the gap is open, or if its method measures no such chance."""
         return self.path.confidence if self.path else None
 
+    @property
+    def stop_s(self) -> float:
+        """How much of the gap is taken to be a stop, since its path needs far less time."""
+        return self.traveller.stop_s(self.path.length_m) if self.path and self.traveller else 0.0
+
     def choose(self, candidate: int | None) -> "FilledGap":
         if candidate is None:
             return replace(self, status="open", reason="left open by choice", chosen=None)
@@ -76,12 +88,18 @@ class FilledGap:
             "start_point": self.hole.start + 1,
             "end_point": self.hole.end + 1,
             "straight_m": round(self.straight_m, 1),
+            "stop_s": round(self.stop_s) if self.path else None,
             "alternatives": [
-                _described(candidate, number)
+                _described(candidate, number, self._why_not(candidate))
                 for number, candidate in enumerate(self.candidates)
                 if number != self.chosen
             ],
         }
+
+    def _why_not(self, other: Candidate) -> str | None:
+        if self.confidence is None or round(other.confidence or 0, 2) <= round(self.confidence, 2):
+            return None
+        return f"more confident, but the path in use is: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -91,6 +109,7 @@ class FilledTrack:
     gaps: tuple[FilledGap, ...]
     track: Track = field(repr=False)
     inspection: Inspection = field(repr=False)
+    clean: bool = False
 
     @property
     def track_id(self) -> str | None:
@@ -98,16 +117,35 @@ class FilledTrack:
 
     @property
     def added_m(self) -> float:
-        """The length of the paths that fill its gaps."""
+        """The length of the paths that fill its gaps, which is more than `increase_m`."""
         return sum(gap.length_m or 0.0 for gap in self.gaps)
 
+    @cached_property
+    def before(self) -> Totals:
+        """The totals of the track as it was read."""
+        return track_totals(self.track)
+
+    @cached_property
+    def after(self) -> Totals:
+        """The totals of the track as it is written."""
+        return track_totals(self.track, self.insertions()) if self.insertions() else self.before
+
+    @property
+    def increase_m(self) -> float:
+        return self.after.distance_m - self.before.distance_m
+
     def insertions(self) -> list[Insertion]:
-        return [
-            insertion
-            for gap in self.gaps
-            if gap.path
-            for insertion in insertions_along(gap.path, gap.hole, self.track, self.inspection)
-        ]
+        return self._insertions
+
+    @cached_property
+    def _insertions(self) -> list[Insertion]:
+        made: list[Insertion] = []
+        for gap in self.gaps:
+            if gap.path:
+                made += insertions_along(gap.path, gap.hole, self.track, self.inspection, gap.stop_s, self.clean)
+        if self.clean:
+            made += cleanings(self.track, self.inspection, {gap.hole.start for gap in self.gaps if gap.path})
+        return sorted(made, key=lambda insertion: insertion.start)
 
     def to_dict(self) -> TrackRecord:
         return {
@@ -116,6 +154,15 @@ class FilledTrack:
             "activity": self.activity,
             "activity_source": self.activity_source,
             "added_m": round(self.added_m, 1),
+            "totals": {
+                "before": _rounded(self.before),
+                "after": _rounded(self.after),
+                "increase_m": round(self.increase_m, 1),
+            },
+            "bad_fixes": [
+                {"kind": run.kind, "first_point": run.first + 1, "last_point": run.last + 1, "redrawn": self.clean}
+                for run in bad_runs(self.inspection.faults)
+            ],
             "outlier_points": (np.flatnonzero(self.inspection.spikes) + 1).tolist(),
             "gaps": [gap.to_dict() for gap in self.gaps],
             "format_version": FORMAT_VERSION,
@@ -129,17 +176,22 @@ def moment_of(time_s: float) -> datetime | None:
         return None
 
 
+def _rounded(totals: Totals) -> TotalsRecord:
+    return cast(TotalsRecord, {name: value and round(value, 1) for name, value in vars(totals).items()})
+
+
 def _iso(moment: datetime | None) -> str | None:
     if moment is None:
         return None
     return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds").replace("+00:00", "Z")
 
 
-def _described(path: Candidate | None, number: int | None) -> PathRecord:
+def _described(path: Candidate | None, number: int | None, note: str | None = None) -> PathRecord:
     return {
         "length_m": round(path.length_m, 1) if path else None,
         "confidence": round(float(path.confidence), 3) if path and path.confidence is not None else None,
         "path_kind": path.kind if path else None,
         "streets": list(path.streets) if path else [],
         "candidate": number,
+        "note": note,
     }

@@ -7,6 +7,7 @@ from typing_extensions import TypedDict  # pydantic takes no other before Python
 from groundway.core.geo.activities import Activity
 from groundway.repair.method import PathKind
 from groundway.tracks.analysis.activity import ActivitySource
+from groundway.tracks.analysis.bad_fixes import Fault
 from groundway.tracks.analysis.gaps import GapKind
 
 FORMAT_VERSION = 1
@@ -15,13 +16,19 @@ GapStatus = Literal["filled", "open", "failed"]
 
 
 class PathRecord(TypedDict):
-    """One way across a gap. For a gap that is not filled, the fields are null or empty."""
+    """One way across a gap. For a gap that is not filled, the fields are null or empty.
+
+    `confidence` is the chance that at least 80% of it lies within 10 m of the real way. Paths that share most of
+    their length can all be right, so a gap's confidences don't add up to 1. `note` says why one that is more
+    confident than the path in use was passed over.
+    """
 
     length_m: float | None
     confidence: float | None
     path_kind: PathKind | None
     streets: list[str]
     candidate: int | None
+    note: str | None
 
 
 class GapRecord(PathRecord):
@@ -36,7 +43,36 @@ class GapRecord(PathRecord):
     start_point: int
     end_point: int
     straight_m: float
+    stop_s: float | None
     alternatives: list[PathRecord]
+
+
+class TotalsRecord(TypedDict):
+    """Null is unknown: the track has no times, or no heights. The speed is the average while moving."""
+
+    distance_m: float
+    elapsed_s: float | None
+    moving_s: float | None
+    speed_kmh: float | None
+    ascent_m: float | None
+    descent_m: float | None
+
+
+class ChangeRecord(TypedDict):
+    """The track as it was read, and as it is written. `increase_m` is below zero where cleaning shortened it."""
+
+    before: TotalsRecord
+    after: TotalsRecord
+    increase_m: float
+
+
+class BadFixesRecord(TypedDict):
+    """A run of bad fixes, both ends included. Only `clean` redraws them."""
+
+    kind: Fault
+    first_point: int
+    last_point: int
+    redrawn: bool
 
 
 class TrackRecord(TypedDict):
@@ -47,6 +83,8 @@ class TrackRecord(TypedDict):
     activity: Activity
     activity_source: ActivitySource
     added_m: float
+    totals: ChangeRecord
+    bad_fixes: list[BadFixesRecord]
     outlier_points: list[int]
     gaps: list[GapRecord]
     format_version: int

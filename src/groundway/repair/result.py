@@ -12,6 +12,8 @@ from groundway.repair.records import FORMAT_VERSION, TrackRecord
 from groundway.repair.report.text import track_lines
 from groundway.tracks.recording import Insertions, Recording
 
+NOT_DRAWABLE = "Google's terms allow its routes only on a Google map. Leave out `html`, or choose another `method`."
+
 
 @dataclass(frozen=True)
 class FillResult(Result):
@@ -20,6 +22,7 @@ class FillResult(Result):
     tracks: tuple[FilledTrack, ...]
     recording: Recording = field(repr=False)
     street_map: Map = field(repr=False)
+    drawable: bool = field(default=True, repr=False)
 
     @property
     def gaps(self) -> tuple[FilledGap, ...]:
@@ -28,7 +31,13 @@ class FillResult(Result):
 
     @property
     def added_m(self) -> float:
+        """The length of the paths that fill the gaps."""
         return sum(track.added_m for track in self.tracks)
+
+    @property
+    def increase_m(self) -> float:
+        """How much longer the tracks became. It is below zero where cleaning took off more than filling added."""
+        return sum(track.increase_m for track in self.tracks)
 
     @property
     def errors(self) -> list[str]:
@@ -37,7 +46,7 @@ class FillResult(Result):
 
     @property
     def has_changes(self) -> bool:
-        return any(gap.path for gap in self.gaps)
+        return any(self.insertions())
 
     def choose(self, gap: int, candidate: int | None) -> "FillResult":
         """A new result in which `gaps[gap]` takes its `candidates[candidate]`, or stays open for None."""
@@ -79,5 +88,7 @@ class FillResult(Result):
         """A before-and-after map, as a page that needs no network."""
         from groundway.repair.report.page import page_of
 
+        if not self.drawable:
+            raise InputError(NOT_DRAWABLE)
         path = self.recording.path
         return page_of(self.tracks, path.name if path else "Filled track", self.street_map)

@@ -16,13 +16,20 @@ _CLOSEST_SPACING_M = 5
 _MOST_POINTS = 10_000  # between a path's corners, which are all kept
 
 
-def insertions_along(path: Candidate, hole: Hole, track: Track, inspection: Inspection) -> list[Insertion]:
-    """The path's corners, and points between them about as often as the track has its own, at an even speed."""
-    lat, lon, share = _points_along(path, _spacing_m(path.length_m, hole, inspection))
-    low, high = track.elevation_m[[hole.start, hole.end]]
-    elevation_m = np.round(low + share * (high - low), 2)
+def insertions_along(
+    path: Candidate, hole: Hole, track: Track, inspection: Inspection, stop_s: float, clean: bool
+) -> list[Insertion]:
+    """The path's corners, and points between them about as often as the track has its own, at an even speed.
+
+    A stop comes first, since a receiver that has been off or indoors needs some way to find itself again.
+    """
+    lat, lon, share = _points_along(path, _spacing_m(path.length_m, (hole.duration_s or 0) - stop_s, inspection))
+    if stop_s:
+        lat, lon, share = np.r_[path.lat[0], lat], np.r_[path.lon[0], lon], np.r_[0, share]
+    elevation_m = np.round(_heights(path, share, *track.elevation_m[[hole.start, hole.end]]), 2)
+    share += (1 - share) * stop_s / (hole.duration_s or 1)  # of the time, from here on
     insertions = []
-    for start, end, first, last in _silences(hole, track, inspection):
+    for start, end, first, last in [(hole.start, hole.end, 0.0, 1.0)] if clean else _silences(hole, track, inspection):
         inside = np.flatnonzero((share > first) & (share <= last))
         if not track.time_s[end] > track.time_s[start]:
             time_s = np.full(len(inside), np.nan)
@@ -34,10 +41,19 @@ def insertions_along(path: Candidate, hole: Hole, track: Track, inspection: Insp
     return insertions
 
 
-def _spacing_m(length_m: float, hole: Hole, inspection: Inspection) -> float:
+def _heights(path: Candidate, share: Floats, start_m: float, end_m: float) -> Floats:
+    """Evenly from one end to the other or, where the terrain is known, along it and shifted to meet both ends."""
+    if path.terrain_m is None:
+        return start_m + share * (end_m - start_m)
+    along = np.concatenate([[0], np.cumsum(steps_m(path.lat, path.lon))])
+    first_m, last_m = start_m - path.terrain_m[0], end_m - path.terrain_m[-1]
+    return np.asarray(np.interp(share * along[-1], along, path.terrain_m) + first_m + share * (last_m - first_m))
+
+
+def _spacing_m(length_m: float, moving_s: float, inspection: Inspection) -> float:
     usual_m = inspection.step_m
-    if hole.duration_s and inspection.interval_s:
-        usual_m = length_m * inspection.interval_s / hole.duration_s
+    if moving_s > 0 and inspection.interval_s:
+        usual_m = length_m * inspection.interval_s / moving_s
     return float(np.fmax(usual_m, max(_CLOSEST_SPACING_M, length_m / _MOST_POINTS)))
 
 
@@ -73,7 +89,7 @@ def _corners(xy: Floats) -> Ints:
 def _silences(hole: Hole, track: Track, inspection: Inspection) -> list[tuple[int, int, float, float]]:
     """The steps that take the new points, each with the shares of the way at which it begins and ends.
 
-    Outliers in a gap stay in the file, so the path goes into the silences between them.
+    Uncleaned bad fixes in a gap stay in the file, so the path goes into the silences between them.
     """
     if hole.kind == "replaced" or hole.end == hole.start + 1:
         return [(hole.start, hole.end, 0.0, 1.0)]

@@ -10,11 +10,16 @@ from groundway.core.geo.frame import Box
 from groundway.core.geo.sphere import steps_m
 from groundway.graph.network import Network
 from groundway.maps.sources import Map
+from groundway.maps.store import MapStore
 from groundway.repair.method import Fixes, Gap
+from groundway.tracks.analysis.gaps import Inspection
+from groundway.tracks.analysis.pace import SPAN_S
 
 _STOPS_M = np.array([0, 100, 200, 300, 400, 500])  # the fixes that are looked at, by distance from the gap
 _ON_WAY_M: dict[Activity, float] = {"train": 25, "boat": 150, "driving": 25, "cycling": 25}
 _MOST, _FEW = 0.75, 0.5
+_SLOWEST_TRAFFIC_M_S, _BURST_M_S, _STOP_AND_GO = 3.0, 8.0, 1.8  # a burst is this many times the usual speed
+_SAMPLES, _FAR_M, _NEARER_M, _ON_MOTORWAYS, _STRAYS = 16, 40.0, 10.0, 0.25, 0.15
 _Vehicle = Literal["cycling", "driving", "train", "boat"]
 
 
@@ -48,3 +53,30 @@ def _share_on_ways(lat: Floats, lon: Floats, network: Network, activity: Activit
     if not len(network):
         return 0.0
     return float(np.mean([bool(network.snaps(xy, _ON_WAY_M[activity])) for xy in network.frame.to_xy(lat, lon)]))
+
+
+def follows_motor_ways(good: Fixes, activity: Activity, found: Inspection, store: MapStore) -> bool:
+    """Whether a track as slow as a runner or a cyclist is a car in traffic, by its bursts and the ways under it."""
+    speeds, interval_s = found.speeds, found.interval_s or 0
+    recorded = speeds.m_s[speeds.end_s - speeds.start_s <= 3 * max(interval_s, SPAN_S)]  # not across a gap
+    if activity not in ("walking", "cycling") or not len(recorded) or (speeds.pace_m_s() or 0) < _SLOWEST_TRAFFIC_M_S:
+        return False
+    if recorded.max() < max(_BURST_M_S, _STOP_AND_GO * np.median(recorded)):
+        return False
+    along = np.concatenate([[0], np.cumsum(steps_m(good.lat, good.lon))])
+    chosen = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _SAMPLES)).clip(max=len(along) - 1))
+    points = list(zip(good.lat[chosen], good.lon[chosen], strict=True))
+    motor_m, own_m = np.array(
+        [[_nearest_m(store, *at, "driving"), _nearest_m(store, *at, "cycling")] for at in points]
+    ).T
+    if np.mean(own_m > motor_m + _NEARER_M) >= _ON_MOTORWAYS:
+        return True
+    # Bike computers log every few seconds, and fleet trackers don't.
+    on_roads = np.mean(motor_m <= _ON_WAY_M["driving"]) >= _MOST and np.mean(motor_m > own_m + _NEARER_M) <= _STRAYS
+    return bool(on_roads and interval_s >= SPAN_S)
+
+
+def _nearest_m(store: MapStore, lat: float, lon: float, profile: _Vehicle) -> float:
+    network = Network.around(store, Box.around(lat, lon, _FAR_M), profile)
+    snaps = network.snaps(network.frame.to_xy(lat, lon), _FAR_M) if len(network) else []
+    return snaps[0].distance_m if snaps else _FAR_M

@@ -71,7 +71,7 @@ def run_files(plan: list[Placement], job: FileJob, workers: Workers) -> Reports:
             all_well &= not report.errors
             yield report
     if resumed_at:
-        _sweep_scratch_files(plan, resumed_at)
+        _sweep_scratch_files({Path(path).parent for _, *paths in plan for path in paths if path}, resumed_at)
     if all_well:  # otherwise the same command tries only the failures again
         journal.unlink(missing_ok=True)
 
@@ -182,9 +182,9 @@ def _area_of_file(source: str) -> int:
     return area_of(first, second)
 
 
-def _sweep_scratch_files(plan: list[Placement], older_than: float) -> None:
+def _sweep_scratch_files(folders: Iterable[Path], older_than: float) -> None:
     """Remove the half-written files that the killed run left beside its outputs."""
-    for folder in {Path(path).parent for placement in plan for path in filter(None, placement[1:])}:
+    for folder in folders:
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 if re.match(r"\.[0-9a-f]{32}\.part", entry.name) and entry.stat().st_mtime < older_than:

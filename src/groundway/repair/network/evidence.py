@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Bools, Floats
 from groundway.core.geo.lines import distances_along, points_at
 from groundway.core.geo.sphere import wrap_deg
@@ -16,6 +17,7 @@ from groundway.graph.network import Network
 from groundway.graph.search import Path, Search
 from groundway.maps.access import ROAD_CLASSES, Trait
 from groundway.repair.network.gap_layout import GapLayout
+from groundway.repair.network.parameters import GROUP_OF, fitted
 
 Weights = Mapping[str, float]
 Terms = dict[str, float]
@@ -25,9 +27,9 @@ _FASTER_CLASSES |= {"residential": 25, "road": 200, "busway": 60, "unbuilt": 50,
 _BRISK_KMH = np.array([_FASTER_CLASSES.get(name, 20) for name in ROAD_CLASSES])  # as the crow flies, stops included
 
 
-def scale_m(layout: GapLayout) -> float:
+def scale_m(layout: GapLayout | None) -> float:
     """The extra travel that costs one unit. People accept longer detours on longer trips."""
-    return 100 * math.sqrt(max(layout.straight_m, 200.0) / 500)
+    return 100 * math.sqrt(max(layout.straight_m, 200.0) / 500) if layout else 100.0
 
 
 def either_way(shares: Floats) -> Floats:
@@ -47,9 +49,14 @@ class StreetEvidence:
     retraced: Floats  # for each arc, the share that this track follows elsewhere
     offered: Floats  # the same for the user's history, in either direction
     crossed: Floats  # the same for stretches of this track that run from one end of the gap to the other
-    layout: GapLayout
+    layout: GapLayout | None = None
 
     def search(self, weights: Weights) -> Search:
+        per_m, per_turn = self.costs(weights)
+        return Search(self.network, per_m / scale_m(self.layout), per_turn / scale_m(self.layout))
+
+    def costs(self, weights: Weights) -> tuple[Floats, Floats]:
+        """For a metre of each arc, and for each turn."""
         by_class = np.array([weights.get(f"on_{name}", weights["on_path"]) for name in ROAD_CLASSES])
         per_m = np.repeat(by_class[self.network.road_class], 2) * self._unknown
         for name, values in self._arc_terms.items():
@@ -57,7 +64,7 @@ class StreetEvidence:
         per_turn = np.zeros(len(self.network.turns.to_arc))
         for name, counts in self._turn_terms.items():
             per_turn += weights[name] * counts
-        return Search(self.network, per_m / scale_m(self.layout), per_turn / scale_m(self.layout))
+        return per_m, per_turn
 
     def terms(self, path: Path, search: Search) -> Terms:
         """What `search` adds up along a path, term by term."""
@@ -110,7 +117,7 @@ class StreetEvidence:
             "two_way": (traits & int(Trait.ONEWAY) == 0) * unknown,
             "short_way": np.repeat(self._short_way(), 2) * unknown,
             "curving": np.repeat(self._curving(), 2) * unknown,
-            "unpaced": (0.0 if self.layout.gap.length_m else 1 - self.layout.pace_trust) * unknown,
+            "unpaced": (0.0 if not self.layout or self.layout.gap.length_m else 1 - self.layout.pace_trust) * unknown,
             "too_slow": np.repeat(self._too_slow(), 2),
         }
 
@@ -127,8 +134,8 @@ class StreetEvidence:
 
     def _too_slow(self) -> Floats:
         """How far an edge's usual top speed falls short of the least that the gap's time demands."""
-        duration_s = self.layout.gap.duration_s
-        needed_kmh = 3.6 * self.layout.straight_m / duration_s if duration_s else 0.0
+        gap = self.layout and self.layout.gap
+        needed_kmh = 3.6 * gap.straight_m / gap.duration_s if gap and gap.duration_s else 0.0
         return np.asarray(np.log(np.maximum(needed_kmh / _BRISK_KMH, 1))[self.network.road_class])
 
     @cached_property
@@ -159,6 +166,12 @@ class StreetEvidence:
             "other_street": unknown * (street[before] != street[after]),
             "other_class": unknown * (network.road_class[before] != network.road_class[after]),
         }
+
+
+def usual_costs(network: Network, activity: Activity) -> tuple[Floats, Floats]:
+    """What a metre of each arc and each turn count against a path, with nothing known of the journey."""
+    nothing = np.zeros(2 * len(network))
+    return StreetEvidence(network, nothing, nothing, nothing).costs(fitted().weights[GROUP_OF[activity]])
 
 
 def anchor_terms(anchor: Anchor) -> Terms:

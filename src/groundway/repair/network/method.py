@@ -52,9 +52,10 @@ def recover(gap: Gap, street_map: Map, parameters: Parameters | None = None) -> 
     if [option.kind for option in options] == ["free"]:
         return Recovery((_unsupported_line(layout, options[0], parameters),), f"a straight line; {obstacle}")
     shortlist = _distinct(rank(options, parameters.sharpness))
-    return Recovery(
-        tuple(_candidate(layout, ranked, parameters) for ranked in shortlist), _REASONS[shortlist[0].option.kind]
-    )
+    best, *others = (_candidate(layout, ranked, parameters) for ranked in shortlist)
+    # The regression is fitted on winners alone, and knows nothing of why the others lost.
+    others = [replace(other, confidence=min(other.confidence or 0, best.confidence or 0)) for other in others]
+    return Recovery((best, *others), _REASONS[shortlist[0].option.kind])
 
 
 def find_options(
@@ -88,8 +89,8 @@ def find_options(
     options = paths + crossings
     # Walkers and boats leave the network; a car or a train that seems to has left the map.
     on_map = all(store.info.bounds.contains(*point) for point in (layout.gap.start, layout.gap.end))
-    may_cut_across = bool(paths) and profile != "train" and layout.straight_m <= _LONGEST_SHORTCUT_M
-    if may_cut_across or (on_map and profile in ("walking", "hiking", "boat")):
+    may_cut_across = bool(paths) and profile not in ("train", "lift") and layout.straight_m <= _LONGEST_SHORTCUT_M
+    if may_cut_across or (on_map and profile in ("walking", "hiking", "boat", "skiing")):
         options.append(free_option(layout, weights))
     return options, obstacle
 

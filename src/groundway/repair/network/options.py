@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import distances_along
 from groundway.graph.candidates import diverse_paths
@@ -29,7 +29,8 @@ from groundway.repair.network.evidence import (
 from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.retracing import Trail, earlier_crossings, retraced_shares
 
-_TOO_NARROW_FOR_MOTORS = np.isin(ROAD_CLASSES, ["cycleway", "path", "footway", "steps", "rail"])
+_FIT_FOR_FEET = ~np.isin(ROAD_CLASSES, ["rail", "lift", "piste"])
+_FIT_FOR_MOTORS = _FIT_FOR_FEET & ~np.isin(ROAD_CLASSES, ["cycleway", "path", "footway", "steps"])
 _MAX_CROSSINGS = 3
 
 
@@ -44,16 +45,18 @@ class Option:
     anchors: tuple[Anchor, Anchor] | None = None
 
 
-def travelled_network(layout: GapLayout, store: MapStore, box: Box, margin_m: float, profile: Profile) -> Network:
-    """Every way near the gap that the activity could physically use. People break rules, and maps go stale."""
-    rows = store.streets.within(box)
+def usable_rows(store: MapStore, rows: Ints, profile: Profile) -> Ints:
+    """The ways among `rows` that could physically be used. People break rules, and maps go stale."""
     usable = store.streets.access[rows] & 3 * forward_bit(profile) > 0
-    kind = store.streets.road_class[rows]
     if profile in ("driving", "bus"):
-        usable |= ~_TOO_NARROW_FOR_MOTORS[kind]
-    elif profile not in ("train", "boat"):
-        usable |= kind != ROAD_CLASSES.index("rail")
-    rows = rows[usable]
+        usable |= _FIT_FOR_MOTORS[store.streets.road_class[rows]]
+    elif profile in ("walking", "hiking", "cycling"):
+        usable |= _FIT_FOR_FEET[store.streets.road_class[rows]]
+    return rows[usable]
+
+
+def travelled_network(layout: GapLayout, store: MapStore, box: Box, margin_m: float, profile: Profile) -> Network:
+    rows = usable_rows(store, store.streets.within(box), profile)
     # The box's corners are far from any likely path; keep an ellipse around the two ends.
     west, south = store.streets.bounds.take(rows, axis=0)[:, :2].T / UNITS_PER_DEGREE
     x, y = layout.frame.to_xy(south, west).T
@@ -82,6 +85,7 @@ def network_options(
     count: int,
     slack: float,
 ) -> list[Option]:
+    assert streets.layout
     layout, network, search = streets.layout, streets.network, streets.search(weights)
     departures, arrivals = {anchor.arc: anchor for anchor in ends[0]}, {anchor.arc ^ 1: anchor for anchor in ends[1]}
     starts = [Terminal(arc, a.offset_m, cost_of(anchor_terms(a), weights)) for arc, a in departures.items()]

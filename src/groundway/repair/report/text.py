@@ -3,9 +3,14 @@
 from collections import Counter
 from typing import Any
 
-from groundway.repair.records import GapRecord, PathRecord, TrackRecord
+from groundway.core.geo.activities import Activity
+from groundway.repair.records import BadFixesRecord, ChangeRecord, GapRecord, PathRecord, TotalsRecord, TrackRecord
+from groundway.tracks.analysis.activity import ON_FOOT
 
-SUMMARY_COLUMNS = ("points", "gaps", "filled", "km_added")
+SUMMARY_COLUMNS = (
+    *("points", "gaps", "filled", "km_added", "km_before", "km_after", "activity", "lowest_confidence", "bad_fixes"),
+    *("elapsed_s", "moving_s_before", "moving_s_after", "kmh_before", "kmh_after", "ascent_m_before", "ascent_m_after"),
+)
 _SOURCES = {
     "given": "",
     "file": " (from the file)",
@@ -13,24 +18,68 @@ _SOURCES = {
     "speed": " (from the speeds)",
     "default": " (assumed; set `activity`)",
 }
-_MOST_STREETS = 4
+_FAULTS = {"spike": "in spikes", "frozen": "frozen", "drift": "drifting at a stop", "poor": "rated poor or invalid"}
+_MOST_STREETS, _MOST_RUNS = 4, 8
+CONFIDENCE = (
+    "Confidence is the chance that at least 80% of a path lies within 10 m of the real way. "
+    "Paths that mostly overlap can all be right, so their figures don't add up to 100%."
+)
 
 
 def track_lines(track: TrackRecord) -> list[str]:
-    return [track_sentence(track), *map(gap_sentence, track["gaps"])]
+    """What the track is and what was done, its totals, then a line for each gap and for its bad fixes."""
+    return [
+        track_sentence(track),
+        totals_sentence(track["totals"], track["activity"]),
+        *map(gap_sentence, track["gaps"]),
+        *_bad_fix_lines(track["bad_fixes"]),
+    ]
 
 
 def track_sentence(track: TrackRecord) -> str:
     parts = [f"{counted(track['points_read'], 'point')}, {track['activity']}{_SOURCES[track['activity_source']]}."]
-    if gaps := track["gaps"]:
-        parts.append(f"Filled {_filled(track)} of {counted(len(gaps), 'gap')}, adding {distance(track['added_m'])}.")
-    else:
-        parts.append("No gaps.")
+    gaps, increase_m = track["gaps"], track["totals"]["increase_m"]
+    parts.append(f"Filled {_filled(track)} of {counted(len(gaps), 'gap')}." if gaps else "No gaps.")
+    if abs(increase_m) >= 0.5:
+        parts.append(f"{distance(abs(increase_m))} {'added' if increase_m > 0 else 'taken off'}.")
     others = Counter(gap["activity"] for gap in gaps if gap["activity"] != track["activity"])
     parts += [f"The activity is {activity} at {counted(count, 'gap')}." for activity, count in others.items()]
-    if outliers := len(track["outlier_points"]):
-        parts.append(f"{counted(outliers, 'outlier')} kept, but not routed to.")
     return " ".join(parts)
+
+
+def totals_sentence(totals: ChangeRecord, activity: Activity) -> str:
+    """Such as "Distance 4.10 km -> 4.57 km, time 58:10, moving 55:02, pace 13:25 -> 12:03 /km"."""
+    before, after = (totals_in_words(totals[when], activity) for when in ("before", "after"))
+    parts = [
+        f"{name} {value if before.get(name, value) == value else f'{before[name]} -> {value}'}"
+        for name, value in after.items()
+    ]
+    return f"Totals: {', '.join(parts)}."
+
+
+def totals_in_words(totals: TotalsRecord, activity: Activity) -> dict[str, str]:
+    """Each total that is known, by its name. On foot, speed is told as pace."""
+    words = {"distance": distance(totals["distance_m"])}
+    if totals["elapsed_s"] is not None:
+        words |= {"time": clock(totals["elapsed_s"]), "moving": clock(totals["moving_s"] or 0)}
+    if speed_kmh := totals["speed_kmh"]:
+        words |= (
+            {"pace": f"{clock(3600 / speed_kmh)}/km"} if activity in ON_FOOT else {"speed": f"{speed_kmh:.1f} km/h"}
+        )
+    return words | ({} if totals["ascent_m"] is None else {"climb": f"{totals['ascent_m']:,.0f} m"})
+
+
+def _bad_fix_lines(runs: list[BadFixesRecord]) -> list[str]:
+    lines = []
+    for kind, words in _FAULTS.items():
+        if spans := [(run["first_point"], run["last_point"]) for run in runs if run["kind"] == kind]:
+            shown = [f"{first}" if first == last else f"{first}..{last}" for first, last in spans[:_MOST_RUNS]]
+            more = f" and {len(spans) - _MOST_RUNS:,} more" * (len(spans) > _MOST_RUNS)
+            what = (
+                f"{counted(sum(last + 1 - first for first, last in spans), 'point')} {words} ({', '.join(shown)}{more})"
+            )
+            lines.append(f"Redrew {what}." if runs[0]["redrawn"] else f"Kept {what}; `clean` would redraw them.")
+    return lines
 
 
 def gap_sentence(gap: GapRecord) -> str:
@@ -43,7 +92,8 @@ def gap_sentence(gap: GapRecord) -> str:
         return (
             f"{where}: {'left open' if gap['status'] == 'open' else 'failed'}, {distance(gap['straight_m'])} ({reason})"
         )
-    return f"{where}: filled, {path_phrase(gap)} ({reason})"
+    stop = f", after a stop of about {clock(round(gap['stop_s'], -1))}" if gap["stop_s"] else ""
+    return f"{where}: filled, {path_phrase(gap)}{stop} ({reason})"
 
 
 def path_phrase(path: PathRecord) -> str:
@@ -53,11 +103,23 @@ def path_phrase(path: PathRecord) -> str:
     way = {"free": " in a free line", "great-circle": " on a great circle"}.get(path["path_kind"] or "", "")
     via = f" via {', '.join(streets)}" if streets else way
     sure = "" if path["confidence"] is None else f", confidence {path['confidence']:.0%}"
-    return f"{distance(path['length_m'] or 0)}{via}{sure}"
+    return f"{distance(path['length_m'] or 0)}{via}{sure}" + (f" ({path['note']})" if path["note"] else "")
 
 
 def summary_row(record: TrackRecord) -> tuple[Any, ...]:
-    return record["points_read"], len(record["gaps"]), _filled(record), round(record["added_m"] / 1000, 3)
+    """The cells under `SUMMARY_COLUMNS`."""
+    before, after, increase_m = record["totals"]["before"], record["totals"]["after"], record["totals"]["increase_m"]
+    lowest = min((gap["confidence"] for gap in record["gaps"] if gap["confidence"] is not None), default=None)
+    km = [round(metres / 1000, 3) for metres in (increase_m, before["distance_m"], after["distance_m"])]
+    counts = record["points_read"], len(record["gaps"]), _filled(record)
+    rest = (totals[name] for name in ("moving_s", "speed_kmh", "ascent_m") for totals in (before, after))
+    bad = sum(run["last_point"] + 1 - run["first_point"] for run in record["bad_fixes"])
+    return *counts, *km, record["activity"], lowest, bad, after["elapsed_s"], *rest
+
+
+def clock(seconds: float) -> str:
+    minutes, second = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02d}:{second:02d}" if minutes >= 60 else f"{minutes}:{second:02d}"
 
 
 def distance(metres: float) -> str:

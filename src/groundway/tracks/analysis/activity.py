@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from groundway.core.geo.activities import Activity
-from groundway.core.geo.arrays import Floats, Ints
-from groundway.core.geo.sphere import distance_m
+from groundway.core.geo.arrays import Floats
+from groundway.tracks.analysis.pace import SPAN_S, Speeds
 from groundway.tracks.clock import coarse_tick_s
 from groundway.tracks.track import Track
 
@@ -72,19 +72,15 @@ _WEAK_WORDS = frozenset({"ride", "run", "drive", "coach"})
 _VEHICLE = "|".join(word for word, named in _ACTIVITY_OF_WORD.items() if named not in (*ON_FOOT, "cycling"))
 _PLACE = re.compile(
     rf"\b(?:to|from|along|past|near|at) (?:the )?(?:{_VEHICLE})\b"
-    rf"|\b(?:{_VEHICLE}) (?:station|stop|terminal|road|street|lane|bridge|park|path|trail|club|house|yard|free|course|resort|field|pitch|pool)\b"
+    rf"|\b(?:{_VEHICLE}) (?:station|stop|terminal|road|street|lane|bridge|park|path|trail|club|house|yard|free"
+    r"|course|resort|field|pitch|pool)\b"
     r"|(?<=\w )van(?= \w)"  # Dutch for "of"
 )
 
 # The 85th percentile of moving speed, in m/s, below which each is the likeliest.
 _SPEED_BANDS: tuple[tuple[float, Activity], ...] = ((4.6, "walking"), (10.5, "cycling"), (47, "driving"), (95, "train"))
-_SPEED_SPAN_S = 10  # speeds are taken over this long, so that GPS noise averages out
-_MOVING_M_S = 0.4
 _TOWN_DRIVING_M_S = 7
-_CONTEXT_S = 300
-# A gap shows a faster vehicle than its surroundings only if it is long enough for a journey in one.
-_SHORTEST_JOURNEY_M: dict[Activity, float] = {"driving": 1500, "train": 10_000, "flying": 50_000}
-_SHORTEST_JOURNEY_S = 120
+_FLYING_M_S, _SHORTEST_FLIGHT_M = 75, 50_000  # no train keeps this up in a straight line
 
 
 def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, ActivitySource]:
@@ -92,23 +88,25 @@ def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, Activit
     numbered = _STRAVA_TYPES.get(track.sport or "") if ".gpx" in file_name.lower() else None
     if activity := numbered or activity_named(track.sport or ""):
         return activity, "file"
-    pace = _pace_m_s(track.lat, track.lon, track.time_s)
+    pace = Speeds.of(track.lat, track.lon, track.time_s).pace_m_s()
     for name in (track.name or "", Path(file_name).stem):
         activity = activity_named(_without_places(name))
         # A name can mislead ("Run to the coast", "train_set.csv"); the speeds must allow it.
         if activity and (pace is None or _could_be(activity, pace)):
             return activity, "name"
-    if pace is None:
-        return "walking", "default"
-    activity = _activity_at(pace)
+    return activity_by_speed(track.lat, track.lon, track.time_s, pace), "default" if pace is None else "speed"
+
+
+def activity_by_speed(lat: Floats, lon: Floats, time_s: Floats, pace_m_s: float | None) -> Activity:
+    activity = _activity_at(pace := pace_m_s or 0.0)
     # A car in town has a cyclist's pace, but bike computers log every few seconds and fleet trackers don't.
-    if activity == "cycling" and pace > _TOWN_DRIVING_M_S and _logging_interval_s(track) >= _SPEED_SPAN_S:
-        activity = "driving"
-    return activity, "speed"
+    if activity == "cycling" and pace > _TOWN_DRIVING_M_S and _logging_interval_s(lat, lon, time_s) >= SPAN_S:
+        return "driving"
+    return activity
 
 
-def _logging_interval_s(track: Track) -> float:
-    steps_s, tick_s = np.diff(track.time_s), coarse_tick_s(track.lat, track.lon, track.time_s)
+def _logging_interval_s(lat: Floats, lon: Floats, time_s: Floats) -> float:
+    steps_s, tick_s = np.diff(time_s), coarse_tick_s(lat, lon, time_s)
     return float(tick_s * np.mean(steps_s > 0) if tick_s else np.nanmedian(steps_s))
 
 
@@ -130,32 +128,16 @@ def _without_places(title: str) -> str:
     return _PLACE.sub("", " ".join(_words(title)))
 
 
-def activity_across(track: Track, trusted: Ints, start: int, end: int, usual: Activity) -> Activity:
+def activity_across(usual: Activity, pace_beside_m_s: float | None, straight_m: float, seconds: float) -> Activity:
     """The activity at one gap of a track that only its speeds describe: a day's log mixes walks and vehicles."""
-    straight_m = float(distance_m(track.lat[start], track.lon[start], track.lat[end], track.lon[end]))
-    seconds = track.time_s[end] - track.time_s[start]
-    if not seconds > 0:
-        return usual
-    first, last = np.searchsorted(trusted, [start + 1, end])
-    before, after = trusted[max(0, first - _CONTEXT_S) : first], trusted[last : last + _CONTEXT_S]
-    sides = (
-        before[track.time_s[before] > track.time_s[start] - _CONTEXT_S],
-        after[track.time_s[after] < track.time_s[end] + _CONTEXT_S],
-    )
-    paces = [pace for side in sides if (pace := _pace_m_s(track.lat[side], track.lon[side], track.time_s[side]))]
-    activity = usual
-    if paces:
-        nearby = _activity_at(max(paces))
+    activity, speed = usual, straight_m / seconds
+    if pace_beside_m_s:
+        nearby = _activity_at(pace_beside_m_s)
         # A car in a jam has a cyclist's pace and a bicycle on a climb a runner's, so only a wide difference counts.
-        if abs(_rank(nearby) - _rank(usual)) > 1 or max(paces) > LIMITS[usual].break_speeds_m_s[1]:
-            activity = nearby
-    speed = straight_m / seconds
-    if speed > LIMITS[activity].break_speeds_m_s[1] and seconds >= _SHORTEST_JOURNEY_S:
-        # Straight-line averages: no car keeps up 38 m/s, and no train 75.
-        vehicle: Activity = "driving" if speed < 38 else "train" if speed < 75 else "flying"
-        if straight_m >= _SHORTEST_JOURNEY_M[vehicle]:
-            return vehicle
-    return activity
+        differs = abs(_rank(nearby) - _rank(usual)) > 1 or pace_beside_m_s > LIMITS[usual].break_speeds_m_s[1]
+        was_parking = _rank(nearby) < _rank(usual) and speed > 1.5 * pace_beside_m_s
+        activity = nearby if differs and not was_parking else usual
+    return "flying" if speed > _FLYING_M_S and straight_m >= _SHORTEST_FLIGHT_M and seconds >= 120 else activity
 
 
 def _could_be(activity: Activity, pace_m_s: float) -> bool:
@@ -169,28 +151,3 @@ def _activity_at(pace_m_s: float) -> Activity:
 
 def _rank(activity: Activity) -> int:
     return next((rank for rank, (_, banded) in enumerate(_SPEED_BANDS) if banded == activity), len(_SPEED_BANDS))
-
-
-def _pace_m_s(lat: Floats, lon: Floats, time_s: Floats) -> float | None:
-    """The speed that the track keeps up when it is under way. None if it has no clock, or hardly moves."""
-    if coarse_tick_s(lat, lon, time_s):
-        ticks = np.flatnonzero(np.diff(time_s, prepend=np.nan) != 0)
-        lat, lon, time_s = lat[ticks], lon[ticks], time_s[ticks]
-    steps_s = np.diff(time_s)
-    if not (steps_s > 0).any():
-        return None
-    stride = int(np.clip(_SPEED_SPAN_S / np.median(steps_s[steps_s > 0]), 1, max(1, len(lat) // 10)))
-    lat, lon, time_s = lat[::stride], lon[::stride], time_s[::stride]
-
-    def speeds_over(count: int) -> Floats:
-        seconds = time_s[count:] - time_s[:-count]
-        metres = distance_m(lat[:-count], lon[:-count], lat[count:], lon[count:])
-        return np.asarray(metres / np.where(seconds > 0, seconds, np.nan))
-
-    speeds = speeds_over(1)
-    if len(speeds) > 3:
-        # An outlier makes two fast steps that cancel out, so the slowest of the spans around it is the true one.
-        wide = np.pad(speeds_over(2), 1, mode="edge")
-        speeds = np.minimum(speeds, 2 * np.minimum(wide[:-1], wide[1:]))
-    moving = speeds[speeds > _MOVING_M_S]
-    return float(np.quantile(moving, 0.85, method="lower")) if len(moving) else None

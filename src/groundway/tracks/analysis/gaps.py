@@ -13,12 +13,13 @@ from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.sphere import distance_m, steps_m
 from groundway.tracks.analysis.activity import LIMITS
-from groundway.tracks.analysis.spikes import find_spikes
+from groundway.tracks.analysis.bad_fixes import FAULTS, GoodFixes, find_faults
+from groundway.tracks.analysis.pace import Speeds, low_quantile, usual_interval_s
 from groundway.tracks.clock import coarse_tick_s
 from groundway.tracks.track import Track
 
 # dropout: the fixes stop, and resume elsewhere. break: a new segment starts elsewhere. jump: the position leaps with
-# no time to do it in. outliers: only false fixes cover the stretch. replaced: the user named it.
+# no time to do it in. outliers: only bad fixes cover the stretch. replaced: the user named it.
 GapKind = Literal["dropout", "break", "jump", "outliers", "replaced"]
 
 _SILENCE_S = 5
@@ -26,7 +27,7 @@ _SILENCE_INTERVALS = 4  # three fixes missed in a row
 _UNTIMED_STEPS = 6  # with no clock, a gap is this many usual steps long
 _UNTIMED_BREAK_M = 1000  # with no speed to judge by, segments farther apart than this are separate outings
 _NEIGHBOURS = 20  # steps on each side that show what is usual
-_FROZEN_FIXES = 3  # some loggers repeat their last position while they have no signal
+_MOST_STRAYS = 3  # with more bad fixes than this left in it, a filled gap would be a zigzag
 _LONGEST_SKIP_S, _SKIP_M = 20, 40
 _PARKED_S, _PARKED_DRIFT_M = 2 * 3600, 200  # a receiver that wakes after hours may be this far out
 
@@ -50,7 +51,7 @@ class Thresholds:
 
 @dataclass(frozen=True)
 class Hole:
-    """A gap between the track's points `start` and `end`. Any points between them are outliers, or to be replaced."""
+    """A gap between the track's points `start` and `end`. Any points between them are bad fixes, or to be replaced."""
 
     start: int
     end: int
@@ -58,48 +59,48 @@ class Hole:
     straight_m: float
     duration_s: float | None  # None without a clock; zero or less where the clock stood still or ran backwards
     pace_m_s: float = 0.0  # of the fixes on its faster side
-    repeats: int = 0  # how many fixes up to `start` only repeat the position before them
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
     holes: tuple[Hole, ...]
-    spikes: Bools
-    trusted: Ints  # the recorded points that are neither outliers nor to be replaced
+    faults: Ints  # for each point, `GOOD` or its place in `FAULTS`
+    trusted: Ints  # the recorded points that are neither bad nor to be replaced
+    speeds: Speeds  # between those
     interval_s: float | None  # the usual time between fixes, where the clock shows it
     step_m: float  # the usual distance between them
     coarse_clock: bool  # it ticks more slowly than the fixes come
+
+    @property
+    def spikes(self) -> Bools:
+        return np.asarray(self.faults == FAULTS.index("spike"))
 
 
 def inspect_track(
     track: Track, activity: Activity, thresholds: Thresholds, replace: Sequence[tuple[int, int]] = ()
 ) -> Inspection:
-    """Find the outliers, then the gaps between the other fixes. `replace` holds the points either side of bad runs."""
+    """Find the bad fixes, then the gaps between the others. `replace` holds the points either side of named runs."""
     interval_s = usual_interval_s(track.time_s)
     time_s = track.time_s if interval_s else np.full(len(track), np.nan)
     max_speed_m_s = thresholds.max_speed_m_s or LIMITS[activity].max_speed_m_s
-    kept = np.ones(len(track), bool)
+    kept, spared = np.ones(len(track), bool), track.filled.copy()
     for start, end in replace:
-        kept[start + 1 : end] = False
-    spikes = np.zeros(len(track), bool)
-    spikes[kept] = find_spikes(
-        track.lat[kept], track.lon[kept], time_s[kept], max_speed_m_s=max_speed_m_s, interval_s=interval_s or math.nan
+        kept[start + 1 : end], spared[[start, end]] = False, True
+    faults, good = find_faults(
+        track,
+        time_s,
+        kept,
+        spared,
+        max_speed_m_s=max_speed_m_s,
+        interval_s=interval_s or math.nan,
+        roams=activity == "other",
     )
-    spikes &= ~track.filled
-    spikes[[point for ends in replace for point in ends]] = False
-    rows = np.flatnonzero(kept & ~spikes)
-    steps = _Steps(track, rows, time_s, interval_s, thresholds, max_speed_m_s)
+    steps = _Steps(track, good, faults, time_s, interval_s, thresholds, max_speed_m_s)
     kinds = {int(step): steps.kind_of(int(step)) for step in steps.suspects()}
-    kinds.update({int(np.searchsorted(rows, start)): "replaced" for start, _ in replace})
+    kinds.update({int(np.searchsorted(good.rows, start)): "replaced" for start, _ in replace})
     holes = tuple(steps.hole(step, kind) for step, kind in sorted(kinds.items()) if kind)
-    trusted, coarse = rows[~track.filled[rows]], steps.tick_s is not None
-    return Inspection(holes, spikes, trusted, None if coarse else interval_s, steps.step_m, coarse)
-
-
-def usual_interval_s(time_s: Floats) -> float | None:
-    """None if the track has no clock that runs."""
-    seconds = np.diff(time_s)
-    return _low_median(seconds[seconds > 0]) if (seconds > 0).any() else None
+    trusted, coarse = good.rows[~track.filled[good.rows]], steps.tick_s is not None
+    return Inspection(holes, faults, trusted, good.speeds, None if coarse else interval_s, steps.step_m, coarse)
 
 
 def untimed(track: Track) -> Track:
@@ -111,7 +112,7 @@ def has_planners_clock(track: Track) -> bool:
     metres, seconds = steps_m(track.lat, track.lon), np.diff(track.time_s)
     if len(seconds) < 3 or not (seconds >= 0).all():
         return False
-    long = seconds >= max(_low_median(seconds), _SILENCE_S)  # rounding to whole seconds blurs the others' speeds
+    long = seconds >= max(low_quantile(seconds), _SILENCE_S)  # rounding to whole seconds blurs the others' speeds
     speeds = metres[long] / seconds[long]
     if len(speeds) < 3 or not _spread(speeds) < min(0.15, _spread(seconds) / 2):
         return False
@@ -125,7 +126,9 @@ def speed_limit_m_s(hole: Hole, activity: Activity, thresholds: Thresholds) -> f
     return thresholds.max_speed_m_s or min(max(limit, 2 * hole.pace_m_s), 2 * limit)
 
 
-def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, keep_breaks: bool) -> str | None:
+def why_left_open(
+    hole: Hole, activity: Activity, thresholds: Thresholds, *, keep_breaks: bool, clean: bool = False
+) -> str | None:
     """The reason not to look for a way across, if there is one."""
     limits = LIMITS[activity]
     max_gap_m, max_gap_s = thresholds.max_gap_m or limits.max_gap_m, thresholds.max_gap_s or limits.max_gap_s
@@ -136,17 +139,14 @@ def why_left_open(hole: Hole, activity: Activity, thresholds: Thresholds, *, kee
         return "a break between segments, kept as asked"
     if activity == "other":
         return "no way: this sport follows no mapped way, so any path would be invented (`activity` names a network)"
-    if hole.kind == "outliers":
-        return f"only outliers were recorded here (`replace` {hole.start + 2}..{hole.end} redraws them)"
+    if hole.kind == "outliers" and not clean:
+        return (
+            f"only bad fixes were recorded here (`clean` redraws them, as does `replace` {hole.start + 2}..{hole.end})"
+        )
     if hole.duration_s is not None:
         if hole.duration_s <= 0:
             return "impossible speed: the clock stands still or runs backwards here"
         speed = hole.straight_m / hole.duration_s
-        if speed > max_speed_m_s and hole.repeats >= _FROZEN_FIXES:
-            return (
-                f"impossible speed: the position froze for {hole.repeats:,} fixes and then leapt "
-                f"(`replace` {hole.start + 2 - hole.repeats}..{hole.end} redraws them)"
-            )
         if speed > max_speed_m_s:
             return (
                 f"impossible speed: {speed * 3.6:,.0f} km/h in a straight line, and the limit for {activity} is "
@@ -171,7 +171,7 @@ def sensor_length_m(track: Track, hole: Hole) -> float | None:
     sides = (slice(max(0, hole.start - 100), hole.start + 1), slice(hole.end, hole.end + 101))
     by_gps = np.concatenate([steps_m(track.lat[side], track.lon[side]) for side in sides])
     by_odometer = np.concatenate([np.diff(track.odometer_m[side]) for side in sides])
-    moving = (by_gps > 1) & np.isfinite(by_odometer) & (by_gps < Thresholds.min_gap_m + 5 * _low_median(by_gps))
+    moving = (by_gps > 1) & np.isfinite(by_odometer) & (by_gps < Thresholds.min_gap_m + 5 * low_quantile(by_gps))
     # An odometer that ticks in whole kilometres, or in other units, disagrees with the fixes around the gap.
     if not moving.any() or np.mean(by_odometer[moving] > 0) < 0.5:
         return None
@@ -184,19 +184,20 @@ class _Steps:
     def __init__(
         self,
         track: Track,
-        rows: Ints,
+        good: GoodFixes,
+        faults: Ints,
         time_s: Floats,
         interval_s: float | None,
         thresholds: Thresholds,
         max_speed_m_s: float,
     ) -> None:
-        self.track, self.rows, self.time_s, self.thresholds = track, rows, time_s, thresholds
+        self.track, self.rows, self.time_s, self.thresholds = track, good.rows, time_s, thresholds
         self.interval_s, self.max_speed_m_s = interval_s or math.nan, max_speed_m_s
-        self.metres, self.seconds = steps_m(track.lat[rows], track.lon[rows]), np.diff(time_s[rows])
+        self.metres, self.seconds, self.faults = good.metres, good.seconds.copy(), faults
         self.tick_s = coarse_tick_s(track.lat, track.lon, time_s)
         if self.tick_s:  # it can't time a short step, which is then judged by its length
             self.seconds[np.abs(self.seconds) < _SILENCE_INTERVALS * self.tick_s] = np.nan
-        self.step_m = _low_median(self.metres[self.metres > 0])
+        self.step_m = low_quantile(self.metres[self.metres > 0])
 
     def suspects(self) -> Ints:
         inferred = self.track.filled[self.rows]
@@ -211,10 +212,9 @@ class _Steps:
         start, end, seconds = int(self.rows[step]), int(self.rows[step + 1]), float(self.seconds[step])
         straight_m = distance_m(self.track.lat[start], self.track.lon[start], self.track.lat[end], self.track.lon[end])
         sides = zip(self._around(self.metres, step, 10), self._around(self.seconds, step, 10), strict=True)
-        paces = [_low_median(side_m[side_s > 0] / side_s[side_s > 0]) for side_m, side_s in sides]
+        paces = [low_quantile(side_m[side_s > 0] / side_s[side_s > 0]) for side_m, side_s in sides]
         pace_m_s = float(np.nanmax([0.0, *paces]))
-        repeats = next((count for count in range(step) if self.metres[step - count - 1] > 0), step)
-        return Hole(start, end, kind, float(straight_m), None if math.isnan(seconds) else seconds, pace_m_s, repeats)
+        return Hole(start, end, kind, float(straight_m), None if math.isnan(seconds) else seconds, pace_m_s)
 
     def kind_of(self, step: int) -> GapKind | None:
         start, end = self.rows[step], self.rows[step + 1]
@@ -223,11 +223,13 @@ class _Steps:
             return "break"
         if math.isnan(seconds):
             return "dropout" if self._stands_out(step) and metres > 3 * (end - start) * self.step_m else None
-        if seconds > _PARKED_S and metres < _PARKED_DRIFT_M and self.thresholds.min_gap_s is None:
+        drifted = (self.faults[start:end] == FAULTS.index("drift")).any()
+        if (drifted or seconds > _PARKED_S) and metres < _PARKED_DRIFT_M and self.thresholds.min_gap_s is None:
             return None
         if self._is_silence(step, seconds):
             longest_s = float(np.nanmax(np.diff(self.time_s[start : end + 1]), initial=0))
-            return "dropout" if end == start + 1 or self._is_silence(step, longest_s) else "outliers"
+            is_lost = end == start + 1 or (end - start - 1 <= _MOST_STRAYS and self._is_silence(step, longest_s))
+            return "dropout" if is_lost else "outliers"
         too_fast = metres > self.max_speed_m_s * max(seconds, self.interval_s)
         return "jump" if too_fast and self._stands_out(step) else None
 
@@ -240,7 +242,7 @@ class _Steps:
         if seconds < _SILENCE_S:
             return False
         nearby = np.concatenate(self._around(self.seconds, step))
-        if seconds < _SILENCE_INTERVALS * np.fmin(self.interval_s, _low_median(nearby[nearby > 0])):
+        if seconds < _SILENCE_INTERVALS * np.fmin(self.interval_s, low_quantile(nearby[nearby > 0])):
             return False
         sampling = (self._is_sparse_stretch, self._is_logged_by_corners, self._is_logged_by_distance)
         return not any(explains(step, seconds) for explains in sampling)
@@ -264,7 +266,7 @@ class _Steps:
     def _is_logged_by_distance(self, step: int, _seconds: float) -> bool:
         """A logger that writes every so many metres falls silent at each red light."""
         metres, seconds = (np.concatenate(self._around(values, step)) for values in (self.metres, self.seconds))
-        return bool(self.metres[step] < 1.5 * _low_median(metres) and _spread(metres) < min(0.15, _spread(seconds)))
+        return bool(self.metres[step] < 1.5 * low_quantile(metres) and _spread(metres) < min(0.15, _spread(seconds)))
 
     def _stands_out(self, step: int) -> bool:
         """Whether a step is far longer than its neighbours, the long ones of a simplified line included."""
@@ -273,13 +275,7 @@ class _Steps:
         if not len(nearby):
             return len(self.metres) > 1
         long_m = np.sort(nearby)[int(0.9 * (len(nearby) - 1))]
-        return bool(self.metres[step] >= max(_UNTIMED_STEPS * _low_median(nearby), 5 * long_m))
-
-
-def _low_median(values: Floats) -> float:
-    """Of two steps, one of them a gap, the usual one is the lesser. NaN if there are none."""
-    middle = (len(values) - 1) // 2
-    return float(np.partition(values, middle)[middle]) if len(values) else math.nan
+        return bool(self.metres[step] >= max(_UNTIMED_STEPS * low_quantile(nearby), 5 * long_m))
 
 
 def _spread(values: Floats) -> float:
