@@ -7,8 +7,9 @@ from groundway.facts.query import Query
 from groundway.facts.source import Source
 from groundway.language.writing.findings import statement
 from groundway.maps.sources import Map
-from groundway.places.briefs.computing import survey
-from groundway.places.briefs.options import brief_options
+from groundway.places.briefs.brief import Brief
+from groundway.places.briefs.options import BriefOptions
+from groundway.places.briefs.survey import Survey
 
 _IN_SIGHT_M = 150  # about as far down a street as a photo shows
 _QUERIES = (
@@ -20,9 +21,9 @@ _QUERIES = (
 
 def facts_at(street_map: Map, point: LatLon) -> str:
     """Empty where the map has no street."""
-    options = brief_options(distance_m=_IN_SIGHT_M, nearest_limit_m=_IN_SIGHT_M, population="none")
+    options = BriefOptions(_IN_SIGHT_M, nearest_limit_m=_IN_SIGHT_M, population="none", nominatim_url="off")
     try:
-        source = Source(survey(street_map, point, options))
+        source = Source(Brief.from_survey(Survey(street_map, point, options)))
     except OutsideMapError:
         return ""
     findings = (answer(query, source) for query in _QUERIES)
