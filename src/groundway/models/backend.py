@@ -11,8 +11,6 @@ from typing import Any
 from groundway.core.errors import InputError
 from groundway.core.progress import Progress
 from groundway.models.chat import (
-    MAX_TOKENS,
-    MAX_TOKENS_THINKING,
     ChatModel,
     Message,
     OnText,
@@ -117,10 +115,6 @@ class Backend(ChatModel):
                     done.truncated = True
                     break
         return done
-
-
-def default_max_tokens(preset: Preset) -> int:
-    return MAX_TOKENS_THINKING if preset.thinking else MAX_TOKENS
 
 
 def chat_turns(messages: Sequence[Message], preset: Preset) -> Turns:
