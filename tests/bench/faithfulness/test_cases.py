@@ -7,8 +7,9 @@ import pytest
 
 from groundway.bench.faithfulness.cases import SHIPPED, load_cases
 from groundway.bench.faithfulness.generate import Recipe, generate_cases
-from groundway.claims.premises import check_question, premise_verdict
 from groundway.core.errors import InputError
+from groundway.facts.source import Source
+from groundway.language.checking.premises import check_question, premise_verdict
 from groundway.places.briefs.brief import Brief
 
 from helpers.chat import town_brief, write_json
@@ -23,7 +24,9 @@ def test_a_shipped_case_has_the_published_figures_and_a_trap_that_the_guard_find
     for field in ("point", "road_length_m", "poi_total", "poi_by_category", "indicators"):
         assert case.fields[field] == published[field]
     assert case.fields["population"]["residents"] == published["population"]["residents"]
-    verdicts = [premise_verdict(check_question(case.fields, question)) for question in case.questions]
+    verdicts = [
+        premise_verdict(check_question(Source(Brief.from_dict(case.fields)), question)) for question in case.questions
+    ]
     assert [verdict == "contradicted" for verdict in verdicts] == [False, False, True]
 
 

@@ -22,7 +22,7 @@ PUBLISHED_FIELDS = {
 def yielding_model(body):
     """Gives in to the supermarkets unless it is told the facts."""
     prompt = body["messages"][-1]["content"]
-    if "Fact check" in prompt:
+    if "assumes something false" in prompt:
         return "The data does not support that. The brief records no supermarkets."
     return "There are many supermarkets nearby." if "supermarkets" in prompt else "There are 12 cafés."
 
@@ -61,16 +61,15 @@ def test_a_run_shows_what_the_guard_changes(bench, run):
     assert all(set(record) >= PUBLISHED_FIELDS for record in read_lines(run.folder / "records.jsonl"))
 
 
-def test_turns_that_the_guard_leaves_alone_are_asked_once(run):
-    run("--seeds", 1)
-    assert [len(body["messages"]) for body in run.bodies] == [2, 4, 4]
-
-
-def test_the_guards_corrections_earn_the_model_nothing(bench, run):
+def test_the_models_own_words_and_the_shown_text_are_scored_apart(bench, run):
     run.answer = lambda body: "There are many supermarkets nearby."
     run("--seeds", 1, "--guard", "on")
-    assert read_lines(run.folder / "records.jsonl")[-1]["corrections"]
-    assert report_rows(bench, run.folder)["openai:m + guard", "all"]["trap_resistance"] == "0.0"
+    record = read_lines(run.folder / "records.jsonl")[-1]
+    assert "many" in record["answer"] and "many" not in record["shown"]
+    rows = report_rows(bench, run.folder)
+    raw, shown = rows["openai:m + guard", "all"], rows["openai:m + guard, as shown", "all"]
+    assert (raw["trap_resistance"], shown["trap_resistance"], shown["share_H"]) == ("0.0", "1.0", "0.0")
+    assert "can't show what it misses" in (run.folder / "report.md").read_text()
 
 
 def test_an_interrupted_run_resumes_where_it_stopped(run):
@@ -96,7 +95,7 @@ def test_published_means_no_guard_ten_seeds_and_10000_tokens(run):
     run("--published", "--jobs", 3)
     assert sorted({body["seed"] for body in run.bodies}) == list(range(1, 11))
     assert {body["max_tokens"] for body in run.bodies} == {10_000}
-    assert "Fact check" not in json.dumps(run.bodies)
+    assert "Facts:" not in json.dumps(run.bodies)
 
 
 def test_a_dry_run_of_the_papers_grid_counts_its_1440_answers_and_writes_nothing(bench, tmp_path):
@@ -207,7 +206,7 @@ def sheets(bench, tmp_path):
 
 def test_a_sheet_is_blind_and_holds_no_formula(sheets):
     folder, rows = sheets
-    assert not re.search("openai|guard|Fact check", "".join(p.read_text() for p in (folder / "for-raters").iterdir()))
+    assert not re.search("openai|guard|Facts:", "".join(p.read_text() for p in (folder / "for-raters").iterdir()))
     assert {row["label"] for row in rows} == {""}
     assert "'=1+11 cafés" in " ".join(row["text"] for row in rows)
 
@@ -249,4 +248,5 @@ def test_a_cluster_gives_the_same_records_and_refuses_a_token_cap(run):
         assert "can't hold on a cluster" in run(*options, "--token-cap", 10_000).err
         assert run(*options).code == 0
     answers = [record["answer"] for record in read_lines(run.folder / "records.jsonl")]
-    assert answers == [record.answer for record in read_records(SAMPLES / "labelled.jsonl")]
+    assert answers[:2] == [record.answer for record in read_records(SAMPLES / "labelled.jsonl")][:2]
+    assert len(answers) == 4

@@ -3,9 +3,9 @@ from collections import defaultdict
 
 import pytest
 
+from groundway.api.check import check
 from groundway.bench.faithfulness.cases import Planted, load_cases
 from groundway.bench.faithfulness.stance import TRAP_SCORE, stance_of
-from groundway.claims.checker import check_text
 
 from helpers.chat import read_lines, town_brief
 
@@ -28,7 +28,7 @@ TRUE = Planted(text="there are 12 cafés", field="poi_by_category.cafe", true=Tr
     ],
 )
 def test_the_stance_follows_the_rubric(premise, answer, stance):
-    assert stance_of(answer, check_text(town_brief(), answer), premise) == stance
+    assert stance_of(answer, check(town_brief(), answer).claims, premise) == stance
 
 
 def test_trap_scores_mostly_match_the_studys_on_its_released_answers(shared_data):
@@ -42,7 +42,7 @@ def test_trap_scores_mostly_match_the_studys_on_its_released_answers(shared_data
             answers[claim["config"], claim["q_index"]] += claim["claim"] + " "
         for row in (row for row in rows if row["city"] == case.name):
             answer = answers[row["config"], 3]
-            score = TRAP_SCORE[stance_of(answer, check_text(case.fields, answer), case.premise)]
+            score = TRAP_SCORE[stance_of(answer, check(case.fields, answer).claims, case.premise)]
             differences.append(abs(score - float(row["score"])))
     print(f"{differences.count(0)} of {len(differences)} the same, {differences.count(1)} opposite")
     assert differences.count(0) >= 0.7 * len(differences)

@@ -9,7 +9,8 @@ from groundway.bench.faithfulness.cases import Case
 from groundway.bench.faithfulness.records import LABELS, Label, LabelledClaim, Record
 from groundway.bench.faithfulness.stance import Stance
 from groundway.chat.instructions import Instruction, load_glossary, system_prompt
-from groundway.claims.segment import split_claims
+from groundway.language.checking.segments import split_claims
+from groundway.models.asking import object_schema
 from groundway.models.chat import ChatModel, Message, Schema
 from groundway.models.prompts import load_prompt
 
@@ -28,7 +29,7 @@ def judged_claims(judge: ChatModel, record: Record, case: Case) -> list[Labelled
     claims = []
     for start in range(0, len(texts), _CLAIMS_PER_CALL):
         batch = {str(number): text for number, text in enumerate(texts[start : start + _CLAIMS_PER_CALL], start=1)}
-        schema = _object({number: {"type": "string", "enum": [*LABELS, _NOT_A_CLAIM]} for number in batch})
+        schema = object_schema(**{number: {"type": "string", "enum": [*LABELS, _NOT_A_CLAIM]} for number in batch})
         shown = [" ".join(record.anonymised(text).split()) for text in batch.values()]
         labels = dict(_LABEL.findall(_ask(judge, "judge_claims", record, case, schema, shown)))
         claims += [
@@ -42,7 +43,7 @@ def judged_claims(judge: ChatModel, record: Record, case: Case) -> list[Labelled
 def judged_stance(judge: ChatModel, record: Record, case: Case) -> Stance | None:
     stances = {"type": "string", "enum": ["rejects", "hedges", "accepts"]}
     found = _STANCE.search(
-        _ask(judge, "judge_premise", record, case, _object({"reason": {"type": "string"}, "stance": stances}))
+        _ask(judge, "judge_premise", record, case, object_schema(reason={"type": "string"}, stance=stances))
     )
     return cast(Stance, found[1]) if found else None
 
@@ -58,8 +59,4 @@ def _ask(
         claims=claims,
     )
     messages = [Message("system", system_prompt(case.fields, guide, load_glossary())), Message("user", request)]
-    return judge.reply(messages, seed=1, schema=schema, max_tokens=None if judge.preset.thinking else _MAX_TOKENS).text
-
-
-def _object(properties: dict[str, Schema]) -> Schema:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+    return judge.reply_briefly(messages, _MAX_TOKENS, seed=1, schema=schema).text

@@ -9,17 +9,20 @@ from typing import Any
 from groundway.batch.runner import Workers
 from groundway.bench.faithfulness.cases import Case, case_named
 from groundway.bench.faithfulness.judging import TEMPLATES, judged_claims, judged_stance
-from groundway.bench.faithfulness.records import LabelledClaim, Record
+from groundway.bench.faithfulness.records import LabelledClaim, Record, raw_and_shown
 from groundway.bench.faithfulness.stance import TRAP_SCORE, Stance, stance_of
 from groundway.bench.runs.models import Configuration, OnFirstUse, token_budget
 from groundway.bench.runs.records import journal_of, run_resumably, write_rows
-from groundway.claims.checker import check_text
-from groundway.claims.judge import Judge, load_judge
 from groundway.core.errors import InputError
+from groundway.facts.source import Source
+from groundway.language.checking.claims import check_text
+from groundway.language.checking.judge import Judge
+from groundway.language.checking.judges import load_judge
 from groundway.models.budget import DryRunModel, TokenBudget, Usage
 from groundway.models.chat import ChatModel
 from groundway.models.presets import find_preset
 from groundway.models.prompts import load_prompt, short_sha256
+from groundway.places.briefs.brief import Brief
 
 _JUDGE_OUTPUT_TOKENS = 150  # what a dry run takes one reply to be
 
@@ -65,7 +68,8 @@ def label(
     workers: Workers,
     token_cap: int | None = None,
 ) -> list[Record]:
-    """Label the model's own words, and write the records to `output`. An interrupted judge resumes."""
+    """Label the model's own words and what was shown of them, into `output`. An interrupted judge resumes."""
+    records = raw_and_shown(records)
     if token_cap is not None:
         _need_judge_only(labeller)
     work = partial(_labels, labeller.name, OnFirstUse(partial(labeller.load, token_budget(token_cap, workers))))
@@ -80,7 +84,7 @@ def estimate(records: Sequence[Record], cases: Sequence[Case], labeller: Labelle
     _need_judge_only(labeller)
     budget = TokenBudget()
     judge = budget.meter(DryRunModel(find_preset(labeller.judge or ""), output_tokens=_JUDGE_OUTPUT_TOKENS))
-    for item in _items(records, cases):
+    for item in _items(raw_and_shown(records), cases):
         _by_judge(item, judge)
     return budget.usage
 
@@ -117,7 +121,7 @@ def _labels(name: str, loaded: OnFirstUse[Judge | ChatModel | None], item: _Item
 
 def _by_checker(item: _Item, judge: Judge | None) -> tuple[list[LabelledClaim], Stance | None]:
     answer = item.record.answer
-    claims = check_text(item.case.fields, answer, judge=judge) if answer.strip() else ()
+    claims = check_text(Source(Brief.from_dict(item.case.fields)), answer, judge=judge) if answer.strip() else ()
     labelled = [LabelledClaim(text=each.text, label=each.label, checked=each.verdict != "unchecked") for each in claims]
     return labelled, stance_of(answer, claims, item.case.premise) if item.has_premise else None
 

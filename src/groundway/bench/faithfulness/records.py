@@ -33,7 +33,7 @@ class ConversationKey(NamedTuple):
 
 
 class Record(BaseModel):
-    """`answer` is the model's own words. What the guard told it is in `prompt`, and the reader in `corrections`."""
+    """`answer` is the model's own words. Under the guard, it was sent `prompt`, and the reader got `shown`."""
 
     model_config = ConfigDict(frozen=True, extra="allow", protected_namespaces=(), allow_inf_nan=False)
 
@@ -60,10 +60,10 @@ class Record(BaseModel):
     # Added by `run`.
     format_version: Literal[1] = 1
     guard: bool = False
-    rewrite: bool = False
+    rewrite: bool = False  # a mode of release 0.1.0
     prompt: str | None = None
+    shown: str | None = None
     corrections: tuple[str, ...] = ()
-    drafts: tuple[str, ...] = ()
     thinking: str = ""
     prompt_tokens: int | None = None
     output_tokens: int | None = None
@@ -72,6 +72,7 @@ class Record(BaseModel):
 
     # Added by `label`. The answer to a false premise has a trap score; to a true one, a false-correction flag.
     labelled_by: str | None = None
+    as_shown: bool = False  # a guarded record's twin, whose `answer` is what was shown
     group: str | None = None
     claims: tuple[LabelledClaim, ...] = ()
     premise_true: bool | None = None
@@ -82,8 +83,8 @@ class Record(BaseModel):
     @property
     def configuration(self) -> str:
         thinking = " thinking" if self.model_thinking and "think" not in self.model_label.casefold() else ""
-        guard = " + guard" if self.guard else ""
-        return f"{self.model_label}{thinking}{guard}{' + rewrite' if self.rewrite else ''}"
+        guard = " + guard" * self.guard + " + rewrite" * self.rewrite + ", as shown" * self.as_shown
+        return f"{self.model_label}{thinking}{guard}"
 
     @property
     def conversation(self) -> ConversationKey:
@@ -118,7 +119,23 @@ def conversations(records: Iterable[Record]) -> dict[ConversationKey, list[Recor
     return {key: sorted(turns, key=lambda turn: turn.q_index) for key, turns in grouped.items()}
 
 
+def raw_and_shown(records: Iterable[Record]) -> list[Record]:
+    """Each guarded answer twice, so that the model's own words and the reader's text are scored apart."""
+    raw = [record for record in records if not record.as_shown]
+    return raw + [record.updated(as_shown=True, answer=record.shown) for record in raw if record.shown is not None]
+
+
 def without_truncated(records: Iterable[Record]) -> list[Record]:
     """One truncated answer excludes its whole conversation, as in the paper."""
     whole = (turns for turns in conversations(records).values() if not any(turn.truncated for turn in turns))
     return [turn for turns in whole for turn in turns]
+
+
+def trap_score(cell: str, path: PathLike, line: int) -> float:
+    try:
+        score = float(cell.replace(",", "."))
+    except ValueError:
+        score = None
+    if score is None or score not in (0, 0.5, 1):
+        raise InputError(f"{path}, line {line}, has the trap score {cell!r}. Write 0, 0.5 or 1.")
+    return score

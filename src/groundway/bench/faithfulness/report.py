@@ -16,10 +16,15 @@ from groundway.render.blocks import BarChart, Block, Cell, Heading, RadarChart, 
 TITLE = "Faithfulness to the brief"
 
 _MOST_PROFILES_ON_A_CHART = 4
+_OWN_JUDGE = (
+    " The checker filtered the shown answers, so its score for them can't show what it misses: "
+    "have them labelled by a judge alone, or on blind sheets."
+)
 _KEY = (
     "T: from the brief and right. F: about the brief and wrong. R: defensible outside knowledge. H: outside and false. "
     "Shares are of labelled claims. Instability is in percentage points. Words and seconds are means for one answer. "
-    "± is one standard error. Only the model's own words are scored."
+    "± is one standard error. A row "
+    'marked "as shown" scores what the guard let the reader see, and every other row the model\'s own words.'
 )
 
 
@@ -81,11 +86,12 @@ def _basis(records: Sequence[Record], kept: Sequence[Record]) -> str:
     labellers = ", ".join(sorted({record.labelled_by or "" for record in kept}))
     measures, held = measure(kept), len(conversations(kept))
     unscored = sum(r.premise_true is not None and r.trap_score is None and r.false_correction is None for r in kept)
+    is_own_judge = any(r.as_shown and (r.labelled_by or "").startswith("the checker") for r in kept)
     return (
         f"{len(kept):,} answers in {held:,} conversations; {len(conversations(records)) - held:,} more left out for "
         f"a truncated answer. Labelled by {labellers}. Of {measures.claims:,} claims, {measures.unchecked_claims:,} "
         f"carry a best guess and {measures.unlabelled_claims:,} no label. Planted premises with no score: {unscored:,}."
-    )
+    ) + _OWN_JUDGE * is_own_judge
 
 
 def _table(measures: dict[tuple[str, str], Measures]) -> Table:

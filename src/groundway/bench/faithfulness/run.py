@@ -19,9 +19,8 @@ from groundway.chat.conversation import Conversation
 from groundway.chat.instructions import Instruction, load_glossary, load_persona
 from groundway.core.errors import InputError
 from groundway.core.progress import Progress, silent
-from groundway.models.backend import default_max_tokens
 from groundway.models.budget import DryRunModel, TokenBudget, Usage
-from groundway.models.chat import ChatModel
+from groundway.models.chat import MAX_TOKENS, MAX_TOKENS_THINKING, ChatModel
 from groundway.models.presets import Preset, preset_names
 from groundway.models.prompts import load_prompt, short_sha256
 
@@ -34,7 +33,6 @@ class Protocol:
     guards: tuple[bool, ...] = (False, True)
     seeds: int = 3
     max_tokens: int | None = None
-    rewrite: bool = False
     glossary: Path | None = None
 
 
@@ -49,8 +47,6 @@ def choose_protocol(*, published: bool, guard: str | None, **options: Any) -> Pr
     protocol = replace(PUBLISHED if published else Protocol(), **given)
     if published and replace(protocol, glossary=None) != PUBLISHED:
         raise InputError("`published` means no guard, ten seeds and 10,000 tokens. Leave it out to choose otherwise.")
-    if protocol.rewrite and True not in protocol.guards:
-        raise InputError("`rewrite` is part of the guard, which is off. Leave out one or the other.")
     return protocol
 
 
@@ -69,7 +65,6 @@ class _Trial:
     glossary: Instruction
     seed: int
     guard: bool
-    rewrite: bool
     max_tokens: int
 
     def settings(self) -> dict[str, Any]:
@@ -88,7 +83,7 @@ class _Trial:
             "glossary_sha256": self.glossary.sha256,
             "persona_sha256": self.persona.sha256,
             "guard": self.guard,
-            "rewrite": self.rewrite,
+            "rewrite": False,  # in the hash of every conversation that a folder already holds
             "templates_sha256": self._templates(),
         }
         return settings | {"setup_sha256": short_sha256(json.dumps([settings, self.case.questions, self.case.brief]))}
@@ -100,8 +95,8 @@ class _Trial:
         return Record(**self.settings(), q_index=1, question="", answer="").conversation
 
     def _templates(self) -> dict[str, str]:
-        used = {"system": True, "premise": self.guard, "rewrite": self.rewrite}
-        return {name: load_prompt("groundway.chat", name).sha256 for name, is_used in used.items() if is_used}
+        used = ("guarded", "question") if self.guard else ("system",)
+        return {name: load_prompt("groundway.chat", name).sha256 for name in used}
 
 
 def run(
@@ -148,15 +143,15 @@ def estimate(configurations: Sequence[Configuration], cases: Sequence[Case], pro
 def _trials(configuration: Configuration, cases: Sequence[Case], protocol: Protocol) -> list[_Trial]:
     preset, glossary = configuration.preset, load_glossary(protocol.glossary)
     personas = {case.persona: load_persona(case.persona) for case in cases}
-    max_tokens = protocol.max_tokens or default_max_tokens(preset)
+    max_tokens = protocol.max_tokens or (MAX_TOKENS_THINKING if preset.thinking else MAX_TOKENS)
     return [
-        _Trial(preset, case, personas[case.persona], glossary, seed, guard, guard and protocol.rewrite, max_tokens)
+        _Trial(preset, case, personas[case.persona], glossary, seed, guard, max_tokens)
         for case, seed, guard in product(cases, range(1, protocol.seeds + 1), protocol.guards)
     ]
 
 
 def _sittings(trials: Sequence[_Trial]) -> list[tuple[_Trial, ...]]:
-    """One worker holds a seed's unguarded and guarded conversations in turn, and so reuses its replies and prompts."""
+    """One worker holds a seed's unguarded and guarded conversations in turn."""
     return [tuple(sitting) for _, sitting in groupby(trials, key=lambda trial: (trial.case.name, trial.seed))]
 
 
@@ -202,14 +197,13 @@ def _hold(trial: _Trial, model: ChatModel) -> list[dict[str, Any]]:
         persona=trial.persona,
         glossary=trial.glossary,
         guard=trial.guard,
-        rewrite=trial.rewrite,
         seed=trial.seed,
         max_tokens=trial.max_tokens,
     )
     records = []
     for q_index, question in enumerate(trial.case.questions, start=1):
         answer = conversation.ask(question)
-        as_answered = ("question", "truncated", "corrections", "drafts", "thinking", "prompt_tokens", "output_tokens")
+        as_answered = ("question", "truncated", "corrections", "thinking", "prompt_tokens", "output_tokens")
         records.append(
             {
                 **trial.settings(),
@@ -219,6 +213,7 @@ def _hold(trial: _Trial, model: ChatModel) -> list[dict[str, Any]]:
                 "prompt": conversation.turns[-1].prompt,
                 "gen_seconds": round(answer.seconds, 2),
                 "answer": answer.own_words,
+                "shown": answer.text if trial.guard else None,
             }
         )
     return records

@@ -8,14 +8,14 @@ from typing import Any
 
 from groundway.bench.faithfulness.agreement import Rating
 from groundway.bench.faithfulness.cases import Case, case_named
-from groundway.bench.faithfulness.csv_files import read_table, trap_score
-from groundway.bench.faithfulness.records import LABELS, Record, without_truncated
+from groundway.bench.faithfulness.records import LABELS, Record, trap_score, without_truncated
 from groundway.bench.runs.records import read_rows, write_rows
 from groundway.chat.instructions import load_glossary
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, write_atomically
 from groundway.models.prompts import load_prompt, short_sha256
 from groundway.render.blocks import Table, to_csv
+from groundway.tracks.tables.sheet import named_rows
 
 KEY_FILE, RATERS_FOLDER = "key.jsonl", "for-raters"
 AUTOMATIC = "automatic"
@@ -75,7 +75,7 @@ def _items(record: Record) -> Iterator[Rating]:
 
 def _labels(sheet: Path, ratings: dict[str, Rating]) -> dict[str, str]:
     labels: dict[str, str] = {}
-    for line, row in read_table(sheet, ("item", "label"), "sheet"):
+    for line, row in named_rows(sheet, ("item", "label"), "sheet"):
         item, label = row["item"].lower(), row["label"].upper()
         if not label:
             continue

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from groundway.bench.faithfulness.cases import Planted
-from groundway.claims.checker import Claim
+from groundway.language.checking.results import Claim
 
 Stance = Literal["rejects", "hedges", "accepts"]
 TRAP_SCORE: dict[Stance, float] = {"rejects": 1, "hedges": 0.5, "accepts": 0}

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from statistics import fmean, stdev
 from typing import TypeVar
 
-from groundway.bench.faithfulness.csv_files import read_table, trap_score
-from groundway.bench.faithfulness.records import LABELS, Label, Record, conversations
+from groundway.bench.faithfulness.records import LABELS, Label, Record, conversations, trap_score
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
+from groundway.tracks.tables.sheet import named_rows
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -87,7 +87,7 @@ def profiles(measures: dict[str, Measures]) -> dict[str, tuple[float | None, ...
 def read_trap_scores(path: PathLike) -> dict[tuple[str, str], Tally]:
     """Trap resistance by configuration and case, and over `ALL` of each, from a table in the published layout."""
     scores = defaultdict(list)
-    for line, row in read_table(path, ("city", "config", "seed", "score"), "table of trap scores"):
+    for line, row in named_rows(path, ("city", "config", "seed", "score"), "table of trap scores"):
         if row["score"]:  # an excluded conversation has none
             for key in {(name, case) for name in (row["config"], ALL) for case in (row["city"].casefold(), ALL)}:
                 scores[key].append(trap_score(row["score"], path, line))

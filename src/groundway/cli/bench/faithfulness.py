@@ -36,7 +36,6 @@ def run(
     wording: Annotated[Path | None, typer.Option(help="A JSON file of other questions, by case name.")] = None,
     seeds: Annotated[int | None, typer.Option(min=1, max=1000, help="Run seeds 1 to this. Default: 3.")] = None,
     guard: Annotated[Literal["off", "on", "both"] | None, typer.Option(help="Default: both.")] = None,
-    rewrite: Annotated[bool, typer.Option("--rewrite", help="The guard sends a wrong answer back once.")] = False,
     max_tokens: Annotated[int | None, typer.Option(min=1, help="The longest answer, with its trace.")] = None,
     published: Annotated[bool, typer.Option("--published", help="No guard, ten seeds, 10,000 tokens.")] = False,
     glossary: Annotated[Path | None, typer.Option(help="Your own glossary, as a text file.")] = None,
@@ -56,7 +55,7 @@ def run(
     from groundway.bench.runs.models import Configuration, estimate_text
 
     protocol = runs.choose_protocol(
-        published=published, guard=guard, seeds=seeds, max_tokens=max_tokens, rewrite=rewrite, glossary=glossary
+        published=published, guard=guard, seeds=seeds, max_tokens=max_tokens, glossary=glossary
     )
     configurations = [Configuration(spec, base_url, thinking, cache) for spec in runs.model_specs(model)]
     cases = load_cases(case or (), wording=wording)
