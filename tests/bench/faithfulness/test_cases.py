@@ -9,7 +9,8 @@ from groundway.bench.faithfulness.cases import SHIPPED, load_cases
 from groundway.bench.faithfulness.generate import Recipe, generate_cases
 from groundway.core.errors import InputError
 from groundway.facts.source import Source
-from groundway.language.checking.premises import check_question, premise_verdict
+from groundway.language.checking.premises import check_question
+from groundway.language.checking.results import premise_verdict
 from groundway.places.briefs.brief import Brief
 
 from helpers.chat import town_brief, write_json
