@@ -25,6 +25,9 @@ LIES = {
     "The walk takes twenty-five minutes.": "twenty-five",
     "The data says nothing about pharmacies.": "says nothing",
     "Farmacia Central is open on Sundays.": "is open on Sundays",
+    "It is wheelchair accessible.": "is wheelchair",
+    "Afterwards you could enjoy the cinema.": "enjoy the cinema",
+    "Go for a mile to the north.": "a mile",
     "Look for it on Avenida Fantasma!": "Fantasma",
 }
 
@@ -74,11 +77,14 @@ def test_a_true_answer_passes_whole_in_any_language(language, text):
     [
         (None, "No."),
         (None, "Try Farmacia Luna."),
+        (None, "There is only one."),
+        (None, "It is open on Sundays."),
         ("Spanish", "Hay siete farmacias."),
         ("Spanish", "Hay 100 farmacias."),
         ("Spanish", "No hay ninguna farmacia cerca."),
         ("Spanish", "Botica Luna está a 100 metros."),
         ("Spanish", "La más cercana es la Farmacia San Telmo."),
+        ("French", "Farmacia Central est au nord-ouest."),
         ("French", "Elle est à 1,5 km."),
         ("French", "Elle ferme à 22h30."),
         ("German", "Die Apotheke Sonnenschein ist 100 Meter entfernt."),
@@ -90,7 +96,7 @@ def test_a_true_answer_passes_whole_in_any_language(language, text):
 )
 def test_an_unbacked_figure_name_or_denial_gives_way_to_codes_answer(language, text):
     guard = shown(text, language)
-    assert guard.removed == 1 and guard.text.startswith("Yes. There are 3 pharmacies")
+    assert guard.removed == 1 and text not in guard.text and "There are 3 pharmacies" in guard.text
 
 
 def test_a_count_is_checked_over_the_walk_that_was_asked_about():

@@ -7,7 +7,11 @@ from groundway.chat.guard.languages import Language, language_of, languages
 from groundway.chat.guard.names import unbacked_names
 from groundway.core.text import plain_name
 from groundway.facts.finding import Finding
+from groundway.facts.selecting import is_plain, kinds_in
 from groundway.language.answering import Response
+from groundway.language.reading.kind_words import everyday_phrases, found_in
+from groundway.language.reading.tokens import words_of
+from groundway.places.kinds import kind
 
 
 class Backing:
@@ -25,6 +29,8 @@ class Backing:
         return (
             not any(unbacked_names(sentence, facts, language, self._is_on_map))
             and all(any(map(figure.matches, known)) for figure in stated)
+            and language.directions(self._nameless(sentence)) <= self._english.directions(self._nameless(facts))
+            and not (language is self._english and self._brings_in_a_kind(sentence, facts))
             and not self._misplaces(sentence, stated)
             and not self._turns_the_answer(sentence, language)
             and not self._speaks_of_the_missing(sentence, language)
@@ -39,10 +45,18 @@ class Backing:
         return is_denial or is_named or bool(self._figures(sentence, language))
 
     def _figures(self, text: str, language: Language) -> list[Figure]:
-        """The 7 of "7-Eleven" is no figure."""
+        return list(figures_in(self._nameless(text), language))
+
+    def _nameless(self, text: str) -> str:
+        """The 7 of "7-Eleven" is no figure, nor is "West Street" a direction."""
         for name in (name for place in self._places for name in (place.name, place.street) if name):
             text = text if name.isdigit() else text.replace(name, "X")
-        return list(figures_in(text, language))
+        return text
+
+    def _brings_in_a_kind(self, sentence: str, facts: str) -> bool:
+        """Whether it speaks of a kind of place that the facts don't: "There is also a hospital next door"."""
+        told = {*_kinds(facts), *(name for place in self._places for name in place.kinds)}
+        return any(not kind(name).covers(told) and name not in told for name in _kinds(self._nameless(sentence)))
 
     def _misplaces(self, sentence: str, figures: Sequence[Figure]) -> bool:
         """Whether it gives one place the walk to another."""
@@ -69,11 +83,24 @@ class Backing:
 
     def _denies_a_finding(self, sentence: str, language: Language) -> bool:
         """Whether it says "there is none" where there is, or that the data is silent where it spoke."""
-        if not self._findings or self._response.unread or any(f.unknown or f.undecided for f in self._findings):
+        if not self._findings or self._response.unread:
             return False
+        is_whole = not any(finding.unknown or finding.undecided for finding in self._findings)
+        if language.pleads_ignorance(sentence):
+            found = [each.query for each in self._findings if each.value and is_plain(each.query)]
+            nouns = [kind.singular.removesuffix(" stop")[:-1] for query in found for kind in kinds_in(query)]
+            is_admitted = not is_whole or self._english.pleads_ignorance(self._facts)
+            return not is_admitted or any(_names(sentence, noun) for noun in nouns)
         # English denials are read in full by the checker.
         is_denial = language is not self._english and language.denies(sentence)
-        return language.pleads_ignorance(sentence) or (is_denial and all(each.value for each in self._findings))
+        return is_denial and is_whole and all(finding.value for finding in self._findings)
+
+
+def _kinds(text: str) -> set[str]:
+    """Each by its longest phrase: a "car park" is no park."""
+    spans = list(found_in(words_of(text), everyday_phrases()))
+    inside = {(a, b) for a, b, _ in spans for first, end, _ in spans if first <= a and b <= end and b - a < end - first}
+    return {name for first, end, name in spans if (first, end) not in inside}
 
 
 def _names(sentence: str, name: str | None) -> bool:

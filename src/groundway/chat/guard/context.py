@@ -1,14 +1,43 @@
 """An answer leaves conditions unsaid: "There are 3" means within five minutes of the station, if that was asked."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from groundway.facts.finding import Verdict
-from groundway.facts.query import Query
+from groundway.facts.finding import Finding, Verdict
+from groundway.facts.query import Query, Selection
 from groundway.facts.source import Source
 from groundway.facts.verdicts import verify
 from groundway.language.checking.results import Claim
 from groundway.language.writing.findings import evidence
+from groundway.language.writing.queries import noun
+from groundway.language.writing.words import nth_nearest
+from groundway.places.place import Place
+
+_IT = re.compile(
+    r"(?:^|(?<=, )|(?<=and )|(?<=but ))it(?:(?P<short>['’]s)|(?= (?!takes|would|seems|looks|depends|meets)))",
+    re.IGNORECASE,
+)
+_ONE = re.compile(
+    r"(?<=est )one\b|\b(?:one|none|a few|several|many)(?= *[.,!]| (?:is|are|near|close|within|around)| *$)"
+)
+
+
+def spelled_out(sentence: str, finding: Finding, place: Place | None) -> str:
+    """The sentence with the place in the stead of "it", and the kind after "one", so that the checker can read it."""
+    query = finding.query
+    if query.ask in ("summary", "figure", "cluster"):
+        return sentence
+    kinds = Selection(kinds=query.kinds)
+
+    def counted(found: re.Match[str]) -> str:
+        if sentence[: found.start()].endswith("est "):
+            return noun(kinds)
+        return f"{'no' if found[0] == 'none' else found[0]} {noun(kinds, plural=found[0] != 'one')}"
+
+    sentence = _ONE.sub(counted, sentence) if query.kinds else sentence
+    subject = place.name if place and place.name else f"the {nth_nearest(query.nth)} {noun(kinds)}"
+    return _IT.sub(lambda found: subject + " is" * bool(found["short"]), sentence) if place else sentence
 
 
 def in_context(claim: Claim, asked: Sequence[Query], source: Source) -> Claim:

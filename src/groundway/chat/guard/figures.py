@@ -20,8 +20,9 @@ _UNITS: tuple[tuple[str, Unit, float], ...] = (
     (r"km\b|kilom|quilom|chilom|км|километ|公里|千米|キロ|킬로", "metres", 1000),
     (r"miles?\b|millas?\b|meilen?\b", "metres", 1609.344),
     (r"f(?:ee|oo)?t\b", "metres", 0.3048),
-    (r"(?:geh)?min|мин|分|분|دق|phut|dakika|λεπτ", "minutes", 1),
-    (r"m\b|m(?![a-z])|met|м\b|метр|米|メートル|미터|متر|μετρ", "metres", 1),
+    (r"(?:geh)?min(?:s?\b|uu?t)|мин|分|분|دق|phut|dakika|λεπτ", "minutes", 1),
+    (r"m(?![a-z])|met(?:er|re|ri|ros)|м\b|метр|米|メートル|미터|متر|μετρ", "metres", 1),
+    (r"hours?\b|horas?\b|heures?\b|stunden?\b|ore\b|小时|時間", "clock", 60),
     (r"%|per ?cent|por ?c|pour ?cent|prozent", "share", 1),
     ("", "count", 1),
 )
@@ -33,6 +34,7 @@ _NUMBER = re.compile(
     r"|(?P<han>[二两三四五六七八九十百千][〇零一二两三四五六七八九十百千]*)"
     r"|(?P<word>[a-z]+)"
 )
+_VAGUE_NUMBERS = {"a": 1, "an": 1, "one": 1, "un": 1, "una": 1, "une": 1, "einen": 1, "couple": 2}
 _TO_NEXT_NUMBER = re.compile(r" ?(?:-|–|to|a|bis|or|o|ou) ?\d+(?:[.,]\d+)?")
 
 
@@ -67,17 +69,22 @@ def figures_in(text: str, language: Language) -> Iterator[Figure]:
             yield _with_unit(
                 _compound(map(unicodedata.numeric, found["han"].replace("两", "二"))), 1, text[found.end() :]
             )
-        elif value := words.get(found["word"]) or (found["word"] == "one" and _counts_one(text[found.end() :])):
+        elif found["word"] == "one" and found.start() - last_end <= 1:
+            continue
+        elif value := words.get(found["word"]) or _before_a_unit(found["word"], text[found.end() :]):
             # "twenty-five" and "two hundred" are one figure each.
             spelled = _compound([spelled, value]) if found.start() - last_end <= 1 else value
             last_end, following = found.end(), re.match(r"[ -](\w+)", text[found.end() :])
-            if not (following and following[1] in words):
+            if following and following[1] == "one":
+                yield _with_unit(spelled + 1, 1, text[found.end() + following.end() :])
+            elif not (following and following[1] in words):
                 yield _with_unit(spelled, 1, text[found.end() :])
 
 
-def _counts_one(rest: str) -> int:
-    """ "One" is a figure before a unit, and not in "the nearest one"."""
-    return int(_with_unit(1, 1, rest).unit != "count")
+def _before_a_unit(word: str, rest: str) -> int:
+    """ "A mile" is a figure, and "a bank" and "the nearest one" are none."""
+    value = _VAGUE_NUMBERS.get(word, 0)
+    return value if value and _with_unit(1, 1, rest).unit != "count" else 0
 
 
 def _compound(values: Iterable[float]) -> float:
@@ -103,6 +110,6 @@ def _digits(written: str) -> tuple[float, float]:
 def _with_unit(value: float, step: float, rest: str) -> Figure:
     if upper := _TO_NEXT_NUMBER.match(rest):  # "5 to 7 minutes"
         rest = rest[upper.end() :]
-    rest = rest.lstrip(" -")
+    rest = rest.lstrip(" -").removeprefix("of ")
     _, unit, size = next(each for each in _UNITS if re.match(each[0], rest))
     return Figure(value * size, unit, step * size)

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from groundway.chat.guard.backing import Backing
-from groundway.chat.guard.context import in_context
+from groundway.chat.guard.context import in_context, spelled_out
 from groundway.chat.guard.sentences import Sentences, unsaid
+from groundway.facts.finding import Finding
 from groundway.facts.source import Source
 from groundway.language.answering import Response
 from groundway.language.checking.claims import check_text
@@ -14,6 +15,7 @@ from groundway.language.checking.judge import Judge
 from groundway.language.checking.results import Claim
 from groundway.language.writing.findings import evidence, statement
 from groundway.models.chat import OnText, Reply
+from groundway.places.place import Place
 
 _LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•#]+)\s+")
 _REFERS_BACK = re.compile(r"(?:it|its|they|their|this|these|that|both)\b", re.IGNORECASE)
@@ -35,6 +37,7 @@ class Guard:
         self._source, self._response, self._judge, self._on_text = source, response, judge, on_text
         self._backing = Backing(response, " ".join([*facts, ", ".join(source.location)]), source.knows)
         self._sentences, self._read = Sentences(), 0
+        self._subject: tuple[Finding, Place] | None = None  # what "it" means
         self._is_fed = self._just_removed = self._has_answered = False
 
     def feed(self, piece: str) -> None:
@@ -64,9 +67,7 @@ class Guard:
     def _pass(self, written: str) -> None:
         sentence, space = written.strip(), written[: len(written) - len(written.lstrip())]
         start, self._read = self._read + len(space), self._read + len(written)
-        asked = [finding.query for finding in self._response.all_findings]
-        claims = check_text(self._source, sentence, judge=self._judge)
-        claims = tuple(in_context(claim, asked, self._source) for claim in claims)
+        claims = self._claims(sentence)
         self.claims += [replace(claim, start=start + claim.start, end=start + claim.end) for claim in claims]
         if is_kept := self._may_stand(_LIST_MARK.sub("", sentence), claims):
             self._has_answered |= self._backing.is_told_by(sentence)
@@ -77,14 +78,27 @@ class Guard:
         self.removed += not is_kept
         self._just_removed = not is_kept
 
+    def _claims(self, sentence: str) -> list[Claim]:
+        findings = self._response.all_findings
+        named = [(finding, place) for finding in findings for place in finding.named]
+        finding, place = self._subject or next(iter(named), (findings[0] if findings else None, None))
+        read = spelled_out(sentence, finding, place) if finding and not self._response.language else sentence
+        self._subject = next((each for each in named if each[1].name and each[1].name in sentence), self._subject)
+        claims = check_text(self._source, read, judge=self._judge)
+        if read != sentence:
+            claims = tuple(replace(claim, text=sentence, start=0, end=len(sentence)) for claim in claims)
+        return [in_context(claim, [each.query for each in findings], self._source) for claim in claims]
+
     def _may_stand(self, sentence: str, claims: Sequence[Claim]) -> bool:
         is_invented = not self._response.language and any(claim.label == "H" for claim in claims)
         if is_invented or any(claim.verdict == "contradicted" for claim in claims):
             return False
         if self._just_removed and _REFERS_BACK.match(sentence):
             return False
-        verdicts = (verdict for claim in claims for verdict in claim.verdicts)
-        return self._backing.backs(sentence, (evidence(each) for each in verdicts if each.outcome == "supported"))
+        # What was read and can't be confirmed, such as hours that the map lacks, is the model's own idea.
+        verdicts = [verdict for claim in claims for verdict in claim.verdicts]
+        is_confirmed = all(verdict.outcome == "supported" for verdict in verdicts)
+        return is_confirmed and self._backing.backs(sentence, map(evidence, verdicts))
 
     def _facts_against(self, claims: Sequence[Claim]) -> Iterator[str]:
         """What stands in a wrong sentence's place. It never repeats an invented name, even to deny it."""

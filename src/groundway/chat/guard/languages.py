@@ -17,6 +17,7 @@ class Language:
     no: str = ""
     denial: str = "(?!)"
     ignorance: str = "(?!)"
+    compass: str = ""
     openers: str = ""
     verbs: str = ""
     capitalises_nouns: bool = False
@@ -30,6 +31,15 @@ class Language:
         """The yes or no that the sentence begins with, as a word that stands alone."""
         first = plain_name(re.split(r"[,.!:;—–]", sentence)[0])
         return True if first in self.yes.split() else False if first in self.no.split() else None
+
+    def directions(self, text: str) -> set[int]:
+        """The compass points that the text names, from north as 0."""
+        points = sorted(enumerate(filter(None, self.compass.split(", "))), key=lambda point: point[0] % 2 == 0)
+        either = "|".join(f"(?P<to{number}>{words})" for number, words in points) or "(?!)"
+        return {
+            int((found.lastgroup or "").removeprefix("to"))
+            for found in re.finditer(rf"\b(?:{either})\b", plain_name(text))
+        }
 
     def denies(self, sentence: str) -> bool:
         return bool(re.search(rf"\b(?:{self.denial})", plain_name(sentence)))

@@ -109,7 +109,7 @@ def attribute_sentences(finding: Finding) -> str:
         hours = hours_words(place, query.open)
         return state if hours == "open 24 hours every day" and query.open.always else f"{state} It is {hours}."
     if finding.unknown:
-        what = {"kind": "kind", "cuisine": "cuisine", "street": "street", "wheelchair": "wheelchair access"}
+        what = {"kind": "kind", "cuisine": "cuisine", "street": "street", "wheelchair": "wheelchair information"}
         return f"{subject} has no {what.get(query.attribute or '', 'opening hours')} on the map."
     if query.attribute == "cuisine":
         return f"{subject} serves {listed(map(cuisine_words, place.cuisine))} food."
