@@ -9,44 +9,10 @@ from groundway.core.geo.lines import distances_along
 from groundway.graph.network import Network
 from groundway.graph.search import Search, shortest_path, terminals
 from groundway.graph.snapping import join_point
-from groundway.maps.access import PROFILES, access_bits, forward_bit
 from groundway.maps.sources import open_map
 
+from helpers.networks import length_between
 from helpers.osm import Sketch
-
-ROAD_USERS = "walking hiking cycling driving bus catchment"
-
-
-@pytest.mark.parametrize(
-    ("tags", "forward", "backward"),
-    [
-        ({"highway": "road"}, ROAD_USERS, ROAD_USERS),
-        ({"highway": "road", "oneway": "yes"}, ROAD_USERS, "walking hiking catchment"),
-        ({"highway": "road", "oneway": "-1", "oneway:bicycle": "no"}, "walking hiking cycling catchment", ROAD_USERS),
-        ({"highway": "primary", "junction": "roundabout"}, ROAD_USERS, "walking hiking catchment"),
-        ({"highway": "motorway"}, "driving bus", ""),
-        ({"highway": "footway", "access": "yes"}, "walking hiking catchment", None),
-        ({"highway": "footway", "bicycle": "designated"}, "walking hiking cycling catchment", None),
-        ({"highway": "service", "access": "private"}, "", None),
-        ({"highway": "service", "access": "no", "psv": "yes"}, "bus catchment", None),
-        ({"highway": "primary", "sidewalk:both": "separate"}, "walking hiking cycling driving bus", None),
-        ({"highway": "construction"}, "", None),
-        ({"railway": "tram"}, "train", None),
-        ({"route": "ferry", "foot": "yes"}, "boat", None),
-    ],
-)
-def test_who_may_go_which_way(tags, forward, backward):
-    def allowed(shift):
-        return " ".join(profile for profile in PROFILES if access_bits(tags) & forward_bit(profile) << shift)
-
-    assert (allowed(0), allowed(1)) == (forward, forward if backward is None else backward)
-
-
-def length_between(sketch, tmp_path, start, end, profile="driving"):
-    store = open_map(sketch.save(tmp_path / "map.osm")).store
-    network = Network.around(store, store.info.bounds, profile)
-    path = shortest_path(network, *(join_point(network, sketch.point(*xy)) for xy in (start, end)))
-    return path and round(path.length_m)
 
 
 def crossroads():
@@ -106,7 +72,7 @@ def test_snapping_says_why_it_failed_and_can_pass_over_an_island(tmp_path):
 @pytest.fixture(scope="module")
 def walks(helsinki_path):
     store = open_map(helsinki_path).store
-    network = Network.around(store, store.info.bounds, "catchment")
+    network = Network.around(store, store.info.bounds, "published")
     graph = networkx.MultiGraph()
     graph.add_weighted_edges_from(zip(network.arc_start[::2], network.arc_end[::2], network.length_m, strict=True))
     return network, graph

@@ -16,11 +16,13 @@ from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.graphs import pieces
 from groundway.core.geo.lines import distances_along, nearest_on_segments
 from groundway.core.geo.sphere import wrap_deg
+from groundway.graph.restrictions import Restrictions
 from groundway.maps.access import Profile, Tags, Trait, forward_bit
+from groundway.maps.connections import arc_ends, arc_flags, parted
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import MapStore
 
-ISLAND_M = 400  # a connected piece with less path than this is a mapping leftover, or a yard
+_USUAL_MOVE_M = 60  # most places are this near a way, so a small search is tried first
 
 
 class Snap(NamedTuple):
@@ -43,6 +45,7 @@ class Turns:
     from_arc: Ints
     to_arc: Ints
     angle_deg: Floats  # -180 to 180, right is positive
+    is_u_turn: Bools
     find_banned: Callable[[], Bools] = field(repr=False)
 
     @cached_property
@@ -50,35 +53,50 @@ class Turns:
         """By a turn restriction or a barrier."""
         return self.find_banned()
 
-    @property
-    def is_u_turn(self) -> Bools:
-        return np.asarray(self.to_arc == self.from_arc ^ 1)
-
 
 class Network:
-    """Edges are the store's `rows`. It may hold ways that the profile can't legally use: see `legal`."""
+    """Edges are the store's `rows`. It may hold ways that the profile can't legally use: see `legal`.
 
-    def __init__(self, store: MapStore, rows: Ints, profile: Profile, frame: Frame) -> None:
-        self.store, self.rows, self.profile, self.frame = store, rows, profile, frame
-        self.length_m: Floats = store.streets.length_m[rows].astype(float)
-        self.road_class: Ints = store.streets.road_class[rows]
-        self.traits: Ints = store.streets.traits[rows]
-        self.way_id: Ints = store.streets.osm_id[rows]
-        self.node_ids, starts = np.unique(store.streets.nodes.take(rows, axis=0).ravel(), return_inverse=True)
-        self.arc_start: Ints = starts  # an index into `node_ids`
-        self.arc_end: Ints = starts.reshape(-1, 2)[:, ::-1].ravel()
-        bit = forward_bit(profile)
-        self.legal: Bools = (store.streets.access[rows, None] & np.array([bit, 2 * bit], np.uint16)).ravel() > 0
+    A `strict` one is parted at the barriers that stop the profile. In any other they are only banned turns, since a
+    recorded track may show that someone got through.
+    """
+
+    def __init__(self, store: MapStore, rows: Ints, profile: Profile, frame: Frame, *, strict: bool = False) -> None:
+        self.store, self.rows, self.profile, self.frame, self.strict = store, rows, profile, frame, strict
+        streets = store.streets
+        self.length_m: Floats = streets.length_m[rows].astype(float)
+        self.road_class: Ints = streets.road_class[rows]
+        self.traits: Ints = streets.traits[rows]
+        self.way_id: Ints = streets.osm_id[rows]
+        self.legal = arc_flags(streets.access[rows], profile)
+        self.node_ids, starts = np.unique(streets.nodes.take(rows, axis=0).ravel(), return_inverse=True)
+        if strict:
+            self.node_ids = np.append(self.node_ids, self.node_ids[starts[self._shut]])
+            starts = parted(starts, self._shut)
+        self.arc_start: Ints = starts  # an index into `node_ids`, where a barrier is once for each of its sides
+        self.arc_end = arc_ends(starts)
+        self.pace: Floats = np.ones(len(starts))  # for each arc, the level metres that take as long as one of its own
+        self.has_heights: Bools = np.zeros(len(rows), bool)  # whether an edge's pace comes from known heights
+        self.original: Ints = np.arange(len(starts))  # the arc that each is a copy of: see `restrictions`
 
     @classmethod
     def around(cls, store: MapStore, box: Box, profile: Profile, frame: Frame | None = None) -> "Network":
-        """The edges that meet `box` and are open to `profile` in at least one direction."""
-        rows = store.streets.within(box)
-        usable = store.streets.access[rows] & 3 * forward_bit(profile) > 0
-        return cls(store, rows[usable], profile, frame or Frame(box.centre))
+        """The strict network of the edges that meet `box` and are open to `profile` in at least one direction."""
+        rows, bit = store.streets.within(box), forward_bit(profile)
+        rows = rows[store.streets.access[rows] & 3 * bit > 0]
+        restrictions = Restrictions.among(store.bans, rows, bit)
+        copied = np.array([arcs[-1] for arcs in restrictions.begun], np.int64)
+        network = cls(store, np.append(rows, rows[copied >> 1]), profile, frame or Frame(box.centre), strict=True)
+        copies = 2 * (len(rows) + np.arange(len(copied))) + (copied & 1)
+        network.original[copies], network.original[copies ^ 1], network.legal[copies ^ 1] = copied, copied ^ 1, False
+        network._restrictions = restrictions
+        return network
 
     def subset(self, edges: Bools | Ints) -> "Network":
-        return Network(self.store, self.rows[edges], self.profile, self.frame)
+        """It keeps no restriction that runs by way of an edge."""
+        network = Network(self.store, self.rows[edges], self.profile, self.frame, strict=self.strict)
+        network.pace, network.has_heights = self.pace.reshape(-1, 2)[edges].ravel(), self.has_heights[edges]
+        return network
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -121,14 +139,13 @@ class Network:
 
     @cached_property
     def on_island(self) -> Bools:
-        """For each edge, whether its connected piece is tiny."""
-        return np.asarray(np.bincount(self.component, self.length_m)[self.component] < ISLAND_M)
+        """For each edge, whether it lacks a way to or from a large piece of the whole map's network."""
+        both = 3 * forward_bit(self.profile)
+        return np.asarray(self.store.streets.mainland[self.rows] & both != both)
 
     @cached_property
     def is_underground(self) -> Bools:
-        tunnel = self.traits & Trait.TUNNEL > 0
-        tunnel[tunnel] = self.store.streets.values(self.rows[tunnel], "tunnel") != "building_passage"
-        return tunnel
+        return np.asarray(self.traits & int(Trait.UNDERGROUND) > 0)
 
     @cached_property
     def turns(self) -> Turns:
@@ -140,7 +157,8 @@ class Network:
         heading = self.store.streets.headings_deg.take(self.rows, axis=0).ravel()
         angle = wrap_deg(heading[to_arc] - heading[from_arc ^ 1] + 180)
         offsets = offsets_of(counts)
-        return Turns(offsets, from_arc, to_arc, angle, partial(self._banned, offsets, to_arc))
+        is_u_turn = self.original[to_arc] == self.original[from_arc] ^ 1
+        return Turns(offsets, from_arc, to_arc, angle, is_u_turn, partial(self._banned, offsets, from_arc, to_arc))
 
     def snaps(self, xy: Floats, radius_m: float) -> list[Snap]:
         """The nearest point of every edge within `radius_m` of `xy`, nearest first."""
@@ -186,13 +204,18 @@ class Network:
         import shapely
 
         edge, along_m, off_m = np.full(len(points), -1), np.zeros(len(points)), np.full(len(points), np.inf)
-        edges = self.edges_meeting(Box.around(*self.frame.to_lat_lon(points), max_m)) if len(points) else edge
-        edges = edges if usable is None else edges[usable[edges]]
-        lines, marks, xy = self.lines(edges), shapely.points(points), points.copy()
-        (found, line), off = shapely.STRtree(lines).query_nearest(marks, max_m, True, all_matches=False)
-        share = np.nan_to_num(shapely.line_locate_point(lines[line], marks[found], normalized=True))
-        edge[found], along_m[found], off_m[found] = edges[line], share * self.length_m[edges[line]], off
-        xy[found] = shapely.get_coordinates(shapely.line_interpolate_point(lines[line], share, normalized=True))
+        xy = points.copy()
+        for radius_m in sorted({min(_USUAL_MOVE_M, max_m), max_m}):
+            if not len(asked := np.flatnonzero(edge < 0)):
+                break
+            edges = self.edges_meeting(Box.around(*self.frame.to_lat_lon(points[asked]), radius_m))
+            edges = edges if usable is None else edges[usable[edges]]
+            lines, marks = self.lines(edges), shapely.points(points[asked])
+            (mark, line), off = shapely.STRtree(lines).query_nearest(marks, radius_m, True, all_matches=False)
+            share = np.nan_to_num(shapely.line_locate_point(lines[line], marks[mark], normalized=True))
+            found = asked[mark]
+            edge[found], along_m[found], off_m[found] = edges[line], share * self.length_m[edges[line]], off
+            xy[found] = shapely.get_coordinates(shapely.line_interpolate_point(lines[line], share, normalized=True))
         return edge, along_m, off_m, xy
 
     def edges_meeting(self, box: Box) -> Ints:
@@ -207,36 +230,15 @@ class Network:
     def _bounds(self) -> Ints:
         return np.ascontiguousarray(self.store.streets.bounds.take(self.rows, axis=0).T)
 
-    def _banned(self, offsets: Ints, to_arc: Ints) -> Bools:
-        rules, bit = self.store.turn_rules, forward_bit(self.profile)
-        blocked = np.zeros(len(self.node_ids), bool)
-        nodes, barriers = _matches(rules.barrier, self.node_ids)
-        blocked[nodes[rules.barrier_modes[barriers] & bit > 0]] = True
-        banned = blocked[self.arc_start[to_arc]]
-        nodes, found = _matches(rules.via, self.node_ids)
-        binding = rules.modes[found] & bit > 0
-        if not binding.any():
-            return banned
-        # Pair every rule with the arcs that arrive at its node on its way, then with the turns from those arcs.
-        nodes, found = nodes[binding], found[binding]
-        arcs, rule = _matches(nodes, self.arc_end)
-        on_way = self.way_id[arcs >> 1] == rules.from_way[found[rule]]
-        arcs, rule = arcs[on_way], found[rule[on_way]]
-        counts = offsets[arcs + 1] - offsets[arcs]
-        turn, pair = ranges(offsets[arcs], counts), np.repeat(np.arange(len(arcs)), counts)
-        named = self.way_id[to_arc[turn] >> 1] == rules.to_way[rule[pair]]
-        # From a way onto the same way means a U-turn, not going straight on.
-        named &= (rules.from_way[rule] != rules.to_way[rule])[pair] | (to_arc[turn] == arcs[pair] ^ 1)
-        only = rules.only[rule[pair]] > 0
-        banned[turn[named & ~only]] = True
-        # An "only" rule whose way is not in this network would close the junction.
-        only &= np.bincount(pair, named)[pair] > 0
-        banned[np.setdiff1d(turn[only], turn[only & named])] = True
-        return banned
+    @cached_property
+    def _shut(self) -> Bools:
+        """For each arc, whether a barrier is at its start."""
+        return arc_flags(self.store.streets.shut[self.rows], self.profile)
 
+    @cached_property
+    def _restrictions(self) -> Restrictions:
+        return Restrictions.among(self.store.bans, self.rows, forward_bit(self.profile))
 
-def _matches(sorted_ids: Ints, ids: Ints) -> tuple[Ints, Ints]:
-    """Every pair (i, j) with `ids[i] == sorted_ids[j]`."""
-    first = np.searchsorted(sorted_ids, ids)
-    counts = np.searchsorted(sorted_ids, ids, side="right") - first
-    return np.repeat(np.arange(len(ids)), counts), ranges(first, counts)
+    def _banned(self, offsets: Ints, from_arc: Ints, to_arc: Ints) -> Bools:
+        banned = self._restrictions.banned(offsets, from_arc, to_arc, self.original)
+        return banned if self.strict else banned | self._shut[to_arc] | self._shut[from_arc ^ 1]

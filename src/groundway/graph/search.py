@@ -78,7 +78,9 @@ def terminals(network: Network, snap: Snap) -> list[Terminal]:
     """Both ways of passing a snapped point. At a junction, every arc that starts or ends there."""
     length = network.length_m
     if 0.01 < snap.along_m < length[snap.edge] - 0.01:
-        return [Terminal(2 * snap.edge, snap.along_m), Terminal(2 * snap.edge + 1, length[snap.edge] - snap.along_m)]
+        copies = np.flatnonzero(network.rows == network.rows[snap.edge]).tolist()
+        offsets_m = (snap.along_m, length[snap.edge] - snap.along_m)
+        return [Terminal(2 * edge + against, offsets_m[against]) for edge in copies for against in (0, 1)]
     node = network.arc_start[2 * snap.edge + (snap.along_m > 0.01)]
     leaving = np.flatnonzero(network.arc_start == node).tolist()
     return [Terminal(arc, 0.0) for arc in leaving] + [Terminal(arc ^ 1, length[arc >> 1]) for arc in leaving]

@@ -8,8 +8,9 @@ from groundway.core.errors import OutsideMapError
 from groundway.core.geo.arrays import Bools, Floats
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
-from groundway.graph.network import ISLAND_M, Network, Snap
-from groundway.graph.snapping import MAX_MOVE_M, MOST_EXTRA_M, join_point
+from groundway.graph.network import Network, Snap
+from groundway.graph.snapping import MAX_MOVE_M, MOST_EXTRA_M, join_point, moved_note
+from groundway.graph.walkers import PUBLISHED, WALKING, Walker
 from groundway.maps.store import MapStore
 
 
@@ -20,15 +21,18 @@ class Start:
     xy: Floats
     moved_m: float
     street: str | None
+    note: str | None = None  # why it is not on the nearest way
 
 
-def find_start(store: MapStore, frame: Frame, point: LatLon, *, on_junction: bool = False) -> Start:
-    # Padded so that no piece looks like an island for being cut by the box.
-    network = Network.around(store, Box.around(*point, MAX_MOVE_M + ISLAND_M), "catchment", frame)
+def find_start(
+    store: MapStore, frame: Frame, point: LatLon, *, walker: Walker = WALKING, on_junction: bool = False
+) -> Start:
+    network = (PUBLISHED if on_junction else walker).network(store, Box.around(*point, MAX_MOVE_M), frame)
     snap = join_point(network, point)
     if on_junction:
         snap = _nearest_junction(network, point)
-    return Start(int(network.rows[snap.edge]), snap.along_m, snap.xy, snap.distance_m, network.name(snap.edge) or None)
+    street, note = network.name(snap.edge) or None, moved_note(snap, "The start")
+    return Start(int(network.rows[snap.edge]), snap.along_m, snap.xy, snap.distance_m, street, note)
 
 
 def junctions(network: Network) -> Bools:

@@ -1,7 +1,7 @@
-"""Walking distances from a start, and the parts of streets that they reach."""
+"""Walks from or to the nearest of any number of places, in level metres, and the parts of streets that they reach."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from groundway.core.geo.graphs import Links, cheapest, pieces
 from groundway.core.geo.lines import distances_along
 from groundway.graph.network import Network
 from groundway.graph.start import Start, junctions
+from groundway.graph.walkers import PUBLISHED, WALKING, Walker
 from groundway.maps.store import MapStore
 
 # How far past the distance to look for the other end of a street that the published rule may count whole.
@@ -31,30 +32,48 @@ class Stretches(NamedTuple):
         return float((self.to_m - self.from_m).sum())
 
 
-@dataclass(frozen=True)
-class Walk:
-    """Every node's distance on foot from the nearest start; infinite beyond `limit_m`."""
+class Sources(NamedTuple):
+    """Points on edges. Every walk from or to one is `extra_m` longer, for the step off the network."""
 
-    network: Network
-    box: Box
-    starts: Sequence[Start]
-    start_edges: Ints
-    limit_m: float
-    node_m: Floats
+    edge: Ints
+    along_m: Floats
+    extra_m: Floats
+
+
+class Spread:
+    """The walk between each node and its nearest source; infinite beyond `limit_m`. Make one with `spread`."""
+
+    def __init__(self, network: Network, sources: Sources, limit_m: float, *, towards: bool) -> None:
+        self.network, self.limit_m = network, limit_m
+        self._parts, self._first, self._last = _split_at(network, sources)
+        rate = np.where(network.legal, network.pace, np.inf).reshape(-1, 2)[self._parts.edge]
+        self._onward, self._backward = rate.T[::-1] if towards else rate.T
+        nodes, count, length_m = len(network.node_ids), len(sources.edge), self._parts.to_m - self._parts.from_m
+        graph = Links.between(
+            np.append(self._first, self._last),
+            np.append(self._last, self._first),
+            np.append(_level_m(length_m, self._onward), _level_m(length_m, self._backward)),
+            nodes + count,
+        )
+        starts = Links.to_each(nodes + np.arange(count))._replace(costs=sources.extra_m)
+        self._walk_m, _, self._source = cheapest(graph, starts, limit_m)
+        self.node_m: Floats = self._walk_m[:nodes]
 
     def at(self, edges: Ints, along_m: Floats) -> Floats:
-        """The distance on foot to points on edges."""
-        first, last = self._end_distances(edges)
-        walk_m = np.minimum(first + along_m, last + self.network.length_m[edges] - along_m)
-        for start, edge in zip(self.starts, self.start_edges, strict=True):
-            walk_m = np.where(edges == edge, np.minimum(walk_m, np.abs(along_m - start.along_m)), walk_m)
-        return np.asarray(walk_m)
+        """The walk for points on edges."""
+        return np.asarray(np.minimum(*self._by_each_end(edges, along_m)[1:]))
+
+    def nearest(self, edges: Ints, along_m: Floats) -> Ints:
+        """Which source that walk is from or to; negative where there is none."""
+        part, by_first_m, by_last_m = self._by_each_end(edges, along_m)
+        source = self._source[np.where(by_first_m <= by_last_m, self._first[part], self._last[part])]
+        return np.where(np.isfinite(np.minimum(by_first_m, by_last_m)), source, -1)
 
     def reach(self, distance_m: float, whole: Bools | None = None) -> Stretches:
         """All that is within `distance_m`, cut exactly from both ends of each edge, and all of each `whole` edge."""
-        edge, from_m, to_m = self._split_at_starts()
-        onward_m = np.maximum(distance_m - self.at(edge, from_m), 0)
-        backward_m = np.maximum(distance_m - self.at(edge, to_m), 0)
+        edge, from_m, to_m = self._parts
+        onward_m = np.maximum(distance_m - self._walk_m[self._first], 0) / self._onward
+        backward_m = np.maximum(distance_m - self._walk_m[self._last], 0) / self._backward
         met = onward_m + backward_m >= to_m - from_m
         if whole is not None:
             met |= whole[edge]
@@ -76,34 +95,71 @@ class Walk:
         points = np.column_stack([np.interp(kept, along, axis) for axis in xy.T])
         return np.asarray(shapely.remove_repeated_points(shapely.linestrings(points, indices=owner)))
 
-    def _end_distances(self, edges: Ints) -> tuple[Floats, Floats]:
-        return self.node_m[self.network.arc_start[2 * edges]], self.node_m[self.network.arc_end[2 * edges]]
+    def _by_each_end(self, edges: Ints, along_m: Floats) -> tuple[Ints, Floats, Floats]:
+        """The part that each point is on, and its walk by way of that part's first and last end."""
+        _, from_m, to_m = self._parts
+        part = self._places.searchsorted(self._edge_places[edges] + np.maximum(along_m, 0), side="right") - 1
+        by_first_m = self._walk_m[self._first[part]] + _level_m(along_m - from_m[part], self._onward[part])
+        return part, by_first_m, self._walk_m[self._last[part]] + _level_m(to_m[part] - along_m, self._backward[part])
 
-    def _split_at_starts(self) -> Stretches:
-        edge = np.concatenate([np.arange(len(self.network)), self.start_edges])
-        from_m = np.concatenate([np.zeros(len(self.network)), [start.along_m for start in self.starts]])
-        order = np.lexsort((from_m, edge))
-        edge, from_m = edge[order], from_m[order]
-        is_last = np.append(edge[1:] != edge[:-1], True)
-        return Stretches(edge, from_m, np.where(is_last, self.network.length_m[edge], np.roll(from_m, -1)))
+    @cached_property
+    def _edge_places(self) -> Floats:
+        """Where each edge starts, with all of them laid out in a row a metre apart."""
+        return np.append(0, (self.network.length_m + 1).cumsum())
+
+    @cached_property
+    def _places(self) -> Floats:
+        return np.asarray(self._edge_places[self._parts.edge] + self._parts.from_m)
 
 
-def walk_from(store: MapStore, frame: Frame, starts: Sequence[Start], limit_m: float, margin_m: float) -> Walk:
+class Walk(Spread):
+    """The walks from a place, which may have several starts."""
+
+    def __init__(self, network: Network, box: Box, starts: Sequence[Start], limit_m: float) -> None:
+        self.box, self.starts = box, starts
+        self.start_edges: Ints = np.searchsorted(network.rows, [start.row for start in starts])
+        sources = Sources(self.start_edges, np.array([start.along_m for start in starts]), np.zeros(len(starts)))
+        super().__init__(network, sources, limit_m, towards=False)
+
+
+def spread(network: Network, sources: Sources, limit_m: float = np.inf, *, towards: bool = True) -> Spread:
+    """One search for the walks from everywhere `towards` the nearest source, or else for those from it."""
+    return Spread(network, sources, limit_m, towards=towards)
+
+
+def walk_from(
+    store: MapStore, frame: Frame, starts: Sequence[Start], limit_m: float, margin_m: float, walker: Walker = WALKING
+) -> Walk:
     """Search out to `limit_m`, on a network that reaches `margin_m` farther."""
-    box = Box.around(*frame.to_lat_lon(np.array([start.xy for start in starts])), limit_m + margin_m)
-    network = Network.around(store, box, "catchment", frame)
-    edges = np.searchsorted(network.rows, [start.row for start in starts])
-    along_m = np.array([start.along_m for start in starts])
-    graph = Links.between(network.arc_start, network.arc_end, np.repeat(network.length_m, 2), len(network.node_ids))
-    to_ends_m = np.column_stack([along_m, network.length_m[edges] - along_m]).clip(0)
-    to_ends = Links(2 * np.arange(len(edges) + 1), network.arc_start.reshape(-1, 2)[edges].ravel(), to_ends_m.ravel())
-    return Walk(network, box, starts, edges, limit_m, cheapest(graph, to_ends, limit_m).cost)
+    origins = frame.to_lat_lon(np.array([start.xy for start in starts]))
+    box = Box.around(*origins, limit_m / walker.least_pace + margin_m)
+    return Walk(walker.network(store, box, frame, keeping=[start.row for start in starts]), box, starts, limit_m)
+
+
+def _split_at(network: Network, sources: Sources) -> tuple[Stretches, Ints, Ints]:
+    """The parts of all edges between their nodes and sources, in order, and the vertices at the ends of each.
+
+    The sources are numbered on from the nodes.
+    """
+    edge = np.append(np.arange(len(network)), sources.edge).astype(np.int64)
+    from_m = np.append(np.zeros(len(network)), sources.along_m).clip(0, network.length_m[edge])
+    first = np.append(network.arc_start[::2], len(network.node_ids) + np.arange(len(sources.edge)))
+    order = np.lexsort((from_m, edge))
+    edge, from_m, first = edge[order], from_m[order], first[order]
+    is_last = np.diff(edge, append=-1) != 0
+    to_m = np.where(is_last, network.length_m[edge], np.roll(from_m, -1))
+    return Stretches(edge, from_m, to_m), first, np.where(is_last, network.arc_end[2 * edge], np.roll(first, -1))
+
+
+def _level_m(metres: Floats, rate: Floats) -> Floats:
+    """Standing still costs nothing, even against a one-way rule."""
+    return np.asarray(np.multiply(metres, rate, out=np.zeros(len(metres)), where=metres > 1e-6))
 
 
 def published_reach(store: MapStore, frame: Frame, start: Start, distance_m: float) -> tuple[Walk, Stretches]:
     """The published rule: a street between two junctions that are both in reach counts whole."""
     for margin_m in WHOLE_STREET_MARGINS_M:
-        walk = walk_from(store, frame, [start], distance_m, margin_m)
+        walk = walk_from(store, frame, [start], distance_m, margin_m, PUBLISHED)
         whole, undecided = _whole_streets(walk)
         if not undecided:
             break

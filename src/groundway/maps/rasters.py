@@ -2,7 +2,9 @@
 
 import math
 import os
+import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -55,6 +57,7 @@ def open_raster(source: str) -> Iterator[Any]:
     import rasterio
 
     location = _locate_url(source) if is_url(source) else str(readable_file(source, "raster").absolute())
+    location = _unpacked(location, source)
     try:
         with rasterio.Env(**_gdal_options(location)), _open_quietly(location) as raster:
             if raster.crs is None or raster.count == 0:
@@ -92,12 +95,12 @@ def split_at_antimeridian(area: Any) -> list[Any]:
 
 
 def to_crs(geometry: Any, crs: str) -> Any:
-    transformer = _transformer(crs)
+    transformer = from_degrees(crs)
     return shapely.transform(geometry, lambda xy: np.column_stack(transformer.transform(xy[:, 0], xy[:, 1])))
 
 
 @lru_cache(maxsize=16)
-def _transformer(crs: str) -> Any:
+def from_degrees(crs: str) -> Any:
     import pyproj
 
     try:
@@ -140,7 +143,26 @@ def _open_quietly(location: str) -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", rasterio.errors.NotGeoreferencedWarning)  # our own error says it
         # A server gets no say in the driver: a VRT could name files of this machine.
-        return rasterio.open(location, driver="GTiff" if location.startswith("/vsicurl/") else None)
+        if location.lower().endswith((".hgt", ".hgt.gz")):
+            return rasterio.open(location, driver="SRTMHGT")
+        return rasterio.open(location, driver="GTiff" if location.startswith("/vsi") else None)
+
+
+def _unpacked(location: str, source: str) -> str:
+    """The raster within an archive. An SRTM tile's place is in that name, which outlasts a renamed download."""
+    if location.lower().endswith(".hgt.gz"):
+        return f"/vsigzip/{location}"
+    if not location.lower().endswith(".zip"):
+        return location
+    try:
+        with zipfile.ZipFile(location) as archive:
+            names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
+    except zipfile.BadZipFile as error:
+        raise InputError(f"The raster {short_name(source)} is not a whole archive. Download it again.") from error
+    rasters = [name for name in names if name.lower().endswith((".hgt", ".tif", ".tiff"))]
+    if len(rasters) != 1:
+        raise InputError(f"{short_name(source)} holds {len(rasters)} rasters. Unpack it, and give what is in it.")
+    return f"/vsizip/{{{location}}}/{rasters[0]}"
 
 
 def _gdal_options(location: str) -> dict[str, str]:
@@ -154,15 +176,15 @@ def _gdal_options(location: str) -> dict[str, str]:
 
 def _locate_url(url: str) -> str:
     """Where GDAL reads `url`: on the server by window, or in the cache if the server can only send whole files."""
-    copy = cache_folder("rasters") / f"{digest(url)}.tif"
+    tile = re.fullmatch(r"[\w.-]+\.(hgt|hgt\.gz|zip)", short_name(url), re.IGNORECASE)  # these are read whole
+    copy = cache_folder("rasters") / digest(url) / (tile[0] if tile else "raster.tif")
     if copy.exists():
         return str(copy)
     service, remedy = "the raster's server", "Check the URL, or give a file."
     net.ensure_allowed(url, service, remedy)
-    final_url = _url_with_ranges(url)
-    if final_url:
+    if not tile and (final_url := _url_with_ranges(url)):
         return f"/vsicurl/{final_url}"
-    if not net.download(url, copy, service=service, remedy=remedy, verify=lambda file: _check_geotiff(file, url)):
+    if not net.download(url, copy, service=service, remedy=remedy, verify=lambda file: _check_download(file, url)):
         raise ServiceError(f"The server has no raster {short_name(url)} (HTTP 404). {remedy}")
     return str(copy)
 
@@ -179,10 +201,14 @@ def _url_with_ranges(url: str) -> str | None:
     return None if whole_only else str(reply.url)
 
 
-def _check_geotiff(file: Path, url: str) -> None:
-    import rasterio
-
-    try:
-        rasterio.open(file, driver="GTiff").close()
-    except rasterio.errors.RasterioError as error:
-        raise ServiceError(f"What the server sent as {short_name(url)} is not a GeoTIFF. Check the URL.") from error
+def _check_download(file: Path, url: str) -> None:
+    """So that a login page, say, is not kept in the cache as the raster."""
+    with file.open("rb") as content:
+        start = content.read(2)
+    is_tile = file.suffix.lower() == ".hgt" and file.stat().st_size in (2 * 1201**2, 2 * 3601**2)
+    if not is_tile and start not in {".zip": [b"PK"], ".gz": [b"\x1f\x8b"], ".tif": [b"II", b"MM"]}.get(
+        file.suffix.lower(), []
+    ):
+        raise ServiceError(
+            f"What the server sent as {short_name(url)} is not a GeoTIFF or an SRTM tile. Check the URL."
+        )

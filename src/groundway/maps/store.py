@@ -1,6 +1,7 @@
 """The compiled map: flat, memory-mapped tables, sorted by place."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +17,7 @@ from groundway.maps.container import Arrays, read_container
 from groundway.maps.grid import UNITS_PER_DEGREE, rows_within
 from groundway.maps.themes import name_code, plain_names
 
-STORE_VERSION = 2  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
+STORE_VERSION = 3  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
 OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
 OSM_TYPES = ("node", "way", "relation")
 
@@ -88,9 +89,11 @@ class Streets(Table):
         self.nodes: Ints = self._columns["nodes"]  # OSM ids of the first and the last node
         self.length_m: Floats = self._columns["length_m"]
         self.headings_deg: Floats = self._columns["headings_deg"]  # into the edge, from its first and its last node
-        self.access: Ints = self._columns["access"]  # see profiles.forward_bit
-        self.road_class: Ints = self._columns["road_class"]  # an index into profiles.ROAD_CLASSES
-        self.traits: Ints = self._columns["traits"]  # profiles.Trait
+        self.access: Ints = self._columns["access"]  # see access.forward_bit
+        self.shut: Ints = self._columns["shut"]  # forward bits: can't pass the first node; backward bits: the last
+        self.mainland: Ints = self._columns["mainland"]  # forward bits: it leads somewhere; backward bits: is led to
+        self.road_class: Ints = self._columns["road_class"]  # an index into access.ROAD_CLASSES
+        self.traits: Ints = self._columns["traits"]  # access.Trait
         self.max_speed_kmh: Ints = self._columns["max_speed_kmh"]
         self.street_code: Ints = self._columns["street_code"]  # equal for equal names; 0 if unnamed
 
@@ -134,16 +137,24 @@ class Features(Table):
 
 
 @dataclass(frozen=True)
-class TurnRules:
-    """Turn restrictions and barriers, each sorted by its node's OSM id. `modes` are forward bits."""
+class Bans:
+    """Sequences of arcs that turn restrictions forbid, in order of their first. An arc is `2 * row + against`."""
 
-    via: Ints
-    from_way: Ints
-    to_way: Ints
-    only: Ints
-    modes: Ints
-    barrier: Ints
-    barrier_modes: Ints
+    first: Ints
+    offsets: Ints
+    arcs: Ints
+    modes: Ints  # the forward bits of those who are bound
+
+    @classmethod
+    def of(cls, bans: Iterable[tuple[tuple[int, ...], int]]) -> "Bans":
+        ordered = sorted(set(bans))
+        offsets = offsets_of(np.array([len(arcs) for arcs, _ in ordered], np.int64))
+        flat = np.array([arc for arcs, _ in ordered for arc in arcs], np.int64)
+        return cls(flat[offsets[:-1]], offsets, flat, np.array([modes for _, modes in ordered], np.uint32))
+
+    def starting_on(self, rows: Ints) -> Ints:
+        starts = self.first.searchsorted(2 * rows)
+        return ranges(starts, self.first.searchsorted(2 * rows + 2) - starts)
 
 
 class MapStore:
@@ -162,7 +173,7 @@ class MapStore:
         self.barriers = Features(arrays, "barriers", tag_sets)  # walls, fences and cliffs, and gates
         self.addresses = Features(arrays, "addresses", tag_sets)  # those that are in no other table
         self.cut_nodes: Ints = arrays["cut_nodes"]  # sorted ids of the nodes where a street leaves the extract
-        self.turn_rules = TurnRules(**{name: arrays[f"turns.{name}"] for name in TurnRules.__annotations__})
+        self.bans = Bans(**{name: arrays[f"bans.{name}"] for name in Bans.__annotations__})
 
 
 def _info(facts: dict[str, Any]) -> MapInfo:

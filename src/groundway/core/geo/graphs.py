@@ -19,6 +19,11 @@ class Links(NamedTuple):
         order = np.argsort(tails, kind="stable")
         return cls(offsets_of(np.bincount(tails, minlength=size)), heads[order], costs[order])
 
+    @classmethod
+    def to_each(cls, vertices: Ints) -> "Links":
+        """Starts that are right at these vertices."""
+        return cls(np.arange(len(vertices) + 1), vertices, np.zeros(len(vertices)))
+
 
 class Cheapest(NamedTuple):
     """For each vertex. Where none is reached, the cost is infinite and the others are negative."""

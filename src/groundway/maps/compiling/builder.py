@@ -11,7 +11,8 @@ import osmium
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Ints
 from groundway.core.geo.frame import Box
-from groundway.maps.compiling.ordering import is_ordered, read_elements, write_in_order
+from groundway.maps.compiling.ordering import deleted_in_editor, is_ordered, read_elements, write_in_order
+from groundway.maps.compiling.rules import add_travel_rules
 from groundway.maps.compiling.scan import Progress, Scan
 from groundway.maps.container import Arrays, write_container
 from groundway.maps.grid import UNITS_PER_DEGREE
@@ -23,9 +24,10 @@ def compile_store(source: Path, target: Path, facts: dict[str, Any], progress: P
     """`facts` are those of `MapInfo` that the caller knows; the file supplies the rest."""
     with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
         try:
-            file = _open(source)
+            form = _format_of(source)
+            file = osmium.io.File(str(source.resolve()), form)
             facts = _header_facts(file) | facts
-            scan = _scan(file, Path(scratch), progress)
+            scan = _scan(file, deleted_in_editor(source, form), Path(scratch), progress)
         except (RuntimeError, ValueError, osmium.InvalidLocationError) as error:
             raise InputError(
                 f"{source} is not a whole OpenStreetMap file ({error}). "
@@ -39,12 +41,11 @@ def compile_store(source: Path, target: Path, facts: dict[str, Any], progress: P
         write_container(target, _arrays(scan, facts), facts)
 
 
-def _open(source: Path) -> osmium.io.File:
+def _format_of(source: Path) -> str:
     """By content, since downloads get renamed."""
     with source.open("rb") as file:
         start = file.read(4)
-    form = next((form for mark, form in _FORMAT_BY_START.items() if start.startswith(mark)), "osm")
-    return osmium.io.File(str(source.resolve()), form)
+    return next((form for mark, form in _FORMAT_BY_START.items() if start.startswith(mark)), "osm")
 
 
 def _header_facts(file: osmium.io.File) -> dict[str, Any]:
@@ -56,10 +57,11 @@ def _header_facts(file: osmium.io.File) -> dict[str, Any]:
     return {"bounds": bounds, "data_date": date[:10] or None, "sorted": header.get("sorting") == "Type_then_ID"}
 
 
-def _scan(file: osmium.io.File, scratch: Path, progress: Progress) -> Scan:
-    if not _header_facts(file)["sorted"] and not is_ordered(file):
+def _scan(file: osmium.io.File, deleted: set[tuple[str, int]], scratch: Path, progress: Progress) -> Scan:
+    if deleted or not (_header_facts(file)["sorted"] or is_ordered(file)):
         progress("sorting")
-        write_in_order(read_elements(file), scratch / "sorted.osm.pbf")
+        kept = (element for element in read_elements(file) if (element["type"], element["id"]) not in deleted)
+        write_in_order(kept, scratch / "sorted.osm.pbf")
         file = osmium.io.File(str(scratch / "sorted.osm.pbf"))
     scan = Scan(scratch)
     scan.read(file, progress)
@@ -68,9 +70,7 @@ def _scan(file: osmium.io.File, scratch: Path, progress: Progress) -> Scan:
 
 def _arrays(scan: Scan, facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """Table by table, so that each is freed before the next is built. Adds what it learns to `facts`."""
-    barriers = np.array(sorted(scan.barriers), np.int64).reshape(-1, 2)
-    restrictions = np.array(sorted(scan.restrictions), np.int64).reshape(-1, 5)
-    facts["counts"] = {"turn_restrictions": len(restrictions)}
+    facts["counts"] = {"turn_restrictions": len(scan.restrictions)}
 
     def table(name: str, columns: Arrays) -> Iterator[tuple[str, Any]]:
         facts["counts"][name] = len(columns["osm_id"])
@@ -80,14 +80,14 @@ def _arrays(scan: Scan, facts: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             column, array = columns.popitem()
             yield f"{name}.{column}", array
 
-    yield from table("streets", scan.streets.finish(barriers[:, 0]))
+    streets = scan.streets.finish(np.array([barrier.node for barrier in scan.barriers], np.int64))
+    bans = add_travel_rules(streets, scan.barriers, scan.restrictions)
+    yield from ((f"bans.{name}", column) for name, column in vars(bans).items())
+    yield from table("streets", streets)
     for layer, collector in scan.layers.items():
         yield from table(layer, collector.finish())
     yield from scan.tag_table.arrays()
     yield "cut_nodes", np.array(sorted(scan.cut_nodes), np.int64)
-    yield from zip(("turns.barrier", "turns.barrier_modes"), barriers.T, strict=True)
-    names = ("via", "from_way", "to_way", "only", "modes")
-    yield from ((f"turns.{name}", column) for name, column in zip(names, restrictions.T, strict=True))
 
 
 def _extent(bounds: Ints) -> Box:

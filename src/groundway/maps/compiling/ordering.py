@@ -3,9 +3,13 @@
 Overpass replies come in other orders, and editors give new objects negative ids.
 """
 
+import bz2
+import gzip
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+from xml.parsers import expat
 
 import osmium
 from osmium.osm import mutable
@@ -21,6 +25,26 @@ def original_id(osm_id: int) -> int:
 
 def _stored_id(osm_id: int) -> int:
     return osm_id if osm_id >= 0 else _NEGATIVE_FROM - osm_id
+
+
+def deleted_in_editor(source: Path, form: str) -> set[tuple[str, int]]:
+    """The type and id of each object that an XML file holds only to say that it is gone. Osmium reads them as live."""
+    deleted: set[tuple[str, int]] = set()
+
+    def note(name: str, attributes: dict[str, str]) -> None:
+        if attributes.get("action") == "delete" or attributes.get("visible") == "false":
+            deleted.add((name, int(attributes.get("id", 0))))
+
+    if form != "pbf":
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = note
+        opened: Any = {"osm.gz": gzip.open, "osm.bz2": bz2.open}.get(form, open)
+        try:
+            with opened(source, "rb") as file:
+                parser.ParseFile(file)
+        except (expat.ExpatError, EOFError, OSError, zlib.error) as error:
+            raise ValueError(error) from error
+    return deleted
 
 
 def is_ordered(file: osmium.io.File) -> bool:

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from groundway.maps import access as profiles
 from groundway.maps import themes
 from groundway.maps.compiling.features import FeatureCollector, relation_shape
 from groundway.maps.compiling.ordering import original_id
+from groundway.maps.compiling.rules import Barrier, Restriction
 from groundway.maps.compiling.streets import StreetCollector
 from groundway.maps.compiling.tag_table import TagTable
 
@@ -46,11 +47,12 @@ class Scan:
         self.tag_table = TagTable()
         self.streets = StreetCollector(self.tag_table)
         self.layers = {layer: FeatureCollector(layer, self.tag_table, scratch) for layer in themes.FEATURE_LAYERS}
-        self.restrictions: list[tuple[int, int, int, bool, int]] = []  # via, from, to, only, modes
-        self.barriers: list[tuple[int, int]] = []  # node, modes
+        self.restrictions: list[Restriction] = []
+        self.barriers: list[Barrier] = []
         self.cut_nodes: set[int] = set()
         self._multipolygons: list[_Multipolygon] = []
         self._member_lines: dict[int, list[bytes]] = {}
+        self._squares: dict[int, _Theme] = {}  # by the ways around and within them
         self._clipped_members: set[int] = set()
         self._wkb = osmium.geom.WKBFactory()
         self._theme_of = lru_cache(maxsize=50_000)(self._judge)
@@ -58,7 +60,7 @@ class Scan:
     def read(self, file: osmium.io.File, progress: Progress) -> None:
         for relation in osmium.FileProcessor(file, osmium.osm.RELATION):
             self._add_relation(relation)
-        wanted_nodes = osmium.filter.KeyFilter(*themes.NODE_KEYS)
+        wanted_nodes = osmium.filter.KeyFilter(*themes.NODE_KEYS, *profiles.NODE_KEYS)
         wanted_nodes.enable_for(osmium.osm.NODE)
         items = osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY).with_locations().with_filter(wanted_nodes)
         for count, item in enumerate(items, 1):
@@ -73,8 +75,14 @@ class Scan:
         kind = relation.tags.get("type", "")
         if kind.startswith("restriction"):
             self._add_restriction(dict(relation.tags), [(m.role, m.type, m.ref) for m in relation.members])
-        elif kind in ("multipolygon", "boundary") and (theme := self._theme_of(_kept_tags(relation))).layers:
+        elif kind in ("multipolygon", "boundary"):
+            theme = self._theme_of(_kept_tags(relation))
             ways = {member.ref: member.role for member in relation.members if member.type == "w"}
+            if profiles.road_class(theme.tags) in ("pedestrian", "footway", "path", "living_street"):
+                square = self._theme_of(tuple((theme.tags | {"area": "yes"}).items()))
+                self._squares.update((way, square) for way in ways)
+            if not theme.layers:
+                return
             outer = [way for way, role in ways.items() if role in ("outer", "")]
             inner = [way for way, role in ways.items() if role == "inner"]
             self._multipolygons.append(_Multipolygon(original_id(relation.id), theme, outer, inner))
@@ -85,9 +93,9 @@ class Scan:
             return [member[2] for member in members if member[:2] == (role, kind)]
 
         self.restrictions += [
-            (via, original_id(from_way), original_id(to_way), only, modes)
+            Restriction(tuple(map(original_id, (from_way, *ids("via", "w"), to_way))), via_node, only, modes)
             for only, modes in profiles.turn_restrictions(tags).items()
-            for via in ids("via", "n")
+            for via_node in ([None] if ids("via", "w") else ids("via", "n"))
             for from_way in ids("from", "w")
             for to_way in ids("to", "w")
         ]
@@ -96,8 +104,8 @@ class Scan:
         theme, place = self._theme_of(_kept_tags(node)), node.location
         if not place.valid():
             return
-        if "barrier" in theme.tags and (modes := profiles.barrier_bits(theme.tags)):
-            self.barriers.append((node.id, modes))
+        if not theme.tags.keys().isdisjoint(profiles.NODE_KEYS) and (modes := profiles.barrier_bits(theme.tags)):
+            self.barriers.append(Barrier(node.id, modes, profiles.binds_only_paths(theme.tags)))
         for layer in theme.layers:
             if layer != "buildings":
                 point = struct.pack("<BIdd", 1, 1, place.lon, place.lat)
@@ -105,7 +113,7 @@ class Scan:
 
     def _add_way(self, way: Any) -> None:
         theme, way_id = self._theme_of(_kept_tags(way)), way.id
-        if not (theme.layers or theme.is_street or way_id in self._member_lines):
+        if not (theme.layers or theme.is_street or way_id in self._member_lines or way_id in self._squares):
             return
         try:
             line = bytes.fromhex(self._wkb.create_linestring(way, osmium.geom.use_nodes.ALL))
@@ -114,7 +122,7 @@ class Scan:
             return
         if way_id in self._member_lines:
             self._member_lines[way_id] = [line]
-        if theme.is_street:
+        if theme.is_street or way_id in self._squares:
             self._add_street(way_id, theme, [node.ref for node in way.nodes], line)
         closed = line[_WKB_LINE_HEADER : _WKB_LINE_HEADER + 16] == line[-16:]
         for layer in theme.layers:
@@ -126,7 +134,7 @@ class Scan:
         """The extract lacks some of its nodes. What is left is kept in pieces, never joined across a hole."""
         self._clipped_members.add(way.id)
         for node_ids, line in _located_runs(way):
-            if theme.is_street:
+            if theme.is_street or way.id in self._squares:
                 self._add_street(way.id, theme, node_ids, line)
                 self.cut_nodes |= {node_ids[0], node_ids[-1]} - {way.nodes[0].ref, way.nodes[len(way.nodes) - 1].ref}
             if "areas" in theme.layers:
@@ -135,6 +143,8 @@ class Scan:
                 self._member_lines[way.id].append(line)
 
     def _add_street(self, way_id: int, theme: _Theme, node_ids: list[int], line: bytes) -> None:
+        if not theme.is_street:
+            theme = self._squares[way_id]
         lon_lat = np.frombuffer(line, "<f8", offset=_WKB_LINE_HEADER)
         self.streets.add(original_id(way_id), theme.tag_set, theme.tags, node_ids, lon_lat)
 
@@ -159,7 +169,12 @@ class Scan:
 
 def _kept_tags(item: Any) -> tuple[tuple[str, str], ...]:
     # Stopping by count spares a C++ exception for each object, a fifth of the whole read.
-    return tuple([tag for tag in islice(item.tags, len(item.tags)) if themes.is_kept(tag[0])])
+    return tuple([tag for tag in islice(item.tags, len(item.tags)) if _is_kept(tag[0])])
+
+
+@cache
+def _is_kept(key: str) -> bool:
+    return themes.is_kept(key) or key in profiles.WAY_KEYS or key == "piste:type"
 
 
 def _located_runs(way: Any) -> Iterator[tuple[list[int], bytes]]:

@@ -20,9 +20,9 @@ _HEADING_SPAN_M = 12.0  # long enough to look past the little kink that many way
 _EDGES_AT_ONCE = 200_000
 _HALF_TURN = 180 * UNITS_PER_DEGREE
 _TAG_COLUMNS = {
-    "access": np.uint16,
+    "access": np.uint32,
     "road_class": np.uint8,
-    "traits": np.uint8,
+    "traits": np.uint16,
     "max_speed_kmh": np.uint8,
     "street_code": np.uint32,
 }
@@ -80,8 +80,8 @@ class StreetCollector:
 def _tag_facts(tags: profiles.Tags) -> tuple[int, ...]:
     """The values of `_TAG_COLUMNS`."""
     name = tags.get("name") or tags.get("ref")
-    nameless = frozenset(tag for tag in tags.items() if tag[0] not in ("name", "ref"))
-    return (*_travel_facts(nameless), name_code(plain_name(name)) if name else 0)
+    for_travel = frozenset(tag for tag in tags.items() if tag[0].partition(":")[0] in profiles.WAY_KEYS)
+    return (*_travel_facts(for_travel), name_code(plain_name(name)) if name else 0)
 
 
 @lru_cache(maxsize=50_000)

@@ -47,6 +47,8 @@ def fetched_store(box: Box, url: str | None, *, streets_only: bool) -> MapStore:
 
 def query(box: Box, *, streets_only: bool) -> str:
     selectors = ["way[highway]", "way[railway]", "way[route=ferry]", "rel[type=restriction]"]
+    selectors += ["way[aerialway]", 'way["piste:type"]', "way[man_made=pier]", "way[public_transport=platform]"]
+    selectors += ["rel[highway]", "rel[railway=platform]", "rel[public_transport=platform]", "rel[man_made=pier]"]
     selectors += ["node[public_transport]", "node[railway]"]
     if not streets_only:
         selectors += [f"nwr[{key}]" for key in ("building", *themes.POI_KEYS)]

@@ -3,8 +3,8 @@
 import numpy as np
 
 from groundway.core.geo.arrays import Floats
-from groundway.graph.network import ISLAND_M
 from groundway.graph.snapping import is_below
+from groundway.maps.connections import ISLAND_M
 from groundway.places.briefs.survey import Survey
 from groundway.places.catchments.contents import box_of
 from groundway.places.kinds import kind
