@@ -49,7 +49,7 @@ def _count(query: Query, source: Source, origin: Place | None) -> Finding:
         undecided=tuple(within(found.undecided, within_m)),
         within_m=within_m,
         map_edge_m=_edge_before(found, within_m),
-        field="places",
+        field="nearby",
     )
     if found.known_m < within_m and not (query.is_particular and (inside or finding.beyond)):
         searched = Finding(query.but(ask="nearest"), within_m=found.known_m, unknown="beyond_reach")
@@ -100,10 +100,10 @@ def _nearest(query: Query, source: Source, origin: Place | None) -> Finding:
             within_m=found.known_m,
             map_edge_m=_edge_before(found, found.known_m),
             unknown="no_place" if query.is_particular and not found.places else "beyond_reach",
-            field="places",
+            field="nearby",
         )
     walk_m = places[0].walk_m
-    finding = Finding(query, value=walk_m, places=places, field="places")
+    finding = Finding(query, value=walk_m, places=places, field="nearby")
     if walk_m is None:
         return replace(finding, within_m=found.known_m, unknown="beyond_reach")
     nearer = tuple(within(found.undecided, walk_m))
@@ -179,7 +179,7 @@ def _commonest(query: Query, source: Source, origin: Place | None) -> Finding:
         Finding(query.but(ask="count", kinds=(name,)), value=count, within_m=within_m)
         for name, count in counts.most_common(query.limit or _COMMONEST)
     )
-    return Finding(query, within_m=within_m, parts=parts, field="places" if source.listed else "poi_by_category")
+    return Finding(query, within_m=within_m, parts=parts, field="nearby" if source.listed else "poi_by_category")
 
 
 def _figure(query: Query, source: Source, origin: Place | None) -> Finding:

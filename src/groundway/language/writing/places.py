@@ -50,7 +50,8 @@ def count_sentences(finding: Finding) -> str:
 def _with_places(lead: str, finding: Finding) -> str:
     query, places = finding.query, finding.places
     if not places:
-        return joined(f"{lead}.", *map(nearest_sentences, finding.parts))
+        no_names = _TOTALS_ONLY if query.ask == "list" and not finding.unknown else ""
+        return joined(f"{lead}.", *map(nearest_sentences, finding.parts), no_names)
     if finding.value == 1:
         return f"{lead}: {located(places[0], finding)}."
     if query.ask != "list":
