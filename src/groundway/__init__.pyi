@@ -1,0 +1,33 @@
+from .api.ask import Answer as Answer
+from .api.ask import Conversation as Conversation
+from .api.brief import Brief as Brief
+from .api.brief import Layer as Layer
+from .api.brief import brief as brief
+from .api.brief import briefs as briefs
+from .api.brief import compare_briefs as compare_briefs
+from .api.brief import read_brief as read_brief
+from .api.check import Check as Check
+from .api.check import check as check
+from .api.check import load_judge as load_judge
+from .api.fill import FillResult as FillResult
+from .api.fill import Recording as Recording
+from .api.fill import Thresholds as Thresholds
+from .api.fill import fill as fill
+from .api.fill import read_track as read_track
+from .api.maps import Map as Map
+from .api.maps import open_map as open_map
+from .api.models import ChatModel as ChatModel
+from .api.models import Message as Message
+from .api.models import Reply as Reply
+from .api.models import load_model as load_model
+from .api.places import find_places as find_places
+from .api.route import Preference as Preference
+from .api.route import Route as Route
+from .api.route import route as route
+from .core.errors import GroundwayError as GroundwayError
+from .core.errors import InputError as InputError
+from .core.errors import ModelError as ModelError
+from .core.errors import ServiceError as ServiceError
+from .core.geo.sphere import LatLon as LatLon
+
+__version__: str
