@@ -13,7 +13,15 @@ from groundway.core.errors import reworded
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 # Settings whose flag is not their keyword less its unit.
-_FLAGS = {"street_map": "--map", "max_gap_s": "--max-gap-seconds", "layers": "--layer", "entrances": "--entrance"}
+_FLAGS = {
+    "entrances": "--entrance",
+    "hints": "--hint",
+    "layers": "--layer",
+    "max_gap_s": "--max-gap-seconds",
+    "needs": "--need",
+    "nominatim_url": "--nominatim",
+    "street_map": "--map",
+}
 
 
 def _go_offline(asked: bool) -> bool:

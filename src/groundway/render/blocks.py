@@ -69,13 +69,24 @@ class RadarChart:
 
 
 @dataclass(frozen=True)
+class LineChart:
+    """One filled line, such as heights along a route. `points` are (x, y), by rising x; a y of None is unknown."""
+
+    title: str
+    points: Sequence[tuple[float, float | None]]
+    x_unit: str
+    y_unit: str
+    least_range: float = 0.0  # of y, so that noise doesn't look like mountains
+
+
+@dataclass(frozen=True)
 class MapFigure:
     features: Sequence[Feature]
     basemap: Sequence[Feature] = ()
     caption: str = ""
 
 
-Block = Heading | Text | Table | BarChart | RadarChart | MapFigure
+Block = Heading | Text | Table | BarChart | RadarChart | LineChart | MapFigure
 
 
 def cell_text(cell: Cell) -> str:
@@ -124,7 +135,7 @@ def _without_pictures(blocks: Iterable[Block]) -> Iterable[Heading | Text | Tabl
     for block in blocks:
         if isinstance(block, BarChart | RadarChart):
             yield from (Heading(block.title, level=3), block.table())
-        elif not isinstance(block, MapFigure):
+        elif not isinstance(block, LineChart | MapFigure):
             yield block
 
 

@@ -1,9 +1,10 @@
-"""Bar and radar charts as inline SVG."""
+"""Bar, line and radar charts as inline SVG."""
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
-from groundway.render.blocks import UNKNOWN, BarChart, RadarChart, Series, cell_text
+from groundway.render.blocks import UNKNOWN, BarChart, LineChart, RadarChart, Series, cell_text
 from groundway.render.markup import escape
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
@@ -27,6 +28,28 @@ def bar_chart(chart: BarChart) -> str:
     return _figure(chart.title, (_key(chart.series) if len(chart.series) > 1 else "") + picture)
 
 
+def line_chart(chart: LineChart) -> str:
+    known = [y for _, y in chart.points if y is not None]
+    low, high, right = min(known), max(known), chart.points[-1][0] or 1
+    left, width, top, bottom = 52, 280, 10, 110
+    y_scale = (bottom - top - 6) / max(high - low, chart.least_range, 1e-9)
+    drawn = ""
+    for is_known, run in groupby(chart.points, lambda point: point[1] is not None):
+        line = [(left + width * x / right, bottom - 6 - y_scale * (y - low)) for x, y in run if y is not None]
+        if is_known:
+            corners = " ".join(f"{x:.1f},{y:.1f}" for x, y in line)
+            floor = f"{line[-1][0]:.1f},{bottom} {line[0][0]:.1f},{bottom}"
+            drawn += f'<polygon fill="{COLOURS[0]}" fill-opacity=".18" points="{corners} {floor}"/>'
+            drawn += f'<polyline fill="none" stroke="{COLOURS[0]}" stroke-width="2" points="{corners}"/>'
+    for y in {low, high} if y_scale * (high - low) > 14 else {high}:
+        at = bottom - 2 - y_scale * (y - low)
+        drawn += f'<text x="{left - 6}" y="{at:.0f}" text-anchor="end">{y:,.0f} {escape(chart.y_unit)}</text>'
+    drawn += f'<text x="{left}" y="{bottom + 15}">0</text>'
+    end = f"{cell_text(right)} {escape(chart.x_unit)}"
+    drawn += f'<text x="{left + width}" y="{bottom + 15}" text-anchor="end">{end}</text>'
+    return _figure(chart.title, _picture(chart.title, left + width + 4, bottom + 20, drawn))
+
+
 def radar_chart(chart: RadarChart) -> str:
     """A few series share one web; more get one each, since their outlines would hide one another."""
     if len(chart.series) <= _MOST_OVERLAID:
@@ -42,7 +65,7 @@ def _known(value: float | None) -> float:
     return max(value, 0) if value is not None and math.isfinite(value) else 0
 
 
-def _error(chart: BarChart, name: str, row: int) -> float:
+def _error(chart: BarChart, LineChart, name: str, row: int) -> float:
     return _known(chart.errors[name][row]) if name in chart.errors else 0
 
 
@@ -54,7 +77,7 @@ def _longest_bar(chart: BarChart) -> float:
     return max((sum(row) if chart.stacked else max(row, default=0) for row in rows), default=0)
 
 
-def _bars(chart: BarChart, row: int, scale: float) -> str:
+def _bars(chart: BarChart, LineChart, row: int, scale: float) -> str:
     drawn, x = "", 0.0
     for index, (name, values) in enumerate(chart.series.items()):
         y, width = 0 if chart.stacked else index * _BAR_PX, _known(values[row]) * scale

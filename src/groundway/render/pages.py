@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from groundway.render import blocks as parts
 from groundway.render.blocks import Block, Feature, cell_text
-from groundway.render.charts import bar_chart, radar_chart
+from groundway.render.charts import bar_chart, line_chart, radar_chart
 from groundway.render.markup import asset, escape
 from groundway.render.svg import OSM_CREDIT, draw_basemap, draw_features, fitted_view, legend_entries
 
@@ -64,6 +64,8 @@ def _block(block: Block) -> str:
             return _table(block)
         case parts.BarChart():
             return bar_chart(block)
+        case parts.LineChart():
+            return line_chart(block)
         case parts.RadarChart():
             return radar_chart(block)
         case parts.MapFigure(features, basemap, caption):

@@ -106,6 +106,8 @@ def _group_chart(runs: Sequence[Run], key: str) -> BarChart:
 def _write_maps(runs: Sequence[Run], folder: Path, map_paths: dict[str, Path | None]) -> None:
     records: dict[str, dict[str, Record]] = defaultdict(dict)
     for run in runs:
+        if run.header.method == "google":  # its terms allow its routes on its own maps only
+            continue
         for record in run.records:
             records[record.id][run.label] = record
     # The number keeps apart ids that differ only in characters which a file name can't hold.
