@@ -39,7 +39,9 @@ def test_no_guard_sends_the_question_as_typed(cli, brief, http_server):
 def test_piped_questions_are_one_conversation_that_can_be_resumed(cli, brief, http_server, tmp_path, monkeypatch):
     server, bodies = chat_server(http_server, lambda body: "Noted.")
     options = ("--model", "openai:m", *server, "--save", tmp_path / "talk.json", "--json")
-    monkeypatch.setattr("sys.stdin", io.StringIO("\ufeffFirst?\r\n\nSecond?\n/quit\nNever?\n"))
+    monkeypatch.setattr(
+        "sys.stdin", io.TextIOWrapper(io.BytesIO("First?\r\n\nSecond?\n/quit\nNever?\n".encode("utf-16")))
+    )
     assert len(cli("ask", brief, *options).out.splitlines()) == 2
     assert cli("ask", tmp_path / "talk.json", "Third?", *options).code == 0
     asked = [turn["content"].split()[-1] for turn in bodies[-1]["messages"][1::2]]

@@ -31,7 +31,7 @@ def totals():
         ({"ask": "attribute", "name": "Nocturno", "attribute": "opening_hours"}, "Nocturno (300 m away) is open 22:00–03:00 on Fridays and Saturdays"),
         ({"ask": "attribute", "name": "Tostado", "attribute": "wheelchair"}, "Tostado (300 m away) has no wheelchair information on the map."),
         ({"ask": "summary", "topic": "no_car"}, "It looks good for life without a car: it meets 3 of 4 criteria. There is a public transport stop within 400 m"),
-        ({"ask": "nearest", "kinds": ["museum"]}, "The map has no museum within a 2 km walk. The brief doesn't reach farther."),
+        ({"ask": "nearest", "kinds": ["museum"]}, "The map has no museum within a 2 km walk. The brief tells no more."),
     ],
 )  # fmt: skip
 def test_an_answer_leads_with_the_answer(fields, opening):

@@ -1,5 +1,6 @@
 """A conversation about one place: code computes each answer, a model may word it, and code checks the words."""
 
+import unicodedata
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -217,7 +218,7 @@ def _fitted(send: Callable[[list[Message]], Reply], opening: str, turns: list[Tu
 
 
 def usable_question(question: str) -> str:
-    question = question.strip()
+    question = unicodedata.normalize("NFC", question.encode(errors="replace").decode()).strip()
     if not question:
         raise InputError("The question is empty. Ask something about the place.")
     if len(question) > MAX_QUESTION_CHARACTERS:

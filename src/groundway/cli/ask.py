@@ -1,7 +1,9 @@
 """`groundway ask`: a conversation about one place."""
 
+import io
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +11,7 @@ import typer
 
 from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, new_app, show, show_json, warn
 from groundway.core.errors import GroundwayError, InputError
+from groundway.core.text import read_stream
 
 if TYPE_CHECKING:
     from groundway.api.ask import Answer, Conversation
@@ -97,18 +100,24 @@ def _converse(
 
 
 def _typed_questions(at_keyboard: bool) -> Iterator[str]:
+    lines = _prompted_lines() if at_keyboard else _piped_lines()
+    questions = (line.lstrip("\ufeff").strip() for line in lines)
+    return filter(None, takewhile(lambda question: question != "/quit", questions))
+
+
+def _prompted_lines() -> Iterator[str]:
     while True:
-        if at_keyboard:
-            print("> ", end="", file=sys.stderr, flush=True)
-        try:
-            line = sys.stdin.readline()
-        except UnicodeDecodeError as error:
-            raise InputError(f"The questions are not {sys.stdin.encoding} text. Save them as UTF-8.") from error
-        question = line.lstrip("\ufeff").strip()
-        if not line or question == "/quit":
+        print("> ", end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
             return
-        if question:
-            yield question
+        yield line
+
+
+def _piped_lines() -> Iterator[str]:
+    """A file is decoded whole, and a pipe line by line: its writer may be waiting for each answer."""
+    stream = sys.stdin.buffer
+    for part in [stream] if stream.seekable() else map(io.BytesIO, stream):
+        yield from read_stream(part, "list of questions").splitlines()
 
 
 def _show_answer(answer: "Answer", as_json: bool, explain: bool, *, more_follow: bool) -> None:

@@ -185,7 +185,7 @@ def _listing(places: Sequence[Place], finding: Finding) -> str:
 def _none_within(finding: Finding) -> str:
     if finding.searched_map and finding.unknown == "no_place":
         return f"The map has no {noun(finding.query)}."
-    farther = "" if finding.searched_map else "The brief doesn't reach farther."
+    farther = "" if finding.searched_map else "The brief tells no more."
     return joined(f"The map has no {noun(finding.query)} {reach(finding)}.", _edge(finding) or farther)
 
 
