@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from groundway.chat.answer import Answer
 from groundway.chat.guard.filter import Guard
 from groundway.chat.guard.prompts import fitting, guarded_system_prompt, question_prompt
-from groundway.chat.guard.sentences import unsaid
+from groundway.chat.guard.sentences import said_once
 from groundway.chat.instructions import Instruction, load_glossary, load_persona, system_prompt
 from groundway.chat.saved import Saved, Turn, read_saved, write_saved
 from groundway.core.errors import InputError, LimitError, ModelError
@@ -23,7 +23,6 @@ from groundway.language.checking.judge import Judge
 from groundway.language.checking.premises import check_question
 from groundway.language.checking.results import Premise
 from groundway.language.writing.findings import sentence
-from groundway.language.writing.words import joined
 from groundway.models.chat import ChatModel, Message, OnText, PromptTooLong, Reply, estimate_tokens
 from groundway.places.briefs.brief import Brief
 
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
 
 MAX_QUESTION_CHARACTERS = 4_000
 BY_THE_MAP = "This is what the map holds, and maps can be incomplete."
+REST_UNKNOWN = "I can't answer the rest from the map."
 SHORT_ANSWER_TOKENS = 160  # room for three sentences in any language, and an end to a small model's loops
 OWN_PERSONA_TOKENS = 500
 MEMORY_TOKENS = 1_500  # of earlier turns, under the guard
@@ -69,7 +69,6 @@ class Conversation:
         judge: Judge | None = None,
         seed: int | None = None,
         max_tokens: int | None = None,
-        rewrite: bool = False,
     ) -> None:
         if not guard and judge is not None:
             raise InputError("A `judge` is part of the guard, which is off. Leave out one or the other.")
@@ -129,9 +128,9 @@ class Conversation:
     def _by_code(self, question: str, on_text: OnText | None) -> Answer:
         response, premises = respond(question, self._source, self._subject), check_question(self._source, question)
         corrections = _corrections(premises)
-        answers = [unsaid(each, joined(*corrections)) for each in response.answers]
         is_first = response.all_findings and not self._subject
-        text = joined(*corrections, response.caveat, *answers, BY_THE_MAP if is_first else "")
+        caveat = REST_UNKNOWN if corrections and not response.all_findings else response.caveat
+        text = said_once([*corrections, caveat, *response.answers, BY_THE_MAP if is_first else ""])
         if on_text:
             on_text(text)
         understood = response.understood
@@ -152,7 +151,9 @@ class Conversation:
         corrections = _corrections(premises)
         facts = self._facts(response, premises)
         guard = Guard(self._source, response, facts, self._judge, on_text)
-        for line in (*corrections, response.caveat if response.all_findings else ""):
+        # The model takes up the rest of a broad question; only a condition on places must be said to be left out.
+        is_narrowed = not corrections and any(each.query.ask != "summary" for each in response.all_findings)
+        for line in (*corrections, response.caveat if is_narrowed else ""):
             guard.say(line)
         prompt = question_prompt(question, facts, response, corrected=bool(corrections))
         # A judge may be the same model, which can't be asked while it writes.
@@ -228,7 +229,7 @@ def usable_question(question: str) -> str:
 
 def _corrections(premises: Sequence[Premise]) -> tuple[str, ...]:
     """The facts against the false premises, after one line that says so."""
-    facts = joined(*dict.fromkeys(premise.evidence for premise in premises if premise.verdict == "contradicted"))
+    facts = said_once(premise.evidence for premise in premises if premise.verdict == "contradicted")
     return (f"The map does not support what the question assumes. {facts}",) if facts else ()
 
 

@@ -1,7 +1,7 @@
 """Cut a stream of text into sentences, as soon as each is whole."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 _END = re.compile(r"""[.!?…]+["”»)*]*(?=\s+\S)|[。！？؟।]+|(?=\n)""")
 _ABBREVIATED = re.compile(
@@ -44,3 +44,11 @@ def unsaid(text: str, said: str) -> str:
     if len(sentences) > 1 and sentences[0] in ("Yes.", "No.") and sentences[1].strip() in known:
         del sentences[0]
     return "".join(sentence for sentence in sentences if sentence.strip() not in known).strip()
+
+
+def said_once(texts: Iterable[str]) -> str:
+    """The texts in one, where none repeats a sentence of an earlier one."""
+    said = ""
+    for text in texts:
+        said = f"{said} {unsaid(text, said)}".strip()
+    return said
