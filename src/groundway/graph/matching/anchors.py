@@ -8,8 +8,8 @@ import numpy as np
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import distances_along
+from groundway.graph.matching.viterbi import Moves, Place, State, chain_to, misfit_of_distance
 from groundway.graph.network import Network, Snap
-from groundway.graph.search import Search, Terminal
 
 _LOOK_BACK_M = (0.0, 35.0, 110.0)  # the fixes that are matched, by distance before the end
 _MAX_LOOK_BACK_M = 450.0
@@ -17,8 +17,12 @@ _SNAP_M = 50.0
 MAX_SNAP_M = 250.0  # only where nothing is nearer
 _EDGES_PER_FIX = 8
 _HEADING_BASE_M = 10.0  # shorter steps are mostly GPS noise
-_NOISE_M = 8.0
 _DETOUR_M = 25.0  # this much extra travel between two fixes is as unlikely as one unit of misfit
+_MOST_MISFIT = 8.0  # the cap allows for a link that the map lacks
+_LONGEST_LINK = 3  # times the way that the fixes went
+
+
+__all__ = ["MAX_SNAP_M", "Anchor", "anchors", "heading_at_end", "misfit_of_distance"]
 
 
 class Anchor(NamedTuple):
@@ -30,11 +34,6 @@ class Anchor(NamedTuple):
     heading_misfit: float  # 0 along the track's heading, 2 against it
     lead_misfit: float  # how much worse the earlier fixes match this anchor than the best one
     matches: tuple[tuple[int, Snap, bool], ...]  # for each matched fix: its index, its snap, and if against the way
-
-
-def misfit_of_distance(distance_m: float) -> float:
-    """Quadratic near zero and linear far out, since GPS errors have heavy tails."""
-    return float((1 + (distance_m / _NOISE_M) ** 2) ** 0.5 - 1)
 
 
 def heading_at_end(lead: Floats) -> tuple[Floats, float]:
@@ -54,23 +53,24 @@ def anchors(network: Network, lead: Floats, *, backwards: bool = False) -> list[
     """
     fixes = _fixes_to_match(lead)
     box = Box.around(*network.frame.to_lat_lon(lead[fixes[0] :]), _SNAP_M)
-    edges = network.edges_meeting(box)
-    near = network.subset(edges)
-    snaps = near.snaps_of_each(lead[fixes], _SNAP_M, _EDGES_PER_FIX)
+    snaps = network.snaps_of_each(lead[fixes], _SNAP_M, _EDGES_PER_FIX, edges=network.edges_meeting(box))
     if not snaps[-1]:
-        far = network.snaps(lead[-1], MAX_SNAP_M)[:_EDGES_PER_FIX]
-        return [state for state, _ in _states(network, lead, len(lead) - 1, far)]
-    legal = near.legal[np.arange(len(near.legal)) ^ backwards]
-    turn_cost = np.where(near.turns.is_u_turn, 3.0, (near.turns.angle_deg / 120) ** 2)
-    search = Search(near, np.where(legal, 1.0, 1.5) / _DETOUR_M, turn_cost)
-    states: list[tuple[Anchor, float]] = []
-    for fix, found in zip(fixes, snaps, strict=True):
-        states = _advance(search, states, _states(near, lead, fix, found))
+        return _anchors_at(network, lead, len(lead) - 1, network.snaps(lead[-1], MAX_SNAP_M)[:_EDGES_PER_FIX])
+    legal = network.legal.reshape(-1, 2)[:, :: -1 if backwards else 1].ravel()
+    turn_cost = np.where(network.turns.is_u_turn, 3.0, (network.turns.angle_deg / 120) ** 2)
+    moves = Moves(network, np.where(legal, 0.0, 0.5 / _DETOUR_M), turn_cost)
+    states: list[State] = []
+    matches = {}
+    for fix, near in zip(fixes, snaps, strict=True):
+        found = _anchors_at(network, lead, fix, near)
+        matches.update({(fix, anchor.arc): anchor.matches[0] for anchor in found})
+        step_m = math.dist(lead[fix], lead[states[0].fix]) if states else 0.0
+        states = _advance(moves, states, fix, [_place(anchor) for anchor in found], step_m)
     return [
-        Anchor(
-            2 * int(edges[s.arc >> 1]) + s.arc % 2, s.offset_m, s.distance_m, s.heading_misfit, s.lead_misfit, s.matches
+        anchor._replace(
+            lead_misfit=state.cost - _place(anchor)[2], matches=tuple(matches[at.fix, at.arc] for at in chain_to(state))
         )
-        for s, _ in states
+        for anchor, state in zip(found, states, strict=True)
     ]
 
 
@@ -80,55 +80,34 @@ def _fixes_to_match(lead: Floats) -> list[int]:
     return sorted({len(lead) - 1 - int(step) for step in steps_back if back_m[step] <= _MAX_LOOK_BACK_M})
 
 
-def _states(network: Network, lead: Floats, fix: int, snaps: list[Snap]) -> list[tuple[Anchor, float]]:
-    """Both directions at each snap, with how badly each fits this one fix."""
+def _anchors_at(network: Network, lead: Floats, fix: int, snaps: list[Snap]) -> list[Anchor]:
+    """Both directions at each snap, judged by this one fix."""
     heading, span_m = heading_at_end(lead[: fix + 1])
     east, north = heading.tolist()
     trust = 1 / (1 + (span_m / 60) ** 2)  # between sparse fixes the road may have turned
-    states = []
+    found = []
     for snap in snaps:
         angle = math.radians(snap.heading_deg)
         agreement = east * math.sin(angle) + north * math.cos(angle)
         for against in (False, True):
             offset_m = float(network.length_m[snap.edge]) - snap.along_m if against else snap.along_m
             heading_misfit = trust * (1 + agreement if against else 1 - agreement)
-            anchor = Anchor(
-                2 * snap.edge + against, offset_m, snap.distance_m, heading_misfit, 0.0, ((fix, snap, against),)
-            )
-            states.append((anchor, misfit_of_distance(snap.distance_m) + 2 * heading_misfit))
-    return states
+            match = ((fix, snap, against),)
+            found.append(Anchor(2 * snap.edge + against, offset_m, snap.distance_m, heading_misfit, 0.0, match))
+    return found
 
 
-def _advance(
-    search: Search, earlier: list[tuple[Anchor, float]], later: list[tuple[Anchor, float]]
-) -> list[tuple[Anchor, float]]:
-    if not earlier or not later:
-        return later
-    sources = {Terminal(state.arc, state.offset_m, cost): state for state, cost in earlier}
-    tree = search.tree_from(list(sources))
-    on_arc = {start.arc: start for start in sources}
-    links: list[tuple[float, Terminal | None]] = []
-    for state, _ in later:
-        rate, start = float(search.cost_per_m[state.arc]), on_arc.get(state.arc)
-        cost = float(tree.cost[state.arc]) + rate * state.offset_m
-        if start and (direct := start.cost + rate * _forwards(state.offset_m - start.offset_m)) < cost:
-            links.append((direct, start))
-        else:
-            links.append((cost, tree.trace(state.arc)[0] if cost < np.inf else None))
-    best = min(cost for cost, _ in links)
-    if best == np.inf:
-        return later
-    advanced = []
-    for (state, own), (cost, start) in zip(later, links, strict=True):
-        # The cap allows for a link that the map lacks.
-        misfit = min(float(cost - best), 8.0)
-        matches = (sources[start].matches if start and misfit < 8.0 else ()) + state.matches
-        advanced.append(
-            (Anchor(state.arc, state.offset_m, state.distance_m, state.heading_misfit, misfit, matches), own + misfit)
-        )
-    return advanced
+def _place(anchor: Anchor) -> Place:
+    return anchor.arc, anchor.offset_m, misfit_of_distance(anchor.distance_m) + 2 * anchor.heading_misfit
 
 
-def _forwards(step_m: float) -> float:
-    """A step backwards along an arc can only be noise, so it counts for more."""
-    return step_m if step_m >= 0 else -4 * step_m
+def _advance(moves: Moves, earlier: list[State], fix: int, places: list[Place], step_m: float) -> list[State]:
+    """A state for every place, which costs its own misfit and how much harder it is to reach than the easiest."""
+    limit = min((state.cost for state in earlier), default=0) + _LONGEST_LINK * step_m / _DETOUR_M + 2 * _MOST_MISFIT
+    links = moves.advance(earlier, fix, [(*place[:2], 0.0) for place in places], _DETOUR_M, _MOST_MISFIT, limit)
+    least = min((link.cost for link in links if link), default=None)
+    unlinked = 0.0 if least is None else _MOST_MISFIT
+    return [
+        link._replace(cost=link.cost - (least or 0) + misfit) if link else State(unlinked + misfit, arc, offset_m, fix)
+        for link, (arc, offset_m, misfit) in zip(links, places, strict=True)
+    ]
