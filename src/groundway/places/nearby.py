@@ -136,9 +136,9 @@ def places_near(street_map: Map, origin: Origin, within_m: float, kinds: Sequenc
 
 
 def _starts(store: MapStore, frame: Frame, origin: Origin) -> list[Start]:
-    found = locate(store, origin, "catchment") if isinstance(origin, Place) else None
+    found = locate(store, origin, "walking") if isinstance(origin, Place) else None
     if isinstance(origin, Place) and found and (area_m2 := store.pois.area_m2[found[0].rows[found[1]]]):
-        network = Network.around(store, Box.around(*origin.point, 2 * area_m2**0.5 + MAX_STEP_M), "catchment", frame)
+        network = Network.around(store, Box.around(*origin.point, 2 * area_m2**0.5 + MAX_STEP_M), "walking", frame)
         _, edge, along_m, _ = entrances_of(network, origin)
         feet = shapely.get_coordinates(shapely.line_interpolate_point(network.lines(edge), along_m))
         if len(edge):
