@@ -71,6 +71,8 @@ def test_a_count_past_the_briefs_reach_is_only_a_lower_bound():
     finding = found(on_file, ask="count", kinds=["supermarket"], within_m=1600)
     assert (finding.value, finding.unknown) == (1, "beyond_reach")
     assert found(on_map, ask="count", kinds=["supermarket"], within_m=1600).value == 3
+    chain = {"ask": "count", "name": "Spar", "within_m": 1600}
+    assert (found(on_file, **chain).unknown, found(on_map, **chain).value) == ("beyond_reach", 2)
 
 
 def test_a_name_means_the_place_before_the_bus_stop_named_after_it():

@@ -51,7 +51,8 @@ def _count(query: Query, source: Source, origin: Place | None) -> Finding:
         map_edge_m=_edge_before(found, within_m),
         field="nearby",
     )
-    if found.known_m < within_m and not (query.is_particular and (inside or finding.beyond)):
+    is_found_by_name = query.ask == "exists" and query.is_particular and (inside or finding.beyond)
+    if found.known_m < within_m and not is_found_by_name:
         searched = Finding(query.but(ask="nearest"), within_m=found.known_m, unknown="beyond_reach")
         finding = replace(finding, value=len(inside) or None, unknown="beyond_reach", parts=(searched,))
     return _with_presence(finding)
@@ -112,7 +113,7 @@ def _nearest(query: Query, source: Source, origin: Place | None) -> Finding:
 
 def _nth(found: Matches, query: Query, nth: int) -> Place | None:
     """Past what is wholly known, a place may not be the nth of its kind. One that is asked for by name is itself."""
-    sure = found.places if query.is_particular else found.within(found.known_m)
+    sure = found.places if query.is_particular and nth == 1 else found.within(found.known_m)
     return sure[nth - 1] if 0 < nth <= len(sure) else None
 
 

@@ -60,17 +60,18 @@ def is_plain(selection: Selection) -> bool:
 
 def called(places: Sequence[Place], name: str) -> list[Place]:
     """The places that best bear this name: in full, else as a part of theirs, else but for a slip."""
-    exact = _own_first([place for place in places if is_called(place, name)])
+    exact = _own_first([place for place in places if _any_name(place, name, _is_same)])
     if exact:
         # "Spar" is also "Spar Natural", but not "Spar Hotel".
         sorts = {place.kinds[:1] for place in exact}
-        return [place for place in places if place.kinds[:1] in sorts and _any_name(place, name, _is_branch)]
+        return [place for place in places if place.kinds[:1] in sorts and is_branch(place, name)]
     found = (_own_first([place for place in places if _any_name(place, name, test)]) for test in (_is_part, _is_like))
     return next(filter(None, found), [])
 
 
-def is_called(place: Place, name: str) -> bool:
-    return _any_name(place, name, lambda own, asked: "".join(own) == "".join(asked))
+def is_branch(place: Place, name: str) -> bool:
+    """Whether its name is this one, or begins with it."""
+    return _any_name(place, name, _is_branch)
 
 
 def is_namesake(place: Place) -> bool:
@@ -128,6 +129,10 @@ def _any_name(place: Place, name: str, test: Callable[[Words, Words], bool]) -> 
     # People add what it is: "Hotel Reina Isabel" for the hotel "Reina Isabel".
     bare = tuple(word for word in asked if word not in _words(place.what))
     return any(test(own, asked) or own == bare for own in map(_words, place.names) if own)
+
+
+def _is_same(own: Words, asked: Words) -> bool:
+    return "".join(own) == "".join(asked)
 
 
 def _is_branch(own: Words, asked: Words) -> bool:

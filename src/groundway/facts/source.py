@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from groundway.core.text import plain_name
 from groundway.facts.query import Selection
-from groundway.facts.selecting import called, is_namesake, kinds_in, select
+from groundway.facts.selecting import called, is_branch, is_namesake, kinds_in, select
 from groundway.places.briefs.brief import Brief
 from groundway.places.directory import kinds_near
 from groundway.places.kinds import kind
@@ -128,9 +128,10 @@ class Source:
             yield self._near(origin, step_m, kinds)
 
     def _better_named(self, selection: Selection, found: Matches, origin: Place | None) -> list[Place]:
-        """What bears the name elsewhere on the map, where nothing in `found` does but its namesakes, such as stops."""
+        """What bears the name elsewhere on the map, where `found` has only what is named after it: a stop, a bar."""
         name = selection.name or ""
-        if self.street_map is None or self.street_map.store is None or not all(map(is_namesake, found.places)):
+        is_found = any(is_branch(place, name) and not is_namesake(place) for place in found.places)
+        if self.street_map is None or self.street_map.store is None or is_found:
             return []
         named = list(self._named(name))
         if not named and not found.places:

@@ -4,6 +4,7 @@ import datetime
 import math
 from collections.abc import Callable
 
+from groundway.core.geo.sphere import distance_m
 from groundway.facts.amounts import amount_holds, number_fits
 from groundway.facts.answers import answer
 from groundway.facts.figures import verify_figure
@@ -20,6 +21,7 @@ from groundway.places.place import Place
 RIGHT_WITHIN = {"metres": (0.15, 30), "minutes": (0.25, 60)}
 WRONG_BEYOND = {"metres": (0.25, 50), "minutes": (0.45, 110)}
 TIE_M = 15  # two walks this close can't be ranked
+CORNER_M = 40  # two places this close may share a street
 STILL_NEAR = 1.25  # what lies within this many times the brief's walk may fairly be called nearby
 
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
@@ -231,12 +233,22 @@ def _attribute_holds(assertion: Assertion, finding: Finding, source: Source) -> 
     if not finding.places:
         return _lacks(finding, source)
     holds = _place_has(assertion, finding, finding.places[0])
+    if holds is False and finding.query.attribute == "street" and _is_on_a_corner(assertion, finding, source):
+        return None
     if holds is False and finding.query.name and finding.query.nth == 1:
         others = {_place_has(assertion, finding, place) for place in _branches(finding, source)}
         if True in others:
             # Some branch is on that street; which one a claim of hours or access means is unsure.
             return True if finding.query.attribute in ("street", "kind") and not assertion.negated else None
     return holds
+
+
+def _is_on_a_corner(assertion: Assertion, finding: Finding, source: Source) -> bool:
+    """A place with no address is put on its nearest street, though its door may be on the next."""
+    place = finding.places[0]
+    others = [] if place.house_number or not source.listed else source.listed.places
+    on_street = (other for other in others if is_on(other, assertion.text or ""))
+    return any(distance_m(*place.point, *other.point) <= CORNER_M for other in on_street)
 
 
 def _place_has(assertion: Assertion, finding: Finding, place: Place) -> bool | None:
