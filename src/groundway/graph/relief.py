@@ -84,9 +84,12 @@ def _fitted(network: Network, counts: Ints, heights: Heights) -> Floats:
     steps, edge = ranges(offsets_of(counts + 1)[:-1], counts), np.arange(len(network)).repeat(counts)
     tails, heads, step_m = vertex[steps], vertex[steps + 1], (network.length_m / counts).clip(0.1)[edge]
     on_ground = (network.traits & int(Trait.BRIDGE | Trait.UNDERGROUND) == 0) & ~_OFF_GROUND[network.road_class]
-    weight = np.bincount(np.append(tails, heads), np.tile(step_m * on_ground[edge] / 2, 2)) * np.isfinite(ground_m)
+    say = np.where(network.traits & int(Trait.ADDED), 1e-4, 1)[edge]  # a scenario's link leaves the streets as they are
+    weight = np.bincount(np.append(tails, heads), np.tile(say * step_m * on_ground[edge] / 2, 2)) * np.isfinite(
+        ground_m
+    )
     span_m = _CELLS_BY_CLASS[network.road_class[edge]] * np.fmax(cell_m[tails], _FINEST_CELL_M)
-    fitted = _smoothed(np.nan_to_num(ground_m), weight, tails, heads, span_m**2 / step_m)
+    fitted = _smoothed(np.nan_to_num(ground_m), weight, tails, heads, say * span_m**2 / step_m)
     piece = pieces(tails, heads, len(xy))
     return np.where(np.isfinite(ground_m) & (np.bincount(piece, weight) > 0)[piece], fitted, np.nan)[vertex]
 

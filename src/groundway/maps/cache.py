@@ -3,12 +3,13 @@
 import hashlib
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
-from groundway.core.cache import CacheEntry
+from groundway.core.cache import CacheEntry, digest
 from groundway.core.errors import InputError
 from groundway.core.files import cache_folder
-from groundway.maps.container import DamagedStoreError
+from groundway.maps.container import Arrays, DamagedStoreError, read_container, write_container
 from groundway.maps.store import STORE_VERSION, MapStore
 
 SUFFIX = f".v{STORE_VERSION}.gwmap"
@@ -44,6 +45,21 @@ def cached_store(name: str, build: Callable[[Path], None]) -> MapStore:
         raise InputError(
             f"Can't compile the map into {path.parent}: {error.strerror}. Free some space, or set GROUNDWAY_CACHE."
         ) from error
+
+
+def derived(store: MapStore, name: str, build: Callable[[], Arrays]) -> Arrays:
+    """Arrays that follow from a store alone, built once and kept beside it. `name` must change when `build` does."""
+    if store.is_changed:
+        if name not in store.derived:
+            store.derived[name] = build()
+        return store.derived[name]
+    path = store.path.with_suffix(".derived") / digest(name, store.info.sha256)
+    with suppress(OSError, DamagedStoreError):
+        return read_container(path)[0]
+    arrays = build()
+    with suppress(InputError):  # a full or read-only cache only costs time
+        write_container(path, arrays.items(), {})
+    return arrays
 
 
 def open_if_sound(path: Path) -> MapStore | None:

@@ -1,14 +1,19 @@
 """Where a map comes from: an extract on disk, or Overpass on demand."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from groundway.core.errors import LimitError
+import numpy as np
+
+from groundway.core.errors import InputError, LimitError
 from groundway.core.files import PathLike, readable_file, user_path
 from groundway.core.geo.frame import Box
 from groundway.core.progress import Progress, silent
 from groundway.maps.cache import cached_store, content_hash
 from groundway.maps.store import MapStore
+
+if TYPE_CHECKING:
+    from groundway.maps.scenarios.reading import Scenario
 
 MOST_ITEMS_WITHOUT_EXTRACT = 25
 
@@ -20,6 +25,26 @@ class Map:
         self.path = path
         self.store = store  # the whole extract; None when areas are fetched on demand
         self._overpass_url = overpass_url
+        self.scenario: Scenario | None = None
+
+    def changed(self, scenario: "Scenario | None") -> "Map":
+        """This map with a scenario's facilities and links added or closed. The map itself stays as it is.
+
+        Args:
+            scenario: As read from its file. None, or one with no changes, changes nothing.
+
+        Returns:
+            A map that serves briefs, routes and coverage like any other. `store.notes` says what was closed.
+        """
+        if scenario is None or not scenario.changes:
+            return self
+        if self.scenario:
+            raise InputError("The map already has a `scenario`. Put all the changes in one file.")
+        from groundway.maps.scenarios.applying import changed_store
+
+        changed = Map(self.path, self.store and changed_store(self.store, scenario), self._overpass_url)
+        changed.scenario = scenario
+        return changed
 
     def covering(self, box: Box, *, streets_only: bool = False) -> MapStore:
         """Internal: a store with all that this map has in `box`. `streets_only` keeps a request to Overpass small."""
@@ -27,7 +52,13 @@ class Map:
             return self.store
         from groundway.maps.services.overpass import fetched_store
 
-        return fetched_store(box, self._overpass_url, streets_only=streets_only)
+        if self.scenario is None:
+            return fetched_store(box, self._overpass_url, streets_only=streets_only)
+        from groundway.maps.scenarios.applying import box_of, changed_store
+
+        corners = np.reshape([box, box_of(*self.scenario.changes, pad_m=100)], (4, 2))
+        store = fetched_store(Box.around(*corners.T), self._overpass_url, streets_only=False)
+        return changed_store(store, self.scenario)
 
     def refuse_bulk(self, count: int, items: str, *, parallel: bool = False) -> None:
         """Internal: raise if a batch of this many `items` would go to Overpass, whose public servers forbid that."""
@@ -42,16 +73,22 @@ class Map:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker maps the same compiled file, so only the path travels.
-        return _reopen, (self.path, self._overpass_url)
+        return _reopen, (self.path, self._overpass_url, self.scenario)
 
     def __repr__(self) -> str:
         return f"Map({str(self.path)!r})" if self.path else "Map(Overpass)"
 
 
 def open_map(path: PathLike | None = None, *, overpass_url: str | None = None, progress: Progress | None = None) -> Map:
-    """Open an OpenStreetMap extract, compiling it on first use. With no path, areas come from Overpass as needed.
+    """Open an OpenStreetMap extract, compiling it on first use.
 
-    `progress` gets a line of text now and then while a map compiles.
+    Args:
+        path: An .osm.pbf, .osm, .osm.gz or .osm.bz2 file. With none, areas come from Overpass as they are needed.
+        overpass_url: Your own Overpass interpreter, for a map with no path.
+        progress: Gets a line of text now and then while the map compiles.
+
+    Returns:
+        The map that every job takes, as in `gw.route(gw.open_map("monaco.osm.pbf"), start, end)`.
     """
     if path is None:
         return Map(None, None, overpass_url)
@@ -74,5 +111,5 @@ def open_store(path: PathLike, *, progress: Progress = silent) -> MapStore:
     return cached_store(sha256[:32], build)
 
 
-def _reopen(path: Path | None, overpass_url: str | None) -> Map:
-    return open_map(path, overpass_url=overpass_url)
+def _reopen(path: Path | None, overpass_url: str | None, scenario: "Scenario | None") -> Map:
+    return open_map(path, overpass_url=overpass_url).changed(scenario)

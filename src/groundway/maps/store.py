@@ -1,7 +1,7 @@
 """The compiled map: flat, memory-mapped tables, sorted by place."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -20,6 +20,7 @@ from groundway.maps.themes import name_code, plain_names
 STORE_VERSION = 3  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
 OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
 OSM_TYPES = ("node", "way", "relation")
+Recipe = tuple[Callable[..., "MapStore"], tuple[Any, ...]]  # how another process gets the same store
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,11 @@ class Table:
 
     def within(self, box: Box) -> Ints:
         """The rows whose bounding boxes meet `box`."""
-        return rows_within(self._columns["cell"], self.bounds, box)
+        rows = rows_within(self._columns["cell"], self.bounds, box)
+        if (added := self._columns.get("added_cell")) is not None:
+            first = len(self) - len(added)
+            rows = np.append(rows, first + rows_within(added, self.bounds[first:], box))
+        return self._present(rows)
 
     def tags(self, row: int) -> Tags:
         return self._tag_sets.get(int(self._columns["tag_set"][row]))
@@ -78,7 +83,11 @@ class Table:
         plain, codes = plain_name(name), self._columns["name_index.code"]
         code = np.uint32(name_code(plain))
         rows = self._columns["name_index.row"][codes.searchsorted(code) : codes.searchsorted(code, side="right")]
-        return np.array([row for row in rows.tolist() if plain in plain_names(self.tags(row))], np.int64)
+        return self._present(np.array([row for row in rows.tolist() if plain in plain_names(self.tags(row))], np.int64))
+
+    def _present(self, rows: Ints) -> Ints:
+        """Less those that a scenario has closed or replaced."""
+        return rows[~np.isin(rows, self._columns["removed"])] if "removed" in self._columns else rows
 
 
 class Streets(Table):
@@ -162,9 +171,25 @@ class MapStore:
 
     def __init__(self, path: Path) -> None:
         arrays, facts = read_container(path)
-        tag_sets = TagSets(arrays)
-        self.path = path
-        self.info = _info(facts)
+        self.path, self.info = path, _info(facts)
+        self.is_changed = False  # by a scenario
+        self.notes: tuple[str, ...] = ()  # on what that did
+        self.derived: dict[str, Arrays] = {}  # see cache.derived
+        self._recipe: Recipe = (MapStore, (path,))
+        self._use(arrays)
+
+    def __reduce__(self) -> Recipe:
+        return self._recipe
+
+    def with_arrays(self, arrays: Arrays, notes: tuple[str, ...], recipe: Recipe) -> "MapStore":
+        changed = MapStore(self.path)
+        changed._recipe = recipe
+        changed.is_changed, changed.notes, changed.derived = True, notes, {}
+        changed._use(arrays)
+        return changed
+
+    def _use(self, arrays: Arrays) -> None:
+        self.arrays, tag_sets = arrays, TagSets(arrays)
         self.streets = Streets(arrays, tag_sets)
         self.pois = Features(arrays, "pois", tag_sets)
         self.buildings = Features(arrays, "buildings", tag_sets)

@@ -1,0 +1,82 @@
+"""A user's shapes with their properties, from GeoJSON or any file that a GIS saves, in longitude and latitude."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from groundway.core.errors import InputError
+from groundway.core.extras import require
+from groundway.core.files import PathLike, readable_file
+from groundway.core.geo.arrays import Objects
+from groundway.core.json_files import json_rows
+
+_GDAL_SUFFIXES = (".gpkg", ".shp", ".fgb", ".parquet", ".geoparquet")
+VECTOR_SUFFIXES = (".geojson", ".json", ".geojsonl", *_GDAL_SUFFIXES)
+
+
+class Vectors(NamedTuple):
+    """For each feature, in the file's order."""
+
+    shapes: Objects  # flat; None where it has no geometry
+    properties: list[dict[str, Any]]  # None for a blank
+
+
+def read_vectors(source: PathLike | Mapping[str, Any], what: str) -> Vectors:
+    """From a file, or from GeoJSON in memory. `what` names it in errors: "scenario", "layer"."""
+    if isinstance(source, Mapping):
+        name = what
+        shapes, properties, crs = _read_geojson([source], name)
+    else:
+        file = readable_file(source, what)
+        name, values = f"{what} {file.name}", (value for _, value in json_rows(file, what))
+        is_json = file.suffix.lower() not in _GDAL_SUFFIXES
+        shapes, properties, crs = _read_geojson(values, name) if is_json else _read_with_gdal(file, name)
+    shapes = shapely.force_2d(np.where(shapely.is_empty(shapes), None, shapes))
+    if crs:
+        shapes = _in_degrees(shapes, crs, name)
+    if not (np.abs(shapely.get_coordinates(shapes)) <= (180, 90)).all():
+        raise InputError(f"The {name} is not in longitude and latitude. Save it in EPSG:4326.")
+    return Vectors(shapes, properties)
+
+
+def _read_geojson(values: Iterable[Any], name: str) -> tuple[Objects, list[dict[str, Any]], str | None]:
+    features, crs = [], None
+    try:
+        for found in values:
+            named = (found.get("crs") or {}).get("properties") or {}
+            crs = named.get("name") or (named.get("code") and f"EPSG:{named['code']}") or crs
+            if "features" in found:
+                features += found["features"] or []
+            else:
+                features.append(found if found["type"] == "Feature" else {"geometry": found})
+        shapes = [shapely.geometry.shape(each["geometry"]) if each.get("geometry") else None for each in features]
+        return np.array(shapes, object), [dict(each.get("properties") or {}) for each in features], crs
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, shapely.errors.ShapelyError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"The {name} is not a GeoJSON FeatureCollection ({cause}). Check it.") from error
+
+
+def _read_with_gdal(file: Path, name: str) -> tuple[Objects, list[dict[str, Any]], str | None]:
+    geopandas = require("geopandas", extra="tables")
+    try:
+        table = (geopandas.read_parquet if "parquet" in file.suffix.lower() else geopandas.read_file)(file)
+        geometry = table.geometry
+    except (RuntimeError, ValueError, AttributeError, OSError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"Can't read the {name}: {cause} Give a whole file with geometry.") from error
+    cells = table.drop(columns=geometry.name).astype(object).reset_index(drop=True)
+    records = cells.where(cells.notna(), None).to_dict("index")
+    return np.asarray(geometry), list(records.values()), table.crs and table.crs.to_wkt()
+
+
+def _in_degrees(shapes: Objects, crs: str, name: str) -> Objects:
+    import pyproj
+
+    try:
+        transformer = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+    except pyproj.exceptions.ProjError as error:
+        raise InputError(f"The {name} is in an unknown CRS, {str(crs)[:60]}. Save it in EPSG:4326.") from error
+    return np.asarray(shapely.transform(shapes, transformer.transform, interleaved=False))
