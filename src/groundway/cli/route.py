@@ -50,9 +50,9 @@ def route(
     ] = False,
 ) -> None:
     """Plan a route from a wish in plain words, and compare it with the shortest."""
+    from groundway.api.maps import open_map
     from groundway.api.route import Preference, checked_output
     from groundway.api.route import route as plan
-    from groundway.maps.sources import open_map
     from groundway.models.loading import load_model
 
     if prefer is not None and preference is not None:

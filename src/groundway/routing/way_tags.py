@@ -75,6 +75,7 @@ HAS_FEATURE: dict[str, Callable[[Tags], bool]] = {
     "motorways": lambda tags: road_class(tags) == "motorway" or tags.get("motorroad") == "yes",
     "steep": _is_steep,
     "tunnels": lambda tags: tags.get("tunnel", "no") not in ("no", "building_passage"),
+    "bridges": lambda tags: tags.get("bridge", "no") != "no",
     "tolls": lambda tags: tags.get("toll", "no") != "no",
     "ferries": lambda tags: road_class(tags) == "ferry",
     "wheelchair_barriers": _bars_wheelchairs,

@@ -63,6 +63,7 @@ FEATURES: dict[str, Feature] = {
     "cobbles": Feature("nuisance", "metres of cobbles"),
     "steep": Feature("nuisance", "metres tagged steep"),
     "tunnels": Feature("nuisance", "metres of tunnel"),
+    "bridges": Feature("nuisance", "metres of bridge"),
     "tolls": Feature("nuisance", "metres of toll road"),
     "ferries": Feature("nuisance", "metres by ferry"),
     "wheelchair_barriers": Feature("nuisance", "metres unfit for a wheelchair"),

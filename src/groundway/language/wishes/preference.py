@@ -1,30 +1,41 @@
 """What someone wants of a route, as a value that can be shown, edited and saved."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, Literal, get_args
 
 from groundway.core.errors import InputError, LimitError
 from groundway.core.files import PathLike, write_atomically
 from groundway.core.geo.activities import Activity
 from groundway.core.text import read_text
 from groundway.language.wishes.features import feature
+from groundway.language.wishes.figures import Extent
 
 DEFAULT_MAX_DETOUR = 1.3
 LARGEST_DETOUR = 5.0
 MOST_NAMES = 8
 _LARGEST_FILE_BYTES = 100_000
-STANCES = ("seek", "avoid", "exclude")
+Stance = Literal["seek", "avoid", "exclude"]
+STANCES: tuple[Stance, ...] = get_args(Stance)  # from the mildest
 _LISTS = (*STANCES, "via", "not_via")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Preference:
-    """`seek` and `avoid` are soft, `exclude` is hard; all three hold the names of features, such as "cafes".
+    """What someone wants of a route.
 
-    `via` names places or streets to go by, and `not_via` streets never to use.
-    `max_detour` is the longest route allowed, as a multiple of the shortest.
+    Attributes:
+        seek: Features to have more of: a name such as "cafes" or "lit", a kind of place's id such as "library", or
+            an OSM tag such as "shop=tea".
+        avoid: Features to have less of.
+        exclude: Features never to use.
+        via: Places, streets or "LAT,LON" to go by.
+        not_via: Streets never to use.
+        max_detour: The longest route allowed, as a multiple of the shortest.
+
+    Example:
+        gw.route(city, start, end, prefer=gw.Preference(seek=["cafes"], exclude=["steps"]))
     """
 
     format_version: int = field(default=1, repr=False)
@@ -52,6 +63,17 @@ class Preference:
     def __str__(self) -> str:
         parts = [f"{key.replace('_', ' ')}: {', '.join(getattr(self, key))}" for key in _LISTS if getattr(self, key)]
         return "; ".join([*parts, f"max detour: {self.max_detour:g}"])
+
+    @property
+    def stances(self) -> dict[str, Stance]:
+        """Each feature, and the list that it is in."""
+        return {name: stance for stance in STANCES for name in getattr(self, stance)}
+
+    @classmethod
+    def of(cls, stances: Mapping[str, str], via: Iterable[str], not_via: Iterable[str], detour: float) -> "Preference":
+        """Internal: from each feature's stance."""
+        seek, avoid, exclude = (tuple(name for name in stances if stances[name] == stance) for stance in STANCES)
+        return cls(seek=seek, avoid=avoid, exclude=exclude, via=tuple(via), not_via=tuple(not_via), max_detour=detour)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {name: list(getattr(self, name)) for name in _LISTS}
@@ -110,6 +132,7 @@ class Reading:
     unknown_words: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     activity: Activity | None = None
+    extent: Extent | None = None
     prompt_sha256: str | None = None
 
 

@@ -2,24 +2,30 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from groundway.core.errors import InputError, LimitError
+from groundway.core.text import plain_name
 from groundway.language.wishes.features import feature
-from groundway.language.wishes.preference import PRESETS, STANCES, Preference, Reading
+from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, PRESETS, Preference, Reading
 from groundway.language.wishes.vocabulary import read_wish
 from groundway.maps.store import MapStore
+from groundway.maps.themes import place_tags
 
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel
 
 LONGEST_WISH = 1000
+_MOST_SCANNED = 300_000  # places: about a second
 
 
 def understand(
     wish: "str | Preference | None", model: "ChatModel | None" = None, store: MapStore | None = None
 ) -> Reading:
+    """What a wish asks for. With a `store`, the map's names and its rarer kinds of place are known too."""
     if isinstance(wish, Preference):
         return Reading(wish, "given")
     if not isinstance(wish, str | None):
@@ -30,8 +36,22 @@ def understand(
         raise LimitError(f"The wish has {len(wish):,} characters. Shorten it to {LONGEST_WISH:,}.")
     if preset := PRESETS.get("-".join(wish.lower().split())):
         return Reading(preset[0], "preset", activity=preset[1])
-    plain = read_wish(wish, partial(_is_name, store)) if store else read_wish(wish)
-    return plain if model is None else _checked_model_reading(wish, plain, model)
+    plain = _by_vocabulary(wish, store)
+    return plain if model is None else _checked_model_reading(wish, plain, model, store)
+
+
+def _by_vocabulary(wish: str, store: MapStore | None) -> Reading:
+    if store is None:
+        return read_wish(wish)
+    reading = read_wish(wish, partial(_is_name, store))
+    return read_wish(wish, partial(_is_name, store), _other_kinds(store)) if reading.unknown_words else reading
+
+
+@lru_cache(maxsize=4)
+def _other_kinds(store: MapStore) -> set[str]:
+    """The map's kinds of place as tags, such as "shop=tea"."""
+    tag_sets = store.pois.distinct_tags(np.arange(len(store.pois)))[0] if len(store.pois) <= _MOST_SCANNED else []
+    return {f"{key}={value}" for tags in tag_sets for key, value in place_tags(tags) if value != "yes"}
 
 
 def _is_name(store: MapStore, words: str) -> bool:
@@ -40,7 +60,7 @@ def _is_name(store: MapStore, words: str) -> bool:
     return any(len(table.named(words)) for table in tables)
 
 
-def _checked_model_reading(wish: str, plain: Reading, model: "ChatModel") -> Reading:
+def _checked_model_reading(wish: str, plain: Reading, model: "ChatModel", store: MapStore | None) -> Reading:
     from groundway.language.wishes.model_reading import ask_for_preference
     from groundway.models.asking import UnusableReply
 
@@ -48,37 +68,35 @@ def _checked_model_reading(wish: str, plain: Reading, model: "ChatModel") -> Rea
         reading, english = ask_for_preference(wish, model)
     except UnusableReply as error:
         return replace(plain, notes=(f"{error} The vocabulary read the wish instead.",))
-    summary = Preference()
+    summary = Reading(Preference(), "vocabulary")
     with suppress(InputError):  # the model's own words are no fault of the user's
-        summary = read_wish(english).preference
-    return _held_to_words(reading, plain.preference, summary)
+        summary = _by_vocabulary(english, store)
+    mapped = [name for name in plain.preference.via if store and _is_name(store, name)]
+    held = _held_to_words(reading, plain, summary, mapped)
+    return replace(held, activity=plain.activity or summary.activity, extent=plain.extent)
 
 
-def _held_to_words(reading: Reading, wish: Preference, summary: Preference) -> Reading:
+def _held_to_words(reading: Reading, plain: Reading, summary: Reading, mapped: list[str]) -> Reading:
     """A small model translates well, but then picks stray features and loses a "no stairs".
 
-    So the features that the wish or the model's English summary name stand. The model's other features stay if
-    those name none, or if they only keep the route off a nuisance.
+    So the features that the wish or the model's English summary name stand, with the wish's own detour and those of
+    its names that are `mapped`. The model's other features stay if those name none, or if they only keep the route
+    off a nuisance.
     """
-    read = reading.preference
-    chosen, named = _stances(read), _stances(wish) | _stances(summary) | dict.fromkeys(wish.exclude, "exclude")
-    cautious = {
-        name: stance for name, stance in chosen.items() if feature(name).measure == "nuisance" and stance != "seek"
-    }
+    read, wish = reading.preference, plain.preference
+    chosen, named = read.stances, wish.stances | summary.preference.stances | dict.fromkeys(wish.exclude, "exclude")
+    cautious = {name: its for name, its in chosen.items() if feature(name).measure == "nuisance" and its != "seek"}
     stances = (cautious | named if named else chosen) | dict.fromkeys(read.exclude, "exclude")
-    preference = replace(
-        read,
-        **{stance: tuple(name for name in stances if stances[name] == stance) for stance in STANCES},  # type: ignore[arg-type]
-        via=tuple(name for name in read.via if name not in wish.not_via),
-        not_via=wish.not_via,
-    )
+    spoken_for = [plain_name(name) for name in (*mapped, *wish.not_via)]
+    via = [*mapped, *(name for name in read.via if plain_name(name) not in spoken_for)]
+    detour = read.max_detour if wish.max_detour == DEFAULT_MAX_DETOUR else wish.max_detour
     notes = list(reading.notes)
     if missed := [f"{stance} {name}" for name, stance in stances.items() if chosen.get(name) != stance]:
         notes.append(f"The words ask for more than the model listed: {', '.join(missed)}.")
     if stray := [name for name in chosen if name not in stances]:
         notes.append(f"The model also listed {', '.join(stray)}, which the words don't ask for. Left out.")
-    return replace(reading, preference=preference, notes=tuple(notes))
-
-
-def _stances(preference: Preference) -> dict[str, str]:
-    return {name: stance for stance in STANCES for name in getattr(preference, stance)}
+    # Unless the model's own features stand for them, words that are unknown even in its English had no effect.
+    unknown = summary.unknown_words if named else () if chosen or via else plain.unknown_words
+    unknown = tuple(word for word in unknown if plain_name(word) not in plain_name(" ".join(via)))
+    preference = Preference.of(stances, via, wish.not_via, detour)
+    return replace(reading, preference=preference, notes=tuple(notes), unknown_words=unknown)

@@ -2,8 +2,102 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from groundway.language.wishes.features import FEATURES
+from groundway.core.errors import InputError
+from groundway.language.wishes.features import FEATURES, feature
+from groundway.language.wishes.figures import Extent, length_of
+from groundway.language.wishes.lexicon import entries, term_of
+from groundway.language.wishes.reading import understand
 from groundway.language.wishes.vocabulary import read_wish
+from groundway.places.kinds import KINDS
+
+from helpers.osm import Sketch
+from helpers.routing import opened
+
+
+def spelled(reading):
+    """In the notation of the table's examples."""
+    length_m, minutes, _ = reading.extent or Extent()
+    parts = [*str(reading.preference).split("; ")[:-1], reading.activity]
+    parts += [length_m and f"{length_m:.0f} m", minutes and f"{minutes:.0f} min"]
+    parts.append(reading.unknown_words and f"not understood: {', '.join(reading.unknown_words)}")
+    return "; ".join(filter(None, parts))
+
+
+@pytest.mark.parametrize(
+    ("wish", "expected"), [pair for entry in entries().values() for pair in entry["examples"].items()]
+)
+def test_every_example_in_the_table_is_read_as_it_says(wish, expected):
+    assert spelled(read_wish(wish)) == expected
+
+
+@pytest.mark.parametrize(
+    ("role", "name", "more"),
+    [
+        ("grammar", "shout", {}),
+        ("feature", "zebras", {}),
+        ("feature", "green", {"kinds": ["lawn"]}),
+        ("idiom", "a", {"examples": {}}),
+    ],
+)
+def test_a_mistake_in_the_table_fails_when_it_loads(role, name, more):
+    with pytest.raises(ValueError, match=name):
+        term_of(role, name, {"words": "x", "examples": {"x": ""}} | more)
+
+
+def test_every_kind_of_place_can_be_sought_and_avoided_by_its_own_words():
+    as_scenery = {kind: name for (_, name), entry in entries().items() for kind in entry.get("kinds", ())}
+    for kind in KINDS.values():
+        if " or " not in kind.singular:
+            (sought,) = read_wish(f"past {kind.plural}").preference.seek
+            assert read_wish(f"avoid a {kind.singular}").preference.avoid == (sought,)
+            counted = [member for name in feature(sought).kinds for member in (name, *KINDS[name].includes)]
+            assert sought == as_scenery.get(kind.id) or kind.id in counted
+
+
+def test_a_kind_that_only_the_map_has_is_known_by_its_tags_words(tmp_path):
+    sketch = Sketch().grid(2)
+    sketch.node((10, 10), shop="shoe_repair")
+    assert (
+        spelled(understand("past shoe repair shops", store=opened(sketch, tmp_path).store)) == "seek: shop=shoe_repair"
+    )
+
+
+@pytest.mark.parametrize(
+    ("wish", "expected"),
+    [
+        ("5k loop by the sea", "seek: water; 5000 m"),
+        ("a 7,5 km bike ride", "cycling; 7500 m"),
+        ("about 1,500 m, quiet", "seek: quiet; 1500 m"),
+        ("a ten-kilometre jog", "running; 10000 m"),
+        ("a half marathon", "21098 m"),
+        ("an hour and a half through parks", "seek: green; 90 min"),
+        ("45 minutes of cycling", "cycling; 45 min"),
+        ("along Seven Mile Beach", "via: Seven Mile Beach"),
+        ("benches every 500 m", "seek: benches; not understood: every, 500, m"),
+        ("within 200 m of the sea", "seek: water; not understood: within, 200, m"),
+        ("via Ocean Drive by bike", "via: Ocean Drive; cycling"),
+        ("I went past the stadium and turned left onto Oak Street", "seek: stadium; via: Oak Street"),
+        ("along the river and cafés are not my thing", "seek: water; avoid: cafes"),
+        ("avoid: bars", "avoid: bars"),
+        ("not my thing: cafés", "avoid: cafes"),
+        ("zebras are not my thing, cafés", "seek: cafes; not understood: zebras"),
+    ],
+)
+def test_lengths_times_activities_and_late_negations(wish, expected):
+    assert spelled(read_wish(wish)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "metres"), [("5000", 5000), ("10km", 10_000), ("2.5 KM", 2500), ("1mi", 1609.344), ("10,000", 10_000)]
+)
+def test_a_length_may_have_a_unit(text, metres):
+    assert length_of(text) == metres
+
+
+@pytest.mark.parametrize("text", ["", "far", "-5", "10 min", "nan", "5 km or so"])
+def test_what_is_no_length_is_refused(text):
+    with pytest.raises(InputError, match="not a length"):
+        length_of(text)
 
 
 @pytest.mark.parametrize(
