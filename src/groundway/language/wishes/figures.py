@@ -22,7 +22,7 @@ _COUNTS = {
     "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30,
     "forty": 40, "fifty": 50,
 }  # fmt: skip
-_METRES = {"k|km|kms|kil[oó]m[eè]t(?:er|re|ro)s?": 1000, "m|m[eè]t(?:er|re|ro)s?": 1, "mi|miles?": 1609.344}
+_METRES = {"k|km|kms|kil[oó]m[eè]t(?:er|re|ro)s?": 1000, "m|m[eè]t(?:ers?|res?|ros)": 1, "mi|miles?": 1609.344}
 _METRES |= {"marathon": 42_195}
 _MINUTES = {"min|mins|minut(?:es?|os?|en)": 1, "h|hrs?|hours?|hour['’]s|horas?|heures?|stunden?": 60}
 # "Within 200 m of the sea", "500 m longer" and "a bench every 500 m" say nothing of the whole route.
