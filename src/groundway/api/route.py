@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
-from groundway.language.wishes.features import FEATURES
 from groundway.language.wishes.preference import PRESETS, Preference
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
+from groundway.places.along_ways.features import FEATURES
 from groundway.routing.options import RouteOptions
 from groundway.routing.planning import Where, plan_route
 from groundway.routing.result import Route, RouteProperties, checked_output

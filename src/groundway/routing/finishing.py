@@ -5,9 +5,10 @@ import numpy as np
 from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats
 from groundway.graph.search import Path
-from groundway.language.wishes.features import feature
 from groundway.language.wishes.preference import Reading
 from groundway.maps.sources import Map
+from groundway.places.along_ways.features import feature
+from groundway.places.kinds import kind, kinds_of
 from groundway.routing.directions import directions
 from groundway.routing.gains import measure_gains
 from groundway.routing.options import Method
@@ -85,10 +86,13 @@ def _remarks(plan: Plan, path: Path) -> list[str]:
 
 def _places_passed(plan: Plan, path: Path) -> list[tuple[str, float, float]]:
     surroundings, pois = plan.region.surroundings, plan.region.network.store.pois
-    passed: dict[int, str] = {}
+    passed: list[tuple[str, float, float]] = []
     for name in plan.preference.seek:
         if feature(name).measure == "places" and name != "variety":
             places = surroundings.places(name)
-            passed |= {row: pois.tags(row).get("name", name) for row in places.rows[places.near(path.xy)].tolist()}
+            near = places.near(path.xy)
+            for row in places.rows[near[np.unique(places.item[near], return_index=True)[1]]].tolist():
+                label = pois.tags(row).get("name") or kind(kinds_of(pois.tags(row))[0]).singular
+                passed.append((label, float(pois.lat[row]), float(pois.lon[row])))
     stops = [(stop.name, *stop.points[0]) for stop in plan.stops if len(stop.points) == 1]
-    return [*((label, float(pois.lat[row]), float(pois.lon[row])) for row, label in passed.items()), *stops]
+    return list(dict.fromkeys([*passed, *stops]))

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from groundway.graph.search import Path
-from groundway.language.wishes.features import feature
+from groundway.places.along_ways.features import feature
 from groundway.routing.search.trips import Plan
 
 Stance = Literal["seek", "avoid", "exclude", "via", "detail"]

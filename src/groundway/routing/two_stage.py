@@ -13,9 +13,9 @@ from groundway.core.geo.arrays import Floats
 from groundway.core.geo.lines import distances_to_line
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.search import Path
-from groundway.language.wishes.features import feature
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
+from groundway.places.along_ways.features import feature
 from groundway.planner.two_stage import Journey, plan_route
 from groundway.routing.search.paths import joined, retraced_m
 from groundway.routing.search.trips import Pick, Plan, budget_m, open_search
@@ -62,6 +62,7 @@ def _places(plan: Plan, limit_m: float) -> list[tuple[str, LatLon]]:
         through_m = np.hypot(*(places.xy - region.start.xy).T) + np.hypot(*(places.xy - region.end.xy).T)
         order = np.argsort(distances_to_line(places.xy, plan.plain.xy))
         within = order[through_m[order] <= limit_m]
+        within = within[np.sort(np.unique(places.item[within], return_index=True)[1])]
         most = max(_MOST_PLACES // len(plan.preference.seek), 1)
         for row in places.rows[within[:: len(within) // most + 1]].tolist():
             label = f"{pois.tags(row).get('name', '')} ({name})".strip()

@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundway.core.errors import InputError
-from groundway.language.wishes.features import FEATURES, feature
+from groundway.language.reading.kind_words import everyday_phrases
 from groundway.language.wishes.figures import Extent, length_of
-from groundway.language.wishes.lexicon import entries, term_of
+from groundway.language.wishes.lexicon import entries, kind_term, lexicon, term_of
 from groundway.language.wishes.reading import understand
 from groundway.language.wishes.vocabulary import read_wish
+from groundway.places.along_ways.features import FEATURES, feature
 from groundway.places.kinds import KINDS
 
 from helpers.osm import Sketch
@@ -47,11 +48,11 @@ def test_a_mistake_in_the_table_fails_when_it_loads(role, name, more):
 def test_every_kind_of_place_can_be_sought_and_avoided_by_its_own_words():
     as_scenery = {kind: name for (_, name), entry in entries().items() for kind in entry.get("kinds", ())}
     for kind in KINDS.values():
-        if " or " not in kind.singular:
-            (sought,) = read_wish(f"past {kind.plural}").preference.seek
-            assert read_wish(f"avoid a {kind.singular}").preference.avoid == (sought,)
-            counted = [member for name in feature(sought).kinds for member in (name, *KINDS[name].includes)]
-            assert sought == as_scenery.get(kind.id) or kind.id in counted
+        (sought,) = read_wish(f"past {kind.id.replace('_', ' ')}").preference.seek
+        assert sought == as_scenery.get(kind.id) or kind.id in feature(sought).kinds
+    for words, kind_id in everyday_phrases().items():
+        if words[0] != "to" and words not in lexicon() and all(map(str.isalpha, words)):
+            assert read_wish(f"avoid {' '.join(words)}").preference.avoid == (kind_term(kind_id).value,), words
 
 
 def test_a_kind_that_only_the_map_has_is_known_by_its_tags_words(tmp_path):

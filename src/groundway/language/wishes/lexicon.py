@@ -9,8 +9,8 @@ from typing import Any, Literal, NamedTuple, get_args
 from groundway.core.geo.activities import checked_activity
 from groundway.core.text import folded
 from groundway.language.reading.tokens import stem
-from groundway.language.wishes.features import FEATURES, NAME_OF_KIND
 from groundway.language.wishes.preference import STANCES, Preference
+from groundway.places.along_ways.features import FEATURES, NAME_OF_KIND
 from groundway.places.kinds import KINDS, kind, phrases
 
 Grammar = Literal[

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from groundway.language.wishes.features import FEATURES
 from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, LARGEST_DETOUR, Preference, Reading
 from groundway.models.asking import ask_json, list_schema, object_schema
 from groundway.models.chat import ChatModel, Message, Schema
 from groundway.models.prompts import load_prompt, quoted
+from groundway.places.along_ways.features import FEATURES
 
 _GOOD = [name for name, feature in FEATURES.items() if feature.measure != "nuisance"]
 _NUISANCES = [name for name, feature in FEATURES.items() if feature.measure == "nuisance"]
@@ -49,6 +49,7 @@ def ask_for_preference(wish: str, model: ChatModel) -> tuple[Reading, str]:
         Message("system", prompt.render(good=_GOOD, bad=_NUISANCES)),
         Message("user", f"Wish: {quoted(wish, limit=len(wish))}"),
     ]
+    model.keep_opening(messages[:1])
     written = ask_json(model, messages, _Reply, _SCHEMA, _REPLY_TOKENS)
     preference, notes = _preference(written)
     return Reading(preference, model.name, notes=tuple(notes), prompt_sha256=prompt.sha256), written.english

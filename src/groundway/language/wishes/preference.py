@@ -9,8 +9,8 @@ from groundway.core.errors import InputError, LimitError
 from groundway.core.files import PathLike, write_atomically
 from groundway.core.geo.activities import Activity
 from groundway.core.text import read_text
-from groundway.language.wishes.features import feature
 from groundway.language.wishes.figures import Extent
+from groundway.places.along_ways.features import feature
 
 DEFAULT_MAX_DETOUR = 1.3
 LARGEST_DETOUR = 5.0

@@ -9,11 +9,11 @@ import numpy as np
 
 from groundway.core.errors import InputError, LimitError
 from groundway.core.text import plain_name
-from groundway.language.wishes.features import feature
 from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, PRESETS, Preference, Reading
 from groundway.language.wishes.vocabulary import read_wish
 from groundway.maps.store import MapStore
 from groundway.maps.themes import place_tags
+from groundway.places.along_ways.features import feature
 
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
 from groundway.language.reading.kind_words import kinds_in_words
-from groundway.language.wishes.features import feature
 from groundway.language.wishes.lexicon import Term, kind_term, lexicon, word_stem
+from groundway.places.along_ways.features import feature
 
 _TOKEN = re.compile(
     r"""["“«]([^"“”«»]+)["”»]|\b(?:St|Sta|Av|Avda|Dr|Mt)\.(?= [A-Z])|\b[dDlL]['’](?=\w)"""

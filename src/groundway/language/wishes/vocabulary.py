@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from groundway.core.geo.activities import Activity, checked_activity
-from groundway.language.wishes.features import FEATURES
 from groundway.language.wishes.figures import take_detour, take_extent
 from groundway.language.wishes.lexicon import Term
 from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, STANCES, Preference, Reading
 from groundway.language.wishes.terms import IsName, in_reading_order, is_bad, stands_alone, terms_of
+from groundway.places.along_ways.features import FEATURES
 
 # "Only lit streets" forbids the ways that are known to be otherwise.
 _ONLY_EXCLUDES = {name: feature.opposite for name, feature in FEATURES.items() if feature.opposite}

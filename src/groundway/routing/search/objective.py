@@ -7,9 +7,9 @@ import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.graph.search import Path
-from groundway.language.wishes.features import feature
 from groundway.language.wishes.preference import Preference
-from groundway.routing.surroundings import PLACE_REACH_M, Places, Surroundings
+from groundway.places.along_ways.features import feature
+from groundway.places.along_ways.surroundings import PLACE_REACH_M, Places, Surroundings
 
 # The price of a route's whole length again. Small, but it keeps out detours that gain nothing.
 _LENGTH_PRICE = 0.04

@@ -16,7 +16,7 @@ from groundway.graph.search import Path, Search, terminals
 from groundway.graph.snapping import join_point, no_way_near
 from groundway.maps.access import Profile
 from groundway.maps.sources import Map
-from groundway.routing.surroundings import Surroundings
+from groundway.places.along_ways.surroundings import Surroundings
 
 LONGEST_TRIP_M = 200_000.0
 MAX_SNAP_M = 300.0

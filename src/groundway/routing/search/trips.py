@@ -13,7 +13,9 @@ from groundway.graph.search import Path, Search, Terminal, terminals
 from groundway.language.wishes.preference import LARGEST_DETOUR, Preference
 from groundway.maps.access import Profile
 from groundway.maps.sources import Map
-from groundway.places.names.search import suggestion
+from groundway.places.along_ways.surroundings import Surroundings
+from groundway.places.along_ways.way_tags import HAS_FEATURE
+from groundway.places.names.on_map import suggestion
 from groundway.routing.search.improving import Candidate, Improver
 from groundway.routing.search.loops import AIM, TOLERANCE, flaw, loop_endings
 from groundway.routing.search.objective import objective_for
@@ -21,8 +23,6 @@ from groundway.routing.search.paths import joined, split, without
 from groundway.routing.search.region import NoRouteError, Region, TravellerMap, enclosed_side
 from groundway.routing.search.stretches import appealing, arcs_within
 from groundway.routing.search.via import Stop, find_stop, fit_stop, legs_by, street_edges, without_retracing
-from groundway.routing.surroundings import Surroundings
-from groundway.routing.way_tags import HAS_FEATURE
 
 # Keeps a route within its budget when its length is rounded, or measured by another formula.
 _BUDGET_MARGIN = 0.9985

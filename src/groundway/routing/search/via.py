@@ -11,7 +11,7 @@ from groundway.graph.network import Network
 from groundway.graph.search import Path, Search, Terminal, Tree
 from groundway.graph.snapping import is_below
 from groundway.maps.sources import Map
-from groundway.places.names.search import matches_on_map
+from groundway.places.names.on_map import find_named
 from groundway.routing.search.paths import first_terminal, joined, last_terminal, retraced_m, shunning
 from groundway.routing.search.region import MAX_SNAP_M
 
@@ -42,8 +42,8 @@ def find_stop(network: Network, name: str) -> Stop | None:
     edges = street_edges(network, name)
     if len(edges):
         return Stop(name, _both_ways(network, [(edge, network.length_m[edge] / 2) for edge in edges.tolist()]), edges)
-    matches = matches_on_map(Map(None, network.store, None), name)
-    points = [LatLon(match.lat, match.lon) for match in matches if match.kind == matches[0].kind][:_MOST_MATCHES]
+    matches = find_named(Map(None, network.store, None), name, network.frame.origin)
+    points = [match.point for match in matches[:_MOST_MATCHES]]
     if given := parse_point(name):
         points = [given]
     terminals = [terminal for point in points for terminal in terminals_near(network, point, MAX_SNAP_M)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,19 @@ from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import distances_to_line, nearest_on_segments
 from groundway.graph.network import Network
 from groundway.graph.search import Path
-from groundway.language.wishes.features import feature
 from groundway.maps.access import ROAD_CLASSES, Tags, Trait
+from groundway.maps.store import MapStore
 from groundway.maps.themes import area_kind
+from groundway.places.along_ways.features import feature
+from groundway.places.along_ways.way_tags import HAS_FEATURE
+from groundway.places.duplicates import leading_rows
 from groundway.places.kinds import kind, kinds_of
-from groundway.routing.way_tags import HAS_FEATURE
 
 PLACE_REACH_M = 30.0
 _AREA_REACH_M = {"water": 50.0, "beach": 20.0, "green": 30.0}
 _TRAFFIC_REACH_M = 25.0
 _SMALLEST_WATER_M2 = 500.0  # anything smaller is a fountain or a tank
+_SMALLEST_GROUNDS_M2 = 400.0  # the middle of anything smaller is within a few metres of its walls
 _BUSY_CLASSES = ROAD_CLASSES.index("tertiary")  # this class and those before it
 _EDGE_PIECE_M = 20.0
 _FINE_PIECE_M = 8.0
@@ -72,7 +75,7 @@ class Pieces:
 
 @dataclass(frozen=True)
 class Places:
-    """Points of interest. Those with the same `item` count once."""
+    """Points of places, each with its row of the store's `pois`. Those with the same `item` count once."""
 
     rows: Ints
     xy: Floats
@@ -89,22 +92,29 @@ class Places:
 
 
 class Surroundings:
+    """Measures features on the edges and paths of a network, from what the map has in `box`."""
+
     def __init__(self, network: Network, box: Box) -> None:
         self.network, self._store, self._frame, self._box = network, network.store, network.frame, box
         self._places: dict[tuple[str, ...], Places] = {}
         self._nearness: dict[str, IsNear] = {}
 
     def places(self, *names: str) -> Places:
-        """The points of interest that any of these features counts."""
+        """The places that any of these features counts. One with grounds is passed anywhere along their outline."""
         if names not in self._places:
-            rows, kinds, which = self._pois
-            wanted = [kind(each) for name in names for each in feature(name).kinds]
-            counts = [any(each.covers(its) for each in wanted) if wanted else bool(its) for its in kinds]
-            kept = np.array(counts, bool)[which]
-            rows, first_kinds = rows[kept], [kinds[at][0] for at in which[kept]]
-            item = np.arange(len(rows)) if wanted else np.unique(first_kinds, return_inverse=True)[1]
-            xy = self._frame.to_xy(self._store.pois.lat[rows], self._store.pois.lon[rows])
-            self._places[names] = Places(rows, xy, item)
+            pois, wanted = self._store.pois, [kind(each) for name in names for each in feature(name).kinds]
+            rows = pois.within(self._box)
+            kinds = _kinds_of_rows(self._store, rows)
+            counted = {its for its in set(kinds) if its and (not wanted or any(each.covers(its) for each in wanted))}
+            kept = np.array([its in counted for its in kinds], bool)
+            rows, kinds = rows[kept], kinds[kept]
+            same = leading_rows(self._store, rows, self._frame) if wanted else [its[0] for its in kinds]
+            wide = np.flatnonzero(pois.area_m2[rows] > _SMALLEST_GROUNDS_M2)
+            outlines = shapely.segmentize(self._frame.project(pois.geometries(rows[wide])), _EDGE_PIECE_M)
+            outline_xy, of_wide = shapely.get_coordinates(outlines, return_index=True)
+            owner = np.concatenate([np.arange(len(rows)), wide[of_wide]])
+            xy = np.vstack([self._frame.to_xy(pois.lat[rows], pois.lon[rows]), outline_xy])
+            self._places[names] = Places(rows[owner], xy, np.unique(same, return_inverse=True)[1][owner])
         return self._places[names]
 
     def pieces(self, edges: Ints) -> Pieces:
@@ -134,12 +144,6 @@ class Surroundings:
         on_arc = np.searchsorted(np.cumsum(path.metres)[:-1], np.cumsum(weights) - weights / 2)
         return float(weights @ self._holds(name, pieces.middle, path.edges[on_arc]))
 
-    @cached_property
-    def _pois(self) -> tuple[Ints, list[tuple[str, ...]], Ints]:
-        rows = self._store.pois.within(self._box)
-        tag_sets, which = self._store.pois.distinct_tags(rows)
-        return rows, [kinds_of(tags) for tags in tag_sets], which
-
     def _holds(self, name: str, points: Floats, edges: Ints) -> Bools:
         """Whether a feature of the surroundings holds at points on these edges."""
         if name not in self._nearness:
@@ -165,6 +169,19 @@ class Surroundings:
             for kind in (("water", "beach") if name == "water" else (name,))
         ]
         return lambda points: np.any([is_near(points) for is_near in tests], axis=0)
+
+
+def _kinds_of_rows(store: MapStore, rows: Ints) -> Objects:
+    known = _known_kinds(store)
+    for row in rows[np.equal(known[rows], None)].tolist():  # type: ignore[call-overload]
+        known[row] = kinds_of(store.pois.tags(row))
+    return known[rows]
+
+
+@lru_cache(maxsize=4)
+def _known_kinds(store: MapStore) -> Objects:
+    """For each of `pois`, None until it is asked for. Working them out is a third of a route's time."""
+    return np.full(len(store.pois), None)
 
 
 def _kind_of_area(tags: Tags) -> str:
