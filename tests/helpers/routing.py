@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from groundway.api.route import route
 from groundway.maps.sources import open_map
 
 from helpers.osm import Sketch
@@ -24,6 +25,36 @@ def corners(sketch, route):
 
 def gain(route, feature):
     return next(gain for gain in route.gains if gain.feature == feature)
+
+
+def two_ways(direct=(), around=(), *, offset_m=100, **origin):
+    """A direct street of 1,000 m, and a way round to the north, between two short stubs."""
+    sketch = Sketch(**origin)
+    sketch.street((-50, 0), (0, 0), name="West")
+    sketch.street((1000, 0), (1050, 0), name="East")
+    sketch.street((0, 0), (1000, 0), name="Direct", **dict(direct))
+    sketch.street((0, 0), (0, offset_m), (1000, offset_m), (1000, 0), name="Round", **dict(around))
+    return sketch
+
+
+def across(sketch, folder, prefer=None, **options):
+    return route(opened(sketch, folder), sketch.point(-50, 0), sketch.point(1050, 0), prefer=prefer, **options)
+
+
+def streets(found):
+    return [step.street for step in found.directions]
+
+
+def write_heights(path, sketch, height_at):
+    """A raster of 10 m cells around a sketch. `height_at` takes metres east and north."""
+    import rasterio
+
+    (south, west), (north, east) = sketch.point(-1000, -1000), sketch.point(2000, 2000)
+    x, y = np.meshgrid(np.arange(-995, 2000, 10), np.arange(1995, -1000, -10))
+    transform = rasterio.transform.from_bounds(west, south, east, north, 300, 300)
+    with rasterio.open(path, "w", "GTiff", 300, 300, 1, "EPSG:4326", transform, "float32") as raster:
+        raster.write(height_at(x, y).astype("float32"), 1)
+    return path
 
 
 class Town:

@@ -11,25 +11,7 @@ from groundway.maps.sources import open_map
 from groundway.routing.search.region import NoRouteError
 
 from helpers.osm import Sketch
-from helpers.routing import corners, gain, opened
-
-
-def two_ways(direct=(), around=(), *, offset_m=100, **origin):
-    """A direct street of 1,000 m, and a way round to the north, between two short stubs."""
-    sketch = Sketch(**origin)
-    sketch.street((-50, 0), (0, 0), name="West")
-    sketch.street((1000, 0), (1050, 0), name="East")
-    sketch.street((0, 0), (1000, 0), name="Direct", **dict(direct))
-    sketch.street((0, 0), (0, offset_m), (1000, offset_m), (1000, 0), name="Round", **dict(around))
-    return sketch
-
-
-def across(sketch, folder, prefer=None, **options):
-    return route(opened(sketch, folder), sketch.point(-50, 0), sketch.point(1050, 0), prefer=prefer, **options)
-
-
-def streets(found):
-    return [step.street for step in found.directions]
+from helpers.routing import across, corners, gain, opened, streets, two_ways
 
 
 def test_with_no_wish_the_route_is_the_shortest(tmp_path):
@@ -51,7 +33,7 @@ def test_report_25_untagged_ways_are_not_taken_for_lit_or_for_unlit(tmp_path):
     found = across(two_ways(), tmp_path, "well lit")
     assert [gain(found, name).route_share for name in ("lit", "unlit", "lit_untagged")] == [0, 0, 1]
     assert found.status == "partly met"
-    assert "No lit metres were found" in found.notes[0]
+    assert "the lighting of 100%" in found.notes[0]
 
 
 def test_report_26_quiet_streets_are_taken_as_far_as_the_budget_allows(tmp_path):
@@ -94,14 +76,6 @@ def test_a_way_that_an_end_only_touches_gets_no_direction(tmp_path):
     assert sum(step.length_m for step in found.directions) == pytest.approx(found.length_m, abs=0.2)
 
 
-def test_an_end_that_an_exclusion_shuts_in_is_named(tmp_path):
-    sketch = two_ways()
-    sketch.way((0, 0), (0, -100), highway="steps")
-    sketch.way((0, -100), (0, -200), highway="footway")
-    with pytest.raises(NoRouteError, match="The end is shut in"):
-        route(opened(sketch, tmp_path), sketch.point(1050, 0), sketch.point(0, -190), prefer="no stairs")
-
-
 def test_a_name_that_is_nearly_right_is_dropped_with_a_suggestion(tmp_path):
     notes = across(two_ways(), tmp_path, "via Rounnd, avoid Direkt").notes
     assert "did you mean 'Direct'?" in notes[0] and "did you mean 'Round'?" in notes[1]
@@ -133,7 +107,7 @@ def test_overpass_gives_the_route_that_the_extract_gives(tmp_path, http_server):
         ("wheelchair", {"incline": "-12%"}, {"incline": "5%"}, "walking"),
         ("no gravel", {"highway": "track"}, {}, "cycling"),
         ("smooth surface", {"surface": "sett"}, {}, "cycling"),
-        ("avoid cobbles", {"surface": "cobblestone:flattened"}, {}, "cycling"),
+        ("avoid cobbles", {"surface": "cobblestone:flattened"}, {"surface": "asphalt"}, "cycling"),
         ("flat", {"incline": "10°"}, {}, "walking"),
         ("bike lanes", {}, {"cycleway:right": "track"}, "cycling"),
         ("pedestrian streets", {}, {"highway": "pedestrian"}, "walking"),
@@ -148,7 +122,7 @@ def test_overpass_gives_the_route_that_the_extract_gives(tmp_path, http_server):
 def test_a_wish_about_the_ways_changes_the_route(tmp_path, wish, direct, around, activity):
     found = across(two_ways(direct, around), tmp_path, wish, activity=activity)
     assert "Round" in streets(found)
-    assert found.status == "met"
+    assert found.status == ("partly met" if wish in ("flat", "wheelchair") else "met")  # they have no heights
 
 
 @pytest.mark.parametrize(
@@ -282,7 +256,7 @@ def test_a_scrap_of_path_that_leads_nowhere_is_passed_over(tmp_path):
     sketch.street((480, -60), (520, -60), highway="footway")
     found = route(opened(sketch, tmp_path), sketch.point(500, -62), sketch.point(1050, 0))
     assert (found.start_snap_m, found.end_snap_m) == pytest.approx((62, 0), abs=0.5)
-    assert "The start is 62 m from" in found.notes[0]
+    assert "The start was moved 62 m" in found.notes[0]
 
 
 def test_places_that_no_way_joins_get_the_reason(tmp_path):
@@ -313,7 +287,7 @@ def test_two_points_on_one_street_or_the_same_point(tmp_path, end_x):
         ((48, 11), {"length_m": 2000}, InputError, "an end or a length"),
         (None, {"length_m": float("nan")}, LimitError, "round trip"),
         ((48, 11), {"max_detour": 0.9}, InputError, "detour"),
-        ((48, 11), {"activity": "flying"}, InputError, "no streets"),
+        ((48, 11), {"activity": "flying"}, InputError, "follow streets"),
         ((48, 11), {"method": "two-stage"}, InputError, "`model`"),
         ((48, 11), {"prefer": "cafés " * 200}, LimitError, "Shorten"),
     ],

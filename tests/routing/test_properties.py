@@ -57,7 +57,9 @@ def test_a_route_is_connected_legal_within_budget_and_free_of_exclusions(towns, 
     line = corners(town.sketch, found)
     assert town.is_legal(activity, line)
     assert_free_of_exclusions(town, line, preference)
-    assert (line[0], line[-1]) == (start, end)
+    if (line[0], line[-1]) != (start, end):
+        assert preference.exclude and any("was moved" in note for note in found.notes)
+        return
     assert found.shortest_length_m == pytest.approx(shortest_m, rel=0.005)
     assert found.length_m == pytest.approx(100 * (len(line) - 1), rel=0.005)
     assert found.length_m <= preference.max_detour * found.shortest_length_m + 0.1

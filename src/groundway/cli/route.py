@@ -18,7 +18,7 @@ def _list_features(asked: bool) -> None:
 
         for name, feature in FEATURES.items():
             show(f"{name:20} {feature.label}")
-        show()
+        show("Any other kind of place works too: libraries, bus stops, tea shops.\n")
         for name, (preference, activity) in PRESETS.items():
             show(f"{name:20} {activity}; {preference}")
         raise typer.Exit
@@ -26,11 +26,11 @@ def _list_features(asked: bool) -> None:
 
 @app.command()
 def route(
-    start: Annotated[str, typer.Argument(help="LAT,LON or a name.")],
-    end: Annotated[str | None, typer.Argument(help="LAT,LON or a name. Leave it out for a round trip.")] = None,
+    start: Annotated[str, typer.Argument(help='LAT,LON, a name, an address or a kind: "the nearest pharmacy".')],
+    end: Annotated[str | None, typer.Argument(help="The same. Leave it out for a round trip.")] = None,
     map_file: MapFile = None,
     activity: Annotated[
-        str | None, typer.Option(help="walking (the default), hiking, cycling, driving or bus.")
+        str | None, typer.Option(help="walking (the default), running, hiking, cycling, driving or bus.")
     ] = None,
     prefer: Annotated[str | None, typer.Option(help='A wish, such as "past cafés, no stairs", or a preset.')] = None,
     preference: Annotated[Path | None, typer.Option(help="A saved preference, in place of --prefer.")] = None,
@@ -39,11 +39,21 @@ def route(
     max_detour: Annotated[
         float | None, typer.Option(help="The longest route, as a multiple of the shortest. Default: 1.3.")
     ] = None,
-    length: Annotated[float | None, typer.Option(help="The length of a round trip, in metres.")] = None,
+    length: Annotated[str | None, typer.Option(help="The length of a round trip: 5000, 10km or 3mi.")] = None,
+    walker: Annotated[str | None, typer.Option(help="walking (the default), older or wheelchair.")] = None,
+    speed: Annotated[float | None, typer.Option(help="On the level, for the time.", metavar="KM/H")] = None,
+    elevation: Annotated[
+        list[str] | None, typer.Option(help="Heights: a raster, a folder or a URL. May be repeated.")
+    ] = None,
+    nominatim_url: Annotated[
+        str | None, typer.Option(help='A server, or "on", to ask for a name that the map lacks.')
+    ] = None,
     method: Annotated[str, typer.Option(help="search, or two-stage: the model plans the roads itself.")] = "search",
     model: ModelSpec = None,
     base_url: BaseUrl = None,
-    output: Annotated[Path | None, typer.Option("-o", "--output", help="A .gpx, .geojson or .html file.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", help="A .gpx, .fit, .tcx, .geojson or .html file.")
+    ] = None,
     as_json: AsJson = False,
     features: Annotated[
         bool, typer.Option("--features", callback=_list_features, is_eager=True, help="List what can be wished for.")
@@ -51,9 +61,9 @@ def route(
 ) -> None:
     """Plan a route from a wish in plain words, and compare it with the shortest."""
     from groundway.api.maps import open_map
-    from groundway.api.route import Preference, checked_output
+    from groundway.api.models import load_model
+    from groundway.api.route import Preference, checked_output, length_of
     from groundway.api.route import route as plan
-    from groundway.models.loading import load_model
 
     if prefer is not None and preference is not None:
         raise InputError("--prefer and --preference both give the wish. Keep one.")
@@ -72,7 +82,11 @@ def route(
         activity=activity,
         max_detour=max_detour,
         via=via,
-        length_m=length,
+        length_m=None if length is None else length_of(length),
+        walker=walker,
+        speed_kmh=speed,
+        elevation=elevation or None,
+        nominatim_url=nominatim_url,
         model=load_model(model, base_url=base_url) if model else None,
         method=method,
     )

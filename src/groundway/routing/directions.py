@@ -1,6 +1,7 @@
 """Street-by-street directions."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -25,6 +26,16 @@ _SHORTEST_STEP_M = 15.0
 _SLIVER_M = 1.0  # of a way that an end only touches
 _TURN_DEG = 55.0
 
+Turn = Literal["straight", "slight_left", "left", "sharp_left", "slight_right", "right", "sharp_right", "u_turn"]
+# The largest angle of each turn, its words, and its name to the left and to the right.
+_TURNS: tuple[tuple[float, str, Turn, Turn], ...] = (
+    (25, "Continue", "straight", "straight"),
+    (_TURN_DEG, "Bear {}", "slight_left", "slight_right"),
+    (135, "Turn {}", "left", "right"),
+    (172, "Turn sharp {}", "sharp_left", "sharp_right"),
+    (np.inf, "Turn back", "u_turn", "u_turn"),
+)
+
 
 @dataclass(frozen=True)
 class Direction:
@@ -35,6 +46,7 @@ class Direction:
     length_m: float
     lat: float
     lon: float
+    turn: Turn
 
 
 def directions(path: Path) -> tuple[Direction, ...]:
@@ -51,13 +63,14 @@ def directions(path: Path) -> tuple[Direction, ...]:
     lat, lon = network.frame.to_lat_lon(here)
     steps = []
     for number, (first, named, length_m) in enumerate(firsts):
+        words, turn = _turn(angle[first] if number else 0)
         if not number:
             instruction = f"Head {compass(heading[first])} on {ways[named]}"
         else:
             stays = ways[named] == ways[firsts[number - 1][1]] and network.name(edges[named])
-            instruction = f"{_turn(angle[first])} {'to stay on' if stays else 'onto'} {ways[named]}"
+            instruction = f"{words} {'to stay on' if stays else 'onto'} {ways[named]}"
         position = round(float(lat[first]), 7), round(float(lon[first]), 7)
-        steps.append(Direction(instruction, network.name(edges[named]), round(length_m, 1), *position))
+        steps.append(Direction(instruction, network.name(edges[named]), round(length_m, 1), *position, turn))
     return tuple(steps)
 
 
@@ -92,7 +105,6 @@ def _way_name(network: Network, edge: int) -> str:
     return network.name(edge) or unnamed or "an unnamed road"
 
 
-def _turn(angle_deg: float) -> str:
-    side = "right" if angle_deg > 0 else "left"
-    turns = ((25, "Continue"), (_TURN_DEG, f"Bear {side}"), (135, f"Turn {side}"), (172, f"Turn sharp {side}"))
-    return next((words for most_deg, words in turns if abs(angle_deg) < most_deg), "Turn back")
+def _turn(angle_deg: float) -> tuple[str, Turn]:
+    _, words, left, right = next(turn for turn in _TURNS if abs(angle_deg) < turn[0])
+    return (words.format("right"), right) if angle_deg > 0 else (words.format("left"), left)

@@ -12,7 +12,6 @@ from groundway.routing.search.trips import Plan
 Stance = Literal["seek", "avoid", "exclude", "via", "detail"]
 # Tags that are often missing: the metres with the tag, against it and without it are told apart.
 _OFTEN_UNTAGGED = {"lit": "unlit", "unlit": "lit"}
-_NOTICEABLE_M = 1.0
 
 
 @dataclass(frozen=True)
@@ -28,27 +27,9 @@ class Gain:
     route_share: float | None = None
     shortest_share: float | None = None
 
-    def shortfall(self, plain_name: str) -> str | None:
-        """Why this wish is not met, if it isn't."""
-        is_condition = self.stance == "seek" and feature(self.feature).measure == "condition"
-        if self.stance == "seek" and not self.route:
-            return f"No {self.label} were found within reach. The map may lack them; a longer route may find some."
-        if self.stance == "seek" and is_condition:
-            no_gain = (self.route_share or 0) <= (self.shortest_share or 0) and (self.route_share or 0) < 0.99
-        elif self.stance == "seek":
-            no_gain = self.route < self.shortest + _NOTICEABLE_M
-        else:
-            no_gain = self.stance == "avoid" and self.route > 0 and self.route > self.shortest - _NOTICEABLE_M
-        return f"On {self.label}, the route is no better than the {plain_name}." if no_gain else None
-
 
 def measure_gains(plan: Plan, path: Path) -> tuple[Gain, ...]:
-    preference = plan.preference
-    stances: dict[str, Stance] = {
-        **dict.fromkeys(preference.seek, "seek"),
-        **dict.fromkeys(preference.avoid, "avoid"),
-        **dict.fromkeys(preference.exclude, "exclude"),
-    }
+    stances: dict[str, Stance] = {**plan.preference.stances}
     for name in stances.keys() & _OFTEN_UNTAGGED:
         stances.setdefault(_OFTEN_UNTAGGED[name], "detail")
     routes = (path, plan.plain)
@@ -62,6 +43,9 @@ def measure_gains(plan: Plan, path: Path) -> tuple[Gain, ...]:
     if "lit" in amounts:
         untagged_m = [route.length_m - amounts["lit"][at] - amounts["unlit"][at] for at, route in enumerate(routes)]
         gains.append(_in_metres("lit_untagged", "detail", "metres with no lighting tag", untagged_m, routes))
+    if "steep" in amounts and (relief := plan.region.surroundings.relief):
+        ascents_m = [round(float(np.nansum(np.diff(relief.along(route)[1]).clip(0))), 1) for route in routes]
+        gains.append(Gain("ascent", "detail", "metres of ascent", "m", ascents_m[0], ascents_m[1]))
     for stop in plan.stops:
         if len(stop.edges):
             on_street_m = [float(route.metres @ np.isin(route.edges, stop.edges)) for route in routes]

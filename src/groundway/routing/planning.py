@@ -3,80 +3,82 @@
 from dataclasses import replace
 
 from groundway.core.errors import InputError, LimitError
-from groundway.core.geo.activities import checked_activity
-from groundway.core.geo.sphere import LatLon, checked_point
-from groundway.language.wishes.preference import Reading
-from groundway.language.wishes.reading import understand
+from groundway.core.geo.sphere import distance_m
+from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR
+from groundway.maps.heights import Heights
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
-from groundway.places.names.search import find_place
+from groundway.places.place import Place
+from groundway.routing.ends import End, nearest_pair, only_place
 from groundway.routing.finishing import finished
-from groundway.routing.options import RouteOptions
+from groundway.routing.options import RouteLimits, RouteOptions
+from groundway.routing.request import Request, request_for
 from groundway.routing.result import Route
+from groundway.routing.search.loops import AIM
+from groundway.routing.search.region import TravellerMap
 from groundway.routing.search.trips import Pick, Plan, plan_round_trip, plan_trip
 
-ROUND_TRIP_RANGE_M = (100.0, 100_000.0)
-
-Where = LatLon | tuple[float, float] | str
+_SHORTEST_ROUND_TRIP_M = 100.0
 
 
 def plan_route(
-    street_map: Map, start: Where, end: Where | None, options: RouteOptions, model: ChatModel | None
+    street_map: Map,
+    start: End,
+    end: End | None,
+    options: RouteOptions,
+    limits: RouteLimits,
+    heights: Heights | None,
+    model: ChatModel | None,
 ) -> Route:
-    _check_request(end, options, model)
-    origin, goal = _point(street_map, start), None if end is None else _point(street_map, end)
-    reading = _amended(understand(options.prefer, model, street_map.store), options)
-    activity = checked_activity(options.activity or reading.activity or "walking")
-    if activity == "flying":
-        raise InputError("A flight follows no streets. Choose walking, hiking, cycling, driving or bus.")
-    if goal is None:
-        plan = plan_round_trip(street_map, origin, options.length_m or 0.0, activity, reading.preference)
-    else:
-        plan = plan_trip(street_map, origin, goal, activity, reading.preference)
-    wish = options.prefer if isinstance(options.prefer, str) and reading.reader != "preset" else str(reading.preference)
-    if model and options.method == "two-stage":
-        from groundway.routing.two_stage import planned_by_model
-
-        pick = planned_by_model(street_map, plan, activity, wish, model)
-    else:
-        pick = _picked(plan, wish, model)
-    return finished(street_map, plan, pick, reading, activity, options.method)
-
-
-def _check_request(end: Where | None, options: RouteOptions, model: ChatModel | None) -> None:
-    if (end is None) == (options.length_m is None):
-        both = "" if end is None else ", not both"
-        raise InputError(f"A route needs an end or a length{both}. Give two places, or one place and `length_m`.")
-    least_m, most_m = ROUND_TRIP_RANGE_M
-    if options.length_m is not None and not least_m <= options.length_m <= most_m:
-        raise LimitError(
-            f"A round trip of {options.length_m:g} m can't be planned. Give {least_m:.0f} to {most_m:,.0f} metres."
-        )
+    if end and options.length_m is not None:
+        raise InputError("A route needs an end or a length, not both. Give two places, or one place and `length_m`.")
     if options.method == "two-stage" and (model is None or end is None):
         raise InputError("The two-stage method has a model plan between two places. Give both, and `model`.")
+    request = request_for(street_map, options, limits, heights, model)
+    usable_map = TravellerMap(street_map, request.traveller, request.reading.preference)
+    if end is None:
+        origin = goal = only_place(street_map, start)
+        plan = _round_trip(usable_map, origin, request, limits)
+    else:
+        origin, goal = nearest_pair(usable_map, start, end)
+        plan = _trip(usable_map, origin, goal, request if options.max_detour is None else None, limits)
+    ends = start.taken_as(origin), (end or start).taken_as(goal)
+    return finished(street_map, request, ends, plan, _picked(street_map, request, plan, model))
 
 
-def _point(street_map: Map, place: Where) -> LatLon:
-    if isinstance(place, str):
-        return find_place(street_map, place)
-    try:
-        lat, lon = map(float, place)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{place!r} is not a place. Give (lat, lon) or a name.") from error
-    return checked_point(lat, lon)
+def _trip(usable_map: TravellerMap, start: Place, end: Place, request: Request | None, limits: RouteLimits) -> Plan:
+    """A length or a time in the `request`'s wish is the budget, unless that also names a detour."""
+    if (apart_m := distance_m(*start.point, *end.point)) > limits.apart_m:
+        raise LimitError(
+            f"The two places are {apart_m / 1000:,.0f} km apart; the limit is {limits.apart_m / 1000:g} km. "
+            "Check that latitude comes first, or split the trip."
+        )
+    preference = usable_map.preference
+    if request and request.extent and request.extent.length_m and preference.max_detour == DEFAULT_MAX_DETOUR:
+        detour = request.extent.length_m / max(usable_map.around_trip(start, end, 1.0)[1].length_m, 1.0)
+        detour = min(max(int(100 * detour) / 100, 1.0), limits.max_detour)
+        usable_map = replace(usable_map, preference=replace(preference, max_detour=detour))
+    return plan_trip(usable_map, start, end, limits.max_detour)
 
 
-def _amended(reading: Reading, options: RouteOptions) -> Reading:
-    preference = reading.preference
-    detour = preference.max_detour if options.max_detour is None else options.max_detour
-    stops = (*preference.via, *([options.via] if isinstance(options.via, str) else options.via))
-    return replace(reading, preference=replace(preference, max_detour=detour, via=stops))
+def _round_trip(usable_map: TravellerMap, start: Place, request: Request, limits: RouteLimits) -> Plan:
+    if request.extent is None or (length_m := request.extent.length_m) is None:
+        raise InputError("A route needs an end or a length. Give two places, or one place and `length_m`.")
+    if not _SHORTEST_ROUND_TRIP_M <= length_m <= limits.round_trip_m:
+        raise LimitError(
+            f"A round trip of {length_m:g} m can't be planned. "
+            f"Give {_SHORTEST_ROUND_TRIP_M:.0f} to {limits.round_trip_m:,.0f} metres."
+        )
+    return plan_round_trip(usable_map, start.point, round(length_m / (1 + AIM)) if request.extent.at_most else length_m)
 
 
-def _picked(plan: Plan, wish: str, model: ChatModel | None) -> Pick:
-    best = plan.candidates[0]
-    if model is None or not len(best.gains):
-        return Pick(best.path)
-    from groundway.routing.choosing import picked_by_model
+def _picked(street_map: Map, request: Request, plan: Plan, model: ChatModel | None) -> Pick:
+    if model and request.method == "two-stage":
+        from groundway.routing.two_stage import planned_by_model
 
-    return picked_by_model(plan, wish, model)
+        return planned_by_model(street_map, plan, request.traveller.activity, request.wish, model)
+    if model and len(plan.candidates[0].gains):
+        from groundway.routing.choosing import picked_by_model
+
+        return picked_by_model(plan, request.wish, model)
+    return Pick(plan.candidates[0].path)

@@ -1,6 +1,6 @@
 """A planned route, and the forms that it is shown and saved in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
@@ -10,20 +10,23 @@ from pydantic_core import to_jsonable_python
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, refuse_overwrite, write_atomically
-from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
 from groundway.language.wishes.preference import Preference
 from groundway.maps.store import MapStore
-from groundway.render.blocks import Block, Heading, Table, Text, to_text
-from groundway.render.markup import escape
+from groundway.render.blocks import Block, Heading, LineChart, Table, Text, to_text
 from groundway.render.results import Result
+from groundway.routing.course import Course
+from groundway.routing.devices import DeviceRoute
 from groundway.routing.directions import Direction
+from groundway.routing.ends import RouteEnd
 from groundway.routing.gains import Gain
 from groundway.routing.options import Method
+from groundway.routing.traveller import RouteActivity
 
-_SUFFIXES = (".gpx", ".geojson", ".json", ".html")
+_SUFFIXES = (".gpx", ".fit", ".tcx", ".geojson", ".json", ".html")
 _MAP_MARGIN_M = 400.0
+_LEAST_PROFILE_M = 50.0  # of height, so that a level route looks level
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,35 @@ class Drawing:
 class RouteProperties:
     """What is known of a route beside its line: the properties of its GeoJSON Feature.
 
-    `status` is "met", or "partly met" with the reasons among the `notes`. A round trip has `asked_length_m` and no
-    `shortest_length_m`; its gains compare it with a plain round trip.
+    Attributes:
+        status: "met", or "partly met" with the reasons among the `notes`.
+        start: With `end`, what each was taken to be. A round trip ends at its start.
+        shortest_length_m: Of the shortest legal route between the same ends. A round trip has `asked_length_m`.
+        duration_s: Time on the move, with slopes if there are heights. Waits and traffic are left out.
+        ascent_m: With `descent_m`, None unless heights cover the route.
+        profile: Pairs of a distance from the start and a height, in metres. Empty without heights.
+        start_snap_m: With `end_snap_m`, the step between each place and the line.
+        read_by: What read the wish: "vocabulary", "preset", "given" or a model's name.
+        gains: Each wish, measured on this route and on the shortest, or on a plain round trip.
+        explanation: A model's reason for picking this route.
+        model_plan: What the model wrote under the two-stage method, with its checks.
     """
 
     format_version: Literal[1] = 1
     status: Literal["met", "partly met"]
-    activity: Activity
+    activity: RouteActivity
+    walker: str | None
     method: Method
+    start: RouteEnd
+    end: RouteEnd
     length_m: float
     shortest_length_m: float | None
     extra_m: float | None
     asked_length_m: float | None
+    duration_s: int
+    ascent_m: float | None
+    descent_m: float | None
+    profile: tuple[tuple[float, float | None], ...] = field(repr=False)
     start_snap_m: float
     end_snap_m: float
     preference: Preference
@@ -69,9 +89,14 @@ class RouteProperties:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Route(RouteProperties, Result):
-    """A planned route. `points` are its line, as rows of (lat, lon)."""
+    """A planned route: the fields of `RouteProperties`, and its line as `points`, in rows of (lat, lon).
+
+    Example:
+        gw.route(city, (43.7384, 7.4246), prefer="a 3 km run by the sea").write("run.fit")
+    """
 
     points: Floats = field(repr=False)
+    _course: Course = field(repr=False)
     _drawing: Drawing = field(repr=False)
 
     @property
@@ -98,7 +123,7 @@ class Route(RouteProperties, Result):
 
     def blocks(self, *, notes: bool = True) -> list[Block]:
         """Internal: the report, before it becomes text or HTML."""
-        blocks: list[Block] = [Text(self._comparison)]
+        blocks: list[Block] = [*map(Text, self._summary())]
         if self.preference != Preference():
             blocks.append(Text(f"Preference ({self.read_by}): {self.preference}"))
         if self.explanation:
@@ -110,6 +135,9 @@ class Route(RouteProperties, Result):
             ]
             blocks.append(Table(["", "This route", self._plain_heading], rows))
         blocks += [Text(note) for note in self.notes if notes]
+        if self.profile:
+            heights = [(at_m / 1000, height_m) for at_m, height_m in self.profile]
+            blocks.append(LineChart("Height", heights, "km", "m", least_range=_LEAST_PROFILE_M))
         steps = [[step.instruction, f"{step.length_m:,.0f} m"] for step in self.directions]
         return [*blocks, Heading("Directions"), Table(["", ""], [*steps, ["Arrive", ""]])]
 
@@ -125,32 +153,39 @@ class Route(RouteProperties, Result):
         return map_page(self.title, self.features(), basemap=streets, blocks=self.blocks(), credits=[self.credit])
 
     def to_gpx(self) -> str:
-        """The line as a track, which devices follow exactly, and the directions as a route."""
-        turns = [
-            f'<rtept lat="{step.lat:.7f}" lon="{step.lon:.7f}"><name>{escape(step.instruction)}</name></rtept>'
-            for step in self.directions
-        ]
-        line = [f'<trkpt lat="{lat:.7f}" lon="{lon:.7f}"/>' for lat, lon in self.points.tolist()]
-        arrival = f'<rtept lat="{self.points[-1, 0]:.7f}" lon="{self.points[-1, 1]:.7f}"><name>Arrive</name></rtept>'
-        about = escape(f"{self.preference}. Map data {self.credit}")
-        parts = [
-            '<?xml version="1.0" encoding="UTF-8"?>',
-            '<gpx version="1.1" creator="groundway" xmlns="http://www.topografix.com/GPX/1/1">',
-            f"<metadata><name>{self.title}</name><desc>{about}</desc></metadata>",
-            *("<rte><name>Directions</name>", *turns, arrival, "</rte>"),
-            *(f"<trk><name>{self.title}</name><type>{self.activity}</type><trkseg>", *line, "</trkseg></trk>"),
-            "</gpx>\n",
-        ]
-        return "\n".join(parts)
+        """The line as a track, and the directions as a route."""
+        return self._for_devices.gpx(f"{self.preference}. Map data {self.credit}")
 
     def write(self, path: PathLike) -> None:
-        """Save as GPX, GeoJSON or a map page, by the suffix."""
+        """Save by the suffix: as GPX, a FIT or TCX course with turn cues, the GeoJSON Feature or a map page."""
         checked_output(path, [self._drawing.map_path])
         super().write(path)
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
-        shared = super()._writers()
-        return {**shared, ".geojson": shared[".json"], ".gpx": lambda path: write_atomically(path, self.to_gpx())}
+        shared, device = super()._writers(), self._for_devices
+        return {
+            **shared,
+            ".geojson": shared[".json"],
+            ".gpx": lambda path: write_atomically(path, self.to_gpx()),
+            ".fit": lambda path: write_atomically(path, device.with_cues("fit", self._course_name)),
+            ".tcx": lambda path: write_atomically(path, device.with_cues("tcx", self._course_name)),
+        }
+
+    def _summary(self) -> Iterator[str]:
+        if self.start.name or self.end.name or self.start.asked or self.end.asked:
+            yield f"From {self.start}." if self.asked_length_m else f"From {self.start} to {self.end}."
+        hours, minutes = divmod(max(round(self.duration_s / 60), 1), 60)
+        climb = "" if self.ascent_m is None else f", with {self.ascent_m:,.0f} m up and {self.descent_m:,.0f} m down"
+        yield f"About {f'{hours} h ' if hours else ''}{minutes} min{climb}. {self._comparison}"
+
+    @property
+    def _for_devices(self) -> DeviceRoute:
+        return DeviceRoute(self.title, self.activity, self.points, self.directions, self._course)
+
+    @property
+    def _course_name(self) -> str:
+        """A watch shows only its first few letters."""
+        return f"{self.length_m / 1000:.1f}km {self.end.name or ('loop' if self.asked_length_m else self.activity)}"
 
     @property
     def _plain_heading(self) -> str:
@@ -159,7 +194,7 @@ class Route(RouteProperties, Result):
     @property
     def _comparison(self) -> str:
         if self.asked_length_m:
-            return f"{self.length_m / self.asked_length_m - 1:+.0%} on the {self.asked_length_m:,.0f} m asked for."
+            return f"{self.length_m / self.asked_length_m - 1:+z.0%} on the {self.asked_length_m:,.0f} m asked for."
         if not (self.extra_m and self.shortest_length_m):
             return "This is the shortest route."
         longer = f"{self.extra_m:,.0f} m ({self.extra_m / self.shortest_length_m:.0%}) longer"

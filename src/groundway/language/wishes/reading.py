@@ -44,11 +44,11 @@ def _by_vocabulary(wish: str, store: MapStore | None) -> Reading:
     if store is None:
         return read_wish(wish)
     reading = read_wish(wish, partial(_is_name, store))
-    return read_wish(wish, partial(_is_name, store), _other_kinds(store)) if reading.unknown_words else reading
+    return read_wish(wish, partial(_is_name, store), mapped_kinds(store)) if reading.unknown_words else reading
 
 
 @lru_cache(maxsize=4)
-def _other_kinds(store: MapStore) -> set[str]:
+def mapped_kinds(store: MapStore) -> set[str]:
     """The map's kinds of place as tags, such as "shop=tea"."""
     tag_sets = store.pois.distinct_tags(np.arange(len(store.pois)))[0] if len(store.pois) <= _MOST_SCANNED else []
     return {f"{key}={value}" for tags in tag_sets for key, value in place_tags(tags) if value != "yes"}

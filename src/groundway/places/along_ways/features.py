@@ -61,7 +61,7 @@ FEATURES: dict[str, Feature] = {
     "unlit": Feature("nuisance", "unlit metres"),
     "unpaved": Feature("nuisance", "unpaved metres"),
     "cobbles": Feature("nuisance", "metres of cobbles"),
-    "steep": Feature("nuisance", "metres tagged steep"),
+    "steep": Feature("nuisance", "steep metres"),
     "tunnels": Feature("nuisance", "metres of tunnel"),
     "bridges": Feature("nuisance", "metres of bridge"),
     "tolls": Feature("nuisance", "metres of toll road"),

@@ -13,8 +13,10 @@ from groundway.core.geo.arrays import Bools, Floats, Ints, Objects, ranges
 from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import distances_to_line, nearest_on_segments
 from groundway.graph.network import Network
+from groundway.graph.relief import Relief
 from groundway.graph.search import Path
-from groundway.maps.access import ROAD_CLASSES, Tags, Trait
+from groundway.maps.access import ROAD_CLASSES, STEEPEST_RAMP, Tags, Trait
+from groundway.maps.heights import Heights
 from groundway.maps.store import MapStore
 from groundway.maps.themes import area_kind
 from groundway.places.along_ways.features import feature
@@ -94,10 +96,15 @@ class Places:
 class Surroundings:
     """Measures features on the edges and paths of a network, from what the map has in `box`."""
 
-    def __init__(self, network: Network, box: Box) -> None:
+    def __init__(self, network: Network, box: Box, heights: Heights | None = None) -> None:
         self.network, self._store, self._frame, self._box = network, network.store, network.frame, box
+        self._heights = heights
         self._places: dict[tuple[str, ...], Places] = {}
         self._nearness: dict[str, IsNear] = {}
+
+    @cached_property
+    def relief(self) -> Relief | None:
+        return Relief(self.network, self._heights) if self._heights else None
 
     def places(self, *names: str) -> Places:
         """The places that any of these features counts. One with grounds is passed anywhere along their outline."""
@@ -122,9 +129,11 @@ class Surroundings:
 
     def shares(self, name: str, edges: Ints, pieces: Pieces | None = None) -> Floats:
         """How much of each edge has a feature, from 0 to 1. Pass the edges' `pieces` if they are at hand."""
+        if name == "steep" and self.relief:
+            measured = self.relief.mean_over_arcs(lambda slope: 1.0 * (np.abs(slope) > STEEPEST_RAMP))[2 * edges]
+            return np.maximum(measured, self.tagged(HAS_FEATURE[name], edges))
         if name in HAS_FEATURE:
-            tag_sets, which = self._store.streets.distinct_tags(self.network.rows[edges])
-            return np.array([HAS_FEATURE[name](tags) for tags in tag_sets], float)[which]
+            return self.tagged(HAS_FEATURE[name], edges)
         pieces = pieces or self.pieces(edges)
         if feature(name).measure == "places":
             passing = pieces.lines_near(self.places(name).xy, PLACE_REACH_M)[0]
@@ -132,6 +141,16 @@ class Surroundings:
         holds = self._holds(name, pieces.middle, edges[pieces.line])
         whole_m = np.bincount(pieces.line, pieces.length_m, len(edges))
         return np.asarray(np.bincount(pieces.line, pieces.length_m * holds, len(edges)) / np.maximum(whole_m, 1e-9))
+
+    def tagged(self, holds: Callable[[Tags], bool], edges: Ints) -> Floats:
+        """1 for each edge whose tags pass a test, else 0."""
+        tag_sets, which = self._store.streets.distinct_tags(self.network.rows[edges])
+        return np.array([holds(tags) for tags in tag_sets], float)[which]
+
+    def is_barred_by(self, name: str) -> Bools:
+        """The edges that excluding a feature closes. A raster's slopes are too rough to close a street by."""
+        edges = np.arange(len(self.network))
+        return (self.tagged(HAS_FEATURE[name], edges) if name in HAS_FEATURE else self.shares(name, edges)) > 0
 
     def amount(self, name: str, path: Path) -> float:
         """How many places a path passes, or for how many metres it has a feature."""

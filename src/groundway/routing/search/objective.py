@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
+from groundway.graph.relief import Relief
 from groundway.graph.search import Path
 from groundway.language.wishes.preference import Preference
+from groundway.maps.access import STEEPEST_RAMP
 from groundway.places.along_ways.features import feature
 from groundway.places.along_ways.surroundings import PLACE_REACH_M, Places, Surroundings
 
@@ -15,6 +17,10 @@ from groundway.places.along_ways.surroundings import PLACE_REACH_M, Places, Surr
 _LENGTH_PRICE = 0.04
 # Someone who asks for restaurants and cafés wants as many as can be had of the two together.
 _POOLED = ("food", "restaurants", "cafes")
+# The first of what a wish can gain is worth more, so that a glimpse of the sea beats the twentieth café.
+_NOTICEABLE, _SOME_OF_EACH = 0.15, 0.25
+_CLIMBING_WORTH = 2.0  # "flat" also avoids steps, but must not climb a hill to miss a flight
+_LEAST_CLIMBING_M = 10.0  # of height; any less is within the error of a raster
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,7 @@ class Objective:
     goals: tuple[WayGoal | PlaceGoal, ...]
     reference: Floats  # what the plain route earns on each goal
     reference_m: float
+    features: frozenset[str]  # those that the goals stand for
 
     @property
     def length_price_per_m(self) -> float:
@@ -65,11 +72,12 @@ class Objective:
     def merit(self, gains: Floats, length_m: float) -> float:
         """Concave, so that some of every wish beats all of one, and a loss weighs more than a gain."""
         concave = np.where(gains > 0, np.log1p(2 * np.abs(gains)) / 2, 3 * gains)
-        return float(concave.sum()) - length_m * self.length_price_per_m / 2
+        some = _SOME_OF_EACH * np.clip(gains / _NOTICEABLE, 0, 1)
+        return float((concave + some).sum()) - length_m * self.length_price_per_m / 2
 
     def stressing(self, factors: Floats) -> "Objective":
         goals = tuple(replace(goal, worth=goal.worth * by) for goal, by in zip(self.goals, factors, strict=True))
-        return Objective(goals, self.reference * factors, self.reference_m)
+        return replace(self, goals=goals, reference=self.reference * factors)
 
     def appeal(self, length_m: Floats) -> Floats:
         """Each edge's worth per metre, where 1 is the rate of a good route. Places are shared among their edges."""
@@ -86,18 +94,19 @@ def objective_for(
 ) -> Objective:
     """Scale each wish by what these `edges` offer and by what the `plain` route has. `streets` are to be followed."""
     scales = _Scales(surroundings, edges, plain)
-    goals: list[WayGoal | PlaceGoal | None] = [scales.street(street) for street in streets]
-    pooled = tuple(name for name in preference.seek if name in _POOLED)
-    if pooled:
-        goals.append(scales.places(pooled, sought=True))
-    for name in (*preference.seek, *preference.avoid):
-        sought = name in preference.seek
-        if feature(name).measure != "places":
-            goals.append(scales.ways(name, sought=sought))
-        elif name not in pooled:
-            goals.append(scales.places((name,), sought=sought))
-    kept = tuple(goal for goal in goals if goal is not None)
-    return Objective(kept, np.array([goal.earned(plain) for goal in kept]), max(plain.length_m, 1.0))
+    goals: dict[tuple[str, ...], WayGoal | PlaceGoal | None] = {}
+    if pooled := tuple(name for name in preference.seek if name in _POOLED):
+        goals[pooled] = scales.places(pooled, sought=True)
+    for name, stance in preference.stances.items():
+        if name == "steep" and surroundings.relief and stance != "seek":
+            goals[name,] = scales.climbing(surroundings.relief)
+        elif stance != "exclude" and feature(name).measure != "places":
+            goals[name,] = scales.ways(name, sought=stance == "seek")
+        elif stance != "exclude" and name not in pooled:
+            goals[name,] = scales.places((name,), sought=stance == "seek")
+    kept = tuple(filter(None, [*map(scales.street, streets), *goals.values()]))
+    features = frozenset(name for names, goal in goals.items() if goal for name in names)
+    return Objective(kept, np.array([goal.earned(plain) for goal in kept]), max(plain.length_m, 1.0), features)
 
 
 class _Scales:
@@ -130,6 +139,14 @@ class _Scales:
         if name == "main_roads":
             return self._to_shed(shares + 0.3 * (1 - self._shares("quiet")), 0.1)
         return self._to_shed(shares, 0.0)
+
+    def climbing(self, relief: Relief) -> WayGoal:
+        """The ends fix ascent less descent, so the least of their sum is the least ascent, whichever way one goes."""
+        slope = relief.mean_over_arcs(lambda slope: np.abs(slope) + np.maximum(np.abs(slope) - STEEPEST_RAMP, 0))[::2]
+        heights_m = relief.along(self._plain)[1]
+        unavoidable_m = np.nan_to_num(abs(heights_m[-1] - heights_m[0]))
+        spare_m = float(slope[self._plain.edges] @ self._plain.metres - unavoidable_m)
+        return WayGoal(-slope, _CLIMBING_WORTH / max(spare_m, 2 * _LEAST_CLIMBING_M))
 
     def street(self, edges: Ints) -> WayGoal | None:
         shares = np.zeros(len(self._length_m))

@@ -2,33 +2,33 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from groundway.core.errors import InputError, LimitError, OutsideMapError
+from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Bools
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.graph.network import Network, Snap
 from groundway.graph.search import Path, Search, terminals
 from groundway.graph.snapping import join_point, no_way_near
-from groundway.maps.access import Profile
+from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import Map
 from groundway.places.along_ways.surroundings import Surroundings
+from groundway.places.along_ways.way_tags import HAS_FEATURE
+from groundway.places.place import Place
+from groundway.routing.search.doors import MAX_SNAP_M, Door, doors_of, nearest_doors
+from groundway.routing.search.paths import without
+from groundway.routing.search.via import street_edges
+from groundway.routing.traveller import Traveller
 
-LONGEST_TRIP_M = 200_000.0
-MAX_SNAP_M = 300.0
 # Moving an end any farther to get off an excluded way would hide the stretch that the traveller can't do.
-_MOST_SIDESTEP_M = 45.0
+MOST_SIDESTEP_M = 45.0
 _MARGIN_M = MAX_SNAP_M + 20
-_LARGEST_ISLAND_M = 2000.0  # a cut-off piece with more way than this is a place of its own, not a slip in the map
-_MOST_ISLANDS = 12
 _USUAL_CIRCUITY = 1.4
+_FIRST_RADIUS_M = 600.0
 _FARTHEST_SEARCH_M = {"file": 60_000.0, "overpass": 8000.0}
-
-Closed = Callable[[Surroundings], Bools]
 
 
 class NoRouteError(InputError):
@@ -40,7 +40,6 @@ class Region:
     """`closed` marks the edges that the preference excludes."""
 
     surroundings: Surroundings
-    box: Box
     closed: Bools
     start: Snap
     end: Snap
@@ -52,118 +51,109 @@ class Region:
 
 @dataclass(frozen=True)
 class TravellerMap:
-    """A map as one traveller may use it. `streets_only`: the wishes need nothing else of the map."""
+    """A map as one traveller, with one preference, may use it."""
 
     street_map: Map
-    profile: Profile
-    closed: Closed
-    streets_only: bool
+    traveller: Traveller
+    preference: Preference
 
-    def around_trip(self, start: LatLon, end: LatLon, detour: float) -> tuple[Region, Path]:
+    @property
+    def farthest_m(self) -> float:
+        return _FARTHEST_SEARCH_M["file" if self.street_map.path else "overpass"]
+
+    def around_trip(self, start: Place, end: Place, detour: float) -> tuple[Region, Path]:
         """A region that holds every route up to `detour` times the shortest, and that shortest route."""
-        straight_m = float(distance_m(*start, *end))
-        if straight_m > LONGEST_TRIP_M:
-            raise LimitError(
-                f"The two places are {straight_m / 1000:,.0f} km apart; the limit is {LONGEST_TRIP_M / 1000:.0f} km. "
-                "Check that latitude comes first, or split the trip."
-            )
-        farthest_m = max(4 * straight_m, _FARTHEST_SEARCH_M["file" if self.street_map.path else "overpass"])
+        straight_m = float(distance_m(*start.point, *end.point))
+        farthest_m = max(4 * straight_m, self.farthest_m)
         span_m = straight_m * _USUAL_CIRCUITY * detour + 100
         while True:
-            region, shortest = self._joined(start, end, _ellipse_box(start, end, span_m))
+            region, shortest = self._joined(start, end, _ellipse_box(start.point, end.point, span_m))
             if shortest is None and span_m >= farthest_m:
                 raise NoRouteError(
-                    f"No {self.profile} route of up to {span_m / 1000:.0f} km joins the two places. "
+                    f"No {self.traveller.profile} route of up to {span_m / 1000:.0f} km joins the two places. "
                     "Try another activity, or a map that covers more."
                 )
             if shortest is None:
                 span_m = min(3 * span_m + 1000, farthest_m)
                 continue
             # The ellipse has its foci on the places as given, which the snaps may have left.
-            needed_m = shortest.length_m * detour + region.start.distance_m + region.end.distance_m
+            foci = region.network.frame.to_xy([start.lat, end.lat], [start.lon, end.lon])
+            needed_m = shortest.length_m * detour + np.hypot(*(foci - [region.start.xy, region.end.xy]).T).sum()
             if needed_m <= span_m:
                 return region, shortest
             span_m = needed_m * 1.01
 
     def around_loop(self, start: LatLon, length_m: float) -> Region:
-        box = _ellipse_box(start, start, length_m)
-        surroundings, closed = self._cut_out(box)
+        surroundings, closed = self._cut_out(_ellipse_box(start, start, length_m), with_places=False)
+        snap = join_point(surroundings.network, start, closed, MAX_SNAP_M)
+        return Region(surroundings, closed, snap, snap)
+
+    def nearest(self, fixed: Place, others_in: Callable[[Box], list[Place]], *, arriving: bool) -> Place | None:
+        """Of the others, the one with the shortest allowed route from `fixed`, or to it if not `arriving`."""
+        radius_m = _FIRST_RADIUS_M
+        while True:
+            box, found = Box.around(*fixed.point, radius_m + _MARGIN_M), None
+            if others := others_in(box):
+                surroundings, closed = self._cut_out(box, with_places=True)
+                starts, ends = ([fixed], others) if arriving else (others, [fixed])
+                found = _allowed_doors(Search(surroundings.network), closed, starts, ends)
+            if radius_m >= self.farthest_m or (found and found[2] <= radius_m):
+                return (found[1] if arriving else found[0]).place if found else None
+            radius_m = min(found[2] + 1 if found else 2 * radius_m, self.farthest_m)
+
+    def _cut_out(self, box: Box, *, with_places: bool) -> tuple[Surroundings, Bools]:
+        preference = self.preference
+        streets_only = not (with_places or preference.via) and HAS_FEATURE.keys() >= preference.stances.keys()
+        network = self.traveller.network(self.street_map.covering(box, streets_only=streets_only), box)
+        surroundings, closed = Surroundings(network, box, self.traveller.heights), np.zeros(len(network), bool)
+        for name in preference.exclude:
+            closed |= surroundings.is_barred_by(name)
+        for name in preference.not_via:
+            closed[street_edges(network, name)] = True
+        return surroundings, closed
+
+    def _joined(self, start: Place, end: Place, box: Box) -> tuple[Region, Path | None]:
+        """Where both places join the network, and the shortest way between. None: the box may be too small."""
+        surroundings, closed = self._cut_out(box, with_places=bool(start.kinds or end.kinds))
         network, search = surroundings.network, Search(surroundings.network)
-        nearest = _open_snap(network, start, closed)
-        snap, shunned = nearest, closed
-        for _ in range(_MOST_ISLANDS):
-            island = min(_reach(search, snap, "from"), _reach(search, snap, "to"), key=np.count_nonzero)
-            if network.length_m @ island >= min(length_m / 2, _LARGEST_ISLAND_M):
-                return Region(surroundings, box, closed, snap, snap)
-            shunned = shunned | island
-            snap = _snap(network, start, shunned) or nearest
-        return Region(surroundings, box, closed, nearest, nearest)
-
-    def _cut_out(self, box: Box) -> tuple[Surroundings, Bools]:
-        store = self.street_map.covering(box, streets_only=self.streets_only)
-        surroundings = Surroundings(Network.around(store, box, self.profile), box)
-        return surroundings, self.closed(surroundings)
-
-    def _joined(self, start: LatLon, end: LatLon, box: Box) -> tuple[Region, Path | None]:
-        """The nearest ways to both places that are joined. No path means that the box may be too small."""
-        surroundings, closed = self._cut_out(box)
-        network, search = surroundings.network, Search(surroundings.network)
-        points = {"from": start, "to": end}
-        snaps = {side: _open_snap(network, point, closed) for side, point in points.items()}
-        shunned = dict.fromkeys(points, closed)
-        for _ in range(_MOST_ISLANDS):
-            region = Region(surroundings, box, closed, snaps["from"], snaps["to"])
-            path = search.best_path(terminals(network, region.start), terminals(network, region.end))
-            if path is not None:
-                return region, path
-            reach = {side: _reach(search, snap, side) for side, snap in snaps.items()}
-            cut_off = [side for side in points if not _leaves(network, box, reach[side])]
-            if not cut_off:
-                return region, None
-            side = min(cut_off, key=lambda side: float(network.length_m @ reach[side]))
-            shunned[side] = shunned[side] | reach[side]
-            other = _snap(network, points[side], shunned[side])
-            if other is None or network.length_m @ reach[side] > _LARGEST_ISLAND_M:
-                break
-            snaps[side] = other
-        raise NoRouteError(
-            f"No {self.profile} route joins the two places: the ways at the {'start' if side == 'from' else 'end'} "
-            "are cut off from the rest, by the map's edge, water or access rules. Move it, or try another activity."
-        )
+        first, last = _trip_doors(search, closed, start, end)
+        for place, snap in (first, last):
+            if snap.passed == "excluded" and snap.extra_m > MOST_SIDESTEP_M:
+                raise NoRouteError(no_way_near(network, place.point, MAX_SNAP_M, excluded=True))
+        starts, ends = terminals(network, first.snap), terminals(network, last.snap)
+        path = search.best_path(starts, ends)
+        for side, grow, origin in (("start", search.tree_from, starts), ("end", search.tree_to, ends)):
+            if path is None and not _leaves(network, box, [*np.flatnonzero(grow(origin).cost < np.inf), origin[0].arc]):
+                slopes = ", slopes" if self.traveller.heights and network.profile == "wheelchair" else ""
+                raise NoRouteError(
+                    f"No {network.profile} route joins the two places: the ways at the {side} are cut off from the "
+                    f"rest, by the map's edge, water{slopes} or access rules. Move it, or try another activity."
+                )
+        return Region(surroundings, closed, first.snap, last.snap), path
 
 
-def enclosed_side(region: Region, search: Search) -> str | None:
-    """The end from which `search` reaches only a few paths, such as a park's, if there is one."""
-    reach = {"start": _reach(search, region.start, "from"), "end": _reach(search, region.end, "to")}
-    reach_m = {side: float(region.network.length_m @ edges) for side, edges in reach.items()}
-    side = min(reach_m, key=reach_m.__getitem__)
-    return side if reach_m[side] <= _LARGEST_ISLAND_M < max(reach_m.values()) else None
+def _trip_doors(search: Search, closed: Bools, start: Place, end: Place) -> tuple[Door, Door]:
+    starts = doors_of(search.network, [start], closed, arriving=False)
+    ends = doors_of(search.network, [end], closed, arriving=True)
+    found = None
+    if any(doors[0].snap.passed in ("island", "shut in") for doors in (starts, ends)):
+        # Both may be on one island, and need not leave it.
+        found = _allowed_doors(search, closed, [start], [end], islands=False)
+    if not found and len(starts) + len(ends) > 2:
+        found = nearest_doors(without(search, closed), starts, ends) or nearest_doors(search, starts, ends)
+    return found[:2] if found else (starts[0], ends[0])
 
 
-def _open_snap(network: Network, point: LatLon, closed: Bools) -> Snap:
-    snap = join_point(network, point, closed, MAX_SNAP_M)
-    if snap.passed == "excluded" and snap.extra_m > _MOST_SIDESTEP_M:
-        raise NoRouteError(no_way_near(network, point, MAX_SNAP_M, excluded=True))
-    return snap
+def _allowed_doors(
+    search: Search, closed: Bools, starts: list[Place], ends: list[Place], *, islands: bool = True
+) -> tuple[Door, Door, float] | None:
+    leaving = doors_of(search.network, starts, closed, arriving=False, islands=islands)
+    arriving = doors_of(search.network, ends, closed, arriving=True, islands=islands)
+    return nearest_doors(without(search, closed), leaving, arriving)
 
 
-def _snap(network: Network, point: LatLon, shunned: Bools) -> Snap | None:
-    with suppress(OutsideMapError):
-        return join_point(network, point, shunned, MAX_SNAP_M)
-    return None
-
-
-def _reach(search: Search, snap: Snap, way: str) -> Bools:
-    """The edges that can be reached "from" a snap, or that lead "to" it."""
-    tree = (search.tree_from if way == "from" else search.tree_to)(terminals(search.network, snap))
-    arcs = np.isfinite(tree.cost)
-    edges = arcs[::2] | arcs[1::2]
-    edges[snap.edge] = True
-    return np.asarray(edges)
-
-
-def _leaves(network: Network, box: Box, edges: Bools) -> bool:
-    return not box.contains(*network.frame.to_lat_lon(network.vertices(np.flatnonzero(edges))[0])).all()
+def _leaves(network: Network, box: Box, arcs: list[int]) -> bool:
+    return not box.contains(*network.frame.to_lat_lon(network.vertices(np.unique(np.array(arcs) >> 1))[0])).all()
 
 
 def _ellipse_box(start: LatLon, end: LatLon, span_m: float) -> Box:

@@ -1,28 +1,27 @@
 """The best routes for a preference: between two places within a detour, or round from one at a given length."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from groundway.core.errors import LimitError
-from groundway.core.geo.arrays import Bools, Floats
+from groundway.core.geo.arrays import Floats
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.search import Path, Search, Terminal, terminals
-from groundway.language.wishes.preference import LARGEST_DETOUR, Preference
-from groundway.maps.access import Profile
-from groundway.maps.sources import Map
-from groundway.places.along_ways.surroundings import Surroundings
-from groundway.places.along_ways.way_tags import HAS_FEATURE
+from groundway.language.wishes.preference import Preference
 from groundway.places.names.on_map import suggestion
+from groundway.places.place import Place
 from groundway.routing.search.improving import Candidate, Improver
 from groundway.routing.search.loops import AIM, TOLERANCE, flaw, loop_endings
 from groundway.routing.search.objective import objective_for
 from groundway.routing.search.paths import joined, split, without
-from groundway.routing.search.region import NoRouteError, Region, TravellerMap, enclosed_side
+from groundway.routing.search.region import NoRouteError, Region, TravellerMap
 from groundway.routing.search.stretches import appealing, arcs_within
-from groundway.routing.search.via import Stop, find_stop, fit_stop, legs_by, street_edges, without_retracing
+from groundway.routing.search.via import Stop, find_stop, fit_stop, legs_by, without_retracing
 
 # Keeps a route within its budget when its length is rounded, or measured by another formula.
 _BUDGET_MARGIN = 0.9985
@@ -40,6 +39,7 @@ class Plan:
     stops: list[Stop]
     unmet: list[str]
     preference: Preference
+    in_reach: frozenset[str]  # the features that some way within the budget has
     asked_m: float | None = None  # of a round trip
 
     @property
@@ -59,16 +59,18 @@ class Pick:
     model_plan: dict[str, Any] | None = None
 
 
-def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, preference: Preference) -> Plan:
-    usable_map = _traveller_map(street_map, profile, preference)
+def plan_trip(usable_map: TravellerMap, start: Place, end: Place, largest_detour: float) -> Plan:
+    preference = usable_map.preference
     has_wishes = preference != Preference(max_detour=preference.max_detour)
     region, shortest = usable_map.around_trip(start, end, preference.max_detour if has_wishes else 1.0)
     limit_m = budget_m(shortest, preference)
     search, starts, ends = open_search(region)
     allowed = search.best_path(starts, ends) if region.closed[shortest.edges].any() else shortest
     if allowed is None or allowed.length_m > limit_m:
-        raise _excluded_error(usable_map, start, end, preference)
-    stops, legs, unmet = _by_stops(search, starts, ends, preference, limit_m, shortest.length_m)
+        raise _excluded_error(usable_map, start, end, largest_detour)
+    stops, legs, unmet = _by_stops(
+        search, starts, ends, preference, limit_m, partial(_detour_remedy, shortest.length_m, largest_detour)
+    )
     legs = without_retracing(search, legs or [allowed], limit_m)
     improver = _improver(region, preference, stops, shortest, limit_m)
     found = [improver.rated(joined(legs))]
@@ -79,24 +81,26 @@ def plan_trip(street_map: Map, start: LatLon, end: LatLon, profile: Profile, pre
             found.append(improver.rated(joined(pleasant)))
             legs = pleasant if found[1].merit > found[0].merit else legs
         found += improver.candidates(legs)
-    return Plan(region, shortest, sorted(found, key=lambda candidate: -candidate.merit), stops, unmet, preference)
+    found.sort(key=lambda candidate: -candidate.merit)
+    return Plan(region, shortest, found, stops, unmet, preference, improver.objective.features)
 
 
-def plan_round_trip(street_map: Map, start: LatLon, length_m: float, profile: Profile, preference: Preference) -> Plan:
-    limit_m = length_m * (1 + TOLERANCE)
-    region = _traveller_map(street_map, profile, preference).around_loop(start, limit_m)
+def plan_round_trip(usable_map: TravellerMap, start: LatLon, length_m: float) -> Plan:
+    preference, limit_m = usable_map.preference, length_m * (1 + TOLERANCE)
+    region = usable_map.around_loop(start, limit_m)
     search, home, _ = open_search(region)
-    stops, legs, unmet = _by_stops(search, home, home, preference, limit_m, None)
+    stops, legs, unmet = _by_stops(search, home, home, preference, limit_m, lambda _: "Ask for a longer round trip.")
     lead = legs[:-1]
     loops = [[*lead, ending] for ending in loop_endings(search, home, lead, length_m)] + ([legs] if stops else [])
     if not loops:
         raise NoRouteError(
-            f"No {profile} way leads out from the start and back. Move the start, or exclude fewer kinds of way."
+            f"No {region.network.profile} way leads out from the start and back. "
+            "Move the start, or exclude fewer kinds of way."
         )
     plain = min(loops, key=lambda loop: flaw(joined(loop), length_m))
     improver = _improver(region, preference, stops, joined(plain), limit_m)
     found = _better_loops(improver, plain, length_m) if improver.objective.goals else [improver.rated(joined(plain))]
-    return Plan(region, joined(plain), found, stops, unmet, preference, length_m)
+    return Plan(region, joined(plain), found, stops, unmet, preference, improver.objective.features, length_m)
 
 
 def budget_m(shortest: Path, preference: Preference) -> float:
@@ -118,22 +122,6 @@ def _better_loops(improver: Improver, plain: list[Path], length_m: float) -> lis
     return sorted(found, key=standing)
 
 
-def _traveller_map(street_map: Map, profile: Profile, preference: Preference) -> TravellerMap:
-    def closed(surroundings: Surroundings) -> Bools:
-        edges = np.arange(len(surroundings.network))
-        barred = np.zeros(len(edges), bool)
-        for name in preference.exclude:
-            barred |= surroundings.shares(name, edges) > 0
-        for name in preference.not_via:
-            barred[street_edges(surroundings.network, name)] = True
-        return barred
-
-    features = (*preference.seek, *preference.avoid, *preference.exclude)
-    return TravellerMap(
-        street_map, profile, closed, not preference.via and all(name in HAS_FEATURE for name in features)
-    )
-
-
 def open_search(region: Region) -> tuple[Search, list[Terminal], list[Terminal]]:
     network = region.network
     return without(Search(network), region.closed), terminals(network, region.start), terminals(network, region.end)
@@ -144,7 +132,7 @@ def _improver(region: Region, preference: Preference, stops: list[Stop], plain: 
     search, starts, ends = open_search(region)
     streets = [stop.edges for stop in stops if len(stop.edges)]
     usable = np.zeros(len(region.network), bool)
-    if preference.seek or preference.avoid or streets:
+    if preference.seek or preference.avoid or "steep" in preference.exclude or streets:
         usable = np.asarray(arcs_within(search, starts, ends, limit_m).reshape(-1, 2).any(axis=1))
     usable[[terminal.arc >> 1 for terminal in (*starts, *ends)]] = usable[plain.edges] = True
     objective = objective_for(preference, region.surroundings, np.flatnonzero(usable), plain, streets)
@@ -157,7 +145,7 @@ def _by_stops(
     ends: list[Terminal],
     preference: Preference,
     limit_m: float,
-    shortest_m: float | None,
+    remedy: Callable[[float], str],
 ) -> tuple[list[Stop], list[Path], list[str]]:
     """The named stops that fit within the limit, the legs between them, and why any others don't."""
     network, store = search.network, search.network.store
@@ -176,37 +164,36 @@ def _by_stops(
         elif fitted is None:
             unmet.append(f"{name!r} is too far off, or no allowed way leads by it, so it was dropped.")
         elif (needed_m := joined(fitted[1]).length_m) > limit_m:
-            remedy = _detour_remedy(needed_m, shortest_m) if shortest_m else "Ask for a longer round trip."
-            unmet.append(f"Going by {name!r} takes {needed_m:,.0f} m, so it was dropped. {remedy}")
+            unmet.append(f"Going by {name!r} takes {needed_m:,.0f} m, so it was dropped. {remedy(needed_m)}")
         else:
             stops, legs = fitted
     return stops, legs, unmet
 
 
-def _excluded_error(usable_map: TravellerMap, start: LatLon, end: LatLon, preference: Preference) -> NoRouteError:
+def _excluded_error(usable_map: TravellerMap, start: Place, end: Place, largest_detour: float) -> NoRouteError:
     """Look farther than the budget, to say what the exclusions would cost."""
+    preference = usable_map.preference
     excluded = ", ".join([*(name.replace("_", " ") for name in preference.exclude), *preference.not_via])
     try:
-        region, shortest = usable_map.around_trip(start, end, LARGEST_DETOUR)
+        region, shortest = usable_map.around_trip(start, end, largest_detour)
     except LimitError:
         return NoRouteError(f"No route within the detour keeps off {excluded}. Raise `max_detour`, or avoid instead.")
     search, starts, ends = open_search(region)
     allowed = search.best_path(starts, ends)
     if allowed is None:
-        side = enclosed_side(region, search)
         return NoRouteError(
-            f"Every route of up to {LARGEST_DETOUR:g} times the shortest uses {excluded}. "
-            f"{f'The {side} is shut in, so try a point on a street nearby. ' if side else ''}"
+            f"Every route of up to {largest_detour:g} times the shortest uses {excluded}. "
             'Say "avoid" to get the route with the least.'
         )
+    remedy = _detour_remedy(shortest.length_m, largest_detour, allowed.length_m)
     return NoRouteError(
         f"The shortest route without {excluded} is {allowed.length_m:,.0f} m, against {shortest.length_m:,.0f} m: "
-        f"over the detour of {preference.max_detour:g}. {_detour_remedy(allowed.length_m, shortest.length_m)}"
+        f"over the detour of {preference.max_detour:g}. {remedy}"
     )
 
 
-def _detour_remedy(needed_m: float, shortest_m: float) -> str:
+def _detour_remedy(shortest_m: float, largest_detour: float, needed_m: float) -> str:
     detour = math.ceil(100 * needed_m / max(shortest_m, 1e-9) / _BUDGET_MARGIN) / 100
-    if detour > LARGEST_DETOUR:
-        return f"That is past the largest detour, {LARGEST_DETOUR:g}."
+    if detour > largest_detour:
+        return f"That is past the largest detour, {largest_detour:g}."
     return f"Allow it with `max_detour` {detour:g}."

@@ -12,8 +12,8 @@ from groundway.graph.search import Path, Search, Terminal, Tree
 from groundway.graph.snapping import is_below
 from groundway.maps.sources import Map
 from groundway.places.names.on_map import find_named
+from groundway.routing.search.doors import MAX_SNAP_M
 from groundway.routing.search.paths import first_terminal, joined, last_terminal, retraced_m, shunning
-from groundway.routing.search.region import MAX_SNAP_M
 
 # A way this little farther from a place than its nearest way passes it as well.
 _AS_NEAR_M = 20.0
