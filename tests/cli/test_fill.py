@@ -183,13 +183,15 @@ def test_an_unreachable_map_server_is_a_failure_and_not_an_open_gap(cli, fill, m
     assert run.err.count("\n") == 1 and "--map" in run.err
 
 
-def test_a_model_alone_means_that_it_chooses(fill, http_server):
+def test_a_model_changes_no_path_unless_it_is_asked_to_choose(fill, http_server):
     save_csv(Path("wide.csv"), hide(travel(*CORNER), (30, 170)))
     url = http_server(lambda _: chat_completion('{"choice": "B", "reason": "It is quieter."}'))
-    (plain,), (chosen,) = (
+    model = ["--model", "openai:test", "--base-url", f"{url}/v1"]
+    (plain,), (alone,), (chosen,) = (
         lines_of(fill("wide.csv", "--json", *options))[0]["gaps"]
-        for options in ([], ["--model", "openai:test", "--base-url", f"{url}/v1"])
+        for options in ([], model, [*model, "--method", "choose"])
     )
+    assert alone == plain
     assert "It is quieter." in chosen["reason"] and chosen["streets"] == plain["alternatives"][0]["streets"]
 
 

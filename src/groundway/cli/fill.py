@@ -1,5 +1,6 @@
 """`groundway fill`."""
 
+import re
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -57,6 +58,13 @@ class _Choices:
         list[str] | None,
         option(_WHICH, "Redraw bad fixes: points 120..180, or times 10:05..10:07:30.", metavar="FROM..TO"),
     ] = None
+    hints: Annotated[
+        list[str] | None,
+        option(_HOW, 'What you remember: "along the river". Start with "2:" to say which gap.', "--hint"),
+    ] = None
+    elevation: Annotated[
+        list[str] | None, option(_HOW, "Rasters (files, a folder or a URL) for the new points' heights.")
+    ] = None
     history: Annotated[list[Path] | None, option(_HOW, "Earlier tracks or a planned course, as files or folders.")] = (
         None
     )
@@ -64,7 +72,7 @@ class _Choices:
         str | None,
         option(
             _HOW,
-            "network (the default), choose (the default with --model), verified, two-stage, linear, linear-hmm, "
+            "network (the default), choose, verified, two-stage, linear, linear-hmm, "
             "shortest, valhalla, osrm, google or transformer.",
         ),
     ] = None
@@ -95,11 +103,13 @@ def fill(
     reading: Reading,
 ) -> None:
     """Fill the gaps in GPS tracks, along the map. Recorded points stay as they are, unless you ask."""
-    from groundway.api.fill import ReadOptions, Thresholds, iter_fill_files
+    from groundway.api.fill import Hint, ReadOptions, Thresholds, iter_fill_files
     from groundway.cli.fill_output import show_filled
 
     *lengths, max_speed = asdict(limits).values()
+    numbered = [(text, re.fullmatch(r"\s*(\d{1,6}):\s+(.+)", text, re.DOTALL)) for text in choices.hints or ()]
     settings: dict[str, Any] = asdict(choices) | {
+        "hints": [Hint(found[2], int(found[1]) - 1) if found else Hint(text) for text, found in numbered],
         "thresholds": Thresholds(*[*lengths, max_speed and max_speed * _KM_H]),
         "method_options": asdict(tuning) | {"weights": tuning.weights and tuning.weights.absolute()},
         "reading": ReadOptions(**asdict(reading)),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats
+from groundway.core.geo.arrays import Bools, Floats
 from groundway.graph.search import Path, Search, Terminal, Tree
 
 _MIN_NEW_SHARE = 0.04  # of a path's length that must be on edges which no earlier path uses
@@ -18,6 +18,7 @@ def diverse_paths(
     count: int,
     slack: float,
     length_cost: Callable[[Floats], Floats],
+    through: Sequence[Bools] = (),
 ) -> list[Path]:
     """The cheapest path, then the cheapest ones by way of arcs that no earlier path took.
 
@@ -35,22 +36,24 @@ def diverse_paths(
     total = forward.cost + search.arc_cost + backward.cost[flip]
     reached = np.isfinite(total)
     total[reached] += length_cost((forward.metres(length_m) + arc_m + backward.metres(length_m)[flip])[reached])
-    vias = np.flatnonzero(total <= min(total.min() + slack, 1e300))
-    # Arcs with the same total lie on the same path, so one of them will do.
-    vias = vias[np.unique(total[vias].round(7), return_index=True)[1]]
-    paths, used = [best], np.zeros(len(length_m), bool)
-    used[best.edges] = True
-    tries = 4 * count
-    for via in vias.tolist():
-        if used[via >> 1]:
-            continue
-        path = _by_way_of(search, forward, backward, via)
-        if path.metres[~used[path.edges]].sum() >= _MIN_NEW_SHARE * path.length_m:
-            paths.append(path)
-            used[path.edges] = True
-        tries -= 1
-        if len(paths) == count or not tries:
-            break
+    paths = [best]
+    for allowed in (None, *through):
+        costs = total if allowed is None else np.where(np.repeat(allowed, 2), total, np.inf)
+        vias = np.flatnonzero(costs <= min(costs.min() + slack, 1e300))
+        vias = vias[np.unique(total[vias].round(7), return_index=True)[1]]
+        used, wanted = np.zeros(len(length_m), bool), len(paths) + count - 1
+        used[best.edges] = True
+        tries = 4 * count
+        for via in vias.tolist():
+            if used[via >> 1]:
+                continue
+            path = _by_way_of(search, forward, backward, via)
+            if path.metres[~used[path.edges]].sum() >= _MIN_NEW_SHARE * path.length_m and not any(np.array_equal(path.arcs, p.arcs) for p in paths):
+                paths.append(path)
+            used[path.edges] |= path is paths[-1]
+            tries -= 1
+            if len(paths) == wanted or not tries:
+                break
     return paths
 
 

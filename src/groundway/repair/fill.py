@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC
 from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from groundway.core.geo.activities import Activity, checked_activity
 from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
 from groundway.repair.batches.job import each_track
+from groundway.repair.hints import Hint, placed
 from groundway.repair.history import is_part_of, read_history
 from groundway.repair.judging import judged
 from groundway.repair.method import Fixes, Gap, Method, Recovery
@@ -25,19 +27,16 @@ from groundway.repair.plausibility import SELF_POWERED, Traveller
 from groundway.repair.result import FillResult
 from groundway.repair.rides import ride_across
 from groundway.repair.stretches import stretches_to_replace
-from groundway.repair.vehicle import follows_motor_ways, vehicle_on_the_map
+from groundway.repair.terrain import with_terrain
+from groundway.repair.vehicle import GUESSED, inspected, vehicle_on_the_map
 from groundway.tracks.analysis.activity import (
     LIMITS,
-    ActivitySource,
     activity_across,
-    activity_by_speed,
     activity_named,
-    infer_activity,
 )
 from groundway.tracks.analysis.gaps import (
     Hole,
     Inspection,
-    inspect_track,
     sensor_length_m,
     untimed,
     why_left_open,
@@ -45,7 +44,9 @@ from groundway.tracks.analysis.gaps import (
 from groundway.tracks.recording import Recording
 from groundway.tracks.track import Track
 
-_GUESSED = ("speed", "default")
+if TYPE_CHECKING:
+    from groundway.models.chat import ChatModel
+
 _OWN_METHODS = (None, "network", "choose")  # the others are baselines, to be seen as they are
 
 
@@ -57,50 +58,93 @@ class Filler:
         self.history = tuple(read_history(options.history, options.reading, warn))
         named = options.activity
         self.activity = (activity_named(named) or checked_activity(named)) if named else None
-        self.needs_map, self.in_pieces = options.method not in MAPLESS_METHODS, not options.replace
+        self.needs_map = options.method not in MAPLESS_METHODS
+        self.in_pieces = not (options.replace or options.hints)
+        self.heights = None
+        if options.elevation:
+            from groundway.maps.heights import open_heights
+
+            self.heights = open_heights(options.elevation)
+        if options.model and not options.method and not options.hints:
+            warn("Note: the model has nothing to do, since it only reads `hints` unless a `method` asks for it.")
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name not in ("model", "method", "_for_hints")}
+
+    @cached_property
+    def model(self) -> "ChatModel | None":
+        if not isinstance(self.options.model, str):
+            return self.options.model
+        from groundway.models.loading import load_model
+
+        return load_model(self.options.model, base_url=self.options.base_url)
 
     @cached_property
     def method(self) -> Method:
-        method, model = self.options.method, self.options.model
-        if isinstance(model, str):
-            from groundway.models.loading import load_model
-
-            model = load_model(model, base_url=self.options.base_url)
+        method, given = self.options.method, self.options.method_options
         if callable(method):
             return method
-        return get_method(method or ("choose" if model else "network"), model=model, **self.options.method_options)
+        if method in (None, "network") and self.options.model:  # it can't outguess the geometry, and only reads hints
+            return get_method("network", **{key: given[key] for key in given.keys() - {"seed", "max_tokens"}})
+        return get_method(method or "network", model=self.model, **given)
 
     def fingerprint(self) -> str:
         return digest(
-            self.options, *(digest(f.lat.tobytes(), f.lon.tobytes(), f.time_s.tobytes()) for f in self.history)
+            self.options,
+            self.heights,
+            *(digest(f.lat.tobytes(), f.lon.tobytes(), f.time_s.tobytes()) for f in self.history),
         )
 
     def __call__(self, recording: Recording, workers: Workers = IN_PROCESS) -> FillResult:
         stretches = stretches_to_replace(recording.tracks, self.options.replace, self.reading.zone() or UTC)
         work = partial(self.fill_track, file_name=recording.path.name if recording.path else "")
-        return FillResult(
-            each_track(work, recording, workers, stretches), recording, self.street_map, self.options.method != "google"
+        tracks = each_track(work, recording, workers, stretches)
+        result = FillResult(
+            tracks, recording, self.street_map, self.options.method != "google", self._for_hints._hinted
         )
+        for hint in self.options.hints:
+            result = self._for_hints._hinted(result, Hint(hint) if isinstance(hint, str) else hint, self.model)
+        return result
+
+    @cached_property
+    def _for_hints(self) -> "Filler":
+        """What a result keeps in order to take a hint. It holds no model, so that a result can be pickled."""
+        plain = object.__new__(Filler)
+        method = None if self.options.method in _OWN_METHODS else "linear"  # the others take no hints
+        vars(plain).update(
+            self.__getstate__(), options=replace(self.options, model=None, method=method, method_options={})
+        )
+        return plain
+
+    def _hinted(self, result: FillResult, hint: Hint, model: "ChatModel | None") -> FillResult:
+        from groundway.language.wishes.reading import understand
+
+        reading = understand(hint.text, model, self.street_map.store)
+        gaps, owners = result.gaps, [place for place, track in enumerate(result.tracks) for _ in track.gaps]
+
+        def retried(number: int) -> FilledGap:
+            gap, track = gaps[number], result.tracks[owners[number]]
+            question, traveller = self._questions(track)(gap.hole)
+            hints = (*gap.hints, reading.preference)
+            # "I took the bus" explains a gap that was too fast. It is no reason to doubt one that wasn't.
+            if (told := (reading.activity if not gap.path else gap.activity if gap.hints else None)) is not None:
+                question, traveller = replace(question, activity=_ways_of(told)), replace(traveller, activity=told)
+            return replace(self._fill_gap(replace(question, hints=hints), traveller, self.method, track), hints=hints)
+
+        record, gap = placed(hint, reading, gaps, retried if self.options.method in _OWN_METHODS else None)
+        number, tracks = record["gap"], list(result.tracks)
+        owner = 0 if number is None else owners[number]
+        tracks[owner] = replace(tracks[owner], hints=(*tracks[owner].hints, record))
+        result = replace(result, tracks=tuple(tracks))
+        return result if gap is None or number is None else result._with_gap(gaps[number], gap)
 
     def fill_track(self, track: Track, stretches: Sequence[tuple[int, int]] = (), file_name: str = "") -> FilledTrack:
         method = self.method  # a fault in the options is raised even for a track with no gaps
-        source: ActivitySource
-        activity, source = (self.activity, "given") if self.activity else infer_activity(track, file_name)
-        found = inspect_track(track, activity, self.options.thresholds, stretches)
-        if source in _GUESSED and (better := self._second_guess(track, found, activity)) != activity:
-            activity, found = better, inspect_track(track, better, self.options.thresholds, stretches)
+        store = self.street_map.store if self.needs_map and not self.activity else None
+        activity, source, found = inspected(track, self.activity, store, self.options.thresholds, file_name, stretches)
         unfilled = FilledTrack(activity, source, (), track, found, self.options.clean)
         ask = self._questions(unfilled)
         return replace(unfilled, gaps=tuple(self._fill_gap(*ask(hole), method, unfilled) for hole in found.holes))
-
-    def _second_guess(self, track: Track, found: Inspection, activity: Activity) -> Activity:
-        """By the good fixes alone, and by the ways that they follow."""
-        good = Fixes.of(track, found.trusted)
-        if 1 < len(found.trusted) < len(track):
-            activity = activity_by_speed(good.lat, good.lon, good.time_s, found.speeds.pace_m_s())
-        # Asking Overpass for a whole track would be too much for a guess.
-        store = self.street_map.store if self.needs_map else None
-        return "driving" if store and follows_motor_ways(good, activity, found, store) else activity
 
     def _questions(self, filled: FilledTrack) -> Callable[[Hole], tuple[Gap, Traveller]]:
         """For each gap of a track, what a method may know, and what its answer is held to."""
@@ -112,12 +156,12 @@ class Filler:
 
         def ask(hole: Hole) -> tuple[Gap, Traveller]:
             here, pace = usual, found.speeds.pace_beside(*track.time_s[[hole.start, hole.end]])
-            if filled.activity_source in _GUESSED and (hole.duration_s or 0) > 0:
+            if filled.activity_source in GUESSED and (hole.duration_s or 0) > 0:
                 here = activity_across(usual, pace, hole.straight_m, hole.duration_s or 0)
             if here == usual:
                 pace = max(pace or 0, usual_pace or 0) or None
             sides, length_m = _sides(evidence, found, trusted, hole), sensor_length_m(track, hole)
-            question = Gap("walking" if here == "running" else here, *sides, history, length_m)
+            question = Gap(_ways_of(here), *sides, history, length_m)
             return question, Traveller.at(hole, track, here, pace, self.options.thresholds)
 
         return ask
@@ -126,8 +170,10 @@ class Filler:
         start_time, end_time = map(moment_of, within.track.time_s[[traveller.hole.start, traveller.hole.end]])
         gap = FilledGap("open", "", traveller.activity, start_time, end_time, traveller.hole, traveller=traveller)
         try:
-            gap = self._unaided(gap, question, traveller, method, within.activity_source in _GUESSED)
+            gap = self._unaided(gap, question, traveller, method, within.activity_source in GUESSED)
             gap = self._or_ridden(gap, question, traveller) if self.options.method in _OWN_METHODS else gap
+            if (heights := self.heights) and gap.activity not in ("flying", "boat", "lift"):
+                gap = replace(gap, candidates=tuple(with_terrain(path, heights) for path in gap.candidates))
         except (OutsideMapError, LimitError) as error:
             gap = replace(
                 gap, reason=gap.reason or f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}"
@@ -182,6 +228,11 @@ class Filler:
     def _ruled_out(self, hole: Hole, activity: Activity) -> str | None:
         options = self.options
         return why_left_open(hole, activity, options.thresholds, keep_breaks=options.keep_breaks, clean=options.clean)
+
+
+def _ways_of(activity: Activity) -> Activity:
+    """To a method, a runner is a fast walker."""
+    return "walking" if activity == "running" else activity
 
 
 def _looks_swapped(gap: Gap, street_map: Map) -> bool:

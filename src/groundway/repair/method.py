@@ -3,13 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.sphere import LatLon, distance_m, steps_m
 from groundway.maps.sources import Map
 from groundway.tracks.track import Track
+
+if TYPE_CHECKING:
+    from groundway.language.wishes.preference import Preference
 
 PathKind = Literal["network", "free", "history", "great-circle", "model"]
 
@@ -36,6 +39,7 @@ class Gap:
     after: Fixes
     history: tuple[Fixes, ...] = ()  # earlier tracks or a planned course that the user offered
     length_m: float | None = None  # the distance travelled, only where a sensor or a benchmark gives it
+    hints: "tuple[Preference, ...]" = ()  # what the traveller remembers of it
 
     @property
     def start(self) -> LatLon:
@@ -65,8 +69,9 @@ class Candidate:
     confidence: float | None = None  # the chance that its dense PoT is at least 80; None if not measured
     streets: tuple[str, ...] = ()  # names in travel order
     evidence: Mapping[str, float] = field(default_factory=dict)  # turns, share_retraced, wrong_way_m and so on
+    clues: Mapping[str, float] = field(default_factory=dict)  # how far it meets each thing hinted at that is near
     off_ground: tuple[tuple[float, float], ...] = ()  # bridges and tunnels, from and to, as shares of the length
-    terrain_m: Floats | None = None  # the height at each point, where heights were given
+    terrain_m: Floats | None = None  # at even steps along it, where heights were given
 
     @cached_property
     def length_m(self) -> float:

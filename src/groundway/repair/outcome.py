@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -12,13 +12,24 @@ from groundway.core.geo.activities import Activity
 from groundway.repair.cleaning import cleanings
 from groundway.repair.method import Candidate
 from groundway.repair.plausibility import Traveller
-from groundway.repair.records import FORMAT_VERSION, GapRecord, GapStatus, PathRecord, TotalsRecord, TrackRecord
+from groundway.repair.records import (
+    FORMAT_VERSION,
+    GapRecord,
+    GapStatus,
+    HintRecord,
+    PathRecord,
+    TotalsRecord,
+    TrackRecord,
+)
 from groundway.repair.timing import insertions_along
 from groundway.tracks.analysis.activity import ActivitySource
 from groundway.tracks.analysis.bad_fixes import bad_runs
 from groundway.tracks.analysis.gaps import GapKind, Hole, Inspection
 from groundway.tracks.analysis.totals import Totals, track_totals
 from groundway.tracks.track import Insertion, Track
+
+if TYPE_CHECKING:
+    from groundway.language.wishes.preference import Preference
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -36,6 +47,7 @@ class FilledGap:
     candidates: tuple[Candidate, ...] = field(default=(), repr=False)
     chosen: int | None = None
     traveller: Traveller | None = field(default=None, repr=False)
+    hints: "tuple[Preference, ...]" = field(default=(), repr=False)
 
     @property
     def kind(self) -> GapKind:
@@ -78,8 +90,8 @@ class FilledGap:
 
     def to_dict(self) -> GapRecord:
         return {
-            "start_time": _iso(self.start_time),
-            "end_time": _iso(self.end_time),
+            "start_time": iso_time(self.start_time),
+            "end_time": iso_time(self.end_time),
             "status": self.status,
             "reason": self.reason,
             **_described(self.path, self.chosen),
@@ -110,6 +122,7 @@ class FilledTrack:
     track: Track = field(repr=False)
     inspection: Inspection = field(repr=False)
     clean: bool = False
+    hints: tuple[HintRecord, ...] = ()
 
     @property
     def track_id(self) -> str | None:
@@ -155,14 +168,15 @@ class FilledTrack:
             "activity_source": self.activity_source,
             "added_m": round(self.added_m, 1),
             "totals": {
-                "before": _rounded(self.before),
-                "after": _rounded(self.after),
+                "before": totals_record(self.before),
+                "after": totals_record(self.after),
                 "increase_m": round(self.increase_m, 1),
             },
             "bad_fixes": [
                 {"kind": run.kind, "first_point": run.first + 1, "last_point": run.last + 1, "redrawn": self.clean}
                 for run in bad_runs(self.inspection.faults)
             ],
+            "hints": list(self.hints),
             "outlier_points": (np.flatnonzero(self.inspection.spikes) + 1).tolist(),
             "gaps": [gap.to_dict() for gap in self.gaps],
             "format_version": FORMAT_VERSION,
@@ -176,11 +190,11 @@ def moment_of(time_s: float) -> datetime | None:
         return None
 
 
-def _rounded(totals: Totals) -> TotalsRecord:
+def totals_record(totals: Totals) -> TotalsRecord:
     return cast(TotalsRecord, {name: value and round(value, 1) for name, value in vars(totals).items()})
 
 
-def _iso(moment: datetime | None) -> str | None:
+def iso_time(moment: datetime | None) -> str | None:
     if moment is None:
         return None
     return moment.isoformat(timespec="milliseconds" if moment.microsecond else "seconds").replace("+00:00", "Z")

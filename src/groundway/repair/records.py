@@ -75,6 +75,15 @@ class BadFixesRecord(TypedDict):
     redrawn: bool
 
 
+class HintRecord(TypedDict):
+    """What became of a hint. `gap` counts from 0, through all the tracks of the file."""
+
+    text: str
+    used: bool
+    gap: int | None
+    note: str
+
+
 class TrackRecord(TypedDict):
     """A track, and what became of its gaps."""
 
@@ -85,6 +94,7 @@ class TrackRecord(TypedDict):
     added_m: float
     totals: ChangeRecord
     bad_fixes: list[BadFixesRecord]
+    hints: list[HintRecord]
     outlier_points: list[int]
     gaps: list[GapRecord]
     format_version: int

@@ -1,28 +1,39 @@
 """A recording with what was done to each of its tracks."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 from groundway.maps.sources import Map
 from groundway.render.results import Result
+from groundway.repair.hints import Hint
 from groundway.repair.outcome import FilledGap, FilledTrack
 from groundway.repair.records import FORMAT_VERSION, TrackRecord
 from groundway.repair.report.text import track_lines
 from groundway.tracks.recording import Insertions, Recording
+
+if TYPE_CHECKING:
+    from groundway.models.chat import ChatModel
 
 NOT_DRAWABLE = "Google's terms allow its routes only on a Google map. Leave out `html`, or choose another `method`."
 
 
 @dataclass(frozen=True)
 class FillResult(Result):
-    """A recording with what was done to each gap. Nothing is on disk until `write`."""
+    """A recording with what was done to each gap. Nothing is on disk until `write`.
+
+    Attributes:
+        tracks: Each has its `activity`, its `gaps`, and its totals `before` and `after`.
+        recording: The input, as it was read.
+    """
 
     tracks: tuple[FilledTrack, ...]
     recording: Recording = field(repr=False)
     street_map: Map = field(repr=False)
     drawable: bool = field(default=True, repr=False)
+    _hinted: "Callable[[FillResult, Hint, ChatModel | None], FillResult] | None" = field(default=None, repr=False)
 
     @property
     def gaps(self) -> tuple[FilledGap, ...]:
@@ -49,12 +60,41 @@ class FillResult(Result):
         return any(self.insertions())
 
     def choose(self, gap: int, candidate: int | None) -> "FillResult":
-        """A new result in which `gaps[gap]` takes its `candidates[candidate]`, or stays open for None."""
+        """Take another way across a gap.
+
+        Args:
+            gap: An index into `gaps`.
+            candidate: An index into that gap's `candidates`, or None to leave it open.
+
+        Returns:
+            A new result.
+        """
         gaps = self.gaps
         if not 0 <= gap < len(gaps):
             raise InputError(f"There are {len(gaps)} gaps, counted from 0, so no gap {gap}.")
-        old, new = gaps[gap], gaps[gap].choose(candidate)
-        tracks = (replace(t, gaps=tuple(new if each is old else each for each in t.gaps)) for t in self.tracks)
+        return self._with_gap(gaps[gap], gaps[gap].choose(candidate))
+
+    def hint(self, text: str, gap: int | None = None, model: "ChatModel | None" = None) -> "FillResult":
+        """Fill one gap again with what the traveller remembers. The other gaps stay as they are.
+
+        Args:
+            text: Such as "along the river, then over Hawthorne Bridge".
+            gap: An index into `gaps`. With None, the hint goes to the gap that it fits best.
+            model: Reads a hint that the vocabulary can't, such as one in another language.
+
+        Returns:
+            A new result. The last of a track's `hints` says whether it was used, and why not.
+        """
+        assert self._hinted
+        return self._hinted(self, Hint(text, gap), model)
+
+    def _with_gap(self, old: FilledGap, new: FilledGap) -> "FillResult":
+        tracks = (
+            replace(track, gaps=tuple(new if gap is old else gap for gap in track.gaps))
+            if any(gap is old for gap in track.gaps)
+            else track
+            for track in self.tracks
+        )
         return replace(self, tracks=tuple(tracks))
 
     def insertions(self) -> Insertions:

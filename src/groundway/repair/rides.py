@@ -9,7 +9,6 @@ from groundway.core.geo.frame import Box
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.graph.network import Network
 from groundway.graph.search import Search, terminals
-from groundway.maps.access import PROFILES
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.repair.method import Candidate, Gap
@@ -48,9 +47,7 @@ def ride_across(gap: Gap, street_map: Map, *, by_rail: bool = True) -> Ride | No
         [gap.start.lat, gap.end.lat], [gap.start.lon, gap.end.lon], min(max(0.5 * gap.straight_m, 500), 8000)
     )
     store = street_map.covering(box, streets_only=True)
-    services = [
-        service for service in _SERVICES if (by_rail or service.activity != "train") and service.activity in PROFILES
-    ]
+    services = [service for service in _SERVICES if by_rail or service.activity != "train"]
     found = [ride for service in services if (ride := _ride(gap, store, box, service))]
     return min(found, key=lambda ride: ride.path.evidence["access_m"], default=None)
 
@@ -74,7 +71,11 @@ def _ride(gap: Gap, store: MapStore, box: Box, service: _Service) -> Ride | None
     is_direct = max(_SHORTEST_M, 2 * access_m) <= path.length_m <= _LONGEST_DETOUR * gap.straight_m
     if not is_direct or needed_s > (gap.duration_s or np.inf):
         return None
-    return Ride(service.activity, replace(ride, evidence={"access_m": access_m}), service.top_speed_m_s / 8)
+    return Ride(
+        service.activity,
+        replace(ride, evidence={"access_m": access_m}, off_ground=((0, 1),)),
+        service.top_speed_m_s / 8,
+    )
 
 
 def _has_stops(store: MapStore, box: Box, gap: Gap) -> bool:

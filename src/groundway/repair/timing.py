@@ -45,9 +45,10 @@ def _heights(path: Candidate, share: Floats, start_m: float, end_m: float) -> Fl
     """Evenly from one end to the other or, where the terrain is known, along it and shifted to meet both ends."""
     if path.terrain_m is None:
         return start_m + share * (end_m - start_m)
-    along = np.concatenate([[0], np.cumsum(steps_m(path.lat, path.lon))])
     first_m, last_m = start_m - path.terrain_m[0], end_m - path.terrain_m[-1]
-    return np.asarray(np.interp(share * along[-1], along, path.terrain_m) + first_m + share * (last_m - first_m))
+    return np.asarray(
+        np.interp(share, np.linspace(0, 1, len(path.terrain_m)), path.terrain_m) + first_m + share * (last_m - first_m)
+    )
 
 
 def _spacing_m(length_m: float, moving_s: float, inspection: Inspection) -> float:

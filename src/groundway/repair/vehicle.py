@@ -1,5 +1,6 @@
 """Speed can't tell a car from a local train, or a bicycle from a ferry. What lies under the fixes can."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -12,15 +13,39 @@ from groundway.graph.network import Network
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.repair.method import Fixes, Gap
-from groundway.tracks.analysis.gaps import Inspection
+from groundway.tracks.analysis.activity import ActivitySource, activity_by_speed, infer_activity
+from groundway.tracks.analysis.gaps import Inspection, Thresholds, inspect_track
 from groundway.tracks.analysis.pace import SPAN_S
+from groundway.tracks.track import Track
 
+GUESSED = ("speed", "default")
 _STOPS_M = np.array([0, 100, 200, 300, 400, 500])  # the fixes that are looked at, by distance from the gap
 _ON_WAY_M: dict[Activity, float] = {"train": 25, "boat": 150, "driving": 25, "cycling": 25}
 _MOST, _FEW = 0.75, 0.5
 _SLOWEST_TRAFFIC_M_S, _BURST_M_S, _STOP_AND_GO = 3.0, 8.0, 1.8  # a burst is this many times the usual speed
 _SAMPLES, _FAR_M, _NEARER_M, _ON_MOTORWAYS, _STRAYS = 16, 40.0, 10.0, 0.25, 0.15
 _Vehicle = Literal["cycling", "driving", "train", "boat"]
+
+
+def inspected(
+    track: Track,
+    given: Activity | None,
+    store: MapStore | None,
+    thresholds: Thresholds,
+    file_name: str = "",
+    stretches: Sequence[tuple[int, int]] = (),
+) -> tuple[Activity, ActivitySource, Inspection]:
+    """A track's activity, gaps and bad fixes. A guess is made again by the good fixes, and the ways under them."""
+    source: ActivitySource
+    activity, source = (given, "given") if given else infer_activity(track, file_name)
+    found = inspect_track(track, activity, thresholds, stretches)
+    if source not in GUESSED:
+        return activity, source, found
+    good, better = Fixes.of(track, found.trusted), activity
+    if 1 < len(found.trusted) < len(track):
+        better = activity_by_speed(good.lat, good.lon, good.time_s, found.speeds.pace_m_s())
+    better = "driving" if store and _follows_motor_ways(good, better, found, store) else better
+    return better, source, found if better == activity else inspect_track(track, better, thresholds, stretches)
 
 
 def vehicle_on_the_map(gap: Gap, street_map: Map) -> Activity:
@@ -55,7 +80,7 @@ def _share_on_ways(lat: Floats, lon: Floats, network: Network, activity: Activit
     return float(np.mean([bool(network.snaps(xy, _ON_WAY_M[activity])) for xy in network.frame.to_xy(lat, lon)]))
 
 
-def follows_motor_ways(good: Fixes, activity: Activity, found: Inspection, store: MapStore) -> bool:
+def _follows_motor_ways(good: Fixes, activity: Activity, found: Inspection, store: MapStore) -> bool:
     """Whether a track as slow as a runner or a cyclist is a car in traffic, by its bursts and the ways under it."""
     speeds, interval_s = found.speeds, found.interval_s or 0
     recorded = speeds.m_s[speeds.end_s - speeds.start_s <= 3 * max(interval_s, SPAN_S)]  # not across a gap

@@ -5,6 +5,7 @@ import numpy as np
 from groundway.core.geo.frame import Box, Frame
 from groundway.graph.network import Network
 from groundway.graph.search import Path
+from groundway.maps.access import profile_for
 from groundway.maps.sources import Map
 from groundway.repair.method import Candidate, Gap
 from groundway.repair.methods.linear import joined
@@ -22,13 +23,13 @@ def too_long(gap: Gap) -> str | None:
 
 def network_near(gap: Gap, street_map: Map) -> Network | str:
     """The activity's network, with a way near each end of the gap; or the reason why there is none."""
-    if gap.activity == "flying":
-        return "no way: a flight follows no network"
+    if (profile := profile_for(gap.activity)) is None:
+        return f"no way: {gap.activity} follows no network"
     if reason := too_long(gap):
         return reason
     pad_m = min(max(gap.straight_m, _SMALLEST_PAD_M), _LARGEST_PAD_M)
     box = Box.around([gap.start.lat, gap.end.lat], [gap.start.lon, gap.end.lon], pad_m)
-    network = Network.around(street_map.covering(box, streets_only=True), box, gap.activity, Frame(gap.start))
+    network = Network.around(street_map.covering(box, streets_only=True), box, profile, Frame(gap.start))
     for side, point in (("start", gap.start), ("end", gap.end)):
         if not network.snaps(network.frame.to_xy(*point), SNAP_M):
             return f"off the map: there is no way for {gap.activity} within {SNAP_M:.0f} m of the gap's {side}"

@@ -6,9 +6,10 @@ import numpy as np
 
 from groundway.core.geo.sphere import great_circle
 from groundway.graph.matching.anchors import MAX_SNAP_M
-from groundway.maps.access import Profile
+from groundway.maps.access import Profile, Trait, profile_for
 from groundway.maps.sources import Map
 from groundway.repair.method import Candidate, Gap, Recovery
+from groundway.repair.network.clues import UNMET_COST, Clue, clues_on
 from groundway.repair.network.confidence import confidence, doubts_about
 from groundway.repair.network.drawing import drawn
 from groundway.repair.network.evidence import Weights
@@ -25,6 +26,7 @@ from groundway.repair.network.options import (
 from groundway.repair.network.parameters import GROUP_OF, Parameters, fitted
 from groundway.repair.network.ranking import Ranked, rank
 from groundway.repair.network.retracing import trails_within
+from groundway.tracks.analysis.runs import runs_of
 
 _PATHS = 10
 _SLACK = 5.0  # a path that costs this much more than the best is over a thousand times less likely
@@ -44,9 +46,9 @@ def recover(gap: Gap, street_map: Map, parameters: Parameters | None = None) -> 
     """The likeliest way across one gap, with its runners-up."""
     layout, parameters = GapLayout.of(gap), parameters or fitted()
     weights = parameters.weights[GROUP_OF[gap.activity]]
-    if gap.activity == "flying":
+    if (profile := profile_for(gap.activity)) is None:
         return _flight(layout, weights, parameters)
-    options, obstacle = find_options(layout, street_map, gap.activity, weights)
+    options, obstacle = find_options(layout, street_map, profile, weights)
     if not options:
         return Recovery((), obstacle)
     if [option.kind for option in options] == ["free"]:
@@ -69,9 +71,10 @@ def find_options(
 ) -> tuple[list[Option], str]:
     """Paths on the network, recorded crossings and a free line; and why the network gave none, if so."""
     paths: list[Option] = []
+    clues: list[Clue] = []
     for margin_m in (layout.margin_m(), layout.margin_m() * _WIDER):
         box = layout.box(margin_m)
-        store = street_map.covering(box, streets_only=True)
+        store = street_map.covering(box, streets_only=not layout.gap.hints)
         trails = trails_within(layout, box)
         crossings = history_options(layout, trails, weights)
         network = travelled_network(layout, store, box, margin_m, profile)
@@ -82,8 +85,9 @@ def find_options(
             )
             break
         obstacle = f"no way for {profile} connects its ends within {margin_m:,.0f} m of the straight line"
+        clues = clues_on(network, box, layout.gap.hints)
         if paths := network_options(
-            street_evidence(layout, network, trails, crossings), ends, weights, count=count, slack=slack
+            street_evidence(layout, network, trails, crossings), ends, weights, count=count, slack=slack, clues=clues
         ):
             break
     options = paths + crossings
@@ -92,6 +96,11 @@ def find_options(
     may_cut_across = bool(paths) and profile not in ("train", "lift") and layout.straight_m <= _LONGEST_SHORTCUT_M
     if may_cut_across or (on_map and profile in ("walking", "hiking", "boat", "skiing")):
         options.append(free_option(layout, weights))
+    for place, option in enumerate(options if clues else ()):
+        met = {clue.words: clue.met(option.path.edges, option.path.metres) if option.path else 0.0 for clue in clues}
+        options[place] = replace(
+            option, cost=option.cost + UNMET_COST * sum(1 - share for share in met.values()), clues=met
+        )
     return options, obstacle
 
 
@@ -117,7 +126,17 @@ def _candidate(layout: GapLayout, ranked: Ranked, parameters: Parameters) -> Can
         confidence(doubts_about(layout, ranked), parameters.confidence),
         option.path.street_names() if option.path else (),
         option.facts() | {"probability": round(ranked.probability, 3)},
+        option.clues or {},
+        _off_ground(option),
     )
+
+
+def _off_ground(option: Option) -> tuple[tuple[float, float], ...]:
+    if not option.path:
+        return ()
+    off = option.path.network.traits[option.path.edges] & int(Trait.BRIDGE | Trait.TUNNEL) > 0
+    shares = np.concatenate([[0], option.path.metres.cumsum()]) / max(option.path.length_m, 1e-9)
+    return tuple((float(shares[first]), float(shares[stop])) for first, stop in runs_of(off))
 
 
 def _unsupported_line(layout: GapLayout, line: Option, parameters: Parameters) -> Candidate:

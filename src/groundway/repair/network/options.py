@@ -1,6 +1,6 @@
 """The ways across a gap that are worth ranking, each with its cost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +16,7 @@ from groundway.graph.search import Path, Search, Terminal
 from groundway.maps.access import ROAD_CLASSES, Profile, forward_bit
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import MapStore
+from groundway.repair.network.clues import SHUNNED_FACTOR, SOUGHT_FACTOR, Clue
 from groundway.repair.network.evidence import (
     StreetEvidence,
     Terms,
@@ -43,6 +44,7 @@ class Option:
     facts: Callable[[], Terms] = dict
     path: Path | None = None
     anchors: tuple[Anchor, Anchor] | None = None
+    clues: dict[str, float] | None = None
 
 
 def usable_rows(store: MapStore, rows: Ints, profile: Profile) -> Ints:
@@ -84,9 +86,15 @@ def network_options(
     *,
     count: int,
     slack: float,
+    clues: Sequence[Clue] = (),
 ) -> list[Option]:
     assert streets.layout
     layout, network, search = streets.layout, streets.network, streets.search(weights)
+    if clues:
+        factor = np.prod(
+            [1 + ((SOUGHT_FACTOR if clue.sought else SHUNNED_FACTOR) - 1) * clue.share for clue in clues], axis=0
+        )
+        search = Search(network, search.cost_per_m * np.repeat(factor, 2), search.turn_cost)
     departures, arrivals = {anchor.arc: anchor for anchor in ends[0]}, {anchor.arc ^ 1: anchor for anchor in ends[1]}
     starts = [Terminal(arc, a.offset_m, cost_of(anchor_terms(a), weights)) for arc, a in departures.items()]
     goals = [
@@ -100,6 +108,7 @@ def network_options(
         count=count,
         slack=slack,
         length_cost=lambda metres: _length_cost(layout, metres, weights),
+        through=[clue.share >= 0.5 for clue in clues if clue.sought],
     )
     return [
         _on_network(layout, streets, search, path, (departures[path.arcs[0]], arrivals[path.arcs[-1]]), weights)

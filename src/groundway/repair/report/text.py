@@ -4,7 +4,15 @@ from collections import Counter
 from typing import Any
 
 from groundway.core.geo.activities import Activity
-from groundway.repair.records import BadFixesRecord, ChangeRecord, GapRecord, PathRecord, TotalsRecord, TrackRecord
+from groundway.repair.records import (
+    BadFixesRecord,
+    ChangeRecord,
+    GapRecord,
+    HintRecord,
+    PathRecord,
+    TotalsRecord,
+    TrackRecord,
+)
 from groundway.tracks.analysis.activity import ON_FOOT
 
 SUMMARY_COLUMNS = (
@@ -33,6 +41,7 @@ def track_lines(track: TrackRecord) -> list[str]:
         totals_sentence(track["totals"], track["activity"]),
         *map(gap_sentence, track["gaps"]),
         *_bad_fix_lines(track["bad_fixes"]),
+        *map(_hint_sentence, track["hints"]),
     ]
 
 
@@ -67,6 +76,11 @@ def totals_in_words(totals: TotalsRecord, activity: Activity) -> dict[str, str]:
             {"pace": f"{clock(3600 / speed_kmh)}/km"} if activity in ON_FOOT else {"speed": f"{speed_kmh:.1f} km/h"}
         )
     return words | ({} if totals["ascent_m"] is None else {"climb": f"{totals['ascent_m']:,.0f} m"})
+
+
+def _hint_sentence(hint: HintRecord) -> str:
+    fate = "was not used" if hint["gap"] is None else f"went to gap {hint['gap'] + 1}"
+    return f'The hint "{hint["text"]}" {fate} ({hint["note"]}).'
 
 
 def _bad_fix_lines(runs: list[BadFixesRecord]) -> list[str]:

@@ -20,13 +20,14 @@ _NEIGHBOURS = 10
 
 def find_spikes(lat: Floats, lon: Floats, time_s: Floats, *, max_speed_m_s: float, interval_s: float) -> Bools:
     """Which fixes are outliers. `interval_s` is the track's usual one, below which its clock isn't trusted."""
-    spikes = np.zeros(len(lat), bool)
+    spikes, leaps = np.zeros(len(lat), bool), None
     # The surest evidence goes first, so that a good fix beside a bad one isn't blamed for the leap between them.
-    for find in (_Leaps.impossible_runs, _Leaps.excursions, _Leaps.stray_ends):
-        leaps = _Leaps(lat[~spikes], lon[~spikes], time_s[~spikes], max_speed_m_s, interval_s)
+    for find in (_Leaps.brief_runs, _Leaps.impossible_runs, _Leaps.excursions, _Leaps.stray_ends):
+        leaps = leaps or _Leaps(lat[~spikes], lon[~spikes], time_s[~spikes], max_speed_m_s, interval_s)
         if not len(leaps.steps):
             break
-        spikes[~spikes] = find(leaps)
+        if (found := find(leaps)).any():
+            spikes[~spikes], leaps = found, None
     return spikes
 
 
@@ -41,6 +42,10 @@ class _Leaps:
         self.impossible = long & (self.metres > max_speed_m_s * np.maximum(seconds, interval_s))
         self.silent = long & (seconds > 3 * interval_s)
         self.steps = np.flatnonzero(self.impossible | self.silent | (self.metres >= _EXCURSION_M))
+
+    def brief_runs(self) -> Bools:
+        """First, or the good stretch between two spikes to one side would look like a long run."""
+        return self._runs(self.impossible, _LONGEST_EXCURSION, self._is_impossible_run)
 
     def impossible_runs(self) -> Bools:
         return self._runs(self.impossible, _LONGEST_RUN, self._is_impossible_run)
