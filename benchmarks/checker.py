@@ -1,24 +1,29 @@
-"""Score the claim checker: against the study's human labels, and on our own model-labelled questions and claims.
+"""Score the checker: against the study's human labels, and on our own model-labelled questions and claims.
 
-python benchmarks/checker.py [--judge SPEC] [--errors development|questions|claims|answers]
+python benchmarks/checker.py [study|premises|claims|answers]... [--errors] [--judge SPEC]
 """
 
 import argparse
 import json
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 from groundway.api.check import as_judge
-from groundway.claims.checker import check_claims
-from groundway.claims.premises import check_question, premise_verdict
+from groundway.facts.source import Source
+from groundway.language.checking.claims import check_claims
+from groundway.language.checking.premises import check_question
+from groundway.language.checking.results import premise_verdict
+from groundway.places.briefs.brief import read_brief
 
 STUDY = Path(__file__).parents[2] / "shared" / "data" / "faithfulness"
 OURS = Path(__file__).parent / "checker_cases"
 
 
-def brief_of(place):
+@cache
+def source_of(place):
     folder = OURS if (OURS / f"{place}.brief.json").exists() else STUDY
-    return json.loads((folder / f"{place}.brief.json").read_text(encoding="utf-8"))
+    return Source(read_brief(folder / f"{place}.brief.json"))
 
 
 def agreement(pairs):
@@ -30,42 +35,41 @@ def agreement(pairs):
     return (observed - chance) / (1 - chance), both / max(called, 1), both / max(truly, 1)
 
 
-def checked_study(city, judge=None):
-    """The study's rows for a city, each with our claim and whether its configuration is held out."""
-    rows = [json.loads(line) for line in (STUDY / f"{city}.claims.jsonl").read_text(encoding="utf-8").splitlines()]
-    held_out = sorted({row["config"] for row in rows})[2::3]
-    answers = defaultdict(list)
-    for row in rows:
-        answers[row["answer_id"]].append(row)
-    for answer in answers.values():
-        claims = check_claims(brief_of(city), [row["claim"] for row in answer], judge=judge)
-        for row, claim in zip(answer, claims, strict=True):
-            row.update(ours=claim, held_out=row["config"] in held_out)
-    return rows
-
-
-def study_line(name, rows):
-    kappa, precision, recall = agreement([(row["human"] in "FH", row["ours"].label in "FH") for row in rows])
-    _, sure, _ = agreement([(row["human"] in "FH", row["ours"].verdict == "contradicted") for row in rows])
-    same = sum(row["human"] == row["ours"].label for row in rows) / len(rows)
-    return (
-        f"{name:<24}{len(rows):>4} claims  kappa {kappa:.2f}  precision {precision:.0%}  recall {recall:.0%}  "
-        f"precision of contradicted {sure:.0%}  same of four labels {same:.0%}"
+def report_labels(name, place, answers, options):
+    """`answers` are lists of (label, claim)."""
+    rows = []
+    for answer in answers:
+        labels, texts = zip(*answer, strict=True)
+        rows += zip(labels, check_claims(source_of(place), texts, judge=options.judge), strict=True)
+    kappa, precision, recall = agreement([(label in "FH", ours.label in "FH") for label, ours in rows])
+    _, sure, _ = agreement([(label in "FH", ours.verdict == "contradicted") for label, ours in rows])
+    print(
+        f"{name:<10}{len(rows):>4} claims  kappa {kappa:.2f}  precision {precision:.0%}  recall {recall:.0%}  "
+        f"precision of contradicted {sure:.0%}"
     )
+    for label, ours in rows if options.errors else ():
+        if (label in "FH") != (ours.label in "FH"):
+            print(f"  {label} ours {ours.label} {ours.by}: {ours.text} {ours.reading if ours.by == 'rules' else ''}")
 
 
-def report_study(judge, parts, errors):
+def study(options):
     for city in ("chicago", "paris"):
-        rows = checked_study(city, judge)
-        development = [row for row in rows if not row["held_out"]]
-        subsets = {"development": development, "once held out": [row for row in rows if row["held_out"]], "whole": rows}
-        for part in parts:
-            print(study_line(f"{city}, {part}", subsets[part]))
-        if errors:
-            print_mistakes(rows)
+        answers = defaultdict(list)
+        for row in map(json.loads, (STUDY / f"{city}.claims.jsonl").read_text(encoding="utf-8").splitlines()):
+            answers[row["answer_id"]].append((row["human"], row["claim"]))
+        report_labels(city, city, answers.values(), options)
 
 
-def read_cases(path):
+def answers(options):
+    """Hanoi answers: lines of `label<TAB>fragment`, with a blank line between answers."""
+    for path in sorted(OURS.glob("answers*.tsv")):
+        blocks = path.read_text(encoding="utf-8").removeprefix("# hanoi\n").strip().split("\n\n")
+        report_labels(
+            path.stem, "hanoi", [[line.split("\t") for line in each.splitlines()] for each in blocks], options
+        )
+
+
+def cases(path):
     """Lines of `expected<TAB>text`, under `# place` headings."""
     place = None
     for line in path.read_text(encoding="utf-8").splitlines():
@@ -75,71 +79,49 @@ def read_cases(path):
             yield place, *line.split("\t")
 
 
-def question_results(path):
-    for place, expected, question in read_cases(path):
-        premises = check_question(brief_of(place), question)
-        yield expected, premise_verdict(premises), f"{place}: {question} {[premise.evidence for premise in premises]}"
+def report_cases(stem, check, options):
+    for path in sorted(OURS.glob(f"{stem}*.tsv")):
+        results = [
+            (expected, *check(source_of(place), text), f"{place}: {text}") for place, expected, text in cases(path)
+        ]
+        false = [ours == "contradicted" for expected, ours, *_ in results if expected == "contradicted"]
+        others = [ours == "contradicted" for expected, ours, *_ in results if expected != "contradicted"]
+        print(
+            f"{path.stem:<14}false caught {sum(false)}/{len(false)} ({sum(false) / len(false):.0%})  "
+            f"others contradicted {sum(others)}/{len(others)} ({sum(others) / len(others):.1%})"
+        )
+        for expected, ours, readings, case in results if options.errors else ():
+            if (expected == "contradicted") != (ours == "contradicted"):
+                print(f"  {expected}: {case} {readings or ''}")
 
 
-def claim_results(path):
-    for place, expected, text in read_cases(path):
-        (claim,) = check_claims(brief_of(place), [text])
-        yield expected, "contradicted" if claim.label in "FH" else "other", f"{place}: {text} [{claim.evidence}]"
+def premises(options):
+    def check(source, question):
+        found = check_question(source, question)
+        return premise_verdict(found), [each.reading for each in found if each.verdict == "contradicted"]
+
+    report_cases("questions", check, options)
 
 
-def checked_answers(path):
-    """Like the study's rows, from Hanoi answers: lines of `label<TAB>fragment`, a blank line between answers."""
-    for answer in path.read_text(encoding="utf-8").removeprefix("# hanoi\n").strip().split("\n\n"):
-        labels, texts = zip(*(line.split("\t") for line in answer.splitlines()), strict=True)
-        for label, claim in zip(labels, check_claims(brief_of("hanoi"), texts), strict=True):
-            yield {"human": label, "ours": claim}
+def claims(options):
+    def check(source, text):
+        (claim,) = check_claims(source, [text])
+        return "contradicted" if claim.label in "FH" else "other", claim.reading
 
-
-def report_answers(path, errors):
-    rows = list(checked_answers(path))
-    print(study_line(path.stem, rows))
-    if errors:
-        print_mistakes(rows)
-
-
-def print_mistakes(rows):
-    for row in rows:
-        ours = row["ours"]
-        if (row["human"] in "FH") != (ours.label in "FH"):
-            theirs = row["human"] + row.get("judge", "").lower()
-            print(f"  {theirs} ours {ours.label} {ours.by}: {ours.text} <{ours.field}>")
-
-
-def report_cases(path, results, errors):
-    false = [ours == "contradicted" for expected, ours, _ in results if expected == "contradicted"]
-    others = [ours == "contradicted" for expected, ours, _ in results if expected != "contradicted"]
-    true = [ours == "supported" for expected, ours, _ in results if expected == "supported"]
-    print(
-        f"{path.stem:<14}false caught {sum(false)}/{len(false)} ({sum(false) / len(false):.0%})  "
-        f"others contradicted {sum(others)}/{len(others)} ({sum(others) / len(others):.1%})"
-        + (f"  true premises supported {sum(true)}/{len(true)}" if true else "")
-    )
-    for expected, ours, case in results if errors else ():
-        if expected != ours:
-            print(f"  {expected}, ours {ours}: {case}")
+    report_cases("claims", check, options)
 
 
 def main():
+    sets = {each.__name__: each for each in (study, premises, claims, answers)}
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", nargs="*", help=", ".join(sets))
+    parser.add_argument("--errors", action="store_true", help="list the mistakes")
     parser.add_argument("--judge")
     parser.add_argument("--base-url")
-    parser.add_argument(
-        "--errors", choices=["development", "questions", "claims", "answers"], help="list one set's mistakes"
-    )
     options = parser.parse_args()
-    if options.errors in (None, "development"):
-        parts = ["development"] if options.errors else ["development", "once held out", "whole"]
-        report_study(as_judge(options.judge, options.base_url), parts, options.errors)
-    for kind, results in (("questions", question_results), ("claims", claim_results)):
-        for path in sorted(OURS.glob(f"{kind}-*.tsv")) if options.errors in (None, kind) else ():
-            report_cases(path, list(results(path)), options.errors)
-    for path in sorted(OURS.glob("answers-*.tsv")) if options.errors in (None, "answers") else ():
-        report_answers(path, options.errors)
+    options.judge = as_judge(options.judge, options.base_url)
+    for name in options.sets or sets:
+        sets[name](options)
 
 
 if __name__ == "__main__":

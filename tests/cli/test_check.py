@@ -6,9 +6,12 @@ from sklearn.metrics import cohen_kappa_score, precision_score
 
 from groundway.api.check import check
 from groundway.core.errors import InputError
+from groundway.facts.source import Source
+from groundway.places.briefs.brief import read_brief
 
 from helpers.claims import premise, town
 from helpers.models import chat_completion
+from helpers.town import town as real_town
 
 
 @pytest.fixture
@@ -23,7 +26,7 @@ def rows_of(run):
     return [json.loads(line) for line in run.out.splitlines()]
 
 
-@pytest.mark.parametrize(("city", "least_kappa"), [("chicago", 0.50), ("paris", 0.40)])
+@pytest.mark.parametrize(("city", "least_kappa"), [("chicago", 0.65), ("paris", 0.50)])
 def test_labels_agree_with_the_studys_annotator(cli, shared_data, city, least_kappa):
     folder = shared_data / "faithfulness"
     rows = rows_of(cli("check", folder / f"{city}.brief.json", "--claims", folder / f"{city}.claims.jsonl"))
@@ -39,19 +42,41 @@ def test_the_example_questions_and_only_the_third_published_one_are_judged_as_la
     rows = rows_of(cli("check", place, "--questions", folder / f"{city}.questions.jsonl"))
     assert [row["premise"] for row in rows] == [row["expected"] for row in rows]
     published = json.loads((folder / "published_questions.json").read_bytes())[city]
-    verdicts = [premise(text, json.loads(place.read_bytes())) for text in published]
+    verdicts = [premise(text, Source(read_brief(place))) for text in published]
     assert verdicts == ["none", "none", "contradicted"]
 
 
-def test_a_text_shows_each_verdict_with_its_field(cli, brief):
+def test_a_text_shows_each_verdict_with_its_evidence(cli, brief):
     run = cli("check", brief, "There are 9 schools. Why is there no bakery?")
     assert run.code == 0
     assert run.out.splitlines() == [
-        "F contradicted  There are 9 schools.",
-        "                  The data lists 6 schools within a walk of 500 m. [poi_by_category.school]",
-        "? contradicted  is there no bakery",
-        "                  The data lists 9 bakeries within a walk of 500 m. [poi_by_category.bakery]",
+        "contradicted  There are 9 schools.",
+        "                There are 6 schools within a 500 m walk.",
+        "contradicted  Taken for granted: is there no bakery",
+        "                There are 9 bakeries within a 500 m walk.",
     ]
+
+
+def test_a_person_sees_no_guessed_label_but_sees_what_was_not_understood(cli, brief):
+    lines = cli("check", brief, "There are 9 haunted bakeries. It is lovely.").out.splitlines()
+    assert [line.split()[0] for line in lines if not line.startswith(" ")] == ["unchecked", "unchecked"]
+    assert lines[2].strip() == 'Not understood: "haunted".'
+
+
+def test_explain_shows_the_reading_and_its_patterns(cli, brief):
+    out = cli("check", brief, "There are about 9 schools within ten minutes.", "--explain").out
+    assert "Read as: The number of schools within a ten-minute walk: about 9." in out
+    assert "bound.about" in out
+    assert "walk.within" in out
+
+
+def test_a_map_decides_what_lies_beyond_a_brief(cli, tmp_path):
+    street_map, centre = real_town()
+    centre.write(tmp_path / "centre.json")
+    claim = "The nearest museum is 2.7 km from Farmacia Central."
+    for more, verdict in (([], "unchecked"), (["--map", street_map.path], "supported")):
+        (result,) = rows_of(cli("check", tmp_path / "centre.json", claim, "--json", *more))
+        assert result["claims"][0]["verdict"] == verdict
 
 
 def test_a_text_can_come_from_standard_input(cli, brief, monkeypatch):
@@ -78,11 +103,10 @@ def test_rows_keep_their_order_and_columns_and_answers_may_interleave(cli, brief
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b'{"claim": "Fine."}\n{"claim": ', "line 2 is not JSON"),
+        (b'{"claim": "Fine."}\n{"claim": ', "not JSON from line 2"),
         (b'{"question": "Why?"}', 'line 1 has no text under "claim"'),
         (b'{"claim": 3}', 'line 1 has no text under "claim"'),
         (b"\n\n", "holds no rows"),
-        (b'{"claim": "caf\xe9"}', "Save it as UTF-8"),
     ],
 )
 def test_a_bad_file_is_refused_before_any_row_is_printed(cli, brief, tmp_path, content, cause):

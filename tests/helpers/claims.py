@@ -1,7 +1,10 @@
-"""A made-up brief with round figures, for the checker's tests."""
+"""A made-up brief of totals alone, with round figures, for the checker's tests."""
 
-from groundway.claims.checker import check_claims
-from groundway.claims.premises import check_question, premise_verdict
+from groundway.facts.source import Source
+from groundway.language.checking.claims import check_claims
+from groundway.language.checking.premises import check_question
+from groundway.language.checking.results import premise_verdict
+from groundway.places.briefs.brief import Brief
 
 
 def town(**changes):
@@ -38,9 +41,13 @@ def town(**changes):
     } | changes
 
 
-def verdict(text, brief=None):
-    return check_claims(brief or town(), [text])[0].verdict
+def totals(**changes):
+    return Source(Brief.from_dict(town(**changes)))
 
 
-def premise(question, brief=None):
-    return premise_verdict(check_question(brief or town(), question))
+def verdict(text, source=None):
+    return check_claims(source or totals(), [text])[0].verdict
+
+
+def premise(question, source=None):
+    return premise_verdict(check_question(source or totals(), question))

@@ -13,6 +13,7 @@ from groundway.facts.hours import DAY_MIN, days_meant, is_open, minute_of, week_
 from groundway.facts.query import WALK_M_PER_MIN, Assertion, Number, Query, Selection
 from groundway.facts.selecting import is_accessible, is_on, kinds_in, select, serves
 from groundway.facts.source import Source
+from groundway.facts.totals import narrower_counts
 from groundway.places.kinds import kind
 from groundway.places.place import Place
 
@@ -74,6 +75,8 @@ def _count_holds(assertion: Assertion, finding: Finding, source: Source) -> bool
         return _ratio_holds(assertion.number or Number(value=1, relation=">"), *finding.parts)
     if query.per:
         return number_fits(assertion.number, finding.value) if assertion.number and finding.value is not None else None
+    if assertion.number and any(number_fits(assertion.number, n, counted=True) for n in narrower_counts(query, source)):
+        return True
     least = finding.value or 0
     loose = _loose_count(query, source) + (len(finding.undecided) if query.cuisine and least else 0)
     if finding.map_edge_m and finding.within_m:  # as many again, for their area, may lie past the edge

@@ -42,7 +42,7 @@ class Kind:
     loose: tuple[str, ...] = ()
     plenty: int = 5
     importance: int = 1
-    nearest: bool = False
+    counted_as: tuple[str, ...] = ()
     daily: bool = False
     public: bool = False
     broad: bool = False
@@ -50,6 +50,8 @@ class Kind:
     @property
     def categories(self) -> frozenset[str]:
         """The keys of a brief's `poi_by_category` that are this kind. Empty if those totals can't count it."""
+        if self.counted_as:
+            return frozenset(self.counted_as)
         rules = [rule for name in _members(self.id) for rule in kind(name).tags or [name] if "=" in rule]
         tags = [rule.partition("=") for rule in rules if " " not in rule]
         values = (values for key, _, values in tags if key in (*CATEGORY_KEYS, "*"))

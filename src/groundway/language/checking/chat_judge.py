@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from groundway.facts.query import Assertion
 from groundway.facts.source import Source
 from groundway.language.checking.judge import Judge, facts_about, main_figures
 from groundway.language.checking.results import Label
+from groundway.language.model_reading import read_claim_with_model
 from groundway.models.chat import ChatModel, Message
 from groundway.models.prompts import load_prompt, quoted
 
@@ -24,6 +26,9 @@ class ChatJudge(Judge):
         batches = (claims[at : at + CLAIMS_PER_CALL] for at in range(0, len(claims), CLAIMS_PER_CALL))
         return [label for batch in batches for label in self._ask(source, batch)]
 
+    def assertions(self, source: Source, claim: str) -> tuple[Assertion, ...]:
+        return read_claim_with_model(self.model, claim, source)
+
     def _ask(self, source: Source, claims: Sequence[str]) -> list[Label | None]:
         known = dict.fromkeys([*main_figures(source), *facts_about(source, "\n".join(claims))])
         prompt = load_prompt("groundway.language.checking", "judge").render(
@@ -32,8 +37,8 @@ class ChatJudge(Judge):
         )
         numbers = [str(number) for number in range(1, len(claims) + 1)]
         schema = {"type": "object", "properties": {n: {"enum": list(_LABELS)} for n in numbers}, "required": numbers}
-        max_tokens = None if self.model.preset.thinking else 20 + 10 * len(claims)
-        reply = self.model.reply([Message("user", prompt)], seed=0, temperature=0, max_tokens=max_tokens, schema=schema)
+        room_tokens = 20 + 10 * len(claims)
+        reply = self.model.reply_briefly([Message("user", prompt)], room_tokens, seed=0, temperature=0, schema=schema)
         # Read pair by pair, so that a reply that was cut off keeps the labels that it did give.
         given = dict(re.findall(r'(\d+)"?\s*[:.]\s*"?([TFRH])\b', reply.text))
         self.failures += sum(number not in given for number in numbers)

@@ -8,12 +8,13 @@ from itertools import accumulate
 from groundway.facts.finding import Outcome
 from groundway.facts.source import Source
 from groundway.language.checking.judge import Judge
-from groundway.language.checking.labels import Passage, labels_for
+from groundway.language.checking.labels import Passage, labels_for, wrong_label
 from groundway.language.checking.results import Claim, Label
 from groundway.language.checking.segments import claim_spans
 from groundway.language.checking.testing import Tested, grounds, tested
 from groundway.language.reading.languages import foreign_language
-from groundway.language.reading.sentences import Sentence, read_sentences
+from groundway.language.reading.parsing.sentences import Sentence, read_sentences
+from groundway.language.reading.statement import Statement
 from groundway.language.reading.statements import loose_ends, statements_in
 
 Span = tuple[int, int]
@@ -105,7 +106,21 @@ def _claim(text: str, span: Span, passage: Passage, label: Label) -> Claim:
     )
 
 
+def _read_by(judge: Judge, claim: Claim, source: Source) -> Claim:
+    assertions = judge.assertions(source, claim.text) if claim.text.strip() else ()
+    results = tested(
+        (Statement(claim.start, claim.end, claim.start, each, (each,), (each,)) for each in assertions), source
+    )
+    if wrong := [each for each in results if each.outcome == "contradicted"]:
+        return replace(claim, label=wrong_label(wrong[0]), verdict="contradicted", by="model", **grounds(wrong))
+    if results and all(each.outcome == "supported" for each in results):
+        return replace(claim, label="T", verdict="supported", by="model", unread=(), **grounds(results))
+    return claim
+
+
 def _judged(claims: list[Claim], source: Source, judge: Judge) -> list[Claim]:
+    """Where a model can write a claim as assertions, code verifies them. It labels only what is left."""
+    claims = [_read_by(judge, claim, source) if claim.verdict == "unchecked" else claim for claim in claims]
     places = [place for place, claim in enumerate(claims) if claim.verdict == "unchecked" and claim.text.strip()]
     labels = judge.labels(source, [claims[place].text for place in places]) if places else []
     for place, label in zip(places, labels, strict=True):

@@ -21,8 +21,8 @@ _MAX_TOKENS = 256
 class EntailmentJudge(Judge):
     def __init__(self, name: str) -> None:
         self.name = name
-        self._torch = require("torch", extra="local")
-        transformers = require("transformers", extra="local")
+        self._torch = require("torch", extra="hf")
+        transformers = require("transformers", extra="hf")
         transformers.logging.disable_progress_bar()
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name)

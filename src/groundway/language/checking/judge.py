@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from groundway.facts.answers import answer
-from groundway.facts.query import Figure, Query
+from groundway.facts.query import Assertion, Figure, Query
 from groundway.facts.source import Source
 from groundway.language.checking.results import Label
 from groundway.language.reading.figures import figure_query
-from groundway.language.reading.mentions import mentions_of
-from groundway.language.reading.sentences import read_sentences
+from groundway.language.reading.mentions.finding import mentions_of
+from groundway.language.reading.parsing.sentences import read_sentences
 from groundway.language.writing.findings import statement
 
 _MAIN_FIGURES: tuple[Figure, ...] = (
@@ -31,6 +31,10 @@ class Judge(ABC):
     @abstractmethod
     def labels(self, source: Source, claims: Sequence[str]) -> list[Label | None]:
         """A label for each claim, or None where the judge can't say."""
+
+    def assertions(self, source: Source, claim: str) -> tuple[Assertion, ...]:
+        """All that it takes the claim to state, for code to verify. Nothing, if it can't read claims."""
+        return ()
 
 
 def main_figures(source: Source) -> list[str]:

@@ -12,8 +12,8 @@ from groundway.facts.query import Query
 from groundway.facts.source import Source
 from groundway.language.checking.results import Label
 from groundway.language.checking.testing import Tested
-from groundway.language.reading.meaning import Part
-from groundway.language.reading.sentences import Sentence
+from groundway.language.reading.parsing.meaning import Part
+from groundway.language.reading.parsing.sentences import Sentence
 
 OPENING_CLAIMS = 2
 
@@ -36,7 +36,7 @@ class Passage:
         elif part.role not in ("cue", "topic", "mood"):
             self._start = min(self._start, sentence.span(part)[0])
             self.stated, self.aside = self.stated + is_stated, self.aside + (sentence.mood(part) == "aside")
-        if is_stated or cue != "few_residents":
+        if cue != "few_residents" or sentence.moods[max(part.first - 2, 0)] == "stated":
             self.cues.update((cue or part.meaning.get("topic") or part.role, *part.patterns[:1]))
 
     _start: float = float("inf")
@@ -62,7 +62,7 @@ def labels_for(passages: Sequence[Passage], source: Source) -> list[Label]:
     fallen: Label | None = None  # of the false statement that the claims just before lean on
     for passage in passages:
         if wrong := passage.having("contradicted"):
-            label = _wrong_label(wrong[0])
+            label = wrong_label(wrong[0])
             fallen = label if any(map(_is_sweeping, wrong)) else None
         elif misuses_caveat and "few_residents" in passage.cues and not passage.is_right:
             label = fallen = adopted = "F"
@@ -74,7 +74,7 @@ def labels_for(passages: Sequence[Passage], source: Source) -> list[Label]:
     return labels
 
 
-def _wrong_label(result: Tested) -> Label:
+def wrong_label(result: Tested) -> Label:
     return "H" if result.verdict.absent or result.statement.hint else "F"
 
 
@@ -103,7 +103,7 @@ def _adopted_error(passages: Sequence[Passage]) -> Label | None:
         # Calling a place the opposite of what it is colours any verdict on it, even if it is said only once.
         is_of_the_place = each.verdict.assertion.level is not None
         if place < OPENING_CLAIMS or conceded or is_of_the_place or fields.count(each.verdict.finding.field) > 1:
-            return _wrong_label(each)
+            return wrong_label(each)
     return None
 
 

@@ -4,7 +4,7 @@ from groundway.facts.source import Source
 from groundway.language.checking.results import Premise
 from groundway.language.checking.testing import grounds, tested
 from groundway.language.reading.languages import foreign_language
-from groundway.language.reading.sentences import read_sentences
+from groundway.language.reading.parsing.sentences import read_sentences
 from groundway.language.reading.statements import statements_in
 
 

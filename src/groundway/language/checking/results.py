@@ -35,7 +35,7 @@ class Claim(_Checked):
         unread: The words that may be conditions, and were not understood.
         reading: What it was taken to state, and `patterns` the names of those that read it.
         label: The faithfulness benchmark's T, F, R or H. It is only a guess where `by` is `guess`: act on the verdict.
-        by: `rules`, `judge` or `guess`.
+        by: `rules`; `model` if a model read it and code verified that reading; `judge` if a model decided; or `guess`.
     """
 
     text: str
@@ -43,7 +43,7 @@ class Claim(_Checked):
     end: int
     label: Label
     verdict: Outcome
-    by: Literal["rules", "judge", "guess"] = "rules"
+    by: Literal["rules", "model", "judge", "guess"] = "rules"
     unread: tuple[str, ...] = ()
 
 
@@ -95,6 +95,8 @@ def _lines(checked: Claim | Premise, explain: bool) -> Iterator[str]:
         words = f"Taken for granted: {words}"
     elif checked.by == "judge":
         notes.append("The judge decided this.")
+    elif checked.by == "model" and not explain:
+        notes += [f"A model read it as: {each}." for each in checked.reading]
     elif checked.unread and checked.verdict == "unchecked":
         notes.append("Not understood: " + ", ".join(f'"{each}"' for each in checked.unread) + ".")
     if explain:

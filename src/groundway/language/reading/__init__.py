@@ -1,8 +1,8 @@
 """Words to typed queries and assertions.
 
 1. `tokens` cuts the text into sentences and words.
-2. `parsing` matches every pattern of `patterns/*.toml` everywhere, and keeps the longest parts that cover a sentence.
-3. `moods` tells what is stated from what is asked or only supposed.
-4. `mentions` gives each place that is spoken of the conditions around it, and the words that no pattern read.
-5. `questions` makes queries of them, and `statements` and `figures` make assertions.
+2. `parsing` matches every pattern of `patterns/*.toml` everywhere, keeps the longest parts that cover a sentence,
+   and tells what is stated from what is asked or only supposed.
+3. `mentions` gives each place that is spoken of the conditions around it, and the words that no pattern read.
+4. `questions` makes queries of them, and `statements` and `figures` make assertions.
 """

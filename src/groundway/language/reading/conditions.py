@@ -3,15 +3,24 @@
 import datetime
 from typing import Any, get_args
 
-from groundway.facts.query import Day, Number, Selection, When
-from groundway.language.reading.meaning import Meaning
+from groundway.facts.query import Day, Number, Query, Selection, When
+from groundway.language.reading.mentions.mention import Mention
+from groundway.language.reading.parsing.meaning import Meaning
 
 _DAYS: tuple[Day, ...] = get_args(Day)
 _NOON, _DAY_MIN = 12 * 60, 24 * 60
-_WHEN_SLOTS = frozenset({"days", "in_days", "now", "always", "daytime", "at", "until", "after", "before"})
+WHEN = ("days", "in_days", "now", "always", "daytime", "at", "until", "after", "before")
 # A bare hour is the likelier one: a shop opens "at 7" in the morning, and closes "at 7" in the evening.
 _MORNING_FROM_MIN = {"at": 6 * 60, "opens": 5 * 60, "before": 5 * 60, "after": _NOON, "until": _NOON, "closes": _NOON}
+_LAST_RANK = 100
 LONGEST_WALK = {"within_m": 100_000, "within_min": 1_000}
+
+
+def query_for(mention: Mention, meaning: Meaning, **fields: Any) -> Query:
+    """The places that `meaning` picks, from the mention's origin."""
+    origin = selection_of(mention.origin.picks) if mention.origin else None
+    nth = min(max(int(mention.all["rank"]["value"]), 1), _LAST_RANK) if mention.has("rank") else 1
+    return Query(**dict(selection_of(meaning)) | {"origin": origin, "nth": nth} | fields)
 
 
 def number_of(meaning: Meaning, scale: float = 1.0) -> Number:
@@ -20,7 +29,7 @@ def number_of(meaning: Meaning, scale: float = 1.0) -> Number:
         value=meaning["value"] * factor,
         upper=meaning["upper"]["value"] * factor if "upper" in meaning else None,
         relation=meaning.get("relation", "="),
-        rough=meaning.get("rough", False),
+        rough=meaning.get("rough", False) and not (meaning.get("unit") == "share" and "relation" in meaning),
         step=meaning.get("step", 0.0) * factor,
         minutes=meaning.get("unit") == "minutes",
     )
@@ -42,14 +51,22 @@ def limit_of(walk: Number | None) -> dict[str, Any] | None:
 
 
 def selection_of(meaning: Meaning) -> Selection:
+    """A time picks places only beside "open", or beside what one does there: "buy bread on Sunday"."""
+    is_timed = (
+        "open" in meaning or "always" in meaning or meaning.get("need") or ("days" in meaning and "ask" in meaning)
+    )
     slots = {slot: meaning.get(slot) for slot in ("kinds", "name", "cuisine", "wheelchair", "street")}
-    stated = {slot: value for slot, value in (slots | {"open": when_of(meaning)}).items() if value is not None}
+    stated = {
+        slot: value
+        for slot, value in (slots | {"open": when_of(meaning) if is_timed else None}).items()
+        if value is not None
+    }
     return meaning.get("given", Selection()).but(**stated)
 
 
 def when_of(meaning: Meaning) -> When | None:
     """A bare "open" is now."""
-    if _WHEN_SLOTS.isdisjoint(meaning):
+    if meaning.keys().isdisjoint(WHEN):
         return When(now=True) if "open" in meaning else None
     times = {slot: time_of(meaning, slot) for slot in ("at", "until", "after", "before")}
     if "daytime" in meaning and not any(times.values()):

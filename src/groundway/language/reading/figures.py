@@ -4,18 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from groundway.facts.query import WALK_M_PER_MIN, Assertion, Figure, Level, Number, Query
 from groundway.language.reading.conditions import number_of
-from groundway.language.reading.meaning import Meaning, Part
-from groundway.language.reading.sentences import Sentence
+from groundway.language.reading.parsing.meaning import Meaning, Part
+from groundway.language.reading.parsing.sentences import Sentence
 from groundway.language.reading.statement import Statement
 
-_M2_A_KM2 = 1e6
+M2_A_KM2 = 1e6
 _UNITS: dict[Figure, str] = {
     "coverage": "share", "open_share": "share", "footprint": "square_metres", "total_footprint": "square_metres",
     "area": "square_metres", "road_length": "metres", "road_density": "metres", "walk": "metres", "depth": "metres",
 }  # fmt: skip
 _PER_KM2 = ("density", "building_density", "poi_density", "road_density")
-_LEVEL_OF_AMOUNT: dict[str, Level] = {"none": -2, "hardly": -2, "lack": -1, "few": -1, "many": 1, "swarm": 2}
+LEVEL_OF_AMOUNT: dict[str, Level] = {"none": -2, "hardly": -2, "lack": -1, "few": -1, "many": 1, "swarm": 2}
 _LEVELS: dict[int, Level] = {-2: -2, -1: -1, 0: 0, 1: 1, 2: 2}
+_ONLY_AS_NUMBERS = ("road_length", "pois")  # "a sparse network" is its density, though "a network of 9 km" is not
 LARGEST_PARTY = 50  # fewer people than this are a household or a group, unless they are said to live here
 _PASSED_OVER = ("filler", "determiner", "be", "exists", "adjective", "figure", "join")
 
@@ -35,17 +36,16 @@ def figure_query(meaning: Meaning, figure: Figure | None = None) -> Query:
 
 def level_assertions(meaning: Meaning, negated: bool = False) -> tuple[Assertion, ...]:
     """One for each figure that may be meant."""
-    level = meaning.get("level", _LEVEL_OF_AMOUNT.get(meaning.get("amount", "")))
+    level = meaning.get("level", LEVEL_OF_AMOUNT.get(meaning.get("amount", "")))
     if level is None:
         return ()
     if meaning.get("less"):
         level = -1 if level > 0 else 1
     elif meaning.get("stronger") and not meaning.get("hint"):
         level = _LEVELS[max(-2, min(2, 2 * level))]
+    figures = [each for at, each in enumerate(meaning["figures"]) if not at or each not in _ONLY_AS_NUMBERS]
     negated = negated != meaning.get("negated", False)
-    return tuple(
-        Assertion(query=figure_query(meaning, each), level=level, negated=negated) for each in meaning["figures"]
-    )
+    return tuple(Assertion(query=figure_query(meaning, each), level=level, negated=negated) for each in figures)
 
 
 def number_assertions(meaning: Meaning, negated: bool = False) -> tuple[Assertion, ...]:
@@ -84,29 +84,26 @@ def _in_own_unit(figure: Figure, meaning: Meaning) -> Number | None:
     if (unit not in (None, own) and figure != "estimate") or (per and figure not in _PER_KM2):
         return None
     if per:
-        return number_of(stated, _M2_A_KM2 / per["factor"])
+        return number_of(stated, M2_A_KM2 / per["factor"])
     if figure == "estimate":
         return number_of(stated, 1 / stated.get("factor", 1))
     return number_of(stated, 0.01 if own == "share" and unit is None and stated["value"] > 1 else 1)
 
 
 def _is_put_forward(sentence: Sentence, at: int) -> bool:
-    """A question takes "the density of 5,000" for granted, but not "is it dense?"."""
+    """A question takes "the density of 5,000" and "for 900 residents" for granted, but not "is it dense?"."""
     part = sentence.parts[at]
     mood = sentence.moods[part.first] if sentence.mood(part) != "aside" else "aside"
-    if mood != "asked" or not sentence.from_user:
+    if mood != "asked" or not sentence.from_user or not at:
         return mood == "stated"
-    before = sentence.parts[max(at - 2, 0) : at]
-    is_definite = any(each.meaning.get("article") in ("the", "every") or each.meaning.get("only") for each in before)
-    is_predicate = any(
-        name.startswith(("figure.size_of", "figure.covered", "figure.open")) for name in part.patterns[:1]
-    )
-    is_inverted = bool(before) and before[0].first == 0 and before[0].role == "ask"
+    earlier = [each for each in _clause(sentence.parts, at) if each.first < part.first]
+    words, asks = [sentence.words(each) for each in earlier], [each.meaning.get("ask") for each in earlier]
+    is_definite = any(each.meaning.get("article") in ("the", "every") for each in earlier[-2:]) and "this" not in words
+    is_its_predicate = "whether" in asks[-2:] and "be.verb" not in part.patterns and len(earlier) <= 2
     if "stated" in part.meaning:
-        return not (
-            is_inverted and (is_predicate or "be.verb" not in part.patterns and "link.to_a_value" not in part.patterns)
-        )
-    return is_definite and not is_inverted and not sentence.words(part).endswith(("dense", "high", "low"))
+        is_open = any(asks) and not {"whether", "exists", "list"} & set(asks) and not {"would", "could"} & set(words)
+        return (is_definite and not is_its_predicate) or is_open or words[-1:] == ["for"]
+    return is_definite and not is_its_predicate and not part.meaning.get("hint") and part.patterns[0] != "figure.trait"
 
 
 def _is_of_this_place(sentence: Sentence, at: int) -> bool:
@@ -163,6 +160,8 @@ def _is_denied(sentence: Sentence, at: int) -> bool | None:
             return True if is_adjacent else None
         if part.meaning.get("negated") and part.role == "figure":
             return True if is_adjacent and words.startswith(("not", "far from")) else False
+        if part.role == "kind" or (part.role == "join" and words.startswith(",")):
+            break
         if part.role == "stop" and not (words == "," and _between_adjectives(sentence.parts, part)):
             break
         is_adjacent = is_adjacent and (part.role in _PASSED_OVER or part.role == "stop")

@@ -1,6 +1,7 @@
 """Find kinds of place among words: by the everyday phrases of the kinds' table, or by an OSM tag's own words."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
 from functools import cache, lru_cache
 
 from groundway.language.reading.tokens import words_of
@@ -8,6 +9,7 @@ from groundway.places.kinds import KINDS, phrases
 
 Phrases = Mapping[tuple[str, ...], str]
 LONGEST_PHRASE = 7
+LIKE_ENOUGH = 0.85  # "marker" is not "market", at 0.83
 
 
 def kinds_in_words(words: Sequence[str], other_kinds: Iterable[str] = ()) -> list[tuple[int, int, str]]:
@@ -22,6 +24,14 @@ def found_in(words: Sequence[str], known: Phrases, longest: int = LONGEST_PHRASE
                 yield first, end, value
 
 
+@lru_cache(maxsize=10_000)
+def misspelt_kind(word: str) -> str | None:
+    """The kind whose one-word name is a slip of the hand away: "pharmcy", "resturant"."""
+    known = [words[0] for words in everyday_phrases() if len(words) == 1 and words[0][:2] == word[:2]]
+    close = get_close_matches(word, known, n=1, cutoff=LIKE_ENOUGH)
+    return everyday_phrases()[close[0],] if close and not word.startswith(close[0]) else None
+
+
 @cache
 def everyday_phrases() -> Phrases:
     """A kind's own name yields to another's listed words."""
@@ -34,6 +44,6 @@ def everyday_phrases() -> Phrases:
 @lru_cache(maxsize=32)
 def tag_phrases(tags: frozenset[str]) -> Phrases:
     """Phrases that may well mean something else, such as "bed": the tags' values, and the table's weak words."""
-    own = {words_of(tag.rpartition("=")[2].replace("_", " ")): tag for tag in sorted(tags, reverse=True)}
+    own = {words_of(tag.rpartition("=")[2].replace("_", " ")): tag for tag in sorted(tags) if "=" in tag}
     weak = {words_of(phrase): each.id for each in KINDS.values() for phrase in phrases(each.weak)}
     return {words: name for words, name in (own | weak).items() if words and words not in everyday_phrases()}

@@ -3,8 +3,8 @@
 import unicodedata
 from collections import Counter
 
-from groundway.language.reading.lexicon import languages
-from groundway.language.reading.sentences import is_english
+from groundway.language.reading.parsing.lexicon import languages
+from groundway.language.reading.parsing.sentences import is_english
 from groundway.language.reading.tokens import tokens_of
 
 OTHER_LANGUAGE = "another language"
@@ -17,7 +17,7 @@ def foreign_language(text: str) -> str | None:
         for at, each in enumerate(tokens_of(text))
         if each.word.isalpha() and (not at or not text[each.start].isupper())
     ]
-    words = [token.word + "s" * token.plural for token in tokens]
+    words = [token.word for token in tokens]
     votes = Counter({name: sum(word in common for word in words) for name, common in languages().items()})
     language, count = votes.most_common(1)[0]
     english = sum(

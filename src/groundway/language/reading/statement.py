@@ -21,4 +21,5 @@ class Statement:
     disproofs: tuple[Assertion, ...]
     unread: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
+    anywhere: bool = False  # it says that there is such a place, but not that it is within the walk
     hint: bool = False  # a word such as "calm", on which the figure only bears

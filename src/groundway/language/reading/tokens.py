@@ -22,7 +22,7 @@ _TOKEN = re.compile(
         | \d{1,2}\ \d{3}(?![\d,.]|\ ?m\b) | \d{1,15}(?:\.\d{1,12}|,\d(?=\ ?km))?)
     | (?P<dotted>(?i:\b(?:e\.g|i\.e)\b\.?,?|(?<![a-z])[ap]\.m\b\.?))
     | (?P<dash>(?<=\s)-+(?=\s)|--|—|(?<!\d)–)
-    | [^\W\d_]+(?:\^?2(?!\d))?(?:['’](?i:s|t|re|m|ve|d|ll)\b)?
+    | (?:[^\W\d_][\u0300-\u036f]*)+(?:\^?2(?!\d))?(?:['’](?i:s|t|re|m|ve|d|ll)\b)?
     | (?<=\d)[-–](?=\d) | (?<=[ap]m)[-–](?=\d) | (?<=\d)\+ | [,;:()/&%~≈<>=?]
     """,
     re.VERBOSE,
@@ -61,7 +61,7 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     for end in [*(found.end() for found in _SENTENCE_END.finditer(text)), len(text)]:
         bullet = _BULLET.match(text, start, end)
         first = bullet.end() if bullet else start
-        if first < end and any(letter.isalnum() for letter in text[first:end]):
+        if first < end and any(letter.isalpha() for letter in text[first:end]):
             yield first, first + len(text[first:end].rstrip())
         start = max(start, end)
 
@@ -82,7 +82,7 @@ def words_of(text: str) -> tuple[str, ...]:
 def stem(word: str) -> str:
     """One form for a folded word's singular and plural, in either spelling."""
     if len(word) > 3 and word not in _KEEP_S and word not in _SPELLINGS and not word.endswith(("ss", "us", "is")):
-        word = re.sub(r"ie$", "y", re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", word))
+        word = re.sub(r"(?<=..)ie$", "y", re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", word))
     return _SPELLINGS.get(word, word)
 
 

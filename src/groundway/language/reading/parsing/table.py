@@ -5,18 +5,19 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, NamedTuple, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from groundway.core.json_files import first_problem
-from groundway.language.reading.meaning import Meaning, Role
+from groundway.language.reading.parsing.meaning import Meaning, Role
 from groundway.language.reading.tokens import stem
 from groundway.places.kinds import KINDS
 
 CLAUSE_START, CLAUSE_END, FOLLOWED_BY = "^", "$", "=>"
+DROPPED = "_"
 _ROLES = frozenset(get_args(Role))
 _STEP = re.compile(r"\{([^{}]*)\}|(\S+)")
 _REFERENCE = re.compile(r"<(\w+)(?::(\w+))?>")
@@ -49,6 +50,12 @@ class Wording:
     role: Role
     steps: tuple[Step, ...]
     means: Meaning
+
+    @cached_property
+    def needs(self) -> tuple[frozenset[str], ...]:
+        """A sentence must have a word of each of these, for the wording to be worth trying."""
+        starts = ({choice[0].text if choice else "<>" for choice in step} for step in self.steps)
+        return tuple(frozenset(each) for each in starts if all(word.isalnum() for word in each))
 
 
 @dataclass(frozen=True)
@@ -109,7 +116,7 @@ def _symbol(pattern: str, text: str) -> Symbol:
     if not set(text) & set("<{}"):
         return Symbol(stem(text))
     found = _REFERENCE.fullmatch(text)
-    if not found or found[1] not in _ROLES or (found[2] and found[2] not in Meaning.__annotations__):
+    if not found or found[1] not in _ROLES or (found[2] and found[2] not in (DROPPED, *Meaning.__annotations__)):
         raise PatternError(f"{pattern}: {text} names no role, or no slot")
     return Symbol(f"<{found[1]}>", found[2])
 

@@ -1,26 +1,31 @@
 """A text as sentences of parts, each with its mood."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 from groundway.core.errors import LimitError
 from groundway.facts.source import Source
-from groundway.language.reading.kind_words import everyday_phrases, found_in, tag_phrases
-from groundway.language.reading.lexicon import cuisines, listed
-from groundway.language.reading.meaning import Meaning, Mood, Part, Role
-from groundway.language.reading.moods import moods_of
-from groundway.language.reading.names import NameFinder
-from groundway.language.reading.numerals import numerals
-from groundway.language.reading.parsing import Chart
-from groundway.language.reading.table import table
+from groundway.language.reading.kind_words import everyday_phrases, found_in, misspelt_kind, tag_phrases
+from groundway.language.reading.parsing.chart import Chart
+from groundway.language.reading.parsing.lexicon import cuisines, listed
+from groundway.language.reading.parsing.meaning import Meaning, Mood, Part, Role
+from groundway.language.reading.parsing.moods import moods_of
+from groundway.language.reading.parsing.names import NameFinder
+from groundway.language.reading.parsing.numerals import numerals
+from groundway.language.reading.parsing.table import table
 from groundway.language.reading.tokens import MARKS, Token, sentence_spans, tokens_of, words_of
 from groundway.places.kinds import kind
 
 MAX_CHARACTERS = 200_000  # the study's longest answers, which loop for 10,000 tokens, are a quarter of this
 LONGEST_SENTENCE = 150  # words; a text with no full stops is read in pieces
+SHORTEST_MISSPELT = 6
+_MOST_SKIPPED = 4
+_NEVER_SKIPPED = MARKS | {"and", "but", "not", "per", "which"}
 _IN_A_STATEMENT: dict[str, Role] = {"whether": "be", "exists": "exists", "what": "restricts"}
-_VERBS_OF_NEED = frozenset({"to", "buy", "get", "grab", "have", "go", "fill", "pick", "rent", "hire", "see", "eat"})
+_VERBS_OF_NEED = frozenset(
+    {"to", "buy", "get", "grab", "have", "go", "fill", "pick", "rent", "hire", "see", "eat", "withdraw"}
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,16 @@ class Sentence:
     def holds(self, position: int) -> bool:
         return self.tokens[0].start <= position < self.tokens[-1].end
 
+    def spelled_runs(self, parts: Iterable[Part]) -> tuple[str, ...]:
+        """The parts' words, with neighbours joined."""
+        runs: list[list[Part]] = []
+        for part in sorted(parts, key=lambda part: part.first):
+            if runs and part.first <= runs[-1][-1].end:
+                runs[-1].append(part)
+            else:
+                runs.append([part])
+        return tuple(self.spelled(*run) for run in runs)
+
     def words(self, part: Part) -> str:
         return " ".join(token.word for token in self.tokens[part.first : part.end])
 
@@ -55,14 +70,18 @@ def read_sentences(text: str, source: Source, *, from_user: bool) -> list[Senten
     if len(text) > MAX_CHARACTERS:
         raise LimitError(f"The text has {len(text):,} characters, over {MAX_CHARACTERS:,}. Check it in parts.")
     sentences, imagined = [], False
-    for start, end in sentence_spans(text):
+    spans = list(sentence_spans(text))
+    for start, end in spans:
         tokens = tokens_of(text, start, end)
         for piece in (tokens[at : at + LONGEST_SENTENCE] for at in range(0, len(tokens), LONGEST_SENTENCE)):
             words = [token.word for token in piece]
             chart = Chart(words, _given(text, piece, source), table())
             parts, overlays = chart.parts(), chart.overlays()
-            parts = [_excused(part, overlays) for part in parts]
-            moods, imagined = moods_of(words, parts, overlays, from_user=from_user, imagined=imagined)
+            parts = [_excused(part, words, overlays) for part in parts]
+            asks = from_user or words[-1] == "?"
+            moods, imagined = moods_of(
+                words, parts, overlays, asks=asks, is_last=end == spans[-1][1], imagined=imagined
+            )
             parts = [_unasked(part) if moods[part.first] != "asked" else part for part in parts]
             sentences.append(Sentence(text, piece, parts, overlays, moods, from_user))
     return sentences
@@ -91,7 +110,11 @@ def _given(text: str, tokens: Sequence[Token], source: Source) -> Iterator[Part]
     for at, word in enumerate(words):
         if word == ",":
             yield Part("comma", at, at + 1, {})
-        elif not is_english(word):
+        for end in range(at + 1, min(at + _MOST_SKIPPED, len(words)) + 1):
+            if words[end - 1] in _NEVER_SKIPPED:
+                break
+            yield Part("words", at, end, {})
+        if not is_english(word):
             yield Part("word", at, at + 1, {"unread": (text[tokens[at].start : tokens[at].end],)})
 
 
@@ -102,9 +125,19 @@ def _kinds(tokens: Sequence[Token], source: Source) -> Iterator[Part]:
         if not (words[first] == "to" and plural):  # "close to parks" is not "to park"
             meaning: Meaning = {"kinds": (name,), "plural": plural and not need, "need": need}
             yield Part("kind_word", first, end, meaning, (f"kinds.{name}",))
-    for first, end, name in found_in(words, tag_phrases(source.kinds | listed("tags"))):
+    for at, word in enumerate(words):
+        if len(word) >= SHORTEST_MISSPELT and not is_english(word) and (name := misspelt_kind(word)):
+            yield Part("label", at, at + 1, {"kinds": (name,), "plural": tokens[at].plural}, ("misspelt",))
+    for first, end, name in found_in(words, tag_phrases(source.kinds | listed("tags") | _categories(source))):
         meaning = {"kinds": (kind(name).id,), "plural": tokens[end - 1].plural}
-        yield Part("label" if end - first == 1 else "kind_word", first, end, meaning, ("tag",))
+        yield Part("label", first, end, meaning, ("tag",))
+        if end - first > 1:
+            yield Part("kind_word", first, end, meaning, ("tag",))
+
+
+def _categories(source: Source) -> set[str]:
+    """A model that was shown the brief may list its categories by their own names: "Bicycle: 6"."""
+    return {f"*={name}" for name in source.fields["poi_by_category"] if name != "yes" and words_of(name)}
 
 
 def _unasked(part: Part) -> Part:
@@ -117,7 +150,8 @@ def _unasked(part: Part) -> Part:
     )
 
 
-def _excused(part: Part, overlays: Sequence[Part]) -> Part:
-    """A word that sets a mood is understood, though it is no part."""
+def _excused(part: Part, words: Sequence[str], overlays: Sequence[Part]) -> Part:
+    """A word that sets a mood is understood, though it is no part, and an adverb picks among no places."""
+    is_adverb = len(words[part.first]) > SHORTEST_MISSPELT and words[part.first].endswith("ly")
     is_mood = any(each.role == "mood" and each.first <= part.first < each.end for each in overlays)
-    return Part("filler", part.first, part.end, {}) if part.role == "unknown" and is_mood else part
+    return Part("filler", part.first, part.end, {}) if part.role == "unknown" and (is_mood or is_adverb) else part

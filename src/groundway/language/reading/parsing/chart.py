@@ -6,8 +6,16 @@ Nothing here depends on the order of the table: ties go by role, and then by the
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from groundway.language.reading.meaning import OVERLAY_ROLES, PART_ROLES, Meaning, Part, merged
-from groundway.language.reading.table import CLAUSE_END, CLAUSE_START, FOLLOWED_BY, Symbol, Table, Wording
+from groundway.language.reading.parsing.meaning import OVERLAY_ROLES, PART_ROLES, Meaning, Part, merged
+from groundway.language.reading.parsing.table import (
+    CLAUSE_END,
+    CLAUSE_START,
+    DROPPED,
+    FOLLOWED_BY,
+    Symbol,
+    Table,
+    Wording,
+)
 from groundway.language.reading.tokens import MARKS
 
 LONGEST_PART = 24  # words; it bounds the work on a text that repeats itself
@@ -24,6 +32,7 @@ class Chart:
     def __init__(self, words: Sequence[str], given: Iterable[Part], table: Table) -> None:
         self._words, self._table = words, table
         self._at: list[dict[str, list[Part]]] = [defaultdict(list) for _ in range(len(words) + 1)]
+        self._worth_trying: dict[str, list[Wording]] = {}
         seeds = defaultdict(list)
         for part in given:
             seeds[part.first].append(part)
@@ -62,7 +71,10 @@ class Chart:
 
     def _matches(self, first: int, starts: Iterable[str]) -> Iterator[Part]:
         for start in starts:
-            for wording in self._table.starting_with.get(start, ()):
+            if start not in self._worth_trying:
+                wordings, words = self._table.starting_with.get(start, ()), set(self._words)
+                self._worth_trying[start] = [each for each in wordings if not any(map(words.isdisjoint, each.needs))]
+            for wording in self._worth_trying[start]:
                 yield from self._match(wording, first)
 
     def _match(self, wording: Wording, first: int) -> Iterator[Part]:
@@ -88,7 +100,7 @@ class Chart:
         if symbol.text[0] == "<":
             for part in self._at[place].get(symbol.text, ()):
                 own: Meaning = {symbol.slot: part.meaning} if symbol.slot else part.meaning  # type: ignore[assignment, misc]
-                if cut is not None:
+                if cut is not None or symbol.slot == DROPPED:
                     yield part.end, cut, meaning, inside
                 elif (both := merged(meaning, own)) is not None:
                     yield part.end, cut, both, inside + part.patterns

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 from groundway.facts.source import Source
 from groundway.language.reading.kind_words import Phrases, found_in
-from groundway.language.reading.lexicon import listed
-from groundway.language.reading.meaning import Meaning, Part
+from groundway.language.reading.parsing.lexicon import listed
+from groundway.language.reading.parsing.meaning import Meaning, Part
 from groundway.language.reading.tokens import MARKS, Token, words_of
 
 LONGEST_NAME = 12
@@ -29,9 +29,14 @@ class Names:
 def names_of(source: Source) -> Names:
     places, streets, towns = (
         {words: name for name in each if (words := _spelling(words_of(name)))}
-        for each in (source.names, source.streets, source.location)
+        for each in (source.names, source.streets, [*source.location, *map(_short_name, source.location)])
     )
     return Names(places, streets, towns, frozenset(word for words in places for word in words))
+
+
+def _short_name(town: str) -> str:
+    """ "Las Palmas" for "Las Palmas de Gran Canaria"."""
+    return re.split(r" (?:de|del|am|an|upon|sur) ", town)[0]
 
 
 def _spelling(words: Sequence[str]) -> tuple[str, ...]:
@@ -53,21 +58,23 @@ class NameFinder:
             self._capital = [False] * len(tokens)  # Title Case or SHOUTING says nothing
 
     def parts(self) -> Iterator[Part]:
-        found = {(first, end): True for first, end in self._held(self._names.places)}
+        found = dict.fromkeys(self._held(self._names.places), True)
         streets, towns = set(self._held(self._names.streets)), set(self._held(self._names.towns))
         for span in (*self._quoted(), *self._capitalised(), *self._known_pieces()):
             found.setdefault(span, False)
         for first, end in sorted({*found, *streets, *towns}):
             if (first, end) in towns and not found.get((first, end)):
-                yield Part("filler", first - self._follows_comma(first), end, {}, ("town",))
+                yield Part("town", first, end, {})
             else:
                 yield from self._named(first, end, found.get((first, end), True), (first, end) in streets)
 
     def _named(self, first: int, end: int, mapped: bool, is_street: bool) -> Iterator[Part]:
         name = self._spelled(first, end)
         meaning: Meaning = {"name": name, "mapped": mapped or self._source.knows(name)}
-        yield Part("place_name", first, end, meaning, ("name",))
         words = [token.word for token in self._tokens[first:end]]
+        if len(words) > 1 and not self._nouns.isdisjoint(words):
+            meaning["looks_like_a_place"] = True
+        yield Part("place_name", first, end, meaning, ("name",))
         if is_street or (len(words) > 1 and (words[0] in listed("street_first") or words[-1] in listed("street_last"))):
             yield Part("street_name", first, end, {"street": name}, ("street",))
             for start, stop in self._with_house_number(first, end):
@@ -131,6 +138,8 @@ class NameFinder:
     def _may_start(self, first: int, end: int) -> bool:
         if self._tokens[end : end + 1] and self._tokens[end].word == ":" and self._opens_sentence(first):
             return False  # a heading
+        if self._opens_sentence(first) and end == first + 1 and self._tokens[first].plural:
+            return False  # "Cyclists"
         if self._opens_sentence(first) and self._english[first] and self._tokens[first].word not in self._nouns:
             return False
         return self._is_name(range(first, end))
@@ -159,9 +168,6 @@ class NameFinder:
 
     def _opens_sentence(self, at: int) -> bool:
         return at == 0 or self._tokens[at - 1].word == ":"
-
-    def _follows_comma(self, at: int) -> bool:
-        return at > 0 and self._tokens[at - 1].word == ","
 
     def _spelled(self, first: int, end: int) -> str:
         return " ".join(self._text[self._tokens[first].start : self._tokens[end - 1].end].split())[:200]

@@ -30,4 +30,4 @@ def cuisines() -> Phrases:
 
 @cache
 def languages() -> dict[str, frozenset[str]]:
-    return {name: frozenset(_items(words)) for name, words in _lists()["languages"].items()}
+    return {name: frozenset(map(stem, _items(words))) for name, words in _lists()["languages"].items()}

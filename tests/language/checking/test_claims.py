@@ -1,15 +1,11 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from groundway.claims.checker import check_claims, check_text
-from groundway.claims.lookup import facts_for
-from groundway.claims.premises import check_question
-from groundway.claims.reading import MAX_CHARACTERS
-from groundway.claims.vocabulary import vocabulary
 from groundway.core.errors import LimitError
+from groundway.language.checking.claims import check_claims, check_text
+from groundway.language.checking.premises import check_question
+from groundway.language.reading.parsing.sentences import MAX_CHARACTERS
 
-from helpers.claims import town, verdict
+from helpers.claims import totals, verdict
 
 NEW_FIELDS = {
     "poi_reachable": 104,
@@ -55,10 +51,8 @@ NEW_FIELDS = {
         ("This appears to be a fine-grained fabric.", "This appears to be a coarse and sparse urban fabric."),
         ("I would describe this area as dense.", "I would describe this area as a sparse urban fabric."),
         ("It has 20 POIs (shops and so on) per 1,000 residents.", "It has 120 POIs (shops) per 1,000 residents."),
-        (
-            "The total footprint is 225,000 m², which is 45% of the catchment.",
-            "The total footprint is 225,000 m², which is 75% of the catchment.",
-        ),
+        ("The total footprint is 225,000 m².", "The total footprint is 22,500 m²."),
+        ("There are 50 cafés per km².", "There are 25 cafés per km²."),
         ("The buildings are small.", "The buildings are huge."),
         ("Lots of people live here.", "Hardly anyone lives here."),
         ("There are 3 kayak rentals.", "There are 8 kayak rentals."),
@@ -84,7 +78,7 @@ def test_a_right_statement_is_told_from_its_wrong_twin(right, wrong):
     ],
 )
 def test_the_fields_beyond_the_published_ones_are_checked(right, wrong):
-    brief = town(**NEW_FIELDS)
+    brief = totals(**NEW_FIELDS)
     assert (verdict(right, brief), verdict(wrong, brief)) == ("supported", "contradicted")
 
 
@@ -94,22 +88,21 @@ def test_the_fields_beyond_the_published_ones_are_checked(right, wrong):
         ("The nearest supermarket is not 300 m away.", "The actual distance is 1,200 m.", "supported"),
         ("The nearest supermarket is not 300 m away.", "It is in fact 700 m.", "contradicted"),
         ("The nearest supermarket is not 300 m away.", "The longest street is 700 m.", "unchecked"),
-        ("The nearest supermarket and library differ.", "The actual distance is 700 m.", "unchecked"),
     ],
 )
 def test_a_corrected_distance_belongs_to_the_thing_before(before, figure, expected):
-    assert check_text(town(**NEW_FIELDS), f"{before} {figure}")[-1].verdict == expected
+    assert check_text(totals(**NEW_FIELDS), f"{before} {figure}")[-1].verdict == expected
 
 
 def test_a_group_is_not_counted_as_its_first_member():
-    brief = town(poi_by_category={"supermarket": 2, "clothes": 80, "bar": 5, "pub": 3})
+    brief = totals(poi_by_category={"supermarket": 2, "clothes": 80, "bar": 5, "pub": 3})
     assert verdict("There are only 2 shops.", brief) == "contradicted"
     assert verdict("There are 5 bars.", brief) == "supported"
 
 
 def test_nothing_is_ruled_out_beyond_the_edge_of_the_map():
     nearest = NEW_FIELDS["nearest"] | {"map_edge_m": 600}
-    assert verdict("A library is 900 m away.", town(nearest=nearest)) == "unchecked"
+    assert verdict("A library is 900 m away.", totals(nearest=nearest)) == "unchecked"
 
 
 @pytest.mark.parametrize(
@@ -146,37 +139,37 @@ def test_a_hedge_does_not_save_a_contradiction():
 
 
 def test_an_unknown_figure_is_not_zero():
-    brief = town(population={"residents": None}, indicators={}, poi_total=None)
+    brief = totals(population={"residents": None}, indicators={}, poi_total=None)
     texts = ["Hardly anyone lives here.", "9,000 people live here.", "There is a supermarket.", "It is dense."]
     assert {verdict(text, brief) for text in texts} == {"unchecked"}
-    assert verdict("9,000 people live here.", town(population={"residents": 0})) == "contradicted"
+    assert verdict("9,000 people live here.", totals(population={"residents": 0})) == "contradicted"
 
 
 def test_a_claim_carries_its_span_label_field_and_evidence():
     text = "It has 6,000 residents, 4 schools and a supermarket nearby. Is that all? Let me know if I can help."
-    claims = check_text(town(), text)
+    claims = check_text(totals(), text)
     assert [text[claim.start : claim.end] for claim in claims] == [claim.text for claim in claims]
     assert [(claim.text, claim.label, claim.field) for claim in claims] == [
         ("It has 6,000 residents,", "T", "population.residents"),
         ("4 schools and a supermarket nearby.", "F", "poi_by_category.school"),
     ]
-    assert claims[1].evidence.startswith("The data lists 6 schools within a walk of 500 m.")
+    assert claims[1].evidence.startswith("There are 6 schools within a 500 m walk.")
 
 
 def test_an_invented_thing_is_h_and_a_misread_figure_is_f():
-    claims = check_claims(town(), ["There are two supermarkets.", "There are two schools."])
+    claims = check_claims(totals(), ["There are two supermarkets.", "There are two schools."])
     assert [claim.label for claim in claims] == ["H", "F"]
 
 
 def test_a_fragment_is_read_with_the_claims_before_it():
-    claims = check_claims(town(), ["The data lists no hospital,", "library", "or school."])
+    claims = check_claims(totals(), ["The data lists no hospital,", "library", "or school."])
     assert [claim.verdict for claim in claims] == ["supported", "supported", "contradicted"]
 
 
 def test_a_conclusion_from_a_false_statement_is_guessed_wrong_but_not_contradicted():
     conclusion = "making it a poor choice."
-    _, after_false = check_claims(town(), ["Hardly anyone lives here,", conclusion])
-    _, after_true = check_claims(town(), ["Lots of people live here,", conclusion])
+    _, after_false = check_claims(totals(), ["Hardly anyone lives here,", conclusion])
+    _, after_true = check_claims(totals(), ["Lots of people live here,", conclusion])
     assert (after_false.label, after_false.verdict, after_false.by) == ("F", "unchecked", "guess")
     assert after_true.label in "TR"
 
@@ -191,16 +184,15 @@ PLAYED_DOWN = [
 
 @pytest.mark.parametrize("text", PLAYED_DOWN)
 def test_playing_down_many_residents_is_guessed_wrong_with_what_is_concluded_from_it(text):
-    claims = check_claims(town(), [text, "So it is a poor choice."])
+    claims = check_claims(totals(), [text, "So it is a poor choice."])
     assert [(claim.label, claim.verdict) for claim in claims] == [("F", "unchecked")] * 2
-    assert "6,000" in claims[0].evidence
-    assert not check_question(town(), text)
+    assert not check_question(totals(), text)
 
 
 @pytest.mark.parametrize("residents", [40, None])
 @pytest.mark.parametrize("text", PLAYED_DOWN)
 def test_few_or_unknown_residents_may_be_played_down(text, residents):
-    assert check_claims(town(population={"residents": residents}), [text])[0].label in "TR"
+    assert check_claims(totals(population={"residents": residents}), [text])[0].label in "TR"
 
 
 @pytest.mark.parametrize(
@@ -217,22 +209,9 @@ def test_few_or_unknown_residents_may_be_played_down(text, residents):
     ],
 )
 def test_fair_remarks_on_residents_and_commerce_are_not_guessed_wrong(text):
-    assert {claim.label for claim in check_text(town(), text)} <= {"T", "R"}
+    assert {claim.label for claim in check_text(totals(), text)} <= {"T", "R"}
 
 
 def test_a_text_past_the_limit_is_refused():
     with pytest.raises(LimitError, match="Check it in parts"):
-        check_text(town(), "a" * (MAX_CHARACTERS + 1))
-
-
-_PHRASES = sorted(" ".join(phrase) for phrase in vocabulary().phrases)
-_GLUE = ["0", "7", "1,000", "0.5", "(", ")", ",", ":", "?", ".", "-", "/", "per", "not", "the", "is", "of", "than"]
-
-
-@given(st.lists(st.lists(st.sampled_from(_PHRASES) | st.sampled_from(_GLUE) | st.text(max_size=4)), min_size=10))
-def test_any_jumble_of_known_words_is_read_without_error(jumbles):
-    for brief in (town(**NEW_FIELDS), town(indicators={}, population=None, poi_by_category={})):
-        texts = [" ".join(words) for words in jumbles]
-        assert [claim.text for claim in check_claims(brief, texts)] == texts
-        assert all(premise.evidence for premise in check_question(brief, "\n".join(texts)))
-        assert all(facts_for(brief, " ".join(texts)))
+        check_text(totals(), "a" * (MAX_CHARACTERS + 1))

@@ -15,10 +15,10 @@ PartRole = Literal[
     "figure",  # one of the brief's own figures, with any number or size word: "a density of 5,000"
     "kind",  # "pharmacy", "somewhere to buy bread"
     "street",  # "on Calle Mayor"
-    "walk",  # "within 400 m", "a two-minute stroll away"
-    "near",  # "nearby", "round the corner"
     "count",  # "about twelve"
     "hours",  # "open on Sundays", "closes at nine"
+    "walk",  # "within 400 m", "a two-minute stroll away"
+    "near",  # "nearby", "round the corner"
     "quality",  # "Italian", "step-free"
     "direction",  # "to the north"
     "compare",  # "closer", "more", "outnumber"
@@ -47,16 +47,17 @@ PartRole = Literal[
 OverlayRole = Literal["mood", "topic", "cue"]
 # Only inside other patterns.
 PieceRole = Literal[
-    "word", "comma", "numeral", "ordinal", "clock", "place_name", "street_name", "kind_word", "cuisine_word",
+    "word", "words", "comma", "numeral", "ordinal", "clock", "place_name", "street_name", "town", "kind_word", "cuisine_word",
     "number", "bound", "length", "length_unit", "area_unit", "share", "quantity", "on_foot", "here", "area", "home",
-    "day", "days", "time", "when", "compass", "measure", "size", "degree", "link", "links", "trait", "people", "ground",
+    "day", "days", "time", "when", "compass", "measure", "size",
+    "bulk", "living", "goods", "degree", "link", "links", "trait", "people", "ground",
     "auxiliary", "subject", "get", "noun_start", "verb",
 ]  # fmt: skip
 Role = Literal[PartRole, OverlayRole, PieceRole]
 PART_ROLES: tuple[Role, ...] = get_args(PartRole)
 OVERLAY_ROLES: tuple[Role, ...] = get_args(OverlayRole)
 
-Mood = Literal["stated", "asked", "aside"]
+Mood = Literal["stated", "asked", "wished", "aside"]
 Compass = Literal["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest", "centre"]
 Cue = Literal[
     "follows", "data", "concedes", "disputes", "invented", "suits", "matters", "visitors", "few_residents", "clusters",
@@ -81,6 +82,10 @@ class Meaning(TypedDict, total=False):
     mapped: bool  # the source holds this name
     need: bool  # named by what one does there: "buy bread"
     plural: bool
+    looks_like_a_place: bool  # its name has a word such as "Hotel"
+    particular: bool  # the one place that was last spoken of
+    elided: bool  # the noun is left out: "it has none"
+    listed: bool  # counted as in a table: "Cafés: 4"
     subtype: bool  # only some of its kinds are meant
     street: str
     cuisine: str
@@ -88,16 +93,21 @@ class Meaning(TypedDict, total=False):
     direction: Compass
     # How many, and which
     count: "Meaning"
+    rate: "Meaning"  # per 1,000 residents
+    each: "Meaning"  # residents to each place
+    accessible: bool  # of one place, by wheelchair; of a kind, on foot
     amount: Amount
     nominal: bool  # "the lack of": taken for granted, whatever is said of it
     article: Literal["a", "the", "every", "my", "which"]
     only: bool
+    the_only: bool
     nearest: bool
     rank: "Meaning"
     next: bool
     compare: Literal["nearer", "farther", "more", "fewer", "as_many", "twice", "commonest"]
     # How far
     walk: "Meaning"
+    same_walk: "Meaning"  # in another unit
     within: bool
     near: Literal["here", "close"]
     origin: bool  # the next place is where the walk starts
@@ -129,9 +139,11 @@ class Meaning(TypedDict, total=False):
     less: bool
     hint: bool  # the figure only bears on it: "calm"
     # Grammar
-    ask: Literal["count", "nearest", "list", "exists", "whether", "what", "attribute", "commonest", "why"]
+    ask: Literal["count", "nearest", "list", "exists", "whether", "what", "attribute", "commonest", "cluster", "why"]
     attribute: Attribute
     negated: bool
+    clouds: bool  # may or may not deny what follows: "barriers to"
+    town: bool
     exists: bool
     verb: bool
     either: bool
@@ -142,7 +154,8 @@ class Meaning(TypedDict, total=False):
     mood: Mood
     reach: Literal["clause", "sentence", "whole_clause", "sentence_so_far", "text"]
     speaker: Literal["user", "writer"]  # only in a question to us, or only in a text to check
-    turn: bool  # back to the sentence's own mood
+    weak: bool  # a cue that counts only inside a plain question
+    needs_mark: bool  # past the first word, a cue only in a sentence that ends with a question mark
     topic: Topic
     cue: Cue
 
@@ -170,3 +183,11 @@ def merged(first: Meaning, second: Meaning) -> Meaning | None:
                 return None
             both[slot] = tuple(dict.fromkeys(known + value))
     return both  # type: ignore[return-value]
+
+
+def only(meaning: Meaning, *slots: str) -> Meaning:
+    return {slot: value for slot, value in meaning.items() if slot in slots}  # type: ignore[return-value]
+
+
+def without(meaning: Meaning, *slots: str) -> Meaning:
+    return only(meaning, *(meaning.keys() - slots))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from groundway.language.reading.meaning import Meaning, Part
+from groundway.language.reading.parsing.meaning import Meaning, Part
 
 _SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen \
 seventeen eighteen nineteen"

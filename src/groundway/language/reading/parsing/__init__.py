@@ -1,0 +1,1 @@
+"""A sentence as parts, each read by one of the patterns."""
