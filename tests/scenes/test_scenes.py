@@ -78,7 +78,7 @@ def test_a_bad_photo_is_reported_and_the_rest_are_done(folder, tmp_path):
 
 @pytest.mark.parametrize(
     ("reply", "value"),
-    [("0.", 0), ("35%", 35), ("12.4", 12), ("101", None), ("20 or 30", None), ("?", None)],
+    [("0.", 0), ("35%\n35/100 * 2", 35), ("12.4", 12), ("101", None), ("20 or 30", None), ("?", None)],
 )
 def test_an_answer_off_the_scale_is_missing_and_not_zero(folder, reply, value):
     [scene] = street_scenes(folder / "a.jpg", "greenery", model=ScriptedModel(reply)).scenes

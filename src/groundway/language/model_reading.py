@@ -28,6 +28,7 @@ _FIGURES = ("residents", "density", "buildings", "coverage", "footprint", "road_
 _DAYS_AHEAD = {"today": 0, "tomorrow": 1}
 _DAYS = {"weekend": ("saturday", "sunday")} | {day: (day,) for day in get_args(Day)}
 _LEVELS = {"low": -1, "high": 1}
+_SAYINGS = ("yes", "no", "few", "many", *_LEVELS, "about", "over", "under")
 _MOST_QUERIES = 3
 _ROOM_TOKENS = 120  # for that many forms
 _LONGEST_TEXT = 600
@@ -79,7 +80,8 @@ def read_with_model(
 ) -> ModelReading:
     """The model's reading of a question. It has no queries if the model's reply can't be used."""
     earlier = f"Earlier: {described(previous)}\n" if previous else ""
-    reply = _ask(model, "question", f"{earlier}Question: ", question)
+    lead, is_foreign = f"{earlier}Question: ", bool(foreign_language(question))
+    reply = _ask(model, "question", lead, question, _question_schema(translated=is_foreign, queried=not is_foreign))
     language = _language(reply, question)
     english = reply.english if language else None
     by_patterns = read_question(english or question, source, previous=previous, subject=subject)
@@ -87,6 +89,8 @@ def read_with_model(
         # The patterns fill in a query more surely than a small model does, and say what they leave out.
         unread = (*by_patterns.unread, *_left_out(question, english, source))
         return ModelReading(by_patterns.queries, by_patterns.checks, unread, language, by_patterns.patterns, english)
+    if is_foreign and not reply.queries:
+        reply = _ask(model, "question", lead, question, _question_schema(translated=True, queried=True))
     queries, missed = list[Query](), list[str]()
     for form in reply.queries[:_MOST_QUERIES]:
         try:
@@ -103,7 +107,8 @@ def read_with_model(
 
 def read_claim_with_model(model: ChatModel, claim: str, source: Source) -> tuple[Assertion, ...]:
     """What the model takes a claim to state. Nothing, unless its assertions hold all of the claim's conditions."""
-    forms = _ask(model, "claim", "Claim: ", claim).queries[:_MOST_QUERIES]
+    schema = _object(["queries"], queries=_forms_schema(number={"type": "number"}, says=_one_of(*_SAYINGS)))
+    forms = _ask(model, "claim", "Claim: ", claim, schema).queries[:_MOST_QUERIES]
     if any(form.also for form in forms) or any(_left_out(claim, _written(forms), source)):
         return ()
     try:
@@ -112,19 +117,26 @@ def read_claim_with_model(model: ChatModel, claim: str, source: Source) -> tuple
         return ()
 
 
-def _ask(model: ChatModel, what: str, lead: str, text: str) -> _Reply:
+def _ask(model: ChatModel, what: str, lead: str, text: str, schema: Schema) -> _Reply:
     if len(text) > _LONGEST_TEXT:
         return _Reply()
     opening = Message("system", load_prompt("groundway.language", what).render(topics=get_args(Topic)))
     model.keep_opening([opening])
     messages = [opening, Message("user", lead + quoted(text, limit=_LONGEST_TEXT))]
     try:
-        return ask_json(model, messages, _Reply, _schema(what, text), _ROOM_TOKENS + estimate_text_tokens(text))
+        return ask_json(model, messages, _Reply, schema, _ROOM_TOKENS + estimate_text_tokens(text))
     except UnusableReply:
         return _Reply()
 
 
-def _schema(what: str, text: str) -> Schema:
+def _question_schema(*, translated: bool, queried: bool) -> Schema:
+    """Saying it in English first is what lets a small model read other languages, and often that is enough."""
+    fields: Schema = {"language": {"type": "string", "maxLength": 30}, "english": {"type": "string"}}
+    fields |= {"queries": _forms_schema()} if queried else {}
+    return _object([name for name in fields if translated or name != "english"], **fields)
+
+
+def _forms_schema(**stated: Schema) -> Schema:
     words, number = {"type": "string", "maxLength": 60}, {"type": "number"}
     fields: dict[str, Schema] = {
         "ask": _one_of(*_OF_PLACES, *_ATTRIBUTES, *_FIGURES, "summary"),
@@ -137,13 +149,7 @@ def _schema(what: str, text: str) -> Schema:
         "topic": _one_of(*get_args(Topic)),
         "also": words,
     }
-    if what == "claim":
-        fields |= {"number": number, "says": _one_of("yes", "no", "few", "many", *_LEVELS, "about", "over", "under")}
-        return _object(["queries"], queries=list_schema(_object(["ask", "says"], **fields), _MOST_QUERIES, 0))
-    # Saying it in English first is what lets a small model read other languages.
-    needed = ["language", "queries", *(["english"] if foreign_language(text) else [])]
-    queries = list_schema(_object(["ask"], **fields), _MOST_QUERIES, 0)
-    return _object(needed, language=words, english={"type": "string"}, queries=queries)
+    return list_schema(_object(["ask", "says"] if stated else ["ask"], **fields, **stated), _MOST_QUERIES, 0)
 
 
 def _one_of(*choices: str) -> Schema:
@@ -166,7 +172,6 @@ def _language(reply: _Reply, question: str) -> str | None:
 def _query(form: _Form, text: str, source: Source) -> Query:
     """Raises a ValueError for a form that makes no query, or that names what `text` doesn't."""
     fields: dict[str, Any] = {
-        "kinds": _kinds(form.kind, source) if form.kind else (),
         "name": _as_written(form.name, text),
         "cuisine": form.cuisine,
         "street": _as_written(form.street, text),
@@ -177,23 +182,26 @@ def _query(form: _Form, text: str, source: Source) -> Query:
         "nth": form.nth or 1,
         "origin": _place(form.start, text, source),
         "other": _place(form.versus, text, source),
+        **(_of_kind(form.kind, source) if form.kind else {}),
     }
     if form.ask in _FIGURES or form.ask == "summary":
         if extra := form.kind or form.name:  # "residents of the Ritz" is not the brief's figure
             raise _NotHeld(extra)
         fields |= {"ask": "summary", "topic": form.topic} if form.ask == "summary" else {"figure": form.ask}
         return Query.model_validate({"ask": "figure"} | fields)
+    if not (form.kind or form.name or form.cuisine) and (form.topic or form.ask not in ("list", "commonest")):
+        raise ValueError("it has lost what is asked about")
     if form.ask in _ATTRIBUTES:
         return Query.model_validate({"ask": "attribute", "attribute": _ATTRIBUTES[form.ask]} | fields)
     return Query.model_validate({"ask": form.ask} | fields)
 
 
-def _kinds(words: str, source: Source) -> tuple[str, ...]:
+def _of_kind(words: str, source: Source) -> dict[str, Any]:
     """A kind of the model's own coining would be found nowhere, which would read as "there is none"."""
-    found = kind(words.replace("_", " ")).id if plain_name(words) else ""
-    if found not in KINDS and found not in source.kinds:
+    by_patterns = read_question(f"Where is the nearest {words.replace('_', ' ')}?", source)
+    if len(by_patterns.queries) != 1 or by_patterns.unread or not by_patterns.queries[0].kinds:
         raise _NotHeld(words)
-    return (found,)
+    return by_patterns.queries[0].model_dump(include={"kinds", "cuisine"}, exclude_none=True)
 
 
 def _as_written(name: str | None, text: str) -> str | None:
@@ -206,7 +214,7 @@ def _place(words: str | None, text: str, source: Source) -> Selection | None:
     if not words or not plain_name(words):
         return None
     is_kind = words.islower() and kind(words).id in KINDS
-    return Selection(kinds=_kinds(words, source)) if is_kind else Selection(name=_as_written(words, text))
+    return Selection(**_of_kind(words, source)) if is_kind else Selection(name=_as_written(words, text))
 
 
 def _when(form: _Form) -> When | None:
@@ -231,8 +239,7 @@ def _assertion(form: _Form, claim: str, source: Source) -> Assertion:
         return Assertion(query=query, level=1 if form.says in ("many", "high") else -1)
     if query.ask in ("count", "exists") and query.kinds and form.says in ("few", "many", *_LEVELS):
         return Assertion(query=query.but(ask="count"), amount="many" if form.says in ("many", "high") else "few")
-    is_about_something = query.ask != "exists" or query.kinds or query.name
-    if query.ask in ("exists", "open", "nearer", "summary") and form.says in ("yes", "no") and is_about_something:
+    if query.ask in ("exists", "open", "nearer", "summary") and form.says in ("yes", "no"):
         return Assertion(query=query, negated=form.says == "no")
     raise ValueError("it states nothing that its query finds")
 

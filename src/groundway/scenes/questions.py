@@ -45,6 +45,7 @@ class SceneQuestion:
 
     def value_in(self, reply: str) -> Value | None:
         """The one answer that a reply gives. None if it gives none, several, or a number off the scale."""
+        reply = reply.strip().partition("\n")[0]  # a small model rambles on after its answer
         if self.scale:
             numbers = {float(each) for each in re.findall(r"-?\d+(?:\.\d+)?", reply)}
             number = numbers.pop() if len(numbers) == 1 else math.nan
