@@ -28,7 +28,7 @@ def test_report_19_the_polygon_crosses_a_river_but_the_reachable_count_does_not(
     result = brief_at(sketch, tmp_path, 0, 0)
     assert (result.to_dict()["poi_total"], result.to_dict()["poi_reachable"]) == (3, 1)
     assert (nearest(result, "cafe"), nearest(result, "pharmacy")) == (110, None)
-    assert warned(result, "2 of the 3 points of interest") and warned(result, "1 cut off")
+    assert warned(result, "Of the 3 points of interest in the area, 1 can't")
 
 
 @pytest.mark.parametrize(

@@ -107,7 +107,7 @@ def test_a_named_raster_that_cannot_be_read_is_an_error(tmp_path, crops):
 def test_offline_the_default_is_unknown_and_a_named_source_is_an_error(tmp_path):
     sketch = Sketch().grid(count=3)
     fields = brief_at(sketch, tmp_path, 0, 0, population=None).to_dict()
-    assert fields["population"]["residents"] is None and "offline" in fields["population"]["reason"]
+    assert fields["population"]["residents"] is None and "ghs-pop" in fields["population"]["reason"]
     assert fields["indicators"]["population_density_per_km2"] is None
     for choice in ("ghs-pop", "openlandmap"):
         with pytest.raises(ServiceError, match="offline"):

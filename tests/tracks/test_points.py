@@ -11,7 +11,7 @@ def points(folder, content):
 
 def test_a_spreadsheet_export_is_read_with_its_other_columns(tmp_path):
     rows = points(
-        tmp_path, "Sites\n\nName;Longitude;Latitude;Distance (m)\nTöölö;24,9;60,1;1.200\n;;;\nNull Island;0;0;\n"
+        tmp_path, "Sites\n\nName;Longitude;Latitude;Distance_m\nTöölö;24,9;60,1;1.200\n;;;\nNull Island;0;0;\n"
     )
     assert list(rows) == [
         PointRow(4, 60.1, 24.9, 1200, {"Name": "Töölö"}),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from groundway.cli.common import AsJson, Jobs, MapFile, Scheduler, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, Jobs, MapFile, Scheduler, new_app, show, show_json, warn, with_flags
 from groundway.core.errors import InputError
 from groundway.core.progress import counter
 
@@ -26,7 +26,7 @@ def brief(
     distance: Annotated[float, typer.Option(help="The walk, in metres along streets.")] = 800,
     block_depth: Annotated[float, typer.Option(help="How far the area reaches off the streets, in metres.")] = 40,
     population: Annotated[
-        str | None, typer.Option(help="A raster's file or URL, ghs-pop (the default), openlandmap or none.")
+        str | None, typer.Option(help="A raster's file or URL, ghs-pop (the default with no map), openlandmap or none.")
     ] = None,
     population_year: Annotated[int | None, typer.Option(help="GHS-POP's epoch, or the year of your raster.")] = None,
     published: Annotated[bool, typer.Option("--published", help="Exactly the paper's fields and rules.")] = False,
@@ -36,7 +36,9 @@ def brief(
     ] = None,
     entrance: Annotated[list[str] | None, typer.Option(help="A further start, as LAT,LON. Repeatable.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the permutations behind the clusters.")] = 0,
-    nominatim: Annotated[str | None, typer.Option(help="The Nominatim server for single look-ups, or off.")] = None,
+    nominatim: Annotated[
+        str | None, typer.Option(help="Look up what the map can't name: on, off or a server. With --map it is off.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help=".json .geojson .gpkg .html .md .txt .jsonl .csv .parquet")
     ] = None,
@@ -107,7 +109,7 @@ def _show_places(street_map: "Map", places: list[str], options: Any, output: Pat
         for each in found:
             show_json(each.to_dict())
     elif not output:
-        return show(result.to_text())
+        return show(with_flags(result.to_text()))
     for warning in dict.fromkeys(warning for each in found for warning in each.warnings):
         about = [place.strip() for place, each in zip(places, found, strict=True) if warning in each.warnings]
         warn(f"Warning: {warning}" if len(about) == len(places) else f"Warning for {' and '.join(about)}: {warning}")

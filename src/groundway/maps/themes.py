@@ -55,10 +55,11 @@ _KEPT = {
 }  # fmt: skip
 _KEPT_ALONE = {
     *("building", "building:part", "brand", "opening_hours"),
-    *("addr:street", "addr:place", "addr:housenumber", "addr:city"),
+    *("addr:street", "addr:place", "addr:housenumber", "aerodrome:type"),
 }
 _PLACE_KEYS = (*POI_KEYS, *_POI_VALUES)
 _NO_PLACES = {("highway", "street_lamp"), ("public_transport", "stop_position"), ("railway", "platform")}
+SHUT_HOURS = ("closed", "off")
 _SHUT = ("", "no", "vacant", "disused", "abandoned", "closed", "empty", "construction", "proposed")
 _KIND_OF_TAG = {
     (key, value): kind for kind, wanted in _AREA_KINDS.items() for key, values in wanted.items() for value in values
@@ -89,14 +90,10 @@ def place_tags(tags: Tags) -> list[tuple[str, str]]:
 
 def is_closed(tags: Tags) -> bool:
     """Whether a place is shut for good, though it keeps its tag. A ruin is still a sight."""
-    is_left = tags.get("disused", "no") != "no" or tags.get("abandoned", "no") != "no"
-    is_former = any(
-        tags.get(f"{stage}:{key}") == tags[key] for stage in ("disused", "abandoned") for key in POI_KEYS if key in tags
-    )
-    return ((is_left or is_former) and "historic" not in tags) or tags.get("opening_hours", "").strip().lower() in (
-        "closed",
-        "off",
-    )
+    stages = ("disused", "abandoned")
+    is_left = any(tags.get(stage, "no") != "no" for stage in stages)
+    is_left |= any(tags.get(f"{stage}:{key}") == tags[key] for stage in stages for key in POI_KEYS if key in tags)
+    return (is_left and "historic" not in tags) or tags.get("opening_hours", "").lower() in SHUT_HOURS
 
 
 def wanted_values() -> dict[str, set[str]]:

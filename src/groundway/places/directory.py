@@ -6,7 +6,6 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
-import shapely
 
 from groundway.core.geo.arrays import Bools, Ints, Objects
 from groundway.core.geo.frame import Box, Frame
@@ -17,13 +16,14 @@ from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
-from groundway.places.duplicates import MERGE_REACH_M, leading_rows
-from groundway.places.entrances import MAX_STEP_M, Approaches, Entrances
+from groundway.places.duplicates import MERGE_REACH_M, is_station_entrance, leading_rows
+from groundway.places.entrances import MAX_STEP_M, Entrances, find_entrances
 from groundway.places.kinds import Kind, kind, kinds_of
 from groundway.places.place import Place, place_from_tags
+from groundway.places.way_pieces import WayPieces
 
 _TILES_PER_DEGREE = 50
-_STREET_M = 60  # from a place to the street that it is said to be on
+_STREET_M = 50  # from a place to the street that it is said to be on
 _RULES_VERSION = 1  # raise it when a tile's content changes: those in caches are then made again
 
 
@@ -134,9 +134,10 @@ def _build(store: MapStore, key: int, profile: Profile) -> Arrays:
     parts, owners = around[is_part], rows.searchsorted(leads[is_part])
     box = _box_of(store, parts, square.centre)
     network = Network.around(store, box, profile, frame)
-    approaches = Approaches(network, box)
-    part, edge, along_m, step_m = approaches.entrances(parts)
-    streets = _street_names(network, approaches.lines, frame.to_xy(store.pois.lat[rows], store.pois.lon[rows]))
+    pieces, names = WayPieces(network), network.values("name")
+    part, edge, along_m, step_m = find_entrances(network, pieces, parts)
+    xy = frame.to_xy(store.pois.lat[rows], store.pois.lon[rows])
+    streets = np.append(names, "")[pieces.roughly_nearest(xy, names != "", _STREET_M)[1]]
     places = _places(store, rows, parts, owners, streets)
     return {
         "rows": rows,
@@ -152,14 +153,6 @@ def _box_of(store: MapStore, rows: Ints, centre: LatLon) -> Box:
     return Box.around([centre.lat, *corners[:, 1]], [centre.lon, *corners[:, 0]], MAX_STEP_M + 400)
 
 
-def _street_names(network: Network, lines: Objects, xy: Any) -> Objects:
-    names, found = network.values("name"), np.full(len(xy), None, object)
-    named = shapely.STRtree(lines[names != ""])
-    point, edge = named.query_nearest(shapely.points(xy), max_distance=_STREET_M, all_matches=False)
-    found[point] = names[names != ""][edge]
-    return found
-
-
 def _places(store: MapStore, rows: Ints, parts: Ints, owners: Ints, streets: Objects) -> dict[int, dict[str, Any]]:
     """By index into `rows`. What a place's leading row doesn't say, another of its parts may."""
     pois, others = store.pois, dict[int, list[int]]()
@@ -169,8 +162,9 @@ def _places(store: MapStore, rows: Ints, parts: Ints, owners: Ints, streets: Obj
     for number in sorted(others):
         row = int(rows[number])
         tag_sets = [pois.tags(part) for part in sorted(others[number], key=lambda part: part != row)]
+        tag_sets = [tags for tags in tag_sets if not is_station_entrance(tags)] or tag_sets
         if kinds := tuple(dict.fromkeys(name for tags in tag_sets for name in kinds_of(tags))):
             tags = {key: value for tags in reversed(tag_sets) for key, value in tags.items()}
             point = LatLon(float(pois.lat[row]), float(pois.lon[row]))
-            places[number] = place_from_tags(ids[number], tags, point, kinds, streets[number]).to_dict()
+            places[number] = place_from_tags(ids[number], tags, point, kinds, streets[number] or None).to_dict()
     return places

@@ -23,7 +23,7 @@ def leading_rows(store: MapStore, rows: Ints, frame: Frame) -> Ints:
     tag_sets, which = pois.distinct_tags(rows)
     kinds = [{name for name in kinds_of(tags) if not kind(name).broad} for tags in tag_sets]
     called = [set(map(plain_name, names(tags))) for tags in tag_sets]
-    is_entrance = np.array([_is_entrance(tags) for tags in tag_sets], bool)[which]
+    is_entrance = np.array([is_station_entrance(tags) for tags in tag_sets], bool)[which]
     is_station = np.array([not each.isdisjoint(_STATIONS) for each in kinds], bool)[which]
     has_kind, area_m2 = np.array(list(map(bool, kinds)), bool)[which], pois.area_m2[rows]
     # The larger leads, so that chains have an end.
@@ -41,10 +41,12 @@ def leading_rows(store: MapStore, rows: Ints, frame: Frame) -> Ints:
     for pair in np.lexsort((-rank[wholes[whole]], apart_m)).tolist():
         inner, outer = int(part[pair]), int(wholes[whole[pair]])
         own, other = called[which[inner]], called[which[outer]]
-        if leads[inner] != inner or kinds[which[inner]].isdisjoint(kinds[which[outer]]):
+        # Mappers call the doors of any railway station a subway entrance.
+        leads_in = is_entrance[inner] and not is_entrance[outer] and not kinds[which[outer]].isdisjoint(_STATIONS[:2])
+        if leads[inner] != inner or not (leads_in or kinds[which[inner]] & kinds[which[outer]]):
             continue
         is_inside = apart_m[pair] == 0
-        if own & other or (is_entrance[inner] and not is_entrance[outer]) or (is_inside and not own):
+        if own & other or leads_in or (is_inside and not own):
             leads[inner] = outer
         elif is_inside and not other and outer not in adopted:  # unnamed grounds belong to one of the names in them
             leads[inner] = outer
@@ -54,5 +56,5 @@ def leading_rows(store: MapStore, rows: Ints, frame: Frame) -> Ints:
     return np.asarray(rows[leads])
 
 
-def _is_entrance(tags: Tags) -> bool:
+def is_station_entrance(tags: Tags) -> bool:
     return tags.get("railway") == "subway_entrance"

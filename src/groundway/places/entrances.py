@@ -5,20 +5,20 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from groundway.core.geo.arrays import Bools, Floats, Ints, Objects, ranges
-from groundway.core.geo.frame import Box
+from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
 from groundway.graph.network import Network
 from groundway.maps.access import Trait
-from groundway.places.catchments.contents import valid
 from groundway.places.obstacles import BLOCKED, CLEAR, OWN_FENCE, Obstacles
+from groundway.places.way_pieces import PIECE_M, Feet, WayPieces, pairs_within, point_tree
 
 MAX_STEP_M = 100
 # How much farther than its nearest way a place is still entered from. Streets lie at various offsets around an area.
 _POINT_SLACK_M, _AREA_SLACK_M = 10, 25
 # A fence this near to a place is its own, and has a gate somewhere, mapped or not.
-_POINT_FENCE_M, _AREA_FENCE_M = 1, 3
+_POINT_FENCE_M, _AREA_FENCE_M = 1.0, 3.0
 _BESIDE_DECK_M = 15
-_SPACING_M = 10  # between the points of a way that are tried
+_SPACING_M = 10
+_HALVINGS = 8  # find where a piece crosses an outline to within 8 cm
 
 
 class Entrances(NamedTuple):
@@ -40,127 +40,148 @@ class _Steps(NamedTuple):
     def where(self, wanted: Bools) -> "_Steps":
         return _Steps(*(column[wanted] for column in self))  # type: ignore[arg-type]
 
+    def joined(self, *others: "_Steps") -> "_Steps":
+        return _Steps(*map(np.concatenate, zip(self, *others, strict=True)))
+
 
 def spacing_m(area_m2: Floats) -> Floats:
     """Between the entrances along a way that runs in or beside an area."""
     return np.asarray(np.maximum(np.sqrt(area_m2) / 20, _SPACING_M))
 
 
-class Approaches:
-    """The ways of one network, and what lies between them and the places in `box`."""
+def find_entrances(network: Network, pieces: WayPieces, rows: Ints) -> Entrances:
+    """Of these rows of the store's `pois`. One that nothing leads to has none."""
+    return _Approaches(network, pieces, rows).entrances()
 
-    def __init__(self, network: Network, box: Box) -> None:
-        self._network, self._pois = network, network.store.pois
-        xy, offsets = network.vertices()
-        self.lines: Objects = shapely.linestrings(xy, indices=np.repeat(np.arange(len(network)), np.diff(offsets)))
+
+class _Approaches:
+    """A place's doors are its point, or points all along its outline. A step leads from a way to a door."""
+
+    def __init__(self, network: Network, pieces: WayPieces, rows: Ints) -> None:
+        pois = network.store.pois
+        self._network, self._pieces, self._rows = network, pieces, rows
+        self._shapes: Objects = network.frame.project(pois.geometries(rows))
+        self._is_point = shapely.get_dimensions(self._shapes) == 0
+        self._spacing_m = spacing_m(pois.area_m2[rows])
+        self._slack_m = np.where(self._is_point, _POINT_SLACK_M, _AREA_SLACK_M)
+        outlines = shapely.segmentize(shapely.simplify(self._shapes, 0.5), self._spacing_m)
+        self._doors, self._owner = shapely.get_coordinates(outlines, return_index=True)
+        self._on_rails = (pois.values(rows, "railway") != "") | (pois.values(rows, "public_transport") != "")
         self._is_deck = (network.traits & Trait.BRIDGE > 0) | network.is_underground
         # A scrap of unconnected path beside a door leads to it too, but must not hide the street behind it.
         self._is_main = ~self._is_deck & ~network.on_island
-        self._all, self._main = shapely.STRtree(self.lines), shapely.STRtree(np.where(self._is_main, self.lines, None))
-        self._obstacles = Obstacles(network.store, box, network.frame)
+        self._obstacles = Obstacles(network.store, network.frame, self._doors, MAX_STEP_M)
 
-    def entrances(self, rows: Ints) -> Entrances:
-        """Of these rows of the store's `pois`. One that nothing leads to has none."""
-        shapes = valid(self._network.frame.project(self._pois.geometries(rows)))
-        shapely.prepare(shapes)
-        slack_m = np.where(shapely.get_dimensions(shapes) == 0, _POINT_SLACK_M, _AREA_SLACK_M)
-        steps = self._straight_in(rows, shapes, slack_m)
-        shut_in = np.flatnonzero(self._least(steps, steps.hindrance, len(rows), BLOCKED) > CLEAR)
-        shut_in = np.intersect1d(shut_in, steps.place[self._is_main[steps.edge]])
-        others = [way(rows[shut_in], shapes[shut_in]) for way in (self._round_walls, self._through_gates)]
-        steps = _joined(steps, *(each._replace(place=shut_in[each.place]) for each in others))
-        steps = steps.where(steps.hindrance <= self._least(steps, steps.hindrance, len(rows), OWN_FENCE)[steps.place])
-        allowed_m = np.minimum(self._least(steps, steps.step_m, len(rows), np.inf) + slack_m, MAX_STEP_M)
-        return Entrances(*steps.where(steps.step_m <= allowed_m[steps.place] + 1e-6)[:4])
+    def entrances(self) -> Entrances:
+        inside = self._inside()
+        nearest_m = self._least(inside, inside.step_m, np.inf)
+        np.minimum.at(nearest_m, self._owner, self._pieces.roughly_nearest(self._doors, self._is_main, MAX_STEP_M)[0])
+        steps = self._near_enough(inside.joined(self._square_off(np.minimum(nearest_m + self._slack_m, MAX_STEP_M))))
+        shut_in = (self._least(steps, steps.hindrance, BLOCKED) > CLEAR) & np.isfinite(nearest_m)
+        doors = np.flatnonzero(shut_in[self._owner])
+        steps = steps.joined(self._round_walls(doors), self._through_gates(doors))
+        steps = steps.where(steps.hindrance <= self._least(steps, steps.hindrance, OWN_FENCE)[steps.place])
+        return Entrances(*self._near_enough(steps)[:4])
 
-    def _least(self, steps: _Steps, values: Floats | Ints, count: int, most: float) -> Floats:
+    def _least(self, steps: _Steps, values: Floats | Ints, most: float) -> Floats:
         """Of each place's steps from the main network."""
-        least, main = np.full(count, float(most)), self._is_main[steps.edge]
-        np.minimum.at(least, steps.place[main], values[main])
+        least, main = np.full(len(self._rows), float(most)), self._is_main[steps.edge]
+        np.minimum.at(least, steps.place[main], values[main].astype(float))
         return least
 
-    def _straight_in(self, rows: Ints, shapes: Objects, slack_m: Ints) -> _Steps:
-        """Square off each of the nearest ways. An area is entered wherever a way enters it or passes beside it."""
-        nearest_m = np.full(len(rows), np.inf)
-        (found, _), apart_m = self._main.query_nearest(
-            shapes, max_distance=MAX_STEP_M, return_distance=True, all_matches=False
+    def _near_enough(self, steps: _Steps) -> _Steps:
+        """A bridge or a tunnel leads only to a stop on it, or to something on its own layer."""
+        network, pois = self._network, self._network.store.pois
+        allowed_m = np.minimum(self._least(steps, steps.step_m, np.inf) + self._slack_m, MAX_STEP_M)
+        usable = steps.step_m <= allowed_m[steps.place] + 1e-6
+        deck = np.flatnonzero(usable & self._is_deck[steps.edge])
+        rows, streets = self._rows[steps.place[deck]], network.rows[steps.edge[deck]]
+        layer = pois.values(rows, "layer")
+        is_level = (layer != "") & (layer == network.store.streets.values(streets, "layer"))
+        usable[deck] = (is_level | (pois.values(rows, "highway") == "bus_stop")) & (
+            steps.step_m[deck] <= _BESIDE_DECK_M
         )
-        nearest_m[found] = apart_m
-        place, edge = self._ways_near(rows, shapes, np.minimum(nearest_m + slack_m, MAX_STEP_M))
-        pair, doors = self._doors(shapes[place], edge)
-        place, edge = place[pair], edge[pair]
-        share = np.nan_to_num(shapely.line_locate_point(self.lines[edge], doors, normalized=True))
-        # The points of a way that lie past an area all lead to its corner.
-        _, distinct = np.unique(pair * 2**20 + np.rint(share * self._network.length_m[edge] * 2), return_index=True)
-        return self._steps(rows, shapes, place[distinct], edge[distinct], share[distinct], doors[distinct])
+        return steps.where(usable)
 
-    def _round_walls(self, rows: Ints, shapes: Objects) -> _Steps:
+    def _inside(self) -> _Steps:
+        """An area is entered wherever a way runs into it, and all along the ways in it."""
+        areas = np.flatnonzero(shapely.get_dimensions(self._shapes) == 2)
+        shapely.prepare(self._shapes[areas])
+        low, high = np.hsplit(shapely.bounds(self._shapes[areas]), 2)
+        area, piece = self._pieces.around((low + high) / 2, np.hypot(*(high - low).T) / 2)
+        place = areas[area]
+
+        def is_in(pairs: Ints, share: Floats) -> Bools:
+            return np.asarray(
+                shapely.intersects_xy(self._shapes[place[pairs]], self._pieces.at(piece[pairs], share)[0])
+            )
+
+        first, last = (is_in(np.arange(len(piece)), np.full(len(piece), share)) for share in (0.0, 1.0))
+        crossing, within = np.flatnonzero(first != last), np.flatnonzero(first & last)
+        inner, outer = last[crossing].astype(float), first[crossing].astype(float)
+        for _ in range(_HALVINGS):
+            found = is_in(crossing, middle := (inner + outer) / 2)
+            inner, outer = np.where(found, middle, inner), np.where(found, outer, middle)
+        within = within[self._spaced(place[within], piece[within], np.zeros(len(within)), np.zeros(len(within)))]
+        pairs, share = np.append(crossing, within), np.append(inner, np.zeros(len(within)))
+        along_m, nothing = self._pieces.at(piece[pairs], share)[1], np.zeros(len(pairs), int)
+        return _Steps(place[pairs], self._pieces.edge[piece[pairs]], along_m, nothing.astype(float), nothing + CLEAR)
+
+    def _square_off(self, within_m: Floats) -> _Steps:
+        """To each door, from the nearest point of each way."""
+        feet = self._pieces.near(self._doors, within_m[self._owner])
+        return self._steps(
+            feet, _least_of_runs(feet.point * len(self._network) + self._pieces.edge[feet.piece], feet.apart_m)
+        )
+
+    def _round_walls(self, doors: Ints) -> _Steps:
         """From any way in range, at any angle."""
-        place, edge = self._ways_near(rows, shapes, np.full(len(rows), MAX_STEP_M))
-        pair, share = self._stops(edge, np.maximum(spacing_m(shapely.area(shapes))[place], 2 * _SPACING_M))
-        place, edge = place[pair], edge[pair]
-        feet = shapely.line_interpolate_point(self.lines[edge], share, normalized=True)
-        return self._steps(rows, shapes, place, edge, share, _nearest_points(shapes[place], feet))
+        feet = self._pieces.near(self._doors[doors], np.full(len(doors), MAX_STEP_M))
+        return self._steps(feet._replace(point=doors[feet.point]), np.arange(len(feet.point)), PIECE_M)
 
-    def _through_gates(self, rows: Ints, shapes: Objects) -> _Steps:
-        """From the way that is nearest to a gate, to the gate, and on to the place."""
-        place, gate = shapely.STRtree(self._obstacles.gates).query(shapes, "dwithin", MAX_STEP_M)
-        found, edge = self._main.query_nearest(self._obstacles.gates[gate], max_distance=MAX_STEP_M, all_matches=False)
-        place, gates = place[found], self._obstacles.gates[gate[found]]
-        share = np.nan_to_num(shapely.line_locate_point(self.lines[edge], gates, normalized=True))
-        outside = self._steps(rows, shapes, place, edge, share, gates)
-        inside_m, inside = self._legs(rows, shapes, place, gates, _nearest_points(shapes[place], gates))
-        hindrance = np.where(outside.hindrance == BLOCKED, BLOCKED, inside)
-        return outside._replace(step_m=outside.step_m + inside_m, hindrance=hindrance)
+    def _through_gates(self, doors: Ints) -> _Steps:
+        """From the way that is nearest to a gate, to the gate, and on to the place's nearest door."""
+        gates = self._obstacles.gates
+        door, gate = pairs_within(point_tree(gates), self._doors[doors], MAX_STEP_M)
+        door, order = doors[door], np.argsort(pairs := self._owner[doors[door]] * len(gates) + gate, kind="stable")
+        best = order[_least_of_runs(pairs[order], np.hypot(*(self._doors[door] - gates[gate]).T)[order])]
+        door, gates = door[best], gates[gate[best]]
+        feet = self._pieces.near(
+            gates, self._pieces.roughly_nearest(gates, self._is_main, MAX_STEP_M)[0].clip(0, MAX_STEP_M)
+        )
+        nearest = _least_of_runs(feet.point, np.where(self._is_main[self._pieces.edge[feet.piece]], feet.apart_m, 1e9))
+        door, gates, piece = door[feet.point[nearest]], gates[feet.point[nearest]], feet.piece[nearest]
+        place, (xy, along_m) = self._owner[door], self._pieces.at(piece, feet.share[nearest])
+        is_cut_off = self._hindrance(place, xy, gates) == BLOCKED
+        hindrance = np.where(is_cut_off, BLOCKED, self._hindrance(place, gates, self._doors[door]))
+        step_m = feet.apart_m[nearest] + np.hypot(*(self._doors[door] - gates).T)
+        return _Steps(place, self._pieces.edge[piece], along_m, step_m, hindrance)
 
-    def _ways_near(self, rows: Ints, shapes: Objects, within_m: Floats | Ints) -> Ints:
-        """Pairs of a place and an edge. A bridge or a tunnel leads only to a stop on it, or to its own layer."""
-        pairs = self._all.query(shapes, predicate="dwithin", distance=within_m)
-        usable = ~self._is_deck[pairs[1]]
-        place, edge = pairs[:, ~usable]
-        layer, network = self._pois.values(rows[place], "layer"), self._network
-        is_on_it = (layer != "") & (layer == network.store.streets.values(network.rows[edge], "layer"))
-        is_on_it |= self._pois.values(rows[place], "highway") == "bus_stop"
-        usable[~usable] = is_on_it & shapely.dwithin(shapes[place], self.lines[edge], _BESIDE_DECK_M)
-        return np.asarray(pairs[:, usable])
+    def _steps(self, feet: Feet, tried: Ints, least_spacing_m: float = 0) -> _Steps:
+        """From these feet to their doors, less those that lie close to a shorter one."""
+        tried = tried[
+            self._spaced(self._owner[feet.point[tried]], *(each[tried] for each in feet[1:]), least_spacing_m)
+        ]
+        door, piece = feet.point[tried], feet.piece[tried]
+        xy, along_m = self._pieces.at(piece, feet.share[tried])
+        hindrance = self._hindrance(self._owner[door], xy, self._doors[door])
+        return _Steps(self._owner[door], self._pieces.edge[piece], along_m, feet.apart_m[tried], hindrance)
 
-    def _doors(self, shapes: Objects, edge: Ints) -> tuple[Ints, Objects]:
-        """The points of each shape that its edge leads to, each after the number of its pair."""
-        lines, is_point = self.lines[edge], shapely.get_dimensions(shapes) == 0
-        points, areas = np.flatnonzero(is_point), np.flatnonzero(~is_point)
-        long = areas[shapely.length(shapes[areas]) > 8 * _SPACING_M]
-        stop, share = self._stops(edge[long], spacing_m(shapely.area(shapes[long])))
-        feet = shapely.line_interpolate_point(lines[long[stop]], share, normalized=True)
-        cut = areas[shapely.crosses(shapes[areas], lines[areas])]
-        crossings, crossed = shapely.get_coordinates(shapely.intersection(shapes[cut], lines[cut]), return_index=True)
-        pairs = [points, areas, cut[crossed], long[stop]]
-        closest, passed = _nearest_points(shapes[areas], lines[areas]), _nearest_points(shapes[long[stop]], feet)
-        return np.concatenate(pairs), np.concatenate([shapes[points], closest, shapely.points(crossings), passed])
+    def _spaced(self, place: Ints, piece: Ints, share: Floats, step_m: Floats, least_spacing_m: float = 0) -> Ints:
+        """The shortest step to each place from each stretch of each way."""
+        stretch = self._pieces.at(piece, share)[1] // np.maximum(self._spacing_m[place], least_spacing_m)
+        keys = (place * len(self._network) + self._pieces.edge[piece]) * 2**16 + stretch.astype(int)
+        order = np.argsort(keys, kind="stable")
+        return np.asarray(order[_least_of_runs(keys[order], step_m[order])])
 
-    def _stops(self, edge: Ints, spacing_m: Floats) -> tuple[Ints, Floats]:
-        """Even stops on edges, both ends included: which of `edge` each is on, and its share of the way along."""
-        gaps = np.maximum(np.ceil(self._network.length_m[edge] / spacing_m), 1).astype(int)
-        which = np.repeat(np.arange(len(edge)), gaps + 1)
-        return which, ranges(np.zeros_like(gaps), gaps + 1) / gaps[which]
-
-    def _steps(self, rows: Ints, shapes: Objects, place: Ints, edge: Ints, share: Floats, doors: Objects) -> _Steps:
-        feet = shapely.line_interpolate_point(self.lines[edge], share, normalized=True)
-        return _Steps(place, edge, share * self._network.length_m[edge], *self._legs(rows, shapes, place, feet, doors))
-
-    def _legs(self, rows: Ints, shapes: Objects, place: Ints, starts: Objects, ends: Objects) -> tuple[Floats, Ints]:
-        """The length of each straight leg towards a place, and what hinders it."""
-        start, end = shapely.get_coordinates(starts), shapely.get_coordinates(ends)
-        own_m = np.where(shapely.get_dimensions(shapes) == 0, _POINT_FENCE_M, _AREA_FENCE_M).astype(float)
-        on_rails = (self._pois.values(rows, "railway") != "") | (self._pois.values(rows, "public_transport") != "")
-        length_m, hindrance = np.hypot(*(end - start).T), np.full(len(place), BLOCKED)
-        near = length_m <= MAX_STEP_M
-        hindrance[near] = self._obstacles.hindrance(start[near], end[near], own_m[place[near]], on_rails[place[near]])
-        return length_m, hindrance
+    def _hindrance(self, place: Ints, start: Floats, end: Floats) -> Ints:
+        own_m = np.where(self._is_point[place], _POINT_FENCE_M, _AREA_FENCE_M)
+        return self._obstacles.hindrance(start, end, own_m, self._on_rails[place])
 
 
-def _joined(*parts: _Steps) -> _Steps:
-    return _Steps(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _nearest_points(shapes: Objects, anchors: Objects) -> Objects:
-    return np.asarray(shapely.get_point(shapely.shortest_line(shapes, anchors), 0))
+def _least_of_runs(keys: Ints, values: Floats) -> Ints:
+    """Where the least value is in each run of equal keys."""
+    is_first = np.diff(keys, prepend=-1) != 0
+    run = is_first.cumsum() - 1
+    least = np.flatnonzero(values == np.minimum.reduceat(values, np.flatnonzero(is_first))[run])
+    return np.asarray(least[np.diff(run[least], prepend=-1) != 0])

@@ -5,13 +5,13 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from groundway.core.errors import InputError
 from groundway.core.text import plain_name
 from groundway.maps.access import Tags
-from groundway.maps.themes import is_closed, place_tags
+from groundway.maps.themes import SHUT_HOURS, is_closed, place_tags
 
 CATEGORY_KEYS = ("amenity", "shop", "leisure")  # what the published brief counts
 _NOT_PUBLIC = ("private", "no", "customers")
@@ -103,7 +103,18 @@ def kinds_of(tags: Tags) -> tuple[str, ...]:
 
     A closed place has none. A tag that is not the whole of a kind in the table stands for itself: "shop=wine".
     """
-    own = place_tags(tags)
+    return _kinds_of(tuple(tag for tag in tags.items() if _is_telling(tag[0]) or tag[1].lower() in SHUT_HOURS))
+
+
+@cache
+def _is_telling(key: str) -> bool:
+    """Whether a key can bear on the kinds. Without names and addresses, few sets of tags are distinct."""
+    return not ("name" in key or key.startswith(("addr:", "brand", "wikidata", "ref", "opening_hours", "cuisine")))
+
+
+@lru_cache(maxsize=20_000)
+def _kinds_of(pairs: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    own = place_tags(tags := dict(pairs))
     if not own or is_closed(tags):
         return ()
     tried = sorted({rule for key, value in own for rule in (*_rules()[key, value], *_rules()[key, "*"])})

@@ -110,7 +110,7 @@ class Visits:
         found[1, place[best]] = step_m[best]
         # Entrances are spaced out along a path, so a start between two of them is already there.
         here = np.flatnonzero(np.isin(tile.rows, self._under_start))
-        found[:, here[found[0, here] <= spacing_m(self._store.pois.area_m2[tile.rows[here]])]] = 0
+        found[:, here[found[0, here] <= 2 * spacing_m(self._store.pois.area_m2[tile.rows[here]])]] = 0
         found[0, found[0] > self.walk.limit_m] = np.inf
         return found
 

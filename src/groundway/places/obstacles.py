@@ -15,9 +15,10 @@ _TOUCH_M = 0.3  # a path drawn along a wall is on both of its sides
 
 
 class Obstacles:
-    """Those in a box, on a plane. `gates` are the points at which walls and fences open."""
+    """Those around some points on a plane. `gates` are where walls and fences open."""
 
-    def __init__(self, store: MapStore, box: Box, frame: Frame) -> None:
+    def __init__(self, store: MapStore, frame: Frame, points: Floats, within_m: float) -> None:
+        box = Box.around(*frame.to_lat_lon(points if len(points) else np.zeros((1, 2))), within_m)
         motorways, rails = _transport_rows(store, box)
         lines = frame.project(store.streets.geometries(np.concatenate([rails, motorways])))
         self._shapes = np.concatenate([lines, _water(store, box, frame)])
@@ -26,7 +27,8 @@ class Obstacles:
         shapes = frame.project(store.barriers.geometries(rows))
         dimensions = shapely.get_dimensions(shapes)
         self._walls = np.where(dimensions == 2, shapely.boundary(shapes), shapes)[dimensions > 0]
-        self.gates: Objects = shapes[(dimensions == 0) & (store.barriers.values(rows, "locked") != "yes")]
+        is_open = store.barriers.values(rows, "locked") != "yes"
+        self.gates: Floats = shapely.get_coordinates(shapes[(dimensions == 0) & is_open])
 
     def hindrance(self, start: Floats, end: Floats, own_m: Floats, to_rails: Bools) -> Ints:
         """For each step: CLEAR, BLOCKED, or OWN_FENCE if it meets a wall only within `own_m` of its end.
@@ -39,14 +41,14 @@ class Obstacles:
         heading = (end - start) / length_m[:, None]
         start = start + _TOUCH_M * heading
         steps = shapely.STRtree(_lines(start, end + 0.01 * heading))
-        wall, step = steps.query(self._walls, predicate="intersects")
+        step = steps.query(self._walls, predicate="intersects")[1]
         levels[real[step]] = OWN_FENCE
-        short_of_end = _lines(start[step], (end - own_m[:, None] * heading)[step])
-        crosses = (length_m > own_m + _TOUCH_M)[step] & shapely.intersects(self._walls[wall], short_of_end)
-        levels[real[step[crosses]]] = BLOCKED
+        long = np.unique(step[(length_m > own_m + _TOUCH_M)[step]])
+        short_of_end = shapely.STRtree(_lines(start[long], (end - own_m[:, None] * heading)[long]))
+        levels[real[long[short_of_end.query(self._walls, predicate="intersects")[1]]]] = BLOCKED
         obstacle, step = steps.query(self._shapes, predicate="intersects")
         # A step that begins or ends in it (a pier, a houseboat, a marina) doesn't cross it.
-        inside = [shapely.dwithin(self._shapes[obstacle], shapely.points(xy[step]), 0.01) for xy in (start, end)]
+        inside = [shapely.intersects_xy(self._shapes[obstacle], xy[step]) for xy in (start, end)]
         crosses = ~inside[0] & ~inside[1] & ~(to_rails[real[step]] & (obstacle < self._rail_count))
         levels[real[step[crosses]]] = BLOCKED
         return levels

@@ -126,6 +126,11 @@ class PlaceList:
         extent = {"complete_m": self.complete_m, "searched_m": self.searched_m, "map_edge_m": self.map_edge_m}
         return extent | {"places": [place.to_dict() for place in self.places]}
 
+    @property
+    def within(self) -> tuple[Place, ...]:
+        """Those within `complete_m`."""
+        return tuple(place for place in self.places if (place.walk_m or 0) <= self.complete_m)
+
     def of(self, wanted: Kind | str) -> tuple[Place, ...]:
         """Those of this kind, or in this group."""
         covers = (kind(wanted) if isinstance(wanted, str) else wanted).covers

@@ -12,13 +12,12 @@ from groundway.core.geo.sphere import checked_point
 from groundway.tracks.content import format_of, unpacked
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import naming_the_file
-from groundway.tracks.sensors import plain
 from groundway.tracks.tables.numbers import is_blank, is_summary, is_units_row, number
 from groundway.tracks.tables.positions import Axis, Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.sheet import Row, Sheet, read_sheet
 
 _CHUNK_ROWS = 2000
-_DISTANCE_UNITS_M = {"distancem": 1, "distance": 1, "radiusm": 1, "radius": 1, "distancekm": 1000, "radiuskm": 1000}
+_DISTANCE = "distance_m"  # and no other: an export's "distance" or "radius" is about something else
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class PointRow:
 def read_points(path: PathLike, options: ReadOptions | None = None, *, distances: bool = True) -> Iterator[PointRow]:
     """The rows in order. What is wrong with the whole file raises at once; a bad row is yielded with its error.
 
-    Without `distances`, a column named distance or radius is one like any other.
+    Without `distances`, a column named distance_m is one like any other.
     """
     path, options = readable_file(path, "points file"), options or ReadOptions()
     with naming_the_file(path):
@@ -65,12 +64,10 @@ class _Reader:
         if len(first) > 1:
             check_axes(lat, lon)
         self._decimal_mark = decimal_mark_of(cells, self._axes[0])
-        names = [plain(name) for name in header] if distances else []
-        self._distance = next(
-            ((names.index(name), unit) for name, unit in _DISTANCE_UNITS_M.items() if name in names), None
-        )
+        names = [name.lower() for name in header] if distances else []
+        self._distance = names.index(_DISTANCE) if _DISTANCE in names else None
         taken = {axis.column for axis in self._axes} | {axis.side_column for axis in self._axes}
-        taken |= {self._distance[0]} if self._distance else set()
+        taken |= {self._distance}
         self._lat_total, self._count = 0.0, 0
         self._others: dict[str, int] = {}
         for column, name in enumerate(header):
@@ -104,10 +101,10 @@ class _Reader:
         checked_point(lat, lon)
 
     def _distance_m(self, texts: Sequence[str]) -> float | None:
-        if self._distance is None or is_blank(text := texts[self._distance[0]]):
+        if self._distance is None or is_blank(text := texts[self._distance]):
             return None
         unit = re.sub(r"[^a-z]", "", re.sub(r"(?<=\d)e[-+]?\d", "", text.lower()))
-        distance_m = number(text, self._decimal_mark) * {"": self._distance[1], "m": 1, "km": 1000}.get(unit, math.nan)
+        distance_m = number(text, self._decimal_mark) * {"": 1, "m": 1, "km": 1000}.get(unit, math.nan)
         if not 0 < distance_m < math.inf:
             raise InputError(f"The distance {text[:40]!r} is not a positive number. Give it in metres.")
         return distance_m

@@ -28,13 +28,14 @@ from groundway.tracks.options import ReadOptions
 from groundway.tracks.points import PointRow, read_points
 
 Row = dict[str, Any]
+Notes = dict[str, str]  # by subject: a run reports the first on each
 
 
 @dataclass(frozen=True)
 class BatchSummary:
     done: int
     failed: int
-    notes: tuple[str, ...]  # the first failure, and the first reason for unknown residents
+    notes: tuple[str, ...]  # such as the first failure, and the first reason for unknown residents
 
 
 @dataclass(frozen=True)
@@ -89,14 +90,14 @@ class BriefBatch:
 
     def _results(self, journal: Path | None) -> Any:
         # Residents that a failing service left unknown are worth another try; offline, they are not.
-        retry_unknown = not self._options.residents_from.required and not is_offline()
+        retry_unknown = self._street_map.store is None and not is_offline()
         return run_batch(
             _Surveyor(self._street_map, self._options),
             self._points(),
             workers=self._workers,
             journal=journal,
             settings=self._settings(),
-            reusable=lambda _, result: "error" not in result[0] and not (retry_unknown and result[1]),
+            reusable=lambda _, result: "error" not in result[0] and not (retry_unknown and "residents" in result[1]),
             area=lambda point: -1 if point.lat is None or point.lon is None else area_of(point.lat, point.lon),
             if_lost=lambda point: _failed(point, "Its worker kept dying, perhaps for lack of memory."),
         )
@@ -141,12 +142,12 @@ def briefs(
 
 @dataclass(frozen=True)
 class _Surveyor:
-    """A worker's job: a point's row, and why its residents are unknown, if they are."""
+    """A worker's job: a point's row, and what to say of it."""
 
     street_map: Map
     options: BriefOptions
 
-    def __call__(self, point: PointRow) -> tuple[Row, str | None]:
+    def __call__(self, point: PointRow) -> tuple[Row, Notes]:
         if point.error or point.lat is None or point.lon is None:
             return _failed(point, point.error or "The row has no position.")
         try:
@@ -156,11 +157,14 @@ class _Surveyor:
             return _failed(point, str(error))
         except Exception as error:  # one odd geometry mustn't end a city's batch at the same point on every resume
             return _failed(point, f"A fault in groundway ({type(error).__name__}: {error}).")
-        unknown = next((warning for warning in brief.warnings if warning.startswith(UNKNOWN_RESIDENTS)), None)
-        return brief.to_dict() | _carried(point), unknown
+        unknown = [warning for warning in brief.warnings if warning.startswith(UNKNOWN_RESIDENTS)]
+        notes = {"residents": f"At one point or more: {unknown[0]}"} if unknown else {}
+        if options.distance_m != self.options.distance_m:
+            notes["distance"] = "The table's column distance_m sets the walk, in the rows that fill it."
+        return brief.to_dict() | _carried(point), notes
 
 
-def _failed(point: PointRow, reason: str) -> tuple[Row, None]:
+def _failed(point: PointRow, reason: str) -> tuple[Row, Notes]:
     lat, lon = (value if value is not None and math.isfinite(value) else None for value in (point.lat, point.lon))
     row = {
         "format_version": FORMAT_VERSION,
@@ -168,7 +172,7 @@ def _failed(point: PointRow, reason: str) -> tuple[Row, None]:
         "line": point.line or None,
         "error": reason,
     }
-    return row | _carried(point), None
+    return row | _carried(point), {"error": f"The first point that failed: {reason}"}
 
 
 def _carried(point: PointRow) -> Row:
@@ -178,17 +182,13 @@ def _carried(point: PointRow) -> Row:
 class _Tally:
     def __init__(self, on_row: Callable[[Row], None]) -> None:
         self._on_row, self._done, self._failed = on_row, 0, 0
-        self._notes: dict[str, str] = {}
+        self._notes: Notes = {}
 
-    def rows(self, results: Iterable[tuple[Row, str | None]]) -> Iterator[Row]:
-        for row, unknown_residents in results:
-            if "error" in row:
-                self._failed += 1
-                self._notes.setdefault("error", f"The first point that failed: {row['error']}")
-            else:
-                self._done += 1
-            if unknown_residents:
-                self._notes.setdefault("residents", f"At one point or more: {unknown_residents}")
+    def rows(self, results: Iterable[tuple[Row, Notes]]) -> Iterator[Row]:
+        for row, notes in results:
+            self._failed += "error" in row
+            self._done += "error" not in row
+            self._notes |= {subject: note for subject, note in notes.items() if subject not in self._notes}
             self._on_row(row)
             yield row
 

@@ -108,7 +108,7 @@ class Brief(Report):
         return self._survey.credits if self._survey else list((self._fields.get("data") or {}).get("credits") or ())
 
     def blocks(self) -> list[Block]:
-        return brief_blocks(self._fields, self.warnings)
+        return brief_blocks(self._fields, self.places, self.warnings)
 
     def features(self) -> list[dict[str, Any]]:
         """GeoJSON to draw: the catchment, the plain circle, the streets in reach, points of interest and the origin."""

@@ -37,7 +37,7 @@ class Comparison(Report):
         ]
         if len(methods) > 1:
             blocks.append(Text("The distances or block depths differ, so compare the ratios and not the totals."))
-        blocks += figure_blocks(fields, names)
+        blocks += figure_blocks(fields, [brief.places for brief in self.briefs], names)
         for name, brief in zip(names, self.briefs, strict=True):
             blocks += warning_blocks(brief.warnings, f"Warnings for {name}")
         return blocks + source_blocks(fields)

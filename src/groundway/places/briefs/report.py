@@ -1,8 +1,11 @@
 """A brief's figures as tables for people: one place, or several side by side."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from groundway.places.kinds import kind
+from groundway.places.place import PlaceList
 from groundway.render.blocks import Block, Heading, Table, Text
 
 Fields = Mapping[str, Any]
@@ -23,33 +26,35 @@ _FIGURES = (
     ("Residents per building", "indicators.people_per_building", "{:,}"),
     ("Points of interest", "poi_total", "{:,}"),
     ("… reachable on foot", "poi_reachable", "{:,}"),
-    ("… real destinations", "poi_destinations", "{:,}"),
+    ("… places worth a walk", "poi_destinations", "{:,}"),
     ("… per 1,000 residents", "indicators.poi_per_1000_residents", "{:,}"),
 )
 _CATEGORIES_SHOWN = 12
 _ABSENT = object()
 
 
-def brief_blocks(fields: Fields, warnings: Sequence[str]) -> list[Block]:
+def brief_blocks(fields: Fields, places: PlaceList | None, warnings: Sequence[str]) -> list[Block]:
     point, street = fields["point"], _at(fields, "start.street", None)
     where = f"{point['lat']},{point['lon']}" + (f", starting on {street}" if street else "")
-    return [Text(where), *figure_blocks([fields], [""]), *warning_blocks(warnings), *source_blocks([fields])]
+    return [Text(where), *figure_blocks([fields], [places], [""]), *warning_blocks(warnings), *source_blocks([fields])]
 
 
-def figure_blocks(briefs: Sequence[Fields], names: Sequence[str]) -> list[Block]:
+def figure_blocks(briefs: Sequence[Fields], lists: Sequence[PlaceList | None], names: Sequence[str]) -> list[Block]:
     """A column for each brief."""
+    by_walk = [Counter(kind(p.kinds[0]).plural for p in each.within if p.importance) for each in lists if each]
+    by_area = [Counter({_words(key): count or 0 for key, count in each["poi_by_category"].items()}) for each in briefs]
     sections = {
-        "": _figures(briefs),
-        "Commonest points of interest": _categories(briefs),
-        "Nearest on foot": _nearest(briefs),
-        "Hot spots (Local Moran)": _clusters(briefs),
+        "Nearest on foot": _nearest(briefs, lists),
+        "Places within the walk": _commonest(by_walk if all(lists) else []),
+        "Commonest points of interest": _commonest([] if all(lists) else by_area),
+        "The area": _figures(briefs),
+        "Where things gather": _clusters(briefs),
         "Estimates from your layers": _estimates(briefs),
     }
     blocks: list[Block] = []
     for heading, rows in sections.items():
         if rows:
-            blocks += [Heading(heading)] if heading else []
-            blocks.append(Table(["", *names], rows))
+            blocks += [Heading(heading), Table(["", *names, ""][: len(rows[0])], rows)]
     return blocks
 
 
@@ -93,26 +98,33 @@ def _figures(briefs: Sequence[Fields]) -> list[list[Any]]:
     return rows
 
 
-def _categories(briefs: Sequence[Fields]) -> list[list[Any]]:
-    counts = {
-        category: [fields["poi_by_category"].get(category) or 0 for fields in briefs]
-        for category in _keys(briefs, "poi_by_category")
-    }
-    commonest = sorted(counts, key=lambda category: (-sum(counts[category]), category))
-    rows: list[list[Any]] = [[_words(category), *counts[category]] for category in commonest[:_CATEGORIES_SHOWN]]
-    if others := [counts[category] for category in commonest[_CATEGORIES_SHOWN:]]:
-        rows.append(["all others", *map(sum, zip(*others, strict=True))])
+def _commonest(counts: Sequence[Counter[str]]) -> list[list[Any]]:
+    totals = sum(counts, Counter[str]())
+    commonest = sorted(totals, key=lambda name: (-totals[name], name))
+    rows: list[list[Any]] = [[name, *(each[name] for each in counts)] for name in commonest[:_CATEGORIES_SHOWN]]
+    if others := commonest[_CATEGORIES_SHOWN:]:
+        rows.append(["all others", *(sum(each[name] for name in others) for each in counts)])
     return rows
 
 
-def _nearest(briefs: Sequence[Fields]) -> list[list[Any]]:
+def _nearest(briefs: Sequence[Fields], lists: Sequence[PlaceList | None]) -> list[list[Any]]:
     def cell(fields: Fields, need: str) -> str:
         walk_m, limit_m = _at(fields, f"nearest.walk_m.{need}"), _at(fields, "nearest.limit_m", None)
         if walk_m is _ABSENT or limit_m is None:
             return "unknown"
         return f"none mapped within {limit_m:,} m" if walk_m is None else f"{walk_m:,} m"
 
-    return [[_words(need), *(cell(fields, need) for fields in briefs)] for need in _keys(briefs, "nearest.walk_m")]
+    def cells(need: str) -> list[str]:
+        walks = [cell(fields, need) for fields in briefs]
+        if len(lists) > 1 or lists[0] is None:
+            return walks
+        if not (walks[0][0].isdecimal() and (found := lists[0].of(need))):
+            return ["", *walks]
+        name, street = found[0].name, found[0].street
+        return [*walks, " ".join(filter(None, (name, street != name and street and f"on {street}")))]
+
+    needs = _keys(briefs, "nearest.walk_m")
+    return [[kind(need).singular, *cells(need)] for need in needs]
 
 
 def _clusters(briefs: Sequence[Fields]) -> list[list[Any]]:
@@ -121,10 +133,8 @@ def _clusters(briefs: Sequence[Fields]) -> list[list[Any]]:
         if not layer:
             return "too little to tell"
         direction = layer.get("hot_direction")
-        where = "at the start" if direction == "centre" else f"{layer.get('hot_distance_m')} m {direction}"
-        cells = "1 cell," if layer.get("hot_cells") == 1 else f"{layer.get('hot_cells')} cells, largest patch"
-        spots = f"{cells} {where}" if direction else "none"
-        return f"{spots} (I = {layer.get('morans_i')})"
+        where = "around the start" if direction == "centre" else f"{layer.get('hot_distance_m')} m {direction}"
+        return f"most of all {where}" if direction else "no hot spot"
 
     return [[_words(name), *(cell(fields, name) for fields in briefs)] for name in _keys(briefs, "clusters.layers")]
 

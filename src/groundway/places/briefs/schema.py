@@ -87,6 +87,7 @@ class Clusters(BaseModel):
     seed: _Whole
     permutations: _Whole
     significance: _Number
+    correction: str | None = Field(None, description="For testing many cells. Release 0.1.0 made none.")
     layers: dict[str, ClusterLayer | None] = Field(description="Null where it is uniform, or the catchment too small.")
 
 

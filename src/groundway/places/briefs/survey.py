@@ -51,7 +51,8 @@ class Survey:
         shapely.prepare(self.area)
         self.pois = pois_in(store, self.frame, self.area, published=options.published)
         self.buildings = buildings_in(store, self.frame, self.area)
-        self.residents = options.residents_from.residents(self.frame.unproject(self.area))
+        is_private = street_map.store is not None
+        self.residents = options.residents_from.residents(self.frame.unproject(self.area), private=is_private)
         self.location, self.naming_fault = locate(store, point, nominatim.endpoint(options.nominatim_url, street_map))
 
     def __reduce__(self) -> tuple[Any, ...]:

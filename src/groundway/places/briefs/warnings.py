@@ -14,6 +14,7 @@ UNKNOWN_RESIDENTS = "Residents are unknown."
 FAR_MOVE_M = 50
 _RIVAL_SLACK_M, _RIVAL_WALK_M = 15, 200
 _LEAST_RASTER_SHARE = 0.9
+_NOTABLE_CUT_OFF = 0.05  # most towns have a few walled yards
 # Streets with homes or shops along them leave far more than 5% under roofs: the paper's sparsest case has 20%.
 _SPARSE_COVERAGE, _SETTLED_PER_KM2, _SETTLED_DESTINATIONS = 0.05, 2000, 10
 
@@ -36,7 +37,7 @@ def _map_edge(survey: Survey) -> str | None:
     inside = survey.store.info.bounds.covers(box_of(survey.area, survey.frame))
     if inside and map_edge_m(survey.walk, survey.options.distance_m) is None:
         return None
-    return "The catchment touches the edge of the map, so its figures may be too low. Use a larger extract."
+    return "The catchment touches the edge of the map, so its figures may be too low. A larger map would mend that."
 
 
 def _moved_starts(survey: Survey) -> list[str]:
@@ -97,28 +98,31 @@ def _unmapped_buildings(survey: Survey) -> str | None:
 
 
 def _population(survey: Survey) -> str | None:
-    if survey.residents.count is None:
-        return f"{UNKNOWN_RESIDENTS} {survey.residents.reason}" if survey.options.residents_from.name else None
-    if (survey.residents.coverage_ratio or 0) >= _LEAST_RASTER_SHARE:
+    count, share, reason = survey.residents.count, survey.residents.coverage_ratio or 0, survey.residents.reason
+    if count is None:
+        return f"{UNKNOWN_RESIDENTS} {reason}" if survey.options.residents_from.name else None
+    if share >= _LEAST_RASTER_SHARE:
         return None
-    return f"The population raster covers {survey.residents.coverage_ratio:.0%} of the catchment; only that part is counted."
+    return f"The population raster covers {share:.0%} of the catchment; only that part is counted."
 
 
 def _cut_off(survey: Survey) -> str | None:
     """Every filled area has a fringe just past the walk's end. Only what is farther than that calls for a warning."""
-    walk_m = survey.poi_walks.walk_m.round()
-    left_out, cut_off = int((walk_m > survey.options.distance_m).sum()), int((walk_m > survey.options.detour_m).sum())
-    if not cut_off:
+    cut_off, total = int((survey.poi_walks.walk_m > survey.options.detour_m).sum()), len(survey.pois.rows)
+    if cut_off <= _NOTABLE_CUT_OFF * total:
         return None
-    fringe = f", {left_out - cut_off} just past the end of the walk" if left_out > cut_off else ""
     return (
-        f"{left_out} of the {len(walk_m)} points of interest in the filled area can't be walked to "
-        f"within the distance: {cut_off} cut off by water, a railway, a motorway or a detour{fringe}."
+        f"Of the {total:,} points of interest in the area, {cut_off:,} can't be walked to within the distance: "
+        "water, a railway, a wall or a long detour lies between. They are not among the places within the walk."
     )
 
 
 def _short_search(survey: Survey) -> str | None:
     edge_m = map_edge_m(survey.walk, survey.options.nearest_limit_m)
-    if edge_m is None or all(found and (found.walk_m or 0) <= edge_m for found in survey.nearest.values()):
+    if edge_m is None:
         return None
-    return f"The map ends {edge_m:.0f} m away on foot, so a daily need that is farther, or not found, may be nearer."
+    unsure = [
+        kind(need).singular for need, place in survey.nearest.items() if not place or (place.walk_m or 0) > edge_m
+    ]
+    which = " or ".join(unsure) if len(unsure) <= 2 else f"{unsure[0]}, {unsure[1]} or other daily need"
+    return f"The map ends {edge_m:,.0f} m away on foot, so it may lack a nearer {which}." if unsure else None

@@ -10,11 +10,11 @@ import shapely
 from groundway.core.geo.arrays import Bools, Floats
 from groundway.core.geo.cells import cell_shares
 from groundway.core.geo.sphere import compass
-from groundway.places.catchments.moran import local_moran
+from groundway.places.catchments.moran import discoveries, local_moran
 
 CELL_M = 50
-PERMUTATIONS = 999
-SIGNIFICANCE = 0.05
+PERMUTATIONS = 9999  # with fewer, no small cluster could outlast the correction
+SIGNIFICANCE = 0.05  # the false discovery rate
 _LEAST_SHARE = 0.5  # a cell takes part if this much of it is in the catchment
 
 
@@ -71,9 +71,11 @@ def find_clusters(grid: Grid, values: Floats, seed: int) -> Clusters | None:
     if moran is None:
         return None
 
+    stands_out = discoveries(2 * moran.p_value, SIGNIFICANCE)  # either tail counts
+
     def significant(kind: Bools) -> Bools:
         cells = np.zeros(values.shape, bool)
-        cells[grid.used] = kind & (moran.p_value <= SIGNIFICANCE)
+        cells[grid.used] = kind & stands_out
         return cells
 
     hot, cold = moran.high & moran.among_high, ~moran.high & ~moran.among_high
@@ -87,6 +89,7 @@ def cluster_fields(grid: Grid, layers: dict[str, Clusters | None], start_xy: Flo
         "seed": seed,
         "permutations": PERMUTATIONS,
         "significance": SIGNIFICANCE,
+        "correction": "false discovery rate",
         "layers": {name: found and _layer_fields(grid, found, start_xy) for name, found in layers.items()},
     }
 

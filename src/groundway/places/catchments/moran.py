@@ -37,6 +37,14 @@ def local_moran(grid: Floats, used: Bools, *, permutations: int, seed: int) -> L
     return LocalMoran(overall, local, _p_values(z, sums, counts, permutations, seed), z > 0, lag > 0)
 
 
+def discoveries(p_values: Floats, rate: float) -> Bools:
+    """Which tests stand at this false discovery rate (Benjamini and Hochberg, 1995)."""
+    ordered = np.sort(p_values)
+    return np.asarray(
+        p_values <= ordered[ordered <= rate * np.arange(1, len(ordered) + 1) / len(ordered)].max(initial=0)
+    )
+
+
 def _neighbour_sums(grid: Floats) -> Floats:
     padded, (rows, columns) = np.pad(grid, 1), grid.shape
     shifted = [padded[1 + down : 1 + down + rows, 1 + right : 1 + right + columns] for down, right in _NEIGHBOURS]
@@ -50,26 +58,26 @@ def _p_values(z: Floats, sums: Floats, counts: Ints, permutations: int, seed: in
     Ties count as extreme: counts are mostly zero, and an empty cell among empty ones is no finding.
     """
     draws = _draws(len(z) - 1, permutations, seed)
-    extreme = np.full(len(z), permutations)
+    drawn_z = z[draws]
+    all_sums, extreme = drawn_z.cumsum(axis=0), np.full(len(z), permutations)
     for count in np.unique(counts[counts > 0]):
-        cells, drawn = np.flatnonzero(counts == count), draws[:, :count]
-        drawn_sums = z[drawn].sum(axis=1)
-        ordered, tails = np.sort(drawn_sums), []
+        cells, drawn_sums = np.flatnonzero(counts == count), all_sums[count - 1]
+        position, draw = np.nonzero((counts == count)[draws[:count]])
+        own, as_drawn = draws[position, draw], drawn_sums[draw]
+        ordered, swapped, tails = np.sort(drawn_sums), as_drawn - z[own] + z[-1], []
         for sign, side_sums in ((1, ordered), (-1, -ordered[::-1])):
             limit = sign * sums + 1e-9
-            tail = np.searchsorted(side_sums, limit)
-            as_drawn, swapped = drawn_sums[:, None], drawn_sums[:, None] - z[drawn] + z[-1]
-            np.add.at(tail, drawn, (sign * swapped < limit[drawn]).astype(int) - (sign * as_drawn < limit[drawn]))
-            tails.append(tail[cells])
+            change = (sign * swapped < limit[own]).astype(float) - (sign * as_drawn < limit[own])
+            tails.append(side_sums.searchsorted(limit[cells]) + np.bincount(own, change, len(z))[cells])
         extreme[cells] = np.minimum(*tails)
     return np.asarray((extreme + 1) / (permutations + 1))
 
 
 def _draws(size: int, permutations: int, seed: int) -> Ints:
-    """For each permutation, a full set of distinct neighbours among `size` cells."""
+    """A column for each permutation: a full set of distinct neighbours among `size` cells."""
     random = np.random.default_rng(seed)
-    draws, repeats = np.empty((permutations, len(_NEIGHBOURS)), np.int64), np.ones(permutations, bool)
-    while repeats.any():
-        draws[repeats] = random.integers(size, size=(repeats.sum(), len(_NEIGHBOURS)))
-        repeats = (np.diff(np.sort(draws), axis=1) == 0).any(axis=1)
+    draws, pending = np.empty((len(_NEIGHBOURS), permutations), np.int64), np.arange(permutations)
+    while len(pending):
+        draws[:, pending] = drawn = random.integers(size, size=(len(_NEIGHBOURS), len(pending)))
+        pending = pending[np.any([(drawn[:row] == drawn[row]).any(axis=0) for row in range(1, len(drawn))], axis=0)]
     return draws

@@ -19,6 +19,7 @@ from groundway.maps.rasters import Cells, cells_under, open_raster, split_at_ant
 
 EPOCHS = range(1975, 2031, 5)
 DEFAULT_URL = "https://jeodpp.jrc.ec.europa.eu/ftp/jrc-opendata/GHSL/GHS_POP_GLOBE_R2023A"
+_PRODUCT = "GHS_POP_E{}_GLOBE_R2023A_54009_100"
 _MOLLWEIDE = "ESRI:54009"
 _WEST_M, _NORTH_M, _TILE_M = -18_041_000, 9_000_000, 1_000_000
 _MAX_TILE_BYTES = 1_000_000_000  # 10,000 cells square at 8 bytes, uncompressed, is 800 MB
@@ -55,6 +56,11 @@ def tiles_under(area: Any) -> list[Tile]:
     return sorted(tiles)
 
 
+def has_tiles(area: Any, year: int) -> bool:
+    """Whether all that lie under an area were fetched before."""
+    return all(_tile_file(tile, year).exists() for tile in tiles_under(area))
+
+
 def ghs_cells(area: Any, year: int) -> Cells:
     """The cells under `area`, from every tile that it touches. The open sea has no tiles, and so no cells."""
     cells_by_tile = {}
@@ -84,9 +90,12 @@ def _read_tile(tile: Tile, area: Any, year: int) -> tuple[Tile, Cells] | None:
         raise ServiceError(f"GHS-POP's tile {file.name} is damaged and was discarded. Try again.") from error
 
 
+def _tile_file(tile: Tile, year: int) -> Path:
+    return cache_folder("population") / f"{_PRODUCT.format(year)}_V1_0_R{tile.row}_C{tile.column}.tif"
+
+
 def _cached_tile(tile: Tile, year: int) -> Path | None:
-    product = f"GHS_POP_E{year}_GLOBE_R2023A_54009_100"
-    file = cache_folder("population") / f"{product}_V1_0_R{tile.row}_C{tile.column}.tif"
+    product, file = _PRODUCT.format(year), _tile_file(tile, year)
     if file.exists():
         return file
     from filelock import FileLock

@@ -17,6 +17,7 @@ CAVEAT = (
 OPENLANDMAP_URL = (
     "https://s3.openlandmap.org/arco/pop.count_ghs.jrc_m_100m_s_20210101_20211231_go_epsg.4326_v20230620.tif"
 )
+NOT_ASKED = "Set `population` to a raster of your own, or to ghs-pop to download the free one for this region."
 _DEFAULT_YEAR = 2020
 _GHS_CREDIT = "Population: GHS-POP R2023A, European Commission JRC, CC BY 4.0"
 # How JRC and WorldPop put the year in a file's name.
@@ -47,12 +48,15 @@ class PopulationSource:
             with open_raster(self.raster):
                 pass
 
-    def residents(self, area: Any) -> Residents:
-        """The residents of an area in degrees."""
+    def residents(self, area: Any, *, private: bool = False) -> Residents:
+        """Of an area in degrees. If it is `private`, no server learns of it unless the user named the source."""
         if self.name is None:
             return Residents(None, reason="No population source was asked for.")
+        year = self.year or _DEFAULT_YEAR
         try:
-            cells = read_cells(self.raster, area) if self.raster else ghs.ghs_cells(area, self.year or _DEFAULT_YEAR)
+            if private and not self.required and not ghs.has_tiles(area, year):
+                return Residents(None, reason=NOT_ASKED)
+            cells = read_cells(self.raster, area) if self.raster else ghs.ghs_cells(area, year)
         except GroundwayError as error:
             if self.required:
                 raise

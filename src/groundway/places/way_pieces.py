@@ -1,0 +1,74 @@
+"""A network's ways as short straight pieces, to measure from very many points at once."""
+
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from groundway.core.geo.arrays import Bools, Floats, Ints, ranges
+from groundway.core.geo.lines import distances_along, nearest_on_segments
+from groundway.graph.network import Network
+
+PIECE_M = 20
+
+
+class Feet(NamedTuple):
+    """For pairs of a point and a piece: the piece's nearest point."""
+
+    point: Ints
+    piece: Ints
+    share: Floats  # of the way along the piece
+    apart_m: Floats
+
+
+class WayPieces:
+    """In the order of the edges, and along each."""
+
+    def __init__(self, network: Network) -> None:
+        xy, offsets = network.vertices()
+        along = distances_along(xy)
+        edge = np.repeat(np.arange(len(network)), np.diff(offsets))
+        scale = network.length_m / np.maximum(along[offsets[1:] - 1] - along[offsets[:-1]], 1e-9)
+        vertices = np.column_stack([xy, (along - along[offsets[edge]]) * scale[edge]])
+        segments = np.flatnonzero(edge[1:] == edge[:-1])
+        counts = np.maximum(np.ceil(np.diff(along)[segments] / PIECE_M), 1).astype(int)
+        self.edge: Ints = edge[segments].repeat(counts)
+        # Each is x, y and metres along the edge.
+        self._span = (np.diff(vertices, axis=0)[segments] / counts[:, None]).repeat(counts, axis=0)
+        self._start = vertices[segments].repeat(counts, axis=0) + ranges(0 * counts, counts)[:, None] * self._span
+        self._middles = self._start[:, :2] + self._span[:, :2] / 2
+        self._tree = point_tree(self._middles)
+
+    def at(self, piece: Ints, share: Floats) -> tuple[Floats, Floats]:
+        """Points on pieces, and how far along its edge each is."""
+        points = self._start[piece] + share[:, None] * self._span[piece]
+        return points[:, :2], points[:, 2]
+
+    def around(self, points: Floats, within_m: Floats) -> tuple[Ints, Ints]:
+        """Pairs, in order, of a point and a piece that may be within its distance."""
+        return pairs_within(self._tree, points, within_m + PIECE_M / 2)
+
+    def near(self, points: Floats, within_m: Floats) -> Feet:
+        """Every piece within each point's distance, in order."""
+        point, piece = self.around(points, within_m)
+        start = self._start[piece, :2]
+        apart_m, share = nearest_on_segments(points[point], start, start + self._span[piece, :2])
+        near = apart_m <= within_m[point] + 1e-6
+        return Feet(point[near], piece[near], share[near], apart_m[near])
+
+    def roughly_nearest(self, points: Floats, edges: Bools, max_m: float) -> tuple[Floats, Ints]:
+        """The distance to the nearest of these edges, up to half a piece too long, and that edge; else -1."""
+        pieces = np.flatnonzero(edges[self.edge])
+        apart_m, found = point_tree(self._middles[pieces]).query(points, distance_upper_bound=max_m + PIECE_M / 2)
+        return apart_m, np.append(self.edge[pieces], -1)[found]
+
+
+def point_tree(points: Floats) -> Any:
+    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+
+
+def pairs_within(tree: Any, points: Floats, within_m: Floats | float) -> tuple[Ints, Ints]:
+    found = tree.query_ball_point(points, within_m, return_sorted=True)
+    counts = np.fromiter(map(len, found), int, len(found))
+    return np.arange(len(points)).repeat(counts), np.fromiter(chain.from_iterable(found), int, counts.sum())
