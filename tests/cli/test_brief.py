@@ -143,12 +143,19 @@ def test_no_input_is_overwritten(cli, town, points):
 def test_points_give_a_row_each_in_order_with_reasons(cli, town, points, tmp_path):
     run = cli("brief", "--points", points, "--map", town, "--distance", 200, "-o", tmp_path / "out" / "a.jsonl")
     rows = [json.loads(line) for line in (tmp_path / "out" / "a.jsonl").read_text().splitlines()]
-    assert run.code == 0 and "computed: 2. Points failed: 3." in run.err
+    assert run.code == 0 and "computed: 2. Points failed: 3." in run.err and "distance_m sets the walk" in run.err
     assert [row.pop("input")["id"] for row in rows] == ["a", "b", "c", "d", "=e"]
     assert [row.get("road_length_m") for row in rows] == [400, None, None, None, 1600]
     assert all(words in row["error"] for words, row in zip(["outside", "'x'", "5000"], rows[1:4], strict=True))
     assert rows[0] == json.loads(cli("brief", at(500, 500), "--map", town, "--distance", 100, "--json").out)
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["a.jsonl"]
+
+
+@pytest.mark.parametrize("column", ["distance", "Distance (m)", "radius", "distance_km"])
+def test_an_exports_distance_column_is_carried_and_does_not_set_the_walk(cli, town, tmp_path, column):
+    (tmp_path / "shops.csv").write_text(f"lat,lon,{column}\n{at(500, 500)},3\n")
+    row = json.loads(cli("brief", "--points", tmp_path / "shops.csv", "--map", town, "--distance", 100).out)
+    assert (row["retrieval_method"]["network_distance_m"], row["input"]) == (100, {column: "3"})
 
 
 def test_csv_and_geoparquet_hold_the_same_rows(cli, town, points, tmp_path):

@@ -117,6 +117,27 @@ def test_a_scrap_of_path_at_the_door_does_not_hide_the_street(tmp_path):
     assert nearest(brief_at(sketch, tmp_path, 0, 0), "school") == 160
 
 
+@pytest.mark.parametrize("tags", [{"barrier": "wall"}, {"barrier": "fence"}, {"natural": "cliff"}])
+def test_the_last_step_crosses_no_wall_fence_or_cliff(tmp_path, tags):
+    sketch = high_street()
+    sketch.way((-200, 10), (900, 10), **tags)
+    sketch.node((100, 20), amenity="pharmacy")
+    assert nearest(brief_at(sketch, tmp_path, 0, 0), "pharmacy") is None
+    sketch.street((3000, 0), (3000, 80), (0, 80))
+    assert nearest(brief_at(sketch, tmp_path, 0, 0, nearest_limit_m=7000), "pharmacy") == pytest.approx(6040, abs=25)
+
+
+def test_a_wall_is_passed_by_its_gate_or_its_end(tmp_path):
+    sketch = high_street()
+    sketch.way((-200, 10), (130, 10), (400, 10), barrier="wall")
+    sketch.node((130, 10), barrier="gate")
+    sketch.node((100, 50), amenity="pharmacy")
+    sketch.way((995, 10), (1005, 10), barrier="wall")
+    sketch.node((1000, 20), amenity="cafe")
+    result = brief_at(sketch, tmp_path, 0, 0)
+    assert nearest(result, "pharmacy") == 130 + 10 + 50 and nearest(result, "cafe") == pytest.approx(1008, abs=2)
+
+
 def test_needs_are_searched_past_the_catchment_up_to_the_limit(tmp_path):
     sketch = high_street()
     sketch.node((1500, 10), amenity="doctors")

@@ -10,7 +10,7 @@ from groundway.core.errors import InputError, ServiceError
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.maps.sources import open_map
 from groundway.places.names import nominatim
-from groundway.places.names.search import find_place
+from groundway.places.names.search import candidates, find_place
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, warned
@@ -79,6 +79,14 @@ def test_a_failed_look_up_leaves_the_name_unknown(tmp_path, server, reply, statu
     assert location(result) == [None] * 5 and warned(result, "place name is unknown") == warns
 
 
+def test_with_a_map_nothing_is_sent_unless_asked(named, server, tmp_path):
+    asked, (_, street_map) = server([]), named
+    assert brief(open_map(Sketch().grid().save(tmp_path / "bare.osm")), lat=48, lon=11).title == "48.0,11.0"
+    with pytest.raises(InputError, match="no place named"):
+        brief(street_map, place="12 Private Road")
+    assert not asked
+
+
 def test_requests_are_paced_and_batches_send_none(tmp_path, server):
     asked, sketch = server({"address": {"city": "Town"}}), Sketch().grid(count=2)
     street_map = open_map(sketch.save(tmp_path / "map.osm"))
@@ -97,6 +105,11 @@ def named(tmp_path):
     sketch.node((10, 305), highway="bus_stop", name="Row 3")
     sketch.node((10, 10), shop="supermarket", name="Chain")
     sketch.node((910, 910), shop="supermarket", name="Chain")
+    sketch.node((505, 10), shop="supermarket", name="Chain", disused="yes")
+    sketch.node((710, 510), shop="bakery", name="Corner", brand="Loaves")
+    sketch.rectangle(205, 405, 215, 415, building="yes", **{"addr:street": "Row 4", "addr:housenumber": "12A"})
+    sketch.node((605, 405), **{"addr:street": "Row 4", "addr:housenumber": "30"})
+    sketch.node((500, 500), place="city", name="Newport on Sea")
     sketch.node((800, 800), place="suburb", name="Uptown")
     return sketch, open_map(sketch.save(tmp_path / "named.osm"))
 
@@ -116,6 +129,26 @@ def test_part_of_a_name_or_a_typo_gets_a_suggestion_and_is_never_taken_for_it(na
     with pytest.raises(InputError, match=r"did you mean 'Café Été'\?"):
         find_place(named[1], text, nominatim_url="off")
     assert [(match.name, match.exact) for match in find_places(named[1], text)] == [("Café Été", False)]
+
+
+@pytest.mark.parametrize(
+    "text, xy",
+    [
+        ("Row 4 12a", (210, 410)),
+        ("12A Row 4, Newport", (210, 410)),
+        ("Row 4, nº 30, 35002 Newport on Sea", (605, 405)),
+        ("loaves in Newport", (710, 510)),
+    ],
+)
+def test_addresses_and_brands_are_found_with_or_without_their_town(named, text, xy):
+    assert distance_m(*find_place(named[1], text), *named[0].point(*xy)) < 1
+
+
+def test_of_equal_names_the_nearest_open_one_comes_first(named):
+    sketch, street_map = named
+    for x, y in ((10, 10), (910, 910)):
+        first, _ = candidates(street_map, "Chain, Newport", sketch.point(480, y))
+        assert distance_m(*first.point, *sketch.point(x, y)) < 1
 
 
 def test_an_ambiguous_name_lists_its_places(named):

@@ -155,10 +155,11 @@ def tile_server(http_server, monkeypatch):
     return start
 
 
-def test_the_default_fetches_its_tile_once_and_records_the_source(tmp_path, crops, tile_server):
+def test_with_a_map_a_tile_is_fetched_only_on_request_and_then_serves_the_default(tmp_path, crops, tile_server):
     asked = tile_server({"R4_C19": crops / "nice.tif"})
     sketch = Sketch(43.705, 7.26).grid()
-    first, second = (brief_at(sketch, tmp_path, 500, 500, distance_m=300, population=None) for _ in range(2))
+    assert brief_at(sketch, tmp_path, 500, 500, population=None).residents is None and not asked
+    first, second = (brief_at(sketch, tmp_path, 500, 500, distance_m=300, population=by) for by in ("ghs-pop", None))
     area = shapely.geometry.shape(first.features()[0]["geometry"])
     assert first.residents == second.residents == round(cell_by_cell(crops / "nice.tif", area)[0]) > 1000
     recorded = first.to_dict()["population"]
