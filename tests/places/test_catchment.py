@@ -52,6 +52,28 @@ def test_the_published_start_is_a_junction_and_not_where_two_ways_meet(tmp_path)
     assert warned(result, "moved 290 m")
 
 
+def test_minutes_become_metres_at_the_walkers_speed_and_a_wheelchair_takes_no_steps(tmp_path):
+    sketch = Sketch()
+    sketch.street((-3000, 0), (0, 0), (100, 0))
+    sketch.street((100, 0), (110, 0), highway="steps")
+    sketch.street((110, 0), (3000, 0))
+    walkers = [{}, {"speed_m_min": 50}, {"walker": "older"}, {"walker": "wheelchair"}]
+    assert [road_m(brief_at(sketch, tmp_path, 0, 0, minutes=5, **each)) for each in walkers] == [800, 500, 600, 400]
+    with pytest.raises(InputError, match="twice"):
+        brief_at(sketch, tmp_path, 0, 0, minutes=5, distance_m=400)
+
+
+def test_a_climb_makes_the_walk_longer_than_the_same_way_down(tmp_path):
+    sketch = Sketch()
+    sketch.street((0, -2000), (0, -500), (0, 0), (0, 500), (0, 2000))
+    sketch.node((0, 500), amenity="cafe")
+    sketch.node((0, -500), amenity="bank")
+    rising_northward = np.tile(np.arange(200, 0, -1, dtype="float32")[:, None] * 3.34, (1, 200))  # by one in ten
+    hill = write_raster(tmp_path / "hill.tif", rising_northward, 10.97, 48.03, 0.0003)
+    walks = brief_at(sketch, tmp_path, 0, 0, elevation=hill).to_dict()["nearest"]["walk_m"]
+    assert (walks["cafe"], walks["bank"]) == pytest.approx((500 * np.exp(0.35), 500), rel=0.02)  # Tobler's function
+
+
 def test_parallel_ways_between_two_nodes_do_not_add_up(tmp_path):
     sketch = Sketch()
     sketch.street((-400, 0), (0, 0), (100, 0), (1000, 0))
@@ -59,14 +81,15 @@ def test_parallel_ways_between_two_nodes_do_not_add_up(tmp_path):
     assert road_m(brief_at(sketch, tmp_path, -400, 0, distance_m=700)) == 700 + 200
 
 
-def test_ways_that_the_walk_rule_bars_are_left_out(tmp_path):
+def test_the_published_rule_and_the_default_each_leave_out_the_ways_that_they_bar(tmp_path):
     sketch = Sketch()
     sketch.street((0, 0), (500, 0), oneway="-1")
     for y, tags in enumerate(
         [{"highway": "cycleway"}, {"foot": "no"}, {"access": "private"}, {"sidewalk": "separate"}]
     ):
         sketch.street((0, 0), (-100, 50 * y), **tags)
-    assert road_m(brief_at(sketch, tmp_path, 0, 0)) == 500
+    assert road_m(brief_at(sketch, tmp_path, 0, 0, published=True)) == 500
+    assert road_m(brief_at(sketch, tmp_path, 0, 0)) == 500 + 100 + 180
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, check_writable, refuse_overwrite
 from groundway.core.geo.sphere import LatLon, checked_point, parse_point
+from groundway.maps.heights import Elevation
 from groundway.maps.sources import Map
 from groundway.places.briefs.brief import Brief, read_brief
 from groundway.places.briefs.comparison import Comparison
@@ -30,7 +31,7 @@ def brief(
     lat: float | None = None,
     lon: float | None = None,
     place: str | None = None,
-    distance_m: float = 800,
+    distance_m: float | None = None,
     block_depth_m: float = 40,
     population: PathLike | None = None,
     population_year: int | None = None,
@@ -40,6 +41,10 @@ def brief(
     entrances: Sequence[tuple[float, float] | str] = (),
     seed: int = 0,
     nominatim_url: str | None = None,
+    minutes: float | None = None,
+    walker: str = "walking",
+    speed_m_min: float | None = None,
+    elevation: Elevation | None = None,
 ) -> Brief:
     """The brief of all that is within `distance_m` on foot of a point, or of a `place` given by name or as "LAT,LON".
 
@@ -48,7 +53,19 @@ def brief(
     `entrances` are further (lat, lon) starts of the same place. `nominatim_url` may be "off".
     """
     options = BriefOptions(
-        distance_m, block_depth_m, population, population_year, published, nearest_limit_m, layers, seed, nominatim_url
+        distance_m=distance_m,
+        block_depth_m=block_depth_m,
+        population=population,
+        population_year=population_year,
+        published=published,
+        nearest_limit_m=nearest_limit_m,
+        layers=layers,
+        seed=seed,
+        nominatim_url=nominatim_url,
+        minutes=minutes,
+        walker=walker,
+        speed_m_min=speed_m_min,
+        elevation=elevation,
     )
     if place is None and lat is not None and lon is not None:
         point = checked_point(lat, lon)

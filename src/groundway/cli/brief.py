@@ -16,6 +16,12 @@ if TYPE_CHECKING:
 app = new_app()
 _MANY = "Many points"
 
+WalkerName = Annotated[str, typer.Option("--walker", help="walking, older or wheelchair.")]
+Speed = Annotated[float | None, typer.Option("--speed", help="Metres a minute. Default: 80, or 60 for the others.")]
+ElevationFiles = Annotated[
+    list[str] | None, typer.Option("--elevation", help="Heights: a raster, a folder of them or a URL. Repeatable.")
+]
+
 
 @app.command(no_args_is_help=True)
 def brief(
@@ -23,7 +29,11 @@ def brief(
         list[str] | None, typer.Argument(metavar="PLACE...", help="LAT,LON or a name. Several are set side by side.")
     ] = None,
     map_file: MapFile = None,
-    distance: Annotated[float, typer.Option(help="The walk, in metres along streets.")] = 800,
+    distance: Annotated[float | None, typer.Option(help="The walk, in metres along streets. Default: 800.")] = None,
+    minutes: Annotated[float | None, typer.Option(help="The walk as a time, instead.")] = None,
+    walker: WalkerName = "walking",
+    speed: Speed = None,
+    elevation: ElevationFiles = None,
     block_depth: Annotated[float, typer.Option(help="How far the area reaches off the streets, in metres.")] = 40,
     population: Annotated[
         str | None, typer.Option(help="A raster's file or URL, ghs-pop (the default with no map), openlandmap or none.")
@@ -79,6 +89,10 @@ def brief(
         "nearest_limit_m": nearest_limit,
         "layers": [api.parse_layer(spec) for spec in layer or ()],
         "seed": seed,
+        "minutes": minutes,
+        "walker": walker,
+        "speed_m_min": speed,
+        "elevation": elevation or None,
     }
     api.check_request(output, place_count=len(places or ()), inputs=[map_file, points], **options)
     street_map = open_map(map_file, progress=warn)

@@ -58,9 +58,16 @@ class Tile:
     def entrances(self, network: Network) -> Entrances:
         """Those on this network. `place` is an index into `rows`."""
         place, street, along_m, step_m = (self._arrays[name] for name in Entrances._fields)
-        edge = np.minimum(network.rows.searchsorted(street), len(network) - 1)
-        held = np.flatnonzero(network.rows[edge] == street) if len(network) else np.zeros(0, int)
+        edge = edges_of(network, street)
+        held = edge >= 0
         return Entrances(place[held], edge[held], along_m[held], step_m[held])
+
+
+def edges_of(network: Network, rows: Ints) -> Ints:
+    """The network's edge for each of these rows of the store's streets; -1 where it has none."""
+    own = network.rows[network.original[::2] == 2 * np.arange(len(network))]  # copies of edges come last
+    edge = own.searchsorted(rows)
+    return np.where(np.append(own, -1)[edge] == rows, edge, -1)
 
 
 def tiles_of(store: MapStore, rows: Ints, profile: Profile) -> list[Tile]:
@@ -150,7 +157,7 @@ def _build(store: MapStore, key: int, profile: Profile) -> Arrays:
 
 def _box_of(store: MapStore, rows: Ints, centre: LatLon) -> Box:
     corners = store.pois.bounds[rows].reshape(-1, 2) / UNITS_PER_DEGREE
-    return Box.around([centre.lat, *corners[:, 1]], [centre.lon, *corners[:, 0]], MAX_STEP_M + 400)
+    return Box.around([centre.lat, *corners[:, 1]], [centre.lon, *corners[:, 0]], MAX_STEP_M)
 
 
 def _places(store: MapStore, rows: Ints, parts: Ints, owners: Ints, streets: Objects) -> dict[int, dict[str, Any]]:

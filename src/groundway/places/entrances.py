@@ -1,5 +1,6 @@
 """Where places are entered: from a point on a way, by a short, straight, unobstructed step."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,7 +8,7 @@ import shapely
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
 from groundway.graph.network import Network
-from groundway.maps.access import Trait
+from groundway.maps.access import Tags, Trait
 from groundway.places.obstacles import BLOCKED, CLEAR, OWN_FENCE, Obstacles
 from groundway.places.way_pieces import PIECE_M, Feet, WayPieces, pairs_within, point_tree
 
@@ -51,56 +52,65 @@ def spacing_m(area_m2: Floats) -> Floats:
 
 def find_entrances(network: Network, pieces: WayPieces, rows: Ints) -> Entrances:
     """Of these rows of the store's `pois`. One that nothing leads to has none."""
-    return _Approaches(network, pieces, rows).entrances()
+    pois = network.store.pois
+    tag_sets, which = pois.distinct_tags(rows)
+    shapes = network.frame.project(pois.geometries(rows))
+    return _Approaches(network, pieces, shapes, [tag_sets[number] for number in which]).entrances()
+
+
+def point_entrances(network: Network, pieces: WayPieces, xy: Floats) -> Entrances:
+    """Of points on the network's plane that the map doesn't hold."""
+    return _Approaches(network, pieces, shapely.points(xy), [{}] * len(xy)).entrances()
 
 
 class _Approaches:
     """A place's doors are its point, or points all along its outline. A step leads from a way to a door."""
 
-    def __init__(self, network: Network, pieces: WayPieces, rows: Ints) -> None:
-        pois = network.store.pois
-        self._network, self._pieces, self._rows = network, pieces, rows
-        self._shapes: Objects = network.frame.project(pois.geometries(rows))
+    def __init__(self, network: Network, pieces: WayPieces, shapes: Objects, tags: Sequence[Tags]) -> None:
+        self._network, self._pieces, self._shapes = network, pieces, shapes
         self._is_point = shapely.get_dimensions(self._shapes) == 0
-        self._spacing_m = spacing_m(pois.area_m2[rows])
+        self._spacing_m = spacing_m(shapely.area(shapes))
         self._slack_m = np.where(self._is_point, _POINT_SLACK_M, _AREA_SLACK_M)
         outlines = shapely.segmentize(shapely.simplify(self._shapes, 0.5), self._spacing_m)
         self._doors, self._owner = shapely.get_coordinates(outlines, return_index=True)
-        self._on_rails = (pois.values(rows, "railway") != "") | (pois.values(rows, "public_transport") != "")
+        self._on_rails = np.array(["railway" in each or "public_transport" in each for each in tags], bool)
+        self._is_stop = np.array([each.get("highway") == "bus_stop" for each in tags], bool)
+        self._layer = np.array([each.get("layer") for each in tags], object)
         self._is_deck = (network.traits & Trait.BRIDGE > 0) | network.is_underground
-        # A scrap of unconnected path beside a door leads to it too, but must not hide the street behind it.
-        self._is_main = ~self._is_deck & ~network.on_island
+        # A scrap of unconnected path, or a scenario's link, leads to a door too, but must not hide the street.
+        self._is_ground = ~self._is_deck & (network.traits & Trait.ADDED == 0)
+        self._is_main = self._is_ground & ~network.on_island
+        self._nearest_m = np.full(len(shapes), np.inf)
+        np.minimum.at(self._nearest_m, self._owner, pieces.roughly_nearest(self._doors, self._is_main, MAX_STEP_M)[0])
         self._obstacles = Obstacles(network.store, network.frame, self._doors, MAX_STEP_M)
 
     def entrances(self) -> Entrances:
         inside = self._inside()
-        nearest_m = self._least(inside, inside.step_m, np.inf)
-        np.minimum.at(nearest_m, self._owner, self._pieces.roughly_nearest(self._doors, self._is_main, MAX_STEP_M)[0])
+        nearest_m = np.minimum(self._least(inside, inside.step_m, np.inf), self._nearest_m)
         steps = self._near_enough(inside.joined(self._square_off(np.minimum(nearest_m + self._slack_m, MAX_STEP_M))))
-        shut_in = (self._least(steps, steps.hindrance, BLOCKED) > CLEAR) & np.isfinite(nearest_m)
+        shut_in = (self._least(steps, steps.hindrance, BLOCKED) > CLEAR) & np.isfinite(
+            self._least(steps, steps.step_m, np.inf)
+        )
         doors = np.flatnonzero(shut_in[self._owner])
         steps = steps.joined(self._round_walls(doors), self._through_gates(doors))
         steps = steps.where(steps.hindrance <= self._least(steps, steps.hindrance, OWN_FENCE)[steps.place])
         return Entrances(*self._near_enough(steps)[:4])
 
     def _least(self, steps: _Steps, values: Floats | Ints, most: float) -> Floats:
-        """Of each place's steps from the main network."""
-        least, main = np.full(len(self._rows), float(most)), self._is_main[steps.edge]
+        """Of each place's steps from the main network or, if that is out of its range, from any way on the ground."""
+        least, is_remote = np.full(len(self._shapes), float(most)), np.isinf(self._nearest_m)[steps.place]
+        main = np.where(is_remote, self._is_ground[steps.edge], self._is_main[steps.edge])
         np.minimum.at(least, steps.place[main], values[main].astype(float))
         return least
 
     def _near_enough(self, steps: _Steps) -> _Steps:
         """A bridge or a tunnel leads only to a stop on it, or to something on its own layer."""
-        network, pois = self._network, self._network.store.pois
         allowed_m = np.minimum(self._least(steps, steps.step_m, np.inf) + self._slack_m, MAX_STEP_M)
         usable = steps.step_m <= allowed_m[steps.place] + 1e-6
         deck = np.flatnonzero(usable & self._is_deck[steps.edge])
-        rows, streets = self._rows[steps.place[deck]], network.rows[steps.edge[deck]]
-        layer = pois.values(rows, "layer")
-        is_level = (layer != "") & (layer == network.store.streets.values(streets, "layer"))
-        usable[deck] = (is_level | (pois.values(rows, "highway") == "bus_stop")) & (
-            steps.step_m[deck] <= _BESIDE_DECK_M
-        )
+        place, streets = steps.place[deck], self._network.rows[steps.edge[deck]]
+        is_level = self._layer[place] == self._network.store.streets.values(streets, "layer")
+        usable[deck] = (is_level | self._is_stop[place]) & (steps.step_m[deck] <= _BESIDE_DECK_M)
         return steps.where(usable)
 
     def _inside(self) -> _Steps:
@@ -147,9 +157,11 @@ class _Approaches:
         best = order[_least_of_runs(pairs[order], np.hypot(*(self._doors[door] - gates[gate]).T)[order])]
         door, gates = door[best], gates[gate[best]]
         feet = self._pieces.near(
-            gates, self._pieces.roughly_nearest(gates, self._is_main, MAX_STEP_M)[0].clip(0, MAX_STEP_M)
+            gates, self._pieces.roughly_nearest(gates, self._is_ground, MAX_STEP_M)[0].clip(0, MAX_STEP_M)
         )
-        nearest = _least_of_runs(feet.point, np.where(self._is_main[self._pieces.edge[feet.piece]], feet.apart_m, 1e9))
+        nearest = _least_of_runs(
+            feet.point, np.where(self._is_ground[self._pieces.edge[feet.piece]], feet.apart_m, 1e9)
+        )
         door, gates, piece = door[feet.point[nearest]], gates[feet.point[nearest]], feet.piece[nearest]
         place, (xy, along_m) = self._owner[door], self._pieces.at(piece, feet.share[nearest])
         is_cut_off = self._hindrance(place, xy, gates) == BLOCKED
@@ -159,9 +171,8 @@ class _Approaches:
 
     def _steps(self, feet: Feet, tried: Ints, least_spacing_m: float = 0) -> _Steps:
         """From these feet to their doors, less those that lie close to a shorter one."""
-        tried = tried[
-            self._spaced(self._owner[feet.point[tried]], *(each[tried] for each in feet[1:]), least_spacing_m)
-        ]
+        door, piece, share, step_m = (column[tried] for column in feet)
+        tried = tried[self._spaced(self._owner[door], piece, share, step_m, least_spacing_m)]  # type: ignore[arg-type]
         door, piece = feet.point[tried], feet.piece[tried]
         xy, along_m = self._pieces.at(piece, feet.share[tried])
         hindrance = self._hindrance(self._owner[door], xy, self._doors[door])

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from groundway.core.errors import OutsideMapError
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
-from groundway.graph.network import Network
-from groundway.graph.snapping import MAX_MOVE_M
+from groundway.graph.snapping import MAX_MOVE_M, join
 from groundway.graph.start import Start, find_start
 from groundway.graph.walk import Walk, walk_from
+from groundway.graph.walkers import WALKING, Walker
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.places.directory import Tile, entrances_of, locate, tiles_of
@@ -94,12 +93,8 @@ class Visits:
 
     def _to_point(self, point: LatLon) -> float:
         network = self.walk.network
-        try:
-            end = find_start(self._store, network.frame, point) if self.walk.box.contains(*point) else None
-        except OutsideMapError:
-            end = None
-        edges = np.flatnonzero(network.rows == (end.row if end else -1))
-        return float(self.walk.at(edges, np.array([end.along_m]))[0]) if end and len(edges) else np.inf
+        edge, along_m = join(network, network.frame.to_xy(*point)[None])[:2]
+        return float(self.walk.at(edge, along_m)[0]) if edge[0] >= 0 and self.walk.box.contains(*point) else np.inf
 
     def _visit(self, tile: Tile) -> Floats:
         """Two rows: the walk to each of the tile's rows, and the step off the network."""
@@ -120,14 +115,14 @@ class Visits:
         return np.asarray(rows[shapely.intersects_xy(self._store.pois.geometries(rows), lon, lat)])
 
 
-def visits_from(street_map: Map, origins: Sequence[Origin], within_m: float) -> Visits:
+def visits_from(street_map: Map, origins: Sequence[Origin], within_m: float, walker: Walker = WALKING) -> Visits:
     """From the doors of one origin. A place that is an area is left wherever it is entered."""
     points = [origin.point if isinstance(origin, Place) else origin for origin in origins]
     lat, lon = np.transpose(points)
-    store = street_map.covering(Box.around(lat, lon, within_m + MAX_MOVE_M + MAX_STEP_M))
+    store = street_map.covering(Box.around(lat, lon, within_m / walker.least_pace + MAX_MOVE_M + MAX_STEP_M))
     frame = Frame(points[0])
-    starts = [start for origin in origins for start in _starts(store, frame, origin)]
-    return Visits(walk_from(store, frame, starts, within_m, MAX_STEP_M))
+    starts = [start for origin in origins for start in _starts(store, frame, origin, walker)]
+    return Visits(walk_from(store, frame, starts, within_m, MAX_STEP_M, walker))
 
 
 def places_near(street_map: Map, origin: Origin, within_m: float, kinds: Sequence[str] | None = None) -> PlaceList:
@@ -135,10 +130,10 @@ def places_near(street_map: Map, origin: Origin, within_m: float, kinds: Sequenc
     return visits_from(street_map, [origin], within_m).places(within_m, kinds)
 
 
-def _starts(store: MapStore, frame: Frame, origin: Origin) -> list[Start]:
-    found = locate(store, origin, "walking") if isinstance(origin, Place) else None
+def _starts(store: MapStore, frame: Frame, origin: Origin, walker: Walker) -> list[Start]:
+    found = locate(store, origin, walker.profile) if isinstance(origin, Place) else None
     if isinstance(origin, Place) and found and (area_m2 := store.pois.area_m2[found[0].rows[found[1]]]):
-        network = Network.around(store, Box.around(*origin.point, 2 * area_m2**0.5 + MAX_STEP_M), "walking", frame)
+        network = walker.network(store, Box.around(*origin.point, 2 * area_m2**0.5 + MAX_STEP_M), frame)
         _, edge, along_m, _ = entrances_of(network, origin)
         feet = shapely.get_coordinates(shapely.line_interpolate_point(network.lines(edge), along_m))
         if len(edge):
@@ -146,7 +141,7 @@ def _starts(store: MapStore, frame: Frame, origin: Origin) -> list[Start]:
                 Start(int(row), at_m, xy, 0, None)
                 for row, at_m, xy in zip(network.rows[edge], along_m, feet, strict=True)
             ]
-    return [find_start(store, frame, origin.point if isinstance(origin, Place) else origin)]
+    return [find_start(store, frame, origin.point if isinstance(origin, Place) else origin, walker=walker)]
 
 
 def _by_walk(place: Place) -> tuple[float, str]:

@@ -151,7 +151,11 @@ class _Surveyor:
         if point.error or point.lat is None or point.lon is None:
             return _failed(point, point.error or "The row has no position.")
         try:
-            options = self.options if point.distance_m is None else replace(self.options, distance_m=point.distance_m)
+            options = (
+                self.options
+                if point.distance_m is None
+                else replace(self.options, distance_m=point.distance_m, minutes=None)
+            )
             brief = Brief.from_survey(Survey(self.street_map, checked_point(point.lat, point.lon), options))
         except GroundwayError as error:
             return _failed(point, str(error))
@@ -159,7 +163,7 @@ class _Surveyor:
             return _failed(point, f"A fault in groundway ({type(error).__name__}: {error}).")
         unknown = [warning for warning in brief.warnings if warning.startswith(UNKNOWN_RESIDENTS)]
         notes = {"residents": f"At one point or more: {unknown[0]}"} if unknown else {}
-        if options.distance_m != self.options.distance_m:
+        if options.reach_m != self.options.reach_m:
             notes["distance"] = "The table's column distance_m sets the walk, in the rows that fill it."
         return brief.to_dict() | _carried(point), notes
 

@@ -104,6 +104,11 @@ class Brief(Report):
         return residents
 
     @property
+    def speed_m_min(self) -> float:
+        """The walker's speed, which turns the brief's metres into minutes."""
+        return float((self._fields.get("walker") or {}).get("speed_m_min") or 80)
+
+    @property
     def credits(self) -> list[str]:
         return self._survey.credits if self._survey else list((self._fields.get("data") or {}).get("credits") or ())
 
@@ -159,10 +164,13 @@ class Brief(Report):
         return self._survey
 
     def _visits(self, street_map: "Map", origin: "Origin | None", within_m: float) -> "Visits":
+        from groundway.graph.walkers import walker_named
         from groundway.places.nearby import visits_from
 
+        name = (self._fields.get("walker") or {}).get("name") or "walking"
+        walker = self._survey.options.walking if self._survey else walker_named(name)
         entrances = [LatLon(at["lat"], at["lon"]) for at in (self._fields.get("start") or {}).get("entrances") or ()]
-        return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m)
+        return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m, walker)
 
 
 def read_brief(path: PathLike) -> Brief:

@@ -20,10 +20,10 @@ _SHUT_IN = "no way at its level leads within 100 m of it, but across water, a ra
 
 
 def drawn_features(survey: Survey) -> list[Feature]:
-    start = survey.walk.starts[0]
-    circle = shapely.Point(start.xy).buffer(survey.options.distance_m, quad_segs=32)
+    start = survey.starts[0]
+    circle = shapely.Point(start.xy).buffer(survey.options.reach_m, quad_segs=32)
     circle_label = (
-        f"{survey.options.distance_m:g} m in a straight line: {circle.area / survey.area.area:.1f} times the area"
+        f"{survey.options.reach_m:g} m in a straight line: {circle.area / survey.area.area:.1f} times the area"
     )
     streets = shapely.multilinestrings(survey.lines) or shapely.MultiLineString()
     moves = [shapely.LineString([(0, 0), start.xy])] if start.moved_m >= 1 else []
@@ -38,20 +38,18 @@ def drawn_features(survey: Survey) -> list[Feature]:
 
 
 def drawn_basemap(survey: Survey) -> list[Feature]:
-    distance_m = survey.options.distance_m
-    circle = shapely.Point(survey.walk.starts[0].xy).buffer(distance_m)
+    distance_m = survey.options.reach_m
+    circle = shapely.Point(survey.starts[0].xy).buffer(distance_m)
     # A picture is wider than it is high, and has a margin.
     return basemap(survey.store, box_of(survey.area | circle, survey.frame, pad_m=0.7 * distance_m + 150))
 
 
 def audit_features(survey: Survey) -> list[Feature]:
-    starts = [
-        {"role": "start", "name": start.street, "moved_m": round(start.moved_m, 1)} for start in survey.walk.starts
-    ]
+    starts = [{"role": "start", "name": start.street, "moved_m": round(start.moved_m, 1)} for start in survey.starts]
     features = [
         _catchment(survey),
         *_features(survey, [shapely.Point(0, 0)], [{"role": "origin"}]),
-        *_features(survey, shapely.points([start.xy for start in survey.walk.starts]), starts),
+        *_features(survey, shapely.points([start.xy for start in survey.starts]), starts),
         *_streets(survey),
         *_pois(survey),
         *_buildings(survey),
@@ -60,14 +58,14 @@ def audit_features(survey: Survey) -> list[Feature]:
 
 
 def _catchment(survey: Survey) -> Feature:
-    label = f"Within {survey.options.distance_m:g} m on foot"
+    label = f"Within {survey.options.reach_m:g} m on foot"
     properties = {"role": "catchment", "label": label, "area_m2": round(survey.area.area, 1)}
     return _features(survey, [survey.area], [properties])[0]
 
 
 def _streets(survey: Survey) -> list[Feature]:
-    edges, from_m, to_m = survey.reached
-    pairs = zip(survey.walk.network.way_id[edges].tolist(), (to_m - from_m).tolist(), strict=True)
+    _, from_m, to_m = survey.reached
+    pairs = zip(survey.way_ids.tolist(), (to_m - from_m).tolist(), strict=True)
     properties = [{"role": "reached", "osm_id": f"way/{way}", "length_m": round(metres, 2)} for way, metres in pairs]
     return _features(survey, survey.lines, properties)
 
@@ -88,7 +86,7 @@ def _pois(survey: Survey) -> list[Feature]:
     if not survey.options.published:
         walks = (survey.poi_walks.walk_m, survey.poi_walks.step_m, survey.is_destination.tolist())
         for entry, walk_m, step_m, is_destination in zip(properties, *walks, strict=True):
-            reachable = bool(walk_m.round() <= survey.options.distance_m)
+            reachable = bool(walk_m.round() <= survey.options.reach_m)
             reason = None if reachable else _SHUT_IN if math.isnan(step_m) else "the walk is longer than the distance"
             entry |= {"destination": is_destination, "reachable": reachable, "reason": reason}
             entry |= {"walk_m": _metres(walk_m), "step_m": _metres(step_m)}

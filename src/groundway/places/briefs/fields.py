@@ -23,7 +23,7 @@ def brief_fields(survey: Survey, warnings: list[str]) -> Fields:
     published, options, residents = _published_fields(survey), survey.options, survey.residents
     if options.published:
         return published
-    start, *entrances = (_start_fields(survey, start) for start in survey.walk.starts)
+    start, *entrances = (_start_fields(survey, start) for start in survey.starts)
     edge_m, info = map_edge_m(survey.walk, options.nearest_limit_m), survey.store.info
     return {
         "format_version": FORMAT_VERSION,
@@ -35,15 +35,20 @@ def brief_fields(survey: Survey, warnings: list[str]) -> Fields:
             "coverage_ratio": _ratio(residents.coverage_ratio, 1, 3),
             "reason": residents.reason,
         },
+        "walker": {
+            "name": options.walking.name,
+            "speed_m_min": options.walking.speed_m_min,
+            "elevation": options.walking.heights and options.walking.heights.name,
+        },
         "start": start | ({"entrances": entrances} if entrances else {}),
-        "poi_reachable": int((survey.poi_walks.walk_m.round() <= options.distance_m).sum()),
+        "poi_reachable": int((survey.poi_walks.walk_m.round() <= options.reach_m).sum()),
         "poi_destinations": int(survey.is_destination.sum()),
         "nearest": {
             "limit_m": options.nearest_limit_m,
             "map_edge_m": None if edge_m is None else round(edge_m),
             "walk_m": {need: place and place.walk_m for need, place in survey.nearest.items()},
         },
-        "clusters": cluster_fields(survey.grid, survey.clusters, survey.walk.starts[0].xy, options.seed),
+        "clusters": cluster_fields(survey.grid, survey.clusters, survey.starts[0].xy, options.seed),
         "estimates": {layer.name: estimate(layer, survey.frame.unproject(survey.area)) for layer in options.layers},
         "warnings": warnings,
         "data": {"map_date": info.data_date, "map_hash": info.sha256[:12], "credits": survey.credits},
@@ -58,7 +63,7 @@ def _published_fields(survey: Survey) -> Fields:
     return {
         "retrieval_method": {
             "type": _TYPE,
-            "network_distance_m": options.distance_m,
+            "network_distance_m": options.reach_m,
             "block_depth_m": options.block_depth_m,
             "note": _NOTE,
         },

@@ -12,6 +12,7 @@ Fields = Mapping[str, Any]
 
 _FIGURES = (
     ("Walking distance", "retrieval_method.network_distance_m", "{:,} m"),
+    ("Metres a minute", "walker.speed_m_min", "{:g}"),
     ("Block depth", "retrieval_method.block_depth_m", "{:,} m"),
     ("Start moved by", "start.moved_m", "{:,} m"),
     ("Catchment area", "indicators.catchment_area_m2", "{:,} m²"),
@@ -36,6 +37,9 @@ _ABSENT = object()
 def brief_blocks(fields: Fields, places: PlaceList | None, warnings: Sequence[str]) -> list[Block]:
     point, street = fields["point"], _at(fields, "start.street", None)
     where = f"{point['lat']},{point['lon']}" + (f", starting on {street}" if street else "")
+    where += {"wheelchair": ", by wheelchair", "older": ", at an older person's pace"}.get(
+        _at(fields, "walker.name"), ""
+    )
     return [Text(where), *figure_blocks([fields], [places], [""]), *warning_blocks(warnings), *source_blocks([fields])]
 
 
@@ -66,6 +70,8 @@ def source_blocks(briefs: Sequence[Fields]) -> list[Block]:
     lines = []
     for fields in briefs:
         lines.append(f"Map: © OpenStreetMap contributors, {_at(fields, 'data.map_date', None) or 'date unknown'}.")
+        if heights := _at(fields, "walker.elevation", None):
+            lines.append(f"Heights: {heights}. Walks are in level metres, so a climb counts for more than its length.")
         if _at(fields, "population.residents", None) is not None:
             year = _at(fields, "population.year", None)
             source = f"{_at(fields, 'population.source', 'source unknown')}{f', {year}' if year else ''}"
@@ -121,7 +127,7 @@ def _nearest(briefs: Sequence[Fields], lists: Sequence[PlaceList | None]) -> lis
         if not (walks[0][0].isdecimal() and (found := lists[0].of(need))):
             return ["", *walks]
         name, street = found[0].name, found[0].street
-        return [*walks, " ".join(filter(None, (name, street != name and street and f"on {street}")))]
+        return [*walks, f"{name or ''}{f' on {street}' if street and street != name else ''}".strip()]
 
     needs = _keys(briefs, "nearest.walk_m")
     return [[kind(need).singular, *cells(need)] for need in needs]

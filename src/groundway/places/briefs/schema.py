@@ -64,6 +64,12 @@ class Start(Point):
     entrances: "list[Start]" = []
 
 
+class Walker(BaseModel):
+    name: Literal["walking", "older", "wheelchair"]
+    speed_m_min: _Number = Field(ge=1)
+    elevation: str | None = Field(description="With heights, walks are in level metres: as long in time on the flat.")
+
+
 class Nearest(BaseModel):
     limit_m: _Number
     map_edge_m: _Whole | None = Field(description="The walk at which the search met the map's edge, if it did.")
@@ -123,6 +129,7 @@ class BriefFields(BaseModel):
     poi_total: _Whole = Field(description="Features with amenity, shop or leisure whose point is in the filled area.")
     poi_by_category: dict[str, _Whole] = Field(description="A category that is absent has none mapped.")
     indicators: Indicators
+    walker: Walker | None = None
     start: Start | None = None
     poi_reachable: _Whole | None = Field(None, description="Of poi_total, those within the distance on foot.")
     poi_destinations: _Whole | None = Field(None, description="Of poi_total, open places worth a walk, each once.")

@@ -15,6 +15,7 @@ from groundway.graph.snapping import MAX_MOVE_M
 from groundway.graph.start import find_start
 from groundway.graph.walk import WHOLE_STREET_MARGINS_M, published_reach, walk_from
 from groundway.maps.sources import Map
+from groundway.maps.store import MapStore
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.catchments.clusters import Clusters, Grid, find_clusters
 from groundway.places.catchments.contents import buildings_in, pois_in, valid
@@ -34,17 +35,21 @@ class Survey:
 
     def __init__(self, street_map: Map, point: LatLon, options: BriefOptions, entrances: Sequence[LatLon] = ()) -> None:
         _check_entrances(point, entrances, options)
-        self.street_map, self.options, self.frame, self.entrances = street_map, options, Frame(point), entrances
+        self.street_map, self.options, self.frame = street_map, options, Frame(point)
         margin_m = MAX_MOVE_M + max(WHOLE_STREET_MARGINS_M[0], options.block_depth_m)
         lat, lon = np.transpose([point, *entrances])
-        store = street_map.covering(Box.around(lat, lon, options.search_m + margin_m))
-        starts = [find_start(store, self.frame, at, on_junction=options.published) for at in (point, *entrances)]
+        store = street_map.covering(Box.around(lat, lon, options.search_m / options.walking.least_pace + margin_m))
+        starts = [
+            find_start(store, self.frame, at, walker=options.walking, on_junction=options.published)
+            for at in (point, *entrances)
+        ]
         if options.published:
-            self.walk, self.reached = published_reach(store, self.frame, starts[0], options.distance_m)
+            self.walk, self.reached = published_reach(store, self.frame, starts[0], options.reach_m)
         else:
-            self.walk = walk_from(store, self.frame, starts, options.search_m, margin_m=MAX_STEP_M)
-            self.reached = self.walk.reach(options.distance_m)
-        self.store, self.lines = store, self.walk.lines(self.reached)
+            self.walk = walk_from(store, self.frame, starts, options.search_m, MAX_STEP_M, options.walking)
+            self.reached = self.walk.reach(options.reach_m)
+        self.store, self.starts, self.lines = store, starts, self.walk.lines(self.reached)
+        self.way_ids = self.walk.network.way_id[self.reached.edge]
         # A way whose nodes all lie on one spot has no length to buffer.
         streets = self.lines if len(self.lines) else shapely.linestrings([[starts[0].xy, starts[0].xy + 0.01]])
         self.area = filled_area(streets, options.block_depth_m)
@@ -55,8 +60,14 @@ class Survey:
         self.residents = options.residents_from.residents(self.frame.unproject(self.area), private=is_private)
         self.location, self.naming_fault = locate(store, point, nominatim.endpoint(options.nominatim_url, street_map))
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Survey, (self.street_map, self.frame.origin, self.options, self.entrances)  # less to send than arrays
+    def __getstate__(self) -> dict[str, Any]:
+        """What was measured travels between processes; the search behind it need not."""
+        return {name: value for name, value in vars(self).items() if name not in ("walk", "_visits")} | {
+            "store": self.store.path
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, store=state["street_map"].store or MapStore(state["store"]))
 
     @property
     def credits(self) -> list[str]:
@@ -70,7 +81,7 @@ class Survey:
 
     @cached_property
     def places(self) -> PlaceList:
-        return self._visits.places(self.options.distance_m)
+        return self._visits.places(self.options.reach_m)
 
     @cached_property
     def poi_walks(self) -> RowWalks:

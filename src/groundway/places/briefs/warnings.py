@@ -4,7 +4,6 @@ import numpy as np
 
 from groundway.core.geo.arrays import Floats
 from groundway.graph.snapping import is_below
-from groundway.maps.connections import ISLAND_M
 from groundway.places.briefs.survey import Survey
 from groundway.places.catchments.contents import box_of
 from groundway.places.kinds import kind
@@ -29,41 +28,45 @@ def warnings_for(survey: Survey) -> list[str]:
         _population(survey),
     ]
     if not survey.options.published:
-        found += [_rival_start(survey), _cut_off(survey), _short_search(survey)]
+        found += [_rival_start(survey), _unknown_heights(survey), _cut_off(survey), _short_search(survey)]
     return [warning for warning in (*found, survey.naming_fault) if warning]
 
 
 def _map_edge(survey: Survey) -> str | None:
     inside = survey.store.info.bounds.covers(box_of(survey.area, survey.frame))
-    if inside and map_edge_m(survey.walk, survey.options.distance_m) is None:
+    if inside and map_edge_m(survey.walk, survey.options.reach_m) is None:
         return None
     return "The catchment touches the edge of the map, so its figures may be too low. A larger map would mend that."
 
 
 def _moved_starts(survey: Survey) -> list[str]:
-    return [
-        f"{'An entrance' if number else 'The start'} was moved {start.moved_m:.0f} m onto the walking network, "
-        "and that is not taken off the walk."
-        for number, start in enumerate(survey.walk.starts)
-        if start.moved_m > FAR_MOVE_M
-    ]
+    notes = []
+    for number, start in enumerate(survey.starts):
+        note = start.note or f"The start was moved {start.moved_m:.0f} m, to the nearest way that can be walked."
+        if start.note or start.moved_m > FAR_MOVE_M:
+            notes.append(
+                f"{note.replace('The start', 'An entrance') if number else note} Walks are measured from there."
+            )
+    return notes
 
 
 def _island(survey: Survey) -> str | None:
-    walk = survey.walk
-    if survey.reached.length_m >= ISLAND_M * len(walk.starts):
+    network, edges = survey.walk.network, survey.walk.start_edges
+    if not network.on_island[edges].all():
         return None
-    stays_inside = walk.box.contains(*survey.frame.to_lat_lon(walk.network.node_xy))
-    piece = np.isin(walk.network.component, walk.network.component[walk.start_edges])
-    if not (walk.network.on_island[piece].all() and stays_inside[walk.network.arc_start[np.repeat(piece, 2)]].all()):
+    length_m = network.length_m[np.isin(network.component, network.component[edges])].sum()
+    return f"The start is on {length_m:,.0f} m of path that the map connects to nothing else."
+
+
+def _unknown_heights(survey: Survey) -> str | None:
+    if survey.options.walking.heights is None or survey.walk.network.has_heights[survey.reached.edge].all():
         return None
-    length_m = walk.network.length_m[piece].sum()
-    return f"The start is on {length_m:.0f} m of path that the map connects to nothing else."
+    return "The heights don't cover all of the streets in reach. The others are taken to be flat."
 
 
 def _rival_start(survey: Survey) -> str | None:
     """A way that is almost as near as the chosen one, but far from it on foot, would give another catchment."""
-    walk, moved_m = survey.walk, survey.walk.starts[0].moved_m
+    walk, moved_m = survey.walk, survey.starts[0].moved_m
     snaps = walk.network.snaps(np.zeros(2), moved_m + min(moved_m, _RIVAL_SLACK_M))
     island = walk.network.on_island
     snaps = [snap for snap in snaps if not (island[snap.edge] or is_below(walk.network, snap))]
