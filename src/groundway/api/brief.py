@@ -1,16 +1,19 @@
 """The spatial brief of one place."""
 
+import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike, check_writable, refuse_overwrite
+from groundway.core.files import PathLike, check_writable, readable_file, refuse_overwrite
 from groundway.core.geo.sphere import LatLon, checked_point, parse_point
 from groundway.maps.heights import Elevation
 from groundway.maps.sources import Map
 from groundway.places.briefs.brief import Brief, read_brief
 from groundway.places.briefs.comparison import Comparison
+from groundway.places.briefs.grid import grid_over
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.briefs.outputs import REPORT_SUFFIXES, check_suffix
 from groundway.places.briefs.survey import Survey
@@ -92,9 +95,16 @@ def briefs(
     `grid` is "SOUTH,WEST,NORTH,EAST", a boundary's name, or "map". `choices` are those of `brief`, from `distance_m`
     to `seed`. Nominatim's policy forbids bulk look-ups, so names come from the map alone.
     """
-    from groundway.places.briefs import batch
+    from groundway.batch.runner import Workers
+    from groundway.places.briefs.batch import BriefBatch
 
-    return batch.briefs(street_map, points, grid, spacing_m, jobs, scheduler, read_options, **choices)
+    options = replace(BriefOptions(**choices), nominatim_url="off")
+    if (grid is None) == (points is None):
+        raise InputError("A batch needs to know where. Give either `points` or `grid`.")
+    table = readable_file(points, "table of points") if isinstance(points, str | os.PathLike) else points
+    source = grid_over(street_map, str(grid).strip(), spacing_m) if table is None else table
+    options.check_sources()
+    return BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options).within_limits()
 
 
 def compare_briefs(*briefs: Brief) -> Comparison:

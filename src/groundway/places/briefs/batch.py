@@ -1,7 +1,6 @@
 """Briefs of many points: a table of them, or a grid over an area."""
 
 import math
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -11,14 +10,14 @@ from typing import Any
 
 from groundway.batch.runner import Workers, area_of, run_batch
 from groundway.core import VERSION
-from groundway.core.errors import GroundwayError, InputError
-from groundway.core.files import PathLike, check_writable, readable_file, refuse_overwrite, user_path
+from groundway.core.errors import GroundwayError
+from groundway.core.files import PathLike, check_writable, refuse_overwrite, user_path
 from groundway.core.geo.sphere import checked_point
 from groundway.core.net import is_offline
 from groundway.maps.sources import MOST_ITEMS_WITHOUT_EXTRACT, Map
 from groundway.places.briefs.brief import Brief
 from groundway.places.briefs.fields import FORMAT_VERSION
-from groundway.places.briefs.grid import PointGrid, grid_over
+from groundway.places.briefs.grid import PointGrid
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.briefs.outputs import check_suffix
 from groundway.places.briefs.survey import Survey
@@ -119,25 +118,6 @@ class BriefBatch:
                 versions.append((status.st_size, status.st_mtime_ns))
         store = self._street_map.store
         return repr((VERSION, store and store.info.sha256, self._options, versions, is_offline()))
-
-
-def briefs(
-    street_map: Map,
-    points: PathLike | Iterable[tuple[float, float]] | None = None,
-    grid: str | None = None,
-    spacing_m: float = 400,
-    jobs: int = 1,
-    scheduler: str | None = None,
-    read_options: ReadOptions | None = None,
-    **choices: Any,
-) -> BriefBatch:
-    options = replace(BriefOptions(**choices), nominatim_url="off")
-    if (grid is None) == (points is None):
-        raise InputError("A batch needs to know where. Give either `points` or `grid`.")
-    table = readable_file(points, "table of points") if isinstance(points, str | os.PathLike) else points
-    source = grid_over(street_map, str(grid).strip(), spacing_m) if table is None else table
-    options.check_sources()
-    return BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options).within_limits()
 
 
 @dataclass(frozen=True)

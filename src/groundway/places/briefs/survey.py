@@ -15,7 +15,6 @@ from groundway.graph.snapping import MAX_MOVE_M
 from groundway.graph.start import find_start
 from groundway.graph.walk import WHOLE_STREET_MARGINS_M, published_reach, walk_from
 from groundway.maps.sources import Map
-from groundway.maps.store import MapStore
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.catchments.clusters import Clusters, Grid, find_clusters
 from groundway.places.catchments.contents import buildings_in, pois_in, valid
@@ -62,12 +61,7 @@ class Survey:
 
     def __getstate__(self) -> dict[str, Any]:
         """What was measured travels between processes; the search behind it need not."""
-        return {name: value for name, value in vars(self).items() if name not in ("walk", "_visits")} | {
-            "store": self.store.path
-        }
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, store=state["street_map"].store or MapStore(state["store"]))
+        return {name: value for name, value in vars(self).items() if name not in ("walk", "_visits")}
 
     @property
     def credits(self) -> list[str]:

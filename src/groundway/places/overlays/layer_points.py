@@ -1,6 +1,5 @@
 """A user's scored points, read once and kept in order of latitude, so that a brief looks at few of them."""
 
-import json
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,16 +9,16 @@ import numpy as np
 import shapely
 
 from groundway.core.errors import InputError
-from groundway.core.extras import require
 from groundway.core.files import readable_file
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
 from groundway.core.geo.sphere import wrap_deg
+from groundway.maps.vectors import VECTOR_SUFFIXES, read_vectors
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
-VECTOR_SUFFIXES = (".geojson", ".json", ".gpkg", ".shp", ".fgb", ".parquet", ".geoparquet")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+POINT_SUFFIXES = (*_TABLE_SUFFIXES, *VECTOR_SUFFIXES)
 
-_Read = tuple[Floats, Floats, dict[str, list[str]]]  # latitudes, longitudes, and each other column's cells
+PointTable = tuple[Floats, Floats, dict[str, list[str]]]  # latitudes, longitudes, and each other column's cells
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,14 @@ class LayerPoints:
         return bool(self.extent.contains(area.centroid.y, area.centroid.x))
 
 
+def read_point_table(path: Path, what: str) -> PointTable:
+    """From a table or a GIS file. `what` names it in errors."""
+    table = (_read_table if path.suffix.lower() in _TABLE_SUFFIXES else _read_vector)(path, what)
+    if not len(table[0]):
+        raise InputError(f"The {what} {path.name} has no points. Give a file with at least one.")
+    return table
+
+
 def load_points(path: Path, column: str | None, *, counting: bool) -> LayerPoints:
     """With `counting` and no column, every point has the value 1."""
     status = readable_file(path, "layer").stat()
@@ -47,15 +54,13 @@ def load_points(path: Path, column: str | None, *, counting: bool) -> LayerPoint
 
 @lru_cache(maxsize=8)
 def _loaded(path: Path, column: str | None, counting: bool, _version: tuple[int, int]) -> LayerPoints:
-    lat, lon, columns = _read_table(path) if path.suffix.lower() in TABLE_SUFFIXES else _read_vector(path)
-    if not len(lat):
-        raise InputError(f"The layer {path.name} has no points. Give a file with at least one.")
-    values = np.ones(len(lat)) if counting and column is None else _values(path, columns, column)
+    lat, lon, columns = read_point_table(path, "layer")
+    values = np.ones(len(lat)) if counting and column is None else column_values(path, columns, column)
     order = np.argsort(lat, kind="stable")
     return LayerPoints(lat[order], lon[order], values[order], Box.around(lat, lon))
 
 
-def _values(path: Path, columns: dict[str, list[str]], wanted: str | None) -> Floats:
+def column_values(path: Path, columns: dict[str, list[str]], wanted: str | None) -> Floats:
     if wanted is None:
         numeric = [name for name, cells in columns.items() if _numbers(cells)[1] is None and any(cells)]
         if len(numeric) != 1:
@@ -81,13 +86,13 @@ def _numbers(cells: list[str]) -> tuple[Floats, str | None]:
     return values, next((cells[row] for row in np.flatnonzero(np.isnan(values)) if not is_blank(cells[row])), None)
 
 
-def _read_table(path: Path) -> _Read:
+def _read_table(path: Path, what: str) -> PointTable:
     from groundway.tracks.points import read_points
 
     lat, lon, columns = [], [], dict[str, list[str]]()
     for row in read_points(path, distances=False):
         if row.error:
-            raise InputError(f"Line {row.line} of the layer {path.name} can't be used: {row.error}")
+            raise InputError(f"Line {row.line} of the {what} {path.name} can't be used: {row.error}")
         lat.append(row.lat)
         lon.append(row.lon)
         for name, cell in row.columns.items():
@@ -95,34 +100,11 @@ def _read_table(path: Path) -> _Read:
     return np.array(lat, float), np.array(lon, float), columns
 
 
-def _read_vector(path: Path) -> _Read:
+def _read_vector(path: Path, what: str) -> PointTable:
     """A line or a polygon stands at a point on it."""
-    shapes, records = _read_geojson(path) if path.suffix.lower() in (".geojson", ".json") else _read_with_gdal(path)
-    placed = np.flatnonzero(~shapely.is_missing(shapes) & ~shapely.is_empty(shapes))
+    shapes, records = read_vectors(path, what)
+    placed = np.flatnonzero(~shapely.is_missing(shapes))
     lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes[placed])).T
-    if not ((np.abs(lat) <= 90) & (np.abs(lon) <= 180)).all():
-        raise InputError(f"The layer {path.name} is not in longitude and latitude. Save it in EPSG:4326.")
     names = dict.fromkeys(name for record in records for name in record)
     cells = {name: [records[row].get(name) for row in placed] for name in names}
     return lat, lon, {name: ["" if cell is None else str(cell) for cell in column] for name, column in cells.items()}
-
-
-def _read_geojson(path: Path) -> tuple[Any, list[dict[str, Any]]]:
-    try:
-        features = json.loads(path.read_bytes())["features"]
-        shapes = [feature.get("geometry") and shapely.geometry.shape(feature["geometry"]) for feature in features]
-        return np.array(shapes, object), [dict(feature.get("properties") or {}) for feature in features]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, shapely.errors.ShapelyError) as error:
-        raise InputError(f"The layer {path.name} is not a GeoJSON FeatureCollection ({error}). Check it.") from error
-
-
-def _read_with_gdal(path: Path) -> tuple[Any, list[dict[str, Any]]]:
-    geopandas = require("geopandas", extra="tables")
-    try:
-        table = (geopandas.read_parquet if "parquet" in path.suffix.lower() else geopandas.read_file)(path)
-        geometry = table.geometry.to_crs("EPSG:4326") if table.crs else table.geometry
-    except (RuntimeError, ValueError, AttributeError, OSError) as error:
-        cause = " ".join(str(error).split())
-        raise InputError(f"Can't read the layer {path.name}: {cause} Give a whole file with geometry.") from error
-    records = table.drop(columns=geometry.name).to_dict("index")
-    return np.asarray(geometry), list(records.values())

@@ -12,7 +12,7 @@ from groundway.core.errors import InputError
 from groundway.core.files import PathLike, user_path
 from groundway.core.geo.arrays import Floats
 from groundway.maps.rasters import is_url, open_raster, read_cells, short_name
-from groundway.places.overlays.layer_points import TABLE_SUFFIXES, VECTOR_SUFFIXES, load_points
+from groundway.places.overlays.layer_points import POINT_SUFFIXES, load_points
 
 STATISTICS = ("mean", "median", "sum", "min", "max", "count")
 _NAME = re.compile(r"\w[\w -]{0,39}")
@@ -81,7 +81,7 @@ def estimate(layer: Layer, area: Any) -> dict[str, Any]:
 
 def _has_points(layer: Layer) -> bool:
     location = os.fspath(layer.source)
-    return not is_url(location) and Path(location).suffix.lower() in (*TABLE_SUFFIXES, *VECTOR_SUFFIXES)
+    return not is_url(location) and Path(location).suffix.lower() in POINT_SUFFIXES
 
 
 def _points(layer: Layer) -> Any:
