@@ -16,6 +16,19 @@ def brief_at(sketch, folder, x, y, **options):
     return brief(open_map(sketch.save(folder / "sketch.osm")), lat=lat, lon=lon, **{"population": "none", **options})
 
 
+def collection(sketch, *features):
+    """GeoJSON of pairs: an (x, y) or a list of them in the sketch's metres, and its properties. A ring is a polygon."""
+
+    def geometry(where):
+        if not isinstance(where, list):
+            return {"type": "Point", "coordinates": sketch.point(*where)[::-1]}
+        line, is_ring = [sketch.point(*xy)[::-1] for xy in where], where[0] == where[-1]
+        return {"type": "Polygon", "coordinates": [line]} if is_ring else {"type": "LineString", "coordinates": line}
+
+    listed = [{"type": "Feature", "geometry": geometry(where), "properties": cells} for where, cells in features]
+    return {"type": "FeatureCollection", "features": listed}
+
+
 def audited(result, role):
     """The properties of a brief's GeoJSON features with this role."""
     properties = [feature["properties"] for feature in result.to_geojson()["features"]]

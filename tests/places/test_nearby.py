@@ -8,7 +8,7 @@ from groundway.places.names.on_map import find_named
 from groundway.places.nearby import places_near
 
 from helpers.osm import Sketch
-from helpers.places import brief_at
+from helpers.places import brief_at, collection
 
 
 @pytest.fixture
@@ -68,6 +68,15 @@ def test_a_station_is_reached_by_its_entrances_and_keeps_its_own_kind(sketch, tm
         sketch.node((x, 5), railway="subway_entrance")
     places = brief_at(sketch, tmp_path, 0, 0).places
     assert listed(places.places) == listed(places.of("train_station")) == [("Central", 305)]
+
+
+def test_a_scenario_changes_the_brief_and_the_walks_asked_of_it(sketch, tmp_path):
+    sketch.node((100, 10), amenity="pharmacy", name="Old")
+    changes = [((100, 10), {"action": "close"}), ((300, 10), {"name": "New"})]
+    scenario = collection(sketch, *((xy, {"kind": "pharmacy", **cells}) for xy, cells in changes))
+    result = brief_at(sketch, tmp_path, 0, 0, scenario=scenario)
+    asked = result.places_near(open_map(tmp_path / "sketch.osm"), 1000)
+    assert listed(result.places.places) == listed(asked.places) == [("New", 310)]
 
 
 def test_an_area_is_left_by_its_edge_and_a_street_is_reached_at_its_nearest_part(sketch, tmp_path):

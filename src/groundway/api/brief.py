@@ -1,7 +1,7 @@
 """The spatial brief of one place."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +18,7 @@ from groundway.places.briefs.options import BriefOptions
 from groundway.places.briefs.outputs import REPORT_SUFFIXES, check_suffix
 from groundway.places.briefs.survey import Survey
 from groundway.places.briefs.tables import TABLE_SUFFIXES
+from groundway.places.kinds import open_scenario
 from groundway.places.names.search import find_place
 from groundway.places.overlays.layers import Layer, parse_layer
 
@@ -48,6 +49,7 @@ def brief(
     walker: str = "walking",
     speed_m_min: float | None = None,
     elevation: Elevation | None = None,
+    scenario: PathLike | Mapping[str, Any] | None = None,
 ) -> Brief:
     """The brief of all that is within `distance_m` on foot of a point, or of a `place` given by name or as "LAT,LON".
 
@@ -70,6 +72,7 @@ def brief(
         speed_m_min=speed_m_min,
         elevation=elevation,
     )
+    street_map = street_map.changed(open_scenario(scenario))
     if place is None and lat is not None and lon is not None:
         point = checked_point(lat, lon)
     elif place is not None and lat is None and lon is None:
@@ -88,6 +91,7 @@ def briefs(
     jobs: int = 1,
     scheduler: str | None = None,
     read_options: "ReadOptions | None" = None,
+    scenario: PathLike | Mapping[str, Any] | None = None,
     **choices: Any,
 ) -> "BriefBatch":
     """Briefs for `points` (a table's path, or (lat, lon) pairs), or for a `grid` over an area.
@@ -104,6 +108,7 @@ def briefs(
     table = readable_file(points, "table of points") if isinstance(points, str | os.PathLike) else points
     source = grid_over(street_map, str(grid).strip(), spacing_m) if table is None else table
     options.check_sources()
+    street_map = street_map.changed(open_scenario(scenario))
     return BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options).within_limits()
 
 

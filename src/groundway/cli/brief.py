@@ -18,6 +18,7 @@ _MANY = "Many points"
 
 WalkerName = Annotated[str, typer.Option("--walker", help="walking, older or wheelchair.")]
 Speed = Annotated[float | None, typer.Option("--speed", help="Metres a minute. Default: 80, or 60 for the others.")]
+ScenarioFile = Annotated[Path | None, typer.Option("--scenario", help="GeoJSON that adds or closes places and links.")]
 ElevationFiles = Annotated[
     list[str] | None, typer.Option("--elevation", help="Heights: a raster, a folder of them or a URL. Repeatable.")
 ]
@@ -34,6 +35,7 @@ def brief(
     walker: WalkerName = "walking",
     speed: Speed = None,
     elevation: ElevationFiles = None,
+    scenario: ScenarioFile = None,
     block_depth: Annotated[float, typer.Option(help="How far the area reaches off the streets, in metres.")] = 40,
     population: Annotated[
         str | None, typer.Option(help="A raster's file or URL, ghs-pop (the default with no map), openlandmap or none.")
@@ -94,8 +96,9 @@ def brief(
         "speed_m_min": speed,
         "elevation": elevation or None,
     }
-    api.check_request(output, place_count=len(places or ()), inputs=[map_file, points], **options)
+    api.check_request(output, place_count=len(places or ()), inputs=[map_file, points, scenario], **options)
     street_map = open_map(map_file, progress=warn)
+    options["scenario"] = scenario
     if places:
         options |= {"nominatim_url": nominatim, "entrances": entrance or ()}
         return _show_places(street_map, places, options, output, as_json)

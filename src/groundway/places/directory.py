@@ -2,16 +2,19 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
+from groundway.core.cache import digest
 from groundway.core.geo.arrays import Bools, Ints, Objects
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.network import Network
 from groundway.maps.access import Profile
+from groundway.maps.cache import derived
 from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.sources import Map
@@ -24,7 +27,6 @@ from groundway.places.way_pieces import WayPieces
 
 _TILES_PER_DEGREE = 50
 _STREET_M = 50  # from a place to the street that it is said to be on
-_RULES_VERSION = 1  # raise it when a tile's content changes: those in caches are then made again
 
 
 class Tile:
@@ -124,9 +126,16 @@ def _tile_keys(store: MapStore, rows: Ints) -> Ints:
     return np.asarray(north * 100_000 + east, np.int64)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=128)
 def _tile(store: MapStore, key: int, profile: Profile) -> Tile:
-    return Tile(_build(store, key, profile))
+    return Tile(derived(store, f"places {_rules()} {key} {profile}", lambda: _build(store, key, profile)))
+
+
+@cache
+def _rules() -> str:
+    """Names the kinds and the code that tiles are made by, so that none in a cache outlives them."""
+    folder = files(__package__)
+    return digest(*sorted(file.read_bytes() for file in folder.iterdir() if file.name.endswith((".py", ".toml"))))
 
 
 def _build(store: MapStore, key: int, profile: Profile) -> Arrays:

@@ -3,15 +3,20 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import TYPE_CHECKING, Any
 
 from groundway.core.errors import InputError
 from groundway.core.text import plain_name
 from groundway.maps.access import Tags
 from groundway.maps.themes import SHUT_HOURS, is_closed, place_tags
+
+if TYPE_CHECKING:
+    from groundway.core.files import PathLike
+    from groundway.maps.scenarios.reading import Scenario
 
 CATEGORY_KEYS = ("amenity", "shop", "leisure")  # what the published brief counts
 _NOT_PUBLIC = ("private", "no", "customers")
@@ -134,6 +139,17 @@ def tags_of_kind(name: str) -> dict[str, str] | None:
     conditions = [condition.partition("=") for condition in (entry.tags or [entry.id])[0].split()]
     tags = {key: values.partition("|")[0].replace("*", "yes") for key, _, values in conditions if key[-1] != "!"}
     return None if "*" in tags else tags
+
+
+def open_scenario(source: "PathLike | Mapping[str, Any] | None") -> "Scenario | None":
+    """A scenario's file, or its GeoJSON in memory, with facilities named by these kinds."""
+    from groundway.maps.scenarios.reading import read_scenario
+
+    return None if source is None else read_scenario(source, tags_of_kind, _is_of_kind)
+
+
+def _is_of_kind(name: str, tags: Tags) -> bool:
+    return kind(name).covers(kinds_of(tags))
 
 
 def importance(kinds: tuple[str, ...]) -> int:

@@ -77,7 +77,15 @@ class BriefBatch:
         path = user_path(path)
         check_suffix(path, TABLE_SUFFIXES)
         table = self._source if isinstance(self._source, Path) else None
-        refuse_overwrite(path, [self._street_map.path, table, *self._options.sources])
+        refuse_overwrite(
+            path,
+            [
+                self._street_map.path,
+                self._street_map.scenario and self._street_map.scenario.path,
+                table,
+                *self._options.sources,
+            ],
+        )
         check_writable(path)
         journal, tally = path.with_name(f".{path.name}.journal"), _Tally(on_row)
         layer_names = [layer.name for layer in self._options.layers]
@@ -116,8 +124,9 @@ class BriefBatch:
             with suppress(OSError):  # a URL has no such version
                 status = Path(source).stat()
                 versions.append((status.st_size, status.st_mtime_ns))
-        store = self._street_map.store
-        return repr((VERSION, store and store.info.sha256, self._options, versions, is_offline()))
+        store, scenario = self._street_map.store, self._street_map.scenario
+        changes = scenario and [(change, change.shape.wkb) for change in scenario.changes]
+        return repr((VERSION, store and store.info.sha256, changes, self._options, versions, is_offline()))
 
 
 @dataclass(frozen=True)

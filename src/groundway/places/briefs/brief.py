@@ -149,7 +149,10 @@ class Brief(Report):
         return [self.to_dict()]
 
     def _inputs(self) -> list[PathLike | None]:
-        return [self._survey.street_map.path, *self._survey.options.sources] if self._survey else []
+        if self._survey is None:
+            return []
+        street_map = self._survey.street_map
+        return [street_map.path, street_map.scenario and street_map.scenario.path, *self._survey.options.sources]
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
         return {**super()._writers(), ".gpkg": self._write_geopackage}
@@ -169,6 +172,8 @@ class Brief(Report):
 
         name = (self._fields.get("walker") or {}).get("name") or "walking"
         walker = self._survey.options.walking if self._survey else walker_named(name)
+        if self._survey and self._survey.street_map.scenario:
+            street_map = self._survey.street_map
         entrances = [LatLon(at["lat"], at["lon"]) for at in (self._fields.get("start") or {}).get("entrances") or ()]
         return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m, walker)
 

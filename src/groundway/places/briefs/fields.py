@@ -40,6 +40,7 @@ def brief_fields(survey: Survey, warnings: list[str]) -> Fields:
             "speed_m_min": options.walking.speed_m_min,
             "elevation": options.walking.heights and options.walking.heights.name,
         },
+        "scenario": survey.street_map.scenario and survey.street_map.scenario.name,
         "start": start | ({"entrances": entrances} if entrances else {}),
         "poi_reachable": int((survey.poi_walks.walk_m.round() <= options.reach_m).sum()),
         "poi_destinations": int(survey.is_destination.sum()),

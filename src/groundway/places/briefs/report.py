@@ -70,6 +70,8 @@ def source_blocks(briefs: Sequence[Fields]) -> list[Block]:
     lines = []
     for fields in briefs:
         lines.append(f"Map: © OpenStreetMap contributors, {_at(fields, 'data.map_date', None) or 'date unknown'}.")
+        if scenario := fields.get("scenario"):
+            lines.append(f"The map is changed by {scenario}.")
         if heights := _at(fields, "walker.elevation", None):
             lines.append(f"Heights: {heights}. Walks are in level metres, so a climb counts for more than its length.")
         if _at(fields, "population.residents", None) is not None:

@@ -130,6 +130,7 @@ class BriefFields(BaseModel):
     poi_by_category: dict[str, _Whole] = Field(description="A category that is absent has none mapped.")
     indicators: Indicators
     walker: Walker | None = None
+    scenario: str | None = Field(None, description="The file of changes that the map was taken with.")
     start: Start | None = None
     poi_reachable: _Whole | None = Field(None, description="Of poi_total, those within the distance on foot.")
     poi_destinations: _Whole | None = Field(None, description="Of poi_total, open places worth a walk, each once.")

@@ -29,7 +29,7 @@ def warnings_for(survey: Survey) -> list[str]:
     ]
     if not survey.options.published:
         found += [_rival_start(survey), _unknown_heights(survey), _cut_off(survey), _short_search(survey)]
-    return [warning for warning in (*found, survey.naming_fault) if warning]
+    return [warning for warning in (*found, survey.naming_fault, *survey.store.notes) if warning]
 
 
 def _map_edge(survey: Survey) -> str | None:
@@ -52,9 +52,10 @@ def _moved_starts(survey: Survey) -> list[str]:
 
 def _island(survey: Survey) -> str | None:
     network, edges = survey.walk.network, survey.walk.start_edges
-    if not network.on_island[edges].all():
+    piece = np.isin(network.component, network.component[edges]) if network.on_island[edges].all() else edges
+    if not network.on_island[piece].all():
         return None
-    length_m = network.length_m[np.isin(network.component, network.component[edges])].sum()
+    length_m = network.length_m[piece].sum()
     return f"The start is on {length_m:,.0f} m of path that the map connects to nothing else."
 
 
