@@ -4,7 +4,7 @@ import random
 import numpy as np
 import pytest
 
-from groundway.core.geo.frame import Box
+from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.network import Network
 from groundway.graph.search import shortest_path
@@ -198,6 +198,11 @@ def test_what_an_editor_deleted_is_not_on_the_map(tmp_path, mark):
     (tmp_path / "edited.osm").write_text(text)
     store = open_map(tmp_path / "edited.osm").store
     assert (set(store.streets.osm_id.tolist()), len(store.pois)) == ({1, 2, 3}, 0)
+
+
+def test_a_start_on_monacos_private_peninsula_moves_to_the_avenue(shared_data):
+    store, point = open_map(shared_data / "places/monaco/map.osm.pbf").store, LatLon(43.746811, 7.438204)
+    assert "cut off" in find_start(store, Frame(point), point).note
 
 
 def test_las_palmas_is_not_walked_through_its_expressway(shared_data):

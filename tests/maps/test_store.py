@@ -16,7 +16,9 @@ from groundway.core.geo.frame import Box
 from groundway.graph.network import Network
 from groundway.maps import cache, container
 from groundway.maps.basemap import basemap
+from groundway.maps.compiling import builder
 from groundway.maps.sources import open_map
+from groundway.maps.store import MapStore
 
 from helpers.osm import Sketch
 
@@ -180,3 +182,19 @@ def test_the_basemap_puts_the_sea_to_the_right_of_the_coast(tmp_path):
     assert {feature["properties"]["kind"] for feature in features} == {"water", "coast", "building", "street"}
     lon, lat = np.array(features[0]["geometry"]["coordinates"][0]).T
     assert sketch.frame.to_xy(lat, lon)[:, 0].min() == pytest.approx(300, abs=1)
+
+
+def test_a_map_read_in_shares_by_several_processes_is_the_same_map(tmp_path, helsinki_path, monkeypatch):
+    whole, facts, outcomes = open_map(helsinki_path).store, {"source": "", "sha256": ""}, []
+    monkeypatch.setattr(builder, "_SHARE_BYTES", 700_000)
+    run_apart = builder._run_apart
+    monkeypatch.setattr(builder, "_run_apart", lambda job: outcomes.append(run_apart(job)) or outcomes[-1])
+    builder.compile_store(helsinki_path, tmp_path / "shares", facts, print)
+    shared = MapStore(tmp_path / "shares")
+    assert len(outcomes) > 1
+    assert all(outcomes)
+    for table in ("streets", "pois", "buildings"):
+        one, other = getattr(whole, table), getattr(shared, table)
+        rows = np.arange(len(one))
+        assert (one.geometries(rows) == other.geometries(rows)).all()
+        assert [*map(one.tags, rows)] == [*map(other.tags, rows)]

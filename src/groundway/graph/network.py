@@ -72,9 +72,9 @@ class Network:
         self.node_ids, starts = np.unique(streets.nodes.take(rows, axis=0).ravel(), return_inverse=True)
         if strict:
             self.node_ids = np.append(self.node_ids, self.node_ids[starts[self._shut]])
-            starts = parted(starts, self._shut)
-        self.arc_start: Ints = starts  # an index into `node_ids`, where a barrier is once for each of its sides
-        self.arc_end = arc_ends(starts)
+        # An index into `node_ids`, where a barrier is once for each of its sides.
+        self.arc_start: Ints = parted(starts, self._shut) if strict else starts
+        self.arc_end = arc_ends(self.arc_start)
         self.pace: Floats = np.ones(len(starts))  # for each arc, the level metres that take as long as one of its own
         self.has_heights: Bools = np.zeros(len(rows), bool)  # whether an edge's pace comes from known heights
         self.original: Ints = np.arange(len(starts))  # the arc that each is a copy of: see `restrictions`

@@ -89,7 +89,7 @@ def _fitted(network: Network, counts: Ints, heights: Heights) -> Floats:
         ground_m
     )
     span_m = _CELLS_BY_CLASS[network.road_class[edge]] * np.fmax(cell_m[tails], _FINEST_CELL_M)
-    fitted = _smoothed(np.nan_to_num(ground_m), weight, tails, heads, say * span_m**2 / step_m)
+    fitted = _smoothed(np.nan_to_num(ground_m), weight.astype(float), tails, heads, say * span_m**2 / step_m)
     piece = pieces(tails, heads, len(xy))
     return np.where(np.isfinite(ground_m) & (np.bincount(piece, weight) > 0)[piece], fitted, np.nan)[vertex]
 

@@ -15,7 +15,7 @@ from groundway.maps.connections import mainland
 from groundway.maps.themes import area_kind
 
 MAX_MOVE_M = 500
-MOST_EXTRA_M = 200  # how much farther than its nearest way a place may join a better one
+MOST_EXTRA_M = 200  # how much farther than its nearest way a place may join one that is open, and not under it
 _ON_WAY_M = 0.5  # a point right on a tunnel's line is taken to be in it
 _NOTED_EXTRA_M = 10  # a smaller move is within the error of a position
 _WHY_MOVED = {
@@ -65,8 +65,9 @@ def join(
     def move(pending: Bools, usable: Bools, *, over_water: bool) -> Bools:
         """Moves those that have a usable edge in reach, and returns the rest."""
         if len(asked := np.flatnonzero(pending)):
-            other = network.nearest(points[asked], min(nearest_m[asked].max() + MOST_EXTRA_M, max_m), usable)
-            taken = (other[0] >= 0) & (other[2] <= nearest_m[asked] + MOST_EXTRA_M)
+            other = network.nearest(points[asked], max_m, usable)
+            leads_nowhere = (passed[asked] == "island") | (passed[asked] == "shut in")
+            taken = (other[0] >= 0) & (leads_nowhere | (other[2] <= nearest_m[asked] + MOST_EXTRA_M))
             if not over_water:
                 taken[taken] = ~_crosses_water(network, points[asked[taken]], other[3][taken])
             for column, values in zip(found, other, strict=True):

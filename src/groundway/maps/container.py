@@ -23,7 +23,9 @@ class DamagedStoreError(Exception):
     """The file is cut short or altered, and must be compiled again."""
 
 
-def write_container(path: Path, arrays: Iterable[tuple[str, NDArray[Any]]], facts: Mapping[str, Any]) -> None:
+def write_container(
+    path: Path, arrays: Iterable[tuple[str, NDArray[Any]]], facts: Mapping[str, Any], *, durable: bool = True
+) -> None:
     """`arrays` may be lazy, so that only a few are in memory at once; `facts` is read after them."""
     with atomic_path(path) as scratch:
         with scratch.open("wb") as file:
@@ -36,8 +38,9 @@ def write_container(path: Path, arrays: Iterable[tuple[str, NDArray[Any]]], fact
                     checksum = zlib.crc32(part, checksum)
             index = json.dumps({"arrays": layout, "facts": facts, "checksum": checksum}).encode()
             file.write(index + len(index).to_bytes(_LENGTH_BYTES, "little"))
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         _stamp(scratch, checksum)
 
 

@@ -1,6 +1,5 @@
 """The compiled map: flat, memory-mapped tables, sorted by place."""
 
-import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -34,15 +33,15 @@ class MapInfo:
 
 
 class TagSets:
-    """Each distinct set of tags once, as JSON; decoded on demand."""
+    """Each distinct set of tags once, as keys and values with a null between each two; decoded on demand."""
 
     def __init__(self, arrays: Arrays) -> None:
         self._text, self._offsets = arrays["tags.text"], arrays["tags.offsets"]
         self.get = lru_cache(maxsize=100_000)(self._decode)
 
     def _decode(self, number: int) -> Tags:
-        tags: Tags = json.loads(self._text[self._offsets[number] : self._offsets[number + 1]].tobytes())
-        return tags
+        words = self._text[self._offsets[number] : self._offsets[number + 1]].tobytes().decode().split("\0")
+        return dict(zip(words[::2], words[1::2], strict=False))
 
 
 class Table:

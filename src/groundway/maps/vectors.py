@@ -34,7 +34,8 @@ def read_vectors(source: PathLike | Mapping[str, Any], what: str) -> Vectors:
         name, values = f"{what} {file.name}", (value for _, value in json_rows(file, what))
         is_json = file.suffix.lower() not in _GDAL_SUFFIXES
         shapes, properties, crs = _read_geojson(values, name) if is_json else _read_with_gdal(file, name)
-    shapes = shapely.force_2d(np.where(shapely.is_empty(shapes), None, shapes))
+    shapes = shapely.force_2d(shapes)
+    shapes[shapely.is_empty(shapes)] = None
     if crs:
         shapes = _in_degrees(shapes, crs, name)
     if not (np.abs(shapely.get_coordinates(shapes)) <= (180, 90)).all():
@@ -43,7 +44,7 @@ def read_vectors(source: PathLike | Mapping[str, Any], what: str) -> Vectors:
 
 
 def _read_geojson(values: Iterable[Any], name: str) -> tuple[Objects, list[dict[str, Any]], str | None]:
-    features, crs = [], None
+    features, crs = list[Any](), None
     try:
         for found in values:
             named = (found.get("crs") or {}).get("properties") or {}

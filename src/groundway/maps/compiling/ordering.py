@@ -19,8 +19,9 @@ _NEGATIVE_FROM = 2**52  # osmium keeps no positions for negative ids, so they ar
 _TYPES = {"n": "node", "w": "way", "r": "relation"}
 
 
-def original_id(osm_id: int) -> int:
-    return osm_id if osm_id < _NEGATIVE_FROM else _NEGATIVE_FROM - osm_id
+def original_id(osm_id: Any) -> Any:
+    """Of a number, or of an array."""
+    return osm_id + (osm_id >= _NEGATIVE_FROM) * (_NEGATIVE_FROM - 2 * osm_id)
 
 
 def _stored_id(osm_id: int) -> int:

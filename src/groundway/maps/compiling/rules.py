@@ -17,12 +17,6 @@ _MOST_VIA_EDGES = 100
 _LEAST_STREET, _FIRST_PATH = ROAD_CLASSES.index("road"), ROAD_CLASSES.index("cycleway")
 
 
-class Barrier(NamedTuple):
-    node: int
-    modes: int  # the forward bits of those who can't pass
-    only_paths: bool
-
-
 class Restriction(NamedTuple):
     ways: tuple[int, ...]  # from, any via ways, to
     via_node: int | None
@@ -30,10 +24,13 @@ class Restriction(NamedTuple):
     modes: int
 
 
-def add_travel_rules(streets: Arrays, barriers: list[Barrier], restrictions: list[Restriction]) -> Bans:
-    """Adds the columns `shut` and `mainland`, and takes fast roads out of `access`."""
+def add_travel_rules(streets: Arrays, stops: Arrays, restrictions: list[Restriction]) -> Bans:
+    """Adds the columns `shut` and `mainland`, and takes fast roads out of `access`.
+
+    `stops` has each `node` that some can't pass, their forward bits as `modes`, and whether it binds `only_paths`.
+    """
     node_ids, starts = np.unique(streets["nodes"].ravel(), return_inverse=True)
-    streets["shut"] = shut = _shut_ends(streets, node_ids, starts, barriers)
+    streets["shut"] = shut = _shut_ends(streets, node_ids, starts, stops)
     walked = streets["access"] & 3 * forward_bit("walking") > 0
     closed = roads_to_keep_off(streets, parted(starts, arc_flags(shut, "walking")), walked)
     streets["access"][closed] &= ~np.uint32(sum(3 * forward_bit(profile) for profile in ON_FOOT))
@@ -50,13 +47,12 @@ def add_travel_rules(streets: Arrays, barriers: list[Barrier], restrictions: lis
     return Bans.of([ban for restriction in restrictions for ban in resolver.bans(restriction)])
 
 
-def _shut_ends(streets: Arrays, node_ids: Ints, starts: Ints, barriers: list[Barrier]) -> Ints:
+def _shut_ends(streets: Arrays, node_ids: Ints, starts: Ints, stops: Arrays) -> Ints:
     """For each edge, the forward bits of those who can't pass its first node, and the backward bits for its last."""
-    found = np.array(barriers, np.int64).reshape(-1, 3)
-    found = found[np.isin(found[:, 0], node_ids)]
+    on_way = np.isin(stops["node"], node_ids)
     modes, only_paths = np.zeros(len(node_ids), np.uint32), np.zeros(len(node_ids), bool)
-    nodes = node_ids.searchsorted(found[:, 0])
-    modes[nodes], only_paths[nodes] = found[:, 1], found[:, 2]
+    nodes = node_ids.searchsorted(stops["node"][on_way])
+    modes[nodes], only_paths[nodes] = stops["modes"][on_way], stops["only_paths"][on_way]
     kind = streets["road_class"].repeat(2)
     spared = (only_paths[starts] & (kind < _FIRST_PATH)) | _goes_past(starts, kind, len(node_ids))
     shut = np.where(spared, 0, modes[starts])

@@ -1,185 +1,162 @@
-"""Two passes over an OSM file: its relations, then its nodes and ways."""
+"""Reads a stretch of OPL lines into arrays. The stretches of a large map are read side by side, each by a process."""
 
-import struct
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache
-from itertools import groupby, islice
+import json
+import sys
+from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import osmium
+import shapely
 
-from groundway.maps import access as profiles
-from groundway.maps import themes
-from groundway.maps.compiling.features import FeatureCollector, relation_shape
+from groundway.core.geo.arrays import Bools, Ints, Objects, offsets_of, ranges
+from groundway.maps import access, themes
+from groundway.maps.compiling import opl
+from groundway.maps.compiling.features import measured, polygons
 from groundway.maps.compiling.ordering import original_id
-from groundway.maps.compiling.rules import Barrier, Restriction
-from groundway.maps.compiling.streets import StreetCollector
+from groundway.maps.compiling.streets import street_runs
 from groundway.maps.compiling.tag_table import TagTable
+from groundway.maps.container import Arrays, write_container
 
-Progress = Callable[[str], None]
-_REPORT_EVERY = 200_000
-_WKB_LINE_HEADER = 9
+_LINES_AT_ONCE = 20_000  # bounds the memory that shapes take
+_STREET, _LINE, _BARRIER = (1 << len(themes.FEATURE_LAYERS) + place for place in range(3))
+LAYER_BITS = {layer: 1 << place for place, layer in enumerate(themes.FEATURE_LAYERS)}
+
+Parts = Iterator[tuple[str, Arrays]]  # the table that each is part of, and its columns
 
 
-class _Theme(NamedTuple):
+class Job(NamedTuple):
+    source: str
+    start: int
+    end: int
+    target: str
+    members: list[int]  # the ways that multipolygons are made of
+    squares: list[tuple[int, str]]  # the ways around and within areas that are walked, and those areas' tags
+
+
+class Judge:
     """What follows from a set of tags. Most objects repeat a set, so it is worked out once."""
 
-    tags: dict[str, str]
-    tag_set: int
-    layers: list[str]
-    is_street: bool
-    is_line: bool
-
-
-class _Multipolygon(NamedTuple):
-    osm_id: int
-    theme: _Theme
-    outer: list[int]
-    inner: list[int]
-
-
-class Scan:
-    """Everything that the store keeps, collected from one ordered file."""
-
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self) -> None:
         self.tag_table = TagTable()
-        self.streets = StreetCollector(self.tag_table)
-        self.layers = {layer: FeatureCollector(layer, self.tag_table, scratch) for layer in themes.FEATURE_LAYERS}
-        self.restrictions: list[Restriction] = []
-        self.barriers: list[Barrier] = []
-        self.cut_nodes: set[int] = set()
-        self._multipolygons: list[_Multipolygon] = []
-        self._member_lines: dict[int, list[bytes]] = {}
-        self._squares: dict[int, _Theme] = {}  # by the ways around and within them
-        self._clipped_members: set[int] = set()
-        self._wkb = osmium.geom.WKBFactory()
-        self._theme_of = lru_cache(maxsize=50_000)(self._judge)
+        self.tags: dict[int, access.Tags] = {}
+        self._by_field: dict[str, tuple[int, int]] = {}
+        self._by_pairs: dict[opl.Pairs, tuple[int, int]] = {}
 
-    def read(self, file: osmium.io.File, progress: Progress) -> None:
-        for relation in osmium.FileProcessor(file, osmium.osm.RELATION):
-            self._add_relation(relation)
-        wanted_nodes = osmium.filter.KeyFilter(*themes.NODE_KEYS, *profiles.NODE_KEYS)
-        wanted_nodes.enable_for(osmium.osm.NODE)
-        items = osmium.FileProcessor(file, osmium.osm.NODE | osmium.osm.WAY).with_locations().with_filter(wanted_nodes)
-        for count, item in enumerate(items, 1):
-            (self._add_way if isinstance(item, osmium.osm.Way) else self._add_node)(item)
-            if count % _REPORT_EVERY == 0:
-                progress(f"{count:,} objects read")
-        for multipolygon in self._multipolygons:
-            self._add_multipolygon(multipolygon)
-        self._member_lines.clear()
+    def all(self, fields: list[str]) -> tuple[Ints, Ints]:
+        """For each object's tags, their number in the table, and a bit for each layer or role that they give it."""
+        known = self._by_field
+        found = np.array([known.get(field) or self._judged(field) for field in fields], np.int64).reshape(-1, 2)
+        return found[:, 0], found[:, 1]
 
-    def _add_relation(self, relation: Any) -> None:
-        kind = relation.tags.get("type", "")
-        if kind.startswith("restriction"):
-            self._add_restriction(dict(relation.tags), [(m.role, m.type, m.ref) for m in relation.members])
-        elif kind in ("multipolygon", "boundary"):
-            theme = self._theme_of(_kept_tags(relation))
-            ways = {member.ref: member.role for member in relation.members if member.type == "w"}
-            if profiles.road_class(theme.tags) in ("pedestrian", "footway", "path", "living_street"):
-                square = self._theme_of(tuple((theme.tags | {"area": "yes"}).items()))
-                self._squares.update((way, square) for way in ways)
-            if not theme.layers:
-                return
-            outer = [way for way, role in ways.items() if role in ("outer", "")]
-            inner = [way for way, role in ways.items() if role == "inner"]
-            self._multipolygons.append(_Multipolygon(original_id(relation.id), theme, outer, inner))
-            self._member_lines.update((way, []) for way in ways)
-
-    def _add_restriction(self, tags: dict[str, str], members: list[tuple[str, str, int]]) -> None:
-        def ids(role: str, kind: str) -> list[int]:
-            return [member[2] for member in members if member[:2] == (role, kind)]
-
-        self.restrictions += [
-            Restriction(tuple(map(original_id, (from_way, *ids("via", "w"), to_way))), via_node, only, modes)
-            for only, modes in profiles.turn_restrictions(tags).items()
-            for via_node in ([None] if ids("via", "w") else ids("via", "n"))
-            for from_way in ids("from", "w")
-            for to_way in ids("to", "w")
-        ]
-
-    def _add_node(self, node: Any) -> None:
-        theme, place = self._theme_of(_kept_tags(node)), node.location
-        if not place.valid():
-            return
-        if not theme.tags.keys().isdisjoint(profiles.NODE_KEYS) and (modes := profiles.barrier_bits(theme.tags)):
-            self.barriers.append(Barrier(node.id, modes, profiles.binds_only_paths(theme.tags)))
-        for layer in theme.layers:
-            if layer != "buildings":
-                point = struct.pack("<BIdd", 1, 1, place.lon, place.lat)
-                self.layers[layer].add("node", original_id(node.id), theme.tag_set, point)
-
-    def _add_way(self, way: Any) -> None:
-        theme, way_id = self._theme_of(_kept_tags(way)), way.id
-        if not (theme.layers or theme.is_street or way_id in self._member_lines or way_id in self._squares):
-            return
-        try:
-            line = bytes.fromhex(self._wkb.create_linestring(way, osmium.geom.use_nodes.ALL))
-        except (osmium.InvalidLocationError, RuntimeError):
-            self._add_clipped_way(way, theme)
-            return
-        if way_id in self._member_lines:
-            self._member_lines[way_id] = [line]
-        if theme.is_street or way_id in self._squares:
-            self._add_street(way_id, theme, [node.ref for node in way.nodes], line)
-        closed = line[_WKB_LINE_HEADER : _WKB_LINE_HEADER + 16] == line[-16:]
-        for layer in theme.layers:
-            self.layers[layer].add(
-                "way", original_id(way_id), theme.tag_set, line, is_ring=closed and not theme.is_line
-            )
-
-    def _add_clipped_way(self, way: Any, theme: _Theme) -> None:
-        """The extract lacks some of its nodes. What is left is kept in pieces, never joined across a hole."""
-        self._clipped_members.add(way.id)
-        for node_ids, line in _located_runs(way):
-            if theme.is_street or way.id in self._squares:
-                self._add_street(way.id, theme, node_ids, line)
-                self.cut_nodes |= {node_ids[0], node_ids[-1]} - {way.nodes[0].ref, way.nodes[len(way.nodes) - 1].ref}
-            if "areas" in theme.layers:
-                self.layers["areas"].add("way", original_id(way.id), theme.tag_set, line)
-            if way.id in self._member_lines:
-                self._member_lines[way.id].append(line)
-
-    def _add_street(self, way_id: int, theme: _Theme, node_ids: list[int], line: bytes) -> None:
-        if not theme.is_street:
-            theme = self._squares[way_id]
-        lon_lat = np.frombuffer(line, "<f8", offset=_WKB_LINE_HEADER)
-        self.streets.add(original_id(way_id), theme.tag_set, theme.tags, node_ids, lon_lat)
-
-    def _add_multipolygon(self, relation: _Multipolygon) -> None:
-        outer, inner = ([line for way in ways for line in self._member_lines[way]] for ways in relation[2:])
-        if not outer:
-            return
-        whole = all(
-            self._member_lines[way] and way not in self._clipped_members for way in relation.outer + relation.inner
-        )
-        shape = relation_shape(outer, inner, whole=whole)
-        for layer in relation.theme.layers:
-            if shape.area > 0 or layer in ("areas", "places"):
-                self.layers[layer].add("relation", relation.osm_id, relation.theme.tag_set, shape.wkb)
-
-    def _judge(self, pairs: tuple[tuple[str, str], ...]) -> _Theme:
-        tags = dict(pairs)
-        layers, is_street = themes.layers_of(tags), profiles.road_class(tags) is not None
-        tag_set = self.tag_table.number(tags) if layers or is_street else 0
-        return _Theme(tags, tag_set, layers, is_street, themes.is_line(tags))
+    def _judged(self, field: str) -> tuple[int, int]:
+        if (pairs := opl.kept_tags(field)) not in self._by_pairs:
+            tags = dict(pairs)
+            bits = sum(LAYER_BITS[layer] for layer in themes.layers_of(tags))
+            bits += _STREET * (access.road_class(tags) is not None)
+            bits += _BARRIER * (not tags.keys().isdisjoint(access.NODE_KEYS))
+            number = self.tag_table.number(tags) if bits else 0
+            if bits:
+                self.tags[number] = tags
+            self._by_pairs[pairs] = number, bits + _LINE * (bits > 0 and themes.is_line(tags))
+        return self._by_field.setdefault(field, self._by_pairs[pairs])
 
 
-def _kept_tags(item: Any) -> tuple[tuple[str, str], ...]:
-    # Stopping by count spares a C++ exception for each object, a fifth of the whole read.
-    return tuple([tag for tag in islice(item.tags, len(item.tags)) if _is_kept(tag[0])])
+def run(job: Job) -> None:
+    with Path(job.source).open("rb") as file:
+        file.seek(job.start)
+        lines = file.read(job.end - job.start).decode(errors="replace").split("\n")
+    judge = Judge()
+
+    def parts() -> Parts:
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            batch = lines[start : start + _LINES_AT_ONCE]
+            yield from _node_parts([line.split(" ", 2) for line in batch if line[:1] == "n"], judge)
+            yield from _way_parts([line.split(" ", 2) for line in batch if line[:1] == "w"], judge, job)
+
+    write_parts(Path(job.target), parts(), judge.tag_table)
 
 
-@cache
-def _is_kept(key: str) -> bool:
-    return themes.is_kept(key) or key in profiles.WAY_KEYS or key == "piste:type"
+def write_parts(target: Path, parts: Parts, tag_table: TagTable) -> None:
+    def arrays() -> Iterator[tuple[str, Any]]:
+        for number, (table, columns) in zip(count(), parts):
+            yield from ((f"{table} {number} {name}", column) for name, column in columns.items())
+        yield from ((f"tags 0 {name}", column) for name, column in tag_table.columns().items())
+
+    write_container(target, arrays(), {}, durable=False)
 
 
-def _located_runs(way: Any) -> Iterator[tuple[list[int], bytes]]:
-    for located, nodes in groupby(way.nodes, lambda node: node.location.valid()):
-        run = [(node.ref, node.lon, node.lat) for node in nodes] if located else []
-        if len(run) > 1:
-            points = np.array([node[1:] for node in run], "<f8")
-            yield [node[0] for node in run], struct.pack("<BII", 1, 2, len(run)) + points.tobytes()
+def layer_parts(shapes: Objects, osm_type: int, ids: Ints, tag_sets: Ints, bits: Ints) -> Parts:
+    for layer, bit in LAYER_BITS.items():
+        rows = np.flatnonzero(bits & bit)
+        yield layer, measured(layer, shapes[rows], np.full(len(rows), osm_type), original_id(ids[rows]), tag_sets[rows])
+
+
+def _node_parts(rows: list[list[str]], judge: Judge) -> Parts:
+    ids, lon_lat = np.array([int(row[0][1:]) for row in rows], np.int64), opl.positions([row[2] for row in rows])
+    tag_sets, bits = judge.all([row[1] for row in rows])
+    bits = bits * opl.is_on_earth(lon_lat)
+    yield from layer_parts(shapely.points(lon_lat), 0, ids, tag_sets, bits)
+    ruled = np.flatnonzero(bits & _BARRIER)
+    numbers, which = np.unique(tag_sets[ruled], return_inverse=True)
+    rules = [
+        (access.barrier_bits(tags), access.binds_only_paths(tags)) for tags in map(judge.tags.__getitem__, numbers)
+    ]
+    modes, only_paths = np.array(rules, np.int64).reshape(-1, 2)[which].T
+    yield "stops", {"node": ids[ruled][modes > 0], "modes": modes[modes > 0], "only_paths": only_paths[modes > 0]}
+
+
+def _way_parts(rows: list[list[str]], judge: Judge, job: Job) -> Parts:
+    ids = np.array([int(row[0][1:]) for row in rows], np.int64)
+    tag_sets, bits = judge.all([row[1] for row in rows])
+    squares, is_member = dict(job.squares), np.isin(ids, job.members)
+    outlines = np.isin(ids, list(squares)) & (bits & _STREET == 0)
+    street_tag_sets, is_street = tag_sets.copy(), outlines | (bits & _STREET > 0)
+    street_tag_sets[outlines] = judge.all([squares[way] for way in ids[outlines].tolist()])[0]
+    wanted = is_street | is_member | (bits & _STREET - 1 > 0)
+    vertices = opl.vertices([row[2] if is_wanted else "" for row, is_wanted in zip(rows, wanted.tolist(), strict=True)])
+    way, first, counts = _located_runs(vertices)
+    whole = counts == vertices.counts[way]
+
+    def taken(runs: Bools) -> Ints:
+        return ranges(first[runs], counts[runs])
+
+    runs = is_street[way]
+    way_ids, at = original_id(ids[way[runs]]), taken(runs)
+    yield (
+        "streets",
+        street_runs(
+            way_ids, street_tag_sets[way[runs]], judge.tags, counts[runs], vertices.node_ids[at], vertices.lon_lat[at]
+        ),
+    )
+    starts, last = offsets_of(vertices.counts), first + counts - 1
+    cuts = np.append(first[runs & (first > starts[way])], last[runs & (last < starts[way + 1] - 1)])
+    yield "cuts", {"node": vertices.node_ids[cuts]}
+    runs = is_member[way]
+    yield (
+        "members",
+        {"way": ids[way[runs]], "whole": whole[runs], "count": counts[runs], "lon_lat": vertices.lon_lat[taken(runs)]},
+    )
+    # Of a clipped outline only the line of a shore or a park's edge is of use.
+    layers = bits[way] & np.where(whole, _STREET - 1, LAYER_BITS["areas"] | LAYER_BITS["barriers"])
+    is_closed = (vertices.lon_lat[first] == vertices.lon_lat[last]).all(axis=1) & (counts >= 4)
+    rings = (layers > 0) & whole & is_closed & (bits[way] & _LINE == 0)
+    lines, shapes = (layers > 0) & ~rings, np.full(len(way), None)
+    shapes[rings] = polygons(vertices.lon_lat[taken(rings)], counts[rings])
+    shapes[lines] = shapely.linestrings(
+        vertices.lon_lat[taken(lines)], indices=np.arange(lines.sum()).repeat(counts[lines])
+    )
+    yield from layer_parts(shapes, 1, ids[way], tag_sets[way], layers)
+
+
+def _located_runs(vertices: opl.Vertices) -> tuple[Ints, Ints, Ints]:
+    """The way, first vertex and length of each run of two or more. A way is never joined across nodes that it lacks."""
+    way, located = np.arange(len(vertices.counts)).repeat(vertices.counts), vertices.located
+    goes_on = located[:-1] & located[1:] & (way[:-1] == way[1:])
+    first, last = np.flatnonzero(np.diff(goes_on, prepend=False, append=False)).reshape(-1, 2).T
+    return way[first], first, last - first + 1
+
+
+if __name__ == "__main__":
+    run(Job(*json.load(sys.stdin)))

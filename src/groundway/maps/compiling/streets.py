@@ -1,6 +1,6 @@
-"""Collects travelled ways, then splits them into edges at their junctions."""
+"""The table of streets: travelled ways, split into edges at their junctions."""
 
-from array import array
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -28,53 +28,43 @@ _TAG_COLUMNS = {
 }
 
 
-class StreetCollector:
-    def __init__(self, tag_table: TagTable) -> None:
-        self._tag_table = tag_table
-        self._way_ids, self._tag_sets, self._counts = array("q"), array("I"), array("q")
-        self._node_ids, self._points = array("q"), array("i")
-        self._facts: dict[int, tuple[int, ...]] = {}
+def street_runs(
+    way_ids: Ints, tag_sets: Ints, tags: Mapping[int, profiles.Tags], counts: Ints, node_ids: Ints, lon_lat: Floats
+) -> Arrays:
+    """The columns of some unbroken runs of ways, whose vertices are end to end."""
+    numbers, which = np.unique(tag_sets, return_inverse=True)
+    facts = np.array([_tag_facts(tags[number]) for number in numbers.tolist()], np.uint32).reshape(
+        -1, len(_TAG_COLUMNS)
+    )
+    return {
+        **{name: facts[which, place].astype(kind) for place, (name, kind) in enumerate(_TAG_COLUMNS.items())},
+        "osm_id": way_ids,
+        "tag_set": tag_sets.astype(np.uint32),
+        "count": counts,
+        "node_ids": node_ids,
+        "points": np.rint(lon_lat * UNITS_PER_DEGREE).astype(np.int32),
+    }
 
-    def __len__(self) -> int:
-        return len(self._way_ids)
 
-    def add(self, way_id: int, tag_set: int, tags: profiles.Tags, node_ids: list[int], lon_lat: Floats) -> None:
-        """One unbroken run of a way."""
-        if tag_set not in self._facts:
-            self._facts[tag_set] = _tag_facts(tags)
-        self._way_ids.append(way_id)
-        self._tag_sets.append(tag_set)
-        self._counts.append(len(node_ids))
-        self._node_ids.extend(node_ids)
-        self._points.frombytes(np.rint(lon_lat * UNITS_PER_DEGREE).astype(np.int32).tobytes())
-
-    def finish(self, barrier_ids: Ints) -> Arrays:
-        node_ids, points = np.asarray(self._node_ids), np.asarray(self._points).reshape(-1, 2)
-        first, last, way = _split(node_ids, offsets_of(np.asarray(self._counts)), barrier_ids)
-        blocks = [slice(start, start + _EDGES_AT_ONCE) for start in range(0, max(len(first), 1), _EDGES_AT_ONCE)]
-        shapes = [_measure(points, first[block], last[block]) for block in blocks]
-        columns = {name: np.concatenate([shape[name] for shape in shapes]) for name in shapes[0]}
-        columns["cell"] = cell_keys(columns["bounds"])
-        order = np.argsort(columns["cell"], kind="stable")
-        columns = {name: column[order] for name, column in columns.items()}
-        first, last, way = first[order], last[order], way[order]
-        tag_sets, counts = np.asarray(self._tag_sets)[way], last - first + 1
-        return {
-            **columns,
-            **self._tag_columns(tag_sets),
-            **self._tag_table.name_index(tag_sets),
-            "osm_id": np.asarray(self._way_ids)[way],
-            "tag_set": tag_sets,
-            "nodes": np.column_stack([node_ids[first], node_ids[last]]),
-            "offsets": offsets_of(counts),
-            "points": np.concatenate([points[ranges(first[block], counts[block])] for block in blocks]),
-        }
-
-    def _tag_columns(self, tag_sets: Ints) -> Arrays:
-        facts = np.zeros((max(self._facts, default=0) + 1, len(_TAG_COLUMNS)), np.uint32)
-        for tag_set, values in self._facts.items():
-            facts[tag_set] = values
-        return {name: facts[:, place].astype(kind)[tag_sets] for place, (name, kind) in enumerate(_TAG_COLUMNS.items())}
+def street_table(runs: Arrays, barrier_ids: Ints, tag_table: TagTable) -> Arrays:
+    """All the runs as edges, sorted by place."""
+    node_ids, points = runs.pop("node_ids"), runs.pop("points")
+    first, last, way = _split(node_ids, offsets_of(runs.pop("count")), barrier_ids)
+    blocks = [slice(start, start + _EDGES_AT_ONCE) for start in range(0, max(len(first), 1), _EDGES_AT_ONCE)]
+    shapes = [_measure(points, first[block], last[block]) for block in blocks]
+    columns = {name: np.concatenate([shape[name] for shape in shapes]) for name in shapes[0]}
+    columns["cell"] = cell_keys(columns["bounds"])
+    order = np.argsort(columns["cell"], kind="stable")
+    first, last, way = first[order], last[order], way[order]
+    counts = last - first + 1
+    return {
+        **{name: column[order] for name, column in columns.items()},
+        **{name: column[way] for name, column in runs.items()},
+        **tag_table.name_index(runs["tag_set"][way]),
+        "nodes": np.column_stack([node_ids[first], node_ids[last]]),
+        "offsets": offsets_of(counts),
+        "points": np.concatenate([points[ranges(first[block], counts[block])] for block in blocks]),
+    }
 
 
 def _tag_facts(tags: profiles.Tags) -> tuple[int, ...]:

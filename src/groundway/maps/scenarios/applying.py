@@ -2,8 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import shapely
@@ -15,8 +13,8 @@ from groundway.core.geo.sphere import wrap_deg
 from groundway.core.text import plain_name
 from groundway.maps import themes
 from groundway.maps.access import PROFILES, Tags, Trait, forward_bit
-from groundway.maps.compiling.features import FeatureCollector
-from groundway.maps.compiling.streets import StreetCollector
+from groundway.maps.compiling.features import feature_table, measured
+from groundway.maps.compiling.streets import street_runs, street_table
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays
 from groundway.maps.scenarios.reading import Change, Scenario
@@ -50,9 +48,9 @@ def changed_store(store: MapStore, scenario: Scenario) -> MapStore:
     if facilities:
         _append(arrays, "pois", _facility_columns(store, facilities, tag_table))
     arrays["pois.removed"] = np.array(shut_rows, np.int64)
-    text, offsets = (array for _, array in tag_table.arrays())
-    arrays["tags.offsets"] = np.append(arrays["tags.offsets"], len(arrays["tags.text"]) + offsets[1:])
-    arrays["tags.text"] = np.append(arrays["tags.text"], text)
+    tags = tag_table.columns()
+    arrays["tags.offsets"] = np.append(arrays["tags.offsets"], len(arrays["tags.text"]) + tags["offsets"][1:])
+    arrays["tags.text"] = np.append(arrays["tags.text"], tags["text"])
     return store.with_arrays(arrays, tuple(notes), (changed_store, (store, scenario)))
 
 
@@ -112,23 +110,22 @@ def _called(tags: Tags) -> str:
 
 
 def _facility_columns(store: MapStore, facilities: list[Change], tag_table: TagTable) -> Arrays:
-    first_id = int(store.pois.osm_id.min(initial=0)) - 1
-    with TemporaryDirectory() as scratch:
-        collector = FeatureCollector("pois", tag_table, Path(scratch))
-        for number, change in enumerate(facilities):
-            osm_type = "way" if change.shape.area else "node"
-            collector.add(osm_type, first_id - number, tag_table.number(change.tags), change.shape.wkb)
-        return {name: np.array(column) for name, column in collector.finish().items()}
+    shapes = np.array([change.shape for change in facilities], object)
+    ids = int(store.pois.osm_id.min(initial=0)) - 1 - np.arange(len(shapes))
+    tag_sets = np.array([tag_table.number(change.tags) for change in facilities])
+    return feature_table([measured("pois", shapes, shapely.area(shapes) > 0, ids, tag_sets)], tag_table)
 
 
 def _add_pieces(arrays: Arrays, store: MapStore, pieces: list[Piece], tag_table: TagTable) -> None:
-    streets, collector = store.streets, StreetCollector(tag_table)
-    for number, piece in enumerate(pieces):
-        tags, lon_lat = piece.link.tags if piece.link else streets.tags(piece.row or 0), np.array(piece.line.coords)
-        lon_lat[:, 0] = wrap_deg(lon_lat[:, 0])
-        unshared = list(range(number << 20, (number << 20) + len(lon_lat)))  # so that each piece stays one edge
-        collector.add(number, tag_table.number(tags), tags, unshared, lon_lat.ravel())
-    columns = collector.finish(np.zeros(0, np.int64))
+    streets = store.streets
+    tags = [piece.link.tags if piece.link else streets.tags(piece.row or 0) for piece in pieces]
+    tag_sets = [tag_table.number(each) for each in tags]
+    lon_lat, owner = shapely.get_coordinates([piece.line for piece in pieces], return_index=True)
+    lon_lat[:, 0] = wrap_deg(lon_lat[:, 0])
+    # For now each piece is a way of its own, numbered by its place, and shares no node.
+    numbers, tags_of = np.arange(len(pieces)), dict(zip(tag_sets, tags, strict=True))
+    runs = street_runs(numbers, np.array(tag_sets), tags_of, np.bincount(owner), np.arange(len(owner)), lon_lat)
+    columns = street_table(runs, numbers[:0], tag_table)
     columns |= {name: np.zeros(len(pieces), np.uint32) for name in ("shut", "mainland")}
     parts_of: dict[int, list[int]] = defaultdict(list)
     first_id = int(streets.osm_id.min(initial=0)) - 1

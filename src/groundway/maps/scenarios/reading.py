@@ -64,7 +64,7 @@ def read_scenario(
     name = file.name if file else "the scenario"
     changes = []
     for number, (shape, properties) in enumerate(zip(*read_vectors(source, "scenario"), strict=True), 1):
-        cells = {str(key).strip().lower(): text for key, value in properties.items() if (text := _text(value))}
+        cells = {_text(key).lower(): text for key, value in properties.items() if (text := _text(value))}
         label = f"feature {number}" + (f" ({cells['name'][:60]})" if "name" in cells else "") + f" of {name}"
         if shape is None:
             raise InputError(f"There is no geometry in {label}. Draw it, or delete it.")
@@ -78,7 +78,7 @@ def _text(value: Any) -> str:
     """A GIS has a cell for every column of the layer, and leaves those that don't apply null."""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None or value == "NULL" else str(value).strip()
+    return "" if value is None or value == "NULL" else str(value).replace("\0", "").strip()
 
 
 def _parts(shape: Any) -> Iterator[Any]:

@@ -76,7 +76,7 @@ class WayEdits:
             self._merge(*(self._node(line, line.shape.project(point)) for line in (link, other)))
         number = {link: at for at, link in enumerate(self._links)}
         pairs = np.array([(number[link], number.get(other, len(number))) for link, other, _ in meetings], int)
-        piece = pieces(*pairs.reshape(-1, 2).T, len(number) + 1)
+        piece = pieces(pairs.ravel()[::2], pairs.ravel()[1::2], len(number) + 1)
         notes = []
         for at, (link, change) in enumerate(zip(self._links, changes, strict=True)):
             if piece[at] != piece[-1]:
