@@ -1,6 +1,7 @@
 import pytest
 
 import groundway.facts.hours
+from groundway.api.brief import brief as make_brief
 from groundway.api.query import query
 from groundway.core.errors import InputError
 from groundway.facts.answers import answer
@@ -175,3 +176,10 @@ def test_the_public_function_gives_named_places_as_json_and_as_a_map():
     assert "Museo Lejano" in result.to_html()
     with pytest.raises(InputError, match="other"):
         query(brief, ask="nearer", kinds=["cafe"])
+
+
+def test_minutes_are_at_the_briefs_own_pace():
+    street_map, centre = town()
+    slow = make_brief(street_map, lat=centre.point.lat, lon=centre.point.lon, population="none", speed_m_min=50)
+    text = query(slow, ask="count", kinds=["cafe"], within_min=5).to_text()
+    assert text.startswith("There is one café within a five-minute walk") and text.endswith("a four-minute walk.")

@@ -87,7 +87,7 @@ class Answer:
             "read_by": "model" if self.response.read_by_model else "patterns",
             "unread": list(self.response.unread),
             "findings": [finding_fields(finding) for finding in self.findings],
-            "places": [place_fields(place) for place in self.places],
+            "places": [place_fields(place, self.findings[0]) for place in self.places],
             "premises": [premise.to_dict() for premise in self.premises],
             "claims": [claim.to_dict() for claim in self.claims],
             "corrections": list(self.corrections),

@@ -28,7 +28,8 @@ def answer(query: Query, source: Source) -> Finding:
         return Finding(query, unknown="no_origin")
     finding = _ANSWERS[query.ask](query, source, origin)
     start = origin.point if origin else source.brief.point
-    return replace(finding, origin=origin, start=start, searched_map=source.street_map is not None)
+    searched_map = source.street_map is not None
+    return replace(finding, origin=origin, start=start, searched_map=searched_map, speed_m_min=source.speed_m_min)
 
 
 def _count(query: Query, source: Source, origin: Place | None) -> Finding:
@@ -38,7 +39,7 @@ def _count(query: Query, source: Source, origin: Place | None) -> Finding:
         return _rate(query, source)
     if source.listed is None:
         return _with_presence(count_from_totals(query, source))
-    within_m = query.stated_m or source.walk_m
+    within_m = source.limit_m(query)
     found = source.matches(query, origin, reach_m=within_m)
     inside = found.within(within_m)
     finding = Finding(
@@ -163,7 +164,7 @@ def _of_one_place(query: Query, source: Source, origin: Place | None) -> Finding
 
 
 def _commonest(query: Query, source: Source, origin: Place | None) -> Finding:
-    within_m, wanted = query.stated_m or source.walk_m, kinds_in(query)
+    within_m, wanted = source.limit_m(query), kinds_in(query)
     if source.listed:
         found = source.matches(query, origin, reach_m=within_m)
         if found.known_m < within_m:
@@ -185,7 +186,7 @@ def _commonest(query: Query, source: Source, origin: Place | None) -> Finding:
 
 def _figure(query: Query, source: Source, origin: Place | None) -> Finding:
     """A figure is of the brief's own catchment, and of no other."""
-    if origin or (query.stated_m or source.walk_m) != source.walk_m:
+    if origin or source.limit_m(query) != source.walk_m:
         return Finding(query, within_m=source.walk_m, unknown="not_held")
     return replace(find_figure(query, source.brief), within_m=source.walk_m)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from groundway.core.geo.sphere import LatLon, bearing_deg, compass
-from groundway.facts.query import Assertion, Query
+from groundway.facts.query import WALK_M_PER_MIN, Assertion, Query
 from groundway.places.place import Place
 
 Outcome = Literal["supported", "contradicted", "unchecked"]
@@ -37,6 +37,7 @@ class Finding:
     start: LatLon | None = None
     within_m: float | None = None  # the walk that was counted over, or searched in vain
     map_edge_m: float | None = None  # set where the map ends sooner than that
+    speed_m_min: float = WALK_M_PER_MIN
     searched_map: bool = False  # a map was open, and not only a brief
     unknown: Unknown | None = None
     field: str | None = None  # where in a brief's JSON it stands
@@ -52,6 +53,9 @@ class Finding:
     def is_mostly_off_map(self) -> bool:
         """The map ends before half the walk, so that what it lacks says little."""
         return self.map_edge_m is not None and 2 * self.map_edge_m < (self.within_m or 0)
+
+    def minutes(self, walk_m: float) -> int:
+        return max(1, round(walk_m / self.speed_m_min))
 
     def direction_of(self, place: Place) -> str | None:
         return compass(float(bearing_deg(*self.start, *place.point))) if self.start else None

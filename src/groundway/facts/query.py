@@ -103,7 +103,9 @@ class Query(Selection):
     within_m: float | None = Field(
         default=None, gt=0, le=100_000, description="The longest walk. Default: the brief's."
     )
-    within_min: float | None = Field(default=None, gt=0, le=1_000, description="The same in minutes, at 80 m a minute.")
+    within_min: float | None = Field(
+        default=None, gt=0, le=1_000, description="The same in minutes, at the brief's pace."
+    )
     origin: Selection | None = Field(
         default=None, description="Walk from here: a name, an address, or the nearest of a kind."
     )
@@ -120,7 +122,7 @@ class Query(Selection):
 
     @property
     def stated_m(self) -> float | None:
-        """The longest walk that it sets, in metres."""
+        """The longest walk that it sets, in metres at the usual pace."""
         return self.within_min * WALK_M_PER_MIN if self.within_min else self.within_m
 
     @model_validator(mode="after")

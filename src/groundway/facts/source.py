@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from groundway.core.geo.sphere import LatLon
 from groundway.core.text import plain_name
-from groundway.facts.query import Selection
+from groundway.facts.query import Query, Selection
 from groundway.facts.selecting import called, is_branch, is_namesake, kinds_in, select
 from groundway.places.briefs.brief import Brief
 from groundway.places.directory import kinds_near
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 # A search on the map widens by these steps. The last is over two hours on foot.
 SEARCHES_M = (2_000.0, 5_000.0, 10_000.0)
 DEFAULT_WALK_M = 800.0
+_OPEN_GROUND = ("green_space", "beach")
 _MOST_OF_ONE_NAME = 20
 
 
@@ -40,6 +42,11 @@ def within(places: list[Place], walk_m: float) -> list[Place]:
     return [place for place in places if place.walk_m is not None and place.walk_m <= walk_m]
 
 
+def _start(origin: Place | None) -> Place | LatLon | None:
+    """Open ground is left by its nearest edge. A building is left from its point, as its own brief would be."""
+    return origin if origin is None or any(map(origin.is_a, _OPEN_GROUND)) else origin.point
+
+
 class Source:
     """One place's facts. With a `street_map`, anything on it can be asked for, and from any other origin."""
 
@@ -47,6 +54,7 @@ class Source:
         self.brief, self.street_map = brief, street_map
         self.fields: Mapping[str, Any] = brief.figures()
         self.walk_m: float = self.fields["retrieval_method"].get("network_distance_m") or DEFAULT_WALK_M
+        self.speed_m_min: float = brief.speed_m_min
         # A public server is asked for no more than a brief needs.
         self._searches_m = SEARCHES_M if street_map and street_map.store else SEARCHES_M[:1]
         self._near = lru_cache(maxsize=64)(self._places_near)
@@ -85,6 +93,10 @@ class Source:
         """From the neighbourhood to the country, as far as they are known."""
         levels = self.fields.get("location") or {}
         return tuple(dict.fromkeys(filter(None, map(levels.get, ("neighbourhood", "city", "region", "country")))))
+
+    def limit_m(self, query: Query) -> float:
+        """The longest walk that a query means."""
+        return query.within_min * self.speed_m_min if query.within_min else query.within_m or self.walk_m
 
     def knows(self, name: str) -> bool:
         """Whether a place, a street or a town has just this name, here or anywhere on the open map."""
@@ -140,12 +152,12 @@ class Source:
         named = select(named, selection.but(name=None), any_place=True)[0][:_MOST_OF_ONE_NAME]
         if not named:
             return []
-        walked = self.brief.walks_to(self.street_map, named, origin=origin, within_m=self._searches_m[-1])
+        walked = self.brief.walks_to(self.street_map, named, origin=_start(origin), within_m=self._searches_m[-1])
         return sorted(walked, key=lambda place: (place.walk_m is None, place.walk_m))
 
     def _places_near(self, origin: Place | None, within_m: float, kinds: tuple[str, ...] | None) -> PlaceList:
         assert self.street_map is not None
-        return self.brief.places_near(self.street_map, within_m, origin=origin, kinds=kinds)
+        return self.brief.places_near(self.street_map, within_m, origin=_start(origin), kinds=kinds)
 
     def _find_named(self, name: str) -> tuple[Place, ...]:
         return tuple(find_named(self.street_map, name, near=self.brief.point)) if self.street_map else ()

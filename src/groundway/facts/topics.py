@@ -33,7 +33,7 @@ def summary(query: Query, source: Source, answer: Callable[[Query, Source], Find
     criteria = TOPICS[query.topic or "overview"]
 
     def found(part: Query) -> Finding:
-        within_m = query.stated_m or part.within_m
+        within_m = source.limit_m(query) if query.stated_m else part.within_m
         if source.listed is None and part.ask == "exists" and not query.stated_m:
             within_m = None  # totals speak only of the brief's own walk
         return answer(part.but(origin=query.origin, within_m=within_m), source)

@@ -10,7 +10,7 @@ from groundway.facts.answers import answer
 from groundway.facts.figures import verify_figure
 from groundway.facts.finding import Finding, Outcome, Verdict
 from groundway.facts.hours import DAY_MIN, days_meant, is_open, minute_of, week_of
-from groundway.facts.query import WALK_M_PER_MIN, Assertion, Number, Query, Selection
+from groundway.facts.query import Assertion, Number, Query, Selection
 from groundway.facts.selecting import is_accessible, is_on, kinds_in, select, serves
 from groundway.facts.source import Source
 from groundway.facts.totals import narrower_counts
@@ -44,9 +44,9 @@ def verify(assertion: Assertion, source: Source) -> Verdict:
     return Verdict(assertion, outcome, finding, absent and not assertion.negated, subject)
 
 
-def walk_fits(stated: Number, least_m: float, most_m: float) -> bool | None:
+def walk_fits(stated: Number, least_m: float, most_m: float, speed_m_min: float) -> bool | None:
     """Whether a stated walk is right, for one that is known to lie in this range."""
-    unit, scale = ("minutes", WALK_M_PER_MIN) if stated.minutes else ("metres", 1)
+    unit, scale = ("minutes", speed_m_min) if stated.minutes else ("metres", 1)
     low, high = stated.value * scale, (stated.upper or stated.value) * scale
     if stated.relation != "=":
         low, high = (0.0, high) if "<" in stated.relation else (low, math.inf)
@@ -57,7 +57,7 @@ def walk_fits(stated: Number, least_m: float, most_m: float) -> bool | None:
         return max(table[unit][0] * walk_m, table[unit][1])
 
     right_m = 0 if is_limit else slack(RIGHT_WITHIN, least_m)
-    wrong_m = stated.minutes * WALK_M_PER_MIN / 2 if is_limit else slack(WRONG_BEYOND, least_m or most_m)
+    wrong_m = stated.minutes * speed_m_min / 2 if is_limit else slack(WRONG_BEYOND, least_m or most_m)
     if low - right_m <= least_m and most_m <= high + right_m:
         return True
     if least_m < most_m and least_m >= high:
@@ -110,7 +110,7 @@ def _is_just_outside(count: Finding) -> bool:
     walks = [count.beyond.walk_m] if count.beyond else [part.value for part in count.parts]
     query, within_m = count.query, count.within_m or 0
     limit_m = (
-        within_m if query.within_m else within_m + WALK_M_PER_MIN / 2 if query.within_min else within_m * STILL_NEAR
+        within_m if query.within_m else within_m + count.speed_m_min / 2 if query.within_min else within_m * STILL_NEAR
     )
     return any(walk_m is not None and walk_m <= limit_m for walk_m in walks)
 
@@ -145,21 +145,22 @@ def _nearest_holds(assertion: Assertion, finding: Finding, source: Source) -> bo
 
 
 def _walk_holds(stated: Number, finding: Finding, source: Source) -> bool | None:
+    def fits(least_m: float, most_m: float) -> bool | None:
+        return walk_fits(stated, least_m, most_m, source.speed_m_min)
+
     if finding.value is None:
-        holds = walk_fits(
-            stated, min(finding.within_m or 0, finding.map_edge_m or math.inf), finding.at_most or math.inf
-        )
+        holds = fits(min(finding.within_m or 0, finding.map_edge_m or math.inf), finding.at_most or math.inf)
         if finding.unknown == "no_place":
             return False if holds is False else _lacks(finding, source)
         return holds
-    holds = walk_fits(stated, finding.value, finding.value)
+    holds = fits(finding.value, finding.value)
     if holds is not False:
         return holds
     # The claim may be of another branch of a chain, or of a nearer place that the map describes less well.
     others = _branches(finding, source) if finding.query.name else finding.undecided
-    fitting = any(walk_fits(stated, place.walk_m, place.walk_m) for place in others if place.walk_m is not None)
+    fitting = any(fits(place.walk_m, place.walk_m) for place in others if place.walk_m is not None)
     is_unlisted_branch = finding.query.name and finding.places and finding.places[0].brand and not source.street_map
-    if is_unlisted_branch and walk_fits(stated, source.walk_m, math.inf) is not False:
+    if is_unlisted_branch and fits(source.walk_m, math.inf) is not False:
         return None
     return False if not fitting else True if finding.query.name and stated.relation == "=" else None
 

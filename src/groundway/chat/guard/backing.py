@@ -1,6 +1,6 @@
 """Whether the findings back a sentence. Nothing here needs its grammar, so it holds in any language."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from groundway.chat.guard.figures import Figure, figures_in
 from groundway.chat.guard.languages import Language, language_of, languages
@@ -8,6 +8,7 @@ from groundway.chat.guard.names import unbacked_names
 from groundway.core.text import plain_name
 from groundway.facts.finding import Finding
 from groundway.facts.selecting import is_plain, kinds_in
+from groundway.facts.source import Source
 from groundway.language.answering import Response
 from groundway.language.reading.kind_words import everyday_phrases, found_in
 from groundway.language.reading.tokens import words_of
@@ -17,8 +18,8 @@ from groundway.places.kinds import kind
 class Backing:
     """What one answer may draw on: the response's findings, and `facts`, the sentences that tell of them."""
 
-    def __init__(self, response: Response, facts: str, is_on_map: Callable[[str], bool]) -> None:
-        self._response, self._facts, self._is_on_map = response, facts, is_on_map
+    def __init__(self, response: Response, facts: str, source: Source) -> None:
+        self._response, self._facts, self._source = response, facts, source
         self._findings = _with_parts(response.all_findings)
         self._places = [place for finding in response.all_findings for place in finding.named]
         self._english = languages()["English"]
@@ -27,8 +28,8 @@ class Backing:
         language, facts = language_of(sentence, self._response.language), " ".join([self._facts, *more_facts])
         stated, known = self._figures(sentence, language), self._figures(facts, self._english)
         return (
-            not any(unbacked_names(sentence, facts, language, self._is_on_map))
-            and all(any(map(figure.matches, known)) for figure in stated)
+            not any(unbacked_names(sentence, facts, language, self._source.knows))
+            and self._are_among(stated, known)
             and language.directions(self._nameless(sentence)) <= self._english.directions(self._nameless(facts))
             and not (language is self._english and self._brings_in_a_kind(sentence, facts))
             and not self._misplaces(sentence, stated)
@@ -43,6 +44,9 @@ class Backing:
         is_denial = language.denies(sentence) and not any(finding.value for finding in self._response.all_findings)
         is_named = any(_names(sentence, place.name) for place in self._places)
         return is_denial or is_named or bool(self._figures(sentence, language))
+
+    def _are_among(self, stated: Iterable[Figure], known: Sequence[Figure]) -> bool:
+        return all(any(figure.matches(fact, self._source.speed_m_min) for fact in known) for figure in stated)
 
     def _figures(self, text: str, language: Language) -> list[Figure]:
         return list(figures_in(self._nameless(text), language))
@@ -65,7 +69,7 @@ class Backing:
         limits = [limit for finding in self._findings for limit in (finding.within_m, finding.map_edge_m)]
         allowed = [Figure(metres, "metres") for metres in (*walks, *limits) if metres is not None]
         stated = (figure for figure in figures if figure.unit in ("metres", "minutes"))
-        return bool(named) and not all(any(map(figure.matches, allowed)) for figure in stated)
+        return bool(named) and not self._are_among(stated, allowed)
 
     def _turns_the_answer(self, sentence: str, language: Language) -> bool:
         """Whether it says yes for no, no for yes, or either for what is not known."""

@@ -8,7 +8,6 @@ from typing import Literal
 
 from groundway.chat.guard.languages import Language
 from groundway.core.text import folded
-from groundway.facts.query import WALK_M_PER_MIN
 
 Unit = Literal["metres", "minutes", "clock", "share", "area", "count"]
 
@@ -44,10 +43,9 @@ class Figure:
     unit: Unit
     step: float = 0.0  # the last place that was written
 
-    def matches(self, fact: "Figure") -> bool:
-        if {self.unit, fact.unit} == {"metres", "minutes"}:
-            minutes, metres = (self, fact) if self.unit == "minutes" else (fact, self)
-            return self.unit == "minutes" and abs(minutes.value - metres.value / WALK_M_PER_MIN) < 1
+    def matches(self, fact: "Figure", speed_m_min: float) -> bool:
+        if (self.unit, fact.unit) == ("minutes", "metres"):
+            return abs(self.value - fact.value / speed_m_min) < 1
         if self.unit != fact.unit:
             return False
         miss = abs(self.value - fact.value)

@@ -35,7 +35,7 @@ class Guard:
         self.corrections: list[str] = []
         self.removed = 0
         self._source, self._response, self._judge, self._on_text = source, response, judge, on_text
-        self._backing = Backing(response, " ".join([*facts, ", ".join(source.location)]), source.knows)
+        self._backing = Backing(response, " ".join([*facts, ", ".join(source.location)]), source)
         self._sentences, self._read = Sentences(), 0
         self._subject: tuple[Finding, Place] | None = None  # what "it" means
         self._is_fed = self._just_removed = self._has_answered = False

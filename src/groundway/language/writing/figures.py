@@ -40,7 +40,7 @@ def figure_sentence(finding: Finding) -> str:
     layer = (query.layer or "that layer").replace("_", " ")
     name, template = _WORDS[query.figure or "destinations"]
     if finding.value is None:
-        if query.origin or query.stated_m not in (None, finding.within_m):
+        if query.origin or query.stated_m:
             here = reach(Finding(query.but(within_min=None), within_m=finding.within_m))
             return f"The brief gives {name.format(layer=layer)} only {here} of its own point."
         remedy = " It was made without population data." if query.figure in _NEED_POPULATION else ""

@@ -16,7 +16,6 @@ from groundway.language.writing.words import (
     joined,
     length,
     listed,
-    minutes_of,
     nth_nearest,
     timed_walk,
 )
@@ -67,7 +66,7 @@ def nearest_sentences(finding: Finding) -> str:
     query, places = finding.query, finding.places
     subject = f"The {nth_nearest(query.nth)} {noun(query)}" + (f" to {label(finding.origin)}" if finding.origin else "")
     if not places and finding.value is not None:
-        return f"{subject} is {length(finding.value)} away, {timed_walk(minutes_of(finding.value))}."
+        return f"{subject} is {length(finding.value)} away, {timed_walk(finding.minutes(finding.value))}."
     if not places:
         return no_place_sentences(finding)
     if len(places) > 1:
@@ -167,7 +166,7 @@ def walk_to(place: Place, finding: Finding, *, of_origin: bool = False) -> str:
     if place.walk_m < _NO_DIRECTION_M or not direction:
         return f"{length(place.walk_m)} {f'from {origin}' if origin else 'away'}"
     way = f"{direction} of {origin}" if origin else direction
-    return f"{length(place.walk_m)} {way}, {timed_walk(minutes_of(place.walk_m))}"
+    return f"{length(place.walk_m)} {way}, {timed_walk(finding.minutes(place.walk_m))}"
 
 
 def _listing(places: Sequence[Place], finding: Finding) -> str:

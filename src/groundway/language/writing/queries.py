@@ -45,7 +45,7 @@ def label(place: Place) -> str:
 def reach(finding: Finding) -> str:
     """ "within a five-minute walk of Hotel Madrid"."""
     query, origin = finding.query, f" of {label(finding.origin)}" if finding.origin else ""
-    is_timed = query.within_min and query.stated_m == finding.within_m
+    is_timed = query.within_min and query.within_min * finding.speed_m_min == finding.within_m
     walk = timed_walk(query.within_min or 0) if is_timed else a(f"{length(finding.within_m or 0)} walk")
     return f"within {walk}{origin}"
 

@@ -6,17 +6,16 @@ from typing import Any
 from groundway.facts.finding import Finding
 from groundway.language.writing.findings import sentence
 from groundway.language.writing.queries import described, label
-from groundway.language.writing.words import minutes_of
 from groundway.places.place import Place
 from groundway.render.blocks import Text
 from groundway.render.pages import map_page
 from groundway.render.results import Result
 
 
-def place_fields(place: Place) -> dict[str, Any]:
+def place_fields(place: Place, finding: Finding) -> dict[str, Any]:
     return place.to_dict() | {
         "kind": place.what,
-        "walk_min": None if place.walk_m is None else minutes_of(place.walk_m),
+        "walk_min": None if place.walk_m is None else finding.minutes(place.walk_m),
     }
 
 
@@ -29,9 +28,9 @@ def finding_fields(finding: Finding) -> dict[str, Any]:
         "unknown": finding.unknown,
         "within_m": finding.within_m,
         "map_edge_m": finding.map_edge_m,
-        "origin": finding.origin and place_fields(finding.origin),
-        "places": [place_fields(place) for place in finding.places],
-        "beyond": finding.beyond and place_fields(finding.beyond),
+        "origin": finding.origin and place_fields(finding.origin, finding),
+        "places": [place_fields(place, finding) for place in finding.places],
+        "beyond": finding.beyond and place_fields(finding.beyond, finding),
         "undecided": len(finding.undecided),
         "parts": [finding_fields(part) for part in finding.parts],
     }
@@ -68,7 +67,8 @@ class QueryResult(Result):
 
     def features(self) -> list[dict[str, Any]]:
         points = [
-            (place.point, {"role": "poi", "label": label(place), **place_fields(place)}) for place in self.finding.named
+            (place.point, {"role": "poi", "label": label(place), **place_fields(place, self.finding)})
+            for place in self.finding.named
         ]
         points += [(self.finding.start, {"role": "origin"})] if self.finding.start else []
         return [

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from groundway.facts.query import WALK_M_PER_MIN
-
 _SMALL = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _ORDINALS = ("", "", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 # "an 800 m walk", "an 11-minute walk", "an optician"; but "a university" and "a one-minute walk".
@@ -28,10 +26,6 @@ def length(metres: float) -> str:
 def timed_walk(minutes: float) -> str:
     """ "a two-minute walk"."""
     return a(f"{_SMALL[int(minutes)] if minutes in range(len(_SMALL)) else figure(minutes)}-minute walk")
-
-
-def minutes_of(metres: float) -> int:
-    return max(1, round(metres / WALK_M_PER_MIN))
 
 
 def a(phrase: str) -> str:
