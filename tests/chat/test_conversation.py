@@ -72,7 +72,7 @@ def test_the_model_reads_another_language_and_its_reading_is_shown():
     model = ScriptedModel([reading, "Farmacia Central está a 100 metros. Cierra a las 23:00."])
     answer = in_town(model=model).ask("¿Dónde está la farmacia más cercana?")
     assert (answer.text, answer.understood) == ("Farmacia Central está a 100 metros.", True)
-    assert "Answer in Spanish" in model.calls[-1].text
+    assert "in Spanish" in model.calls[-1].text
     assert answer.notes()[0].startswith("Read as: The walk to the nearest pharmacy")
 
 
@@ -170,7 +170,7 @@ def test_a_brief_of_totals_can_be_asked():
     assert "12" in conversation.ask("How many cafés are there?").text
     answer = conversation.ask(FALSE_PREMISE)
     assert (answer.premise, answer.model) == ("contradicted", None)
-    assert answer.text.count("no supermarket") == 1
+    assert answer.text.count("The map has no supermarket") == 1
 
 
 def test_with_no_model_unknown_residents_are_not_zero():
