@@ -66,3 +66,13 @@ def test_every_query_gets_whole_sentences_without_field_names(source):
         faults = [fault for fault in ("None", "_", "  ", " .", "..", "within a 0 m", "{") if fault in text]
         assert not faults and not text[0].islower() and text[0] != " ", (query, text)
         assert verify(Assertion(query=query), facts).outcome in ("supported", "contradicted", "unchecked")
+
+
+def test_unmapped_hours_are_no_reason_to_say_no():
+    text = sentence(answer(Query(ask="exists", cuisine="japanese", open={"days": ["sunday"]}), on_file()))
+    assert text.startswith("The map shows no") and "opening hours of one nearby Japanese place" in text
+
+
+def test_a_layer_is_cited_as_an_estimate():
+    source = Source(Brief.from_dict(town_brief(estimates={"street_greenery": {"value": 0.31, "count": 9}})))
+    assert "estimates street greenery here at 0.31" in sentence(answer(Query(ask="summary", topic="overview"), source))

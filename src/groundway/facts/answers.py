@@ -69,7 +69,7 @@ def _rate(query: Query, source: Source) -> Finding:
 
 
 def _with_presence(count: Finding) -> Finding:
-    is_unsure = count.unknown or count.is_mostly_off_map or (count.undecided and count.query.cuisine is None)
+    is_unsure = count.unknown or count.is_mostly_off_map or count.doubtful
     return replace(count, holds=True if count.value else None if is_unsure else False)
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from groundway.core.geo.sphere import LatLon, bearing_deg, compass
 from groundway.facts.query import WALK_M_PER_MIN, Assertion, Query
+from groundway.facts.selecting import serves
 from groundway.places.place import Place
 
 Outcome = Literal["supported", "contradicted", "unchecked"]
@@ -48,6 +49,12 @@ class Finding:
         """Every place that it rests on, each once."""
         own = (*self.places, *filter(None, [self.beyond]))
         return tuple(dict.fromkeys([*own, *(place for part in self.parts for place in part.named)]))
+
+    @property
+    def doubtful(self) -> tuple[Place, ...]:
+        """The undecided that keep a count from being exact. An unmapped cuisine is seldom the one asked for."""
+        cuisine = self.query.cuisine
+        return tuple(place for place in self.undecided if cuisine is None or serves(place, cuisine))
 
     @property
     def is_mostly_off_map(self) -> bool:

@@ -41,6 +41,8 @@ def summary(query: Query, source: Source, answer: Callable[[Query, Source], Find
     tests = [found(need.but(ask="exists", limit=1)) for need in criteria.needs]
     tests += [_at_most(found(avoided.but(ask="count", limit=1)), most) for avoided, most in criteria.avoids]
     facts = [replace(found(fact), holds=None) for fact in criteria.facts]
+    if query.topic == "overview":
+        facts += [found(Query(ask="figure", figure="estimate", layer=layer)) for layer in source.layers]
     met = [test.holds for test in tests if test.holds is not None]
     share = sum(met) / len(met) if met and 2 * len(met) >= len(tests) else None
     return Finding(

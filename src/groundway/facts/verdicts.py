@@ -103,7 +103,7 @@ def _most(count: Finding) -> float:
     """The most that there may be, given what is not mapped or was not searched."""
     if count.unknown or count.is_mostly_off_map:
         return 1e6 if count.at_most is None else count.at_most
-    return (count.value or 0) + (0 if count.query.cuisine else len(count.undecided))
+    return (count.value or 0) + len(count.doubtful)
 
 
 def _is_just_outside(count: Finding) -> bool:

@@ -30,7 +30,7 @@ _WORDS: dict[Figure, tuple[str, str]] = {
     "poi_density": ("the density of points of interest", "There are {value} points of interest per km²{level}."),
     "moran": ("the clustering of destinations", "Moran's I of destinations is {value}."),
     "building_moran": ("the clustering of buildings", "Moran's I of building coverage is {value}."),
-    "estimate": ("{layer}", "The estimate of {layer} is {value}. It comes from an added layer, and is no count."),
+    "estimate": ("{layer}", "An added layer estimates {layer} here at {value}."),
 }
 _NEED_POPULATION = ("residents", "density", "people_per_building", "poi_rate")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from groundway.core.text import plain_name
 from groundway.facts.finding import Finding
 from groundway.facts.query import Selection
-from groundway.facts.selecting import is_plain, kinds_in
+from groundway.facts.selecting import kinds_in
 from groundway.language.writing.hours import hours_words, when_words
 from groundway.language.writing.queries import cuisine_words, label, noun, reach
 from groundway.language.writing.words import (
@@ -102,7 +102,8 @@ def attribute_sentences(finding: Finding) -> str:
         return no_place_sentences(_without_hours(finding))
     query, place = finding.query, finding.places[0]
     if query.attribute in ("kind", "street", "direction") and finding.text:
-        return nearest_sentences(finding)
+        has_number = query.attribute == "street" and place.house_number
+        return joined(nearest_sentences(finding), f"Its house number is {place.house_number}." if has_number else "")
     subject = _subject(place, _without_hours(finding))
     if query.ask == "open" and query.open and finding.holds is not None:
         state = f"{subject} is {'open' if finding.holds else 'not open'} {when_words(query.open)}."
@@ -202,19 +203,18 @@ def _partly(finding: Finding) -> str:
 
 def _doubts(finding: Finding) -> str:
     """How many others might fit, for all that the map says."""
-    query, count = finding.query, len(finding.undecided)
-    if not count or is_plain(query) or (query.cuisine and finding.places):
+    query, places = finding.query, finding.places
+    unsure = finding.doubtful or (() if places else finding.undecided)
+    if not unsure:
         return ""
-    lacking = {"opening hours": query.open, "wheelchair access": query.wheelchair is not None, "cuisine": query.cuisine}
-    which = "nearer" if query.ask == "nearest" and finding.places else "other" if finding.places else "nearby"
-    others = f"{'one' if count == 1 else figure(count)} {which} {noun(Selection(kinds=query.kinds), plural=count != 1)}"
-    gaps = listed((name for name, is_asked in lacking.items() if is_asked), "or")
-    first = finding.undecided[0]
-    is_worth_naming = not query.cuisine and (
-        not finding.places or (first.walk_m or 0) < (finding.places[0].walk_m or 0)
-    )
-    example = f"{'' if count == 1 else 'such as '}{_listing([first], finding)}" if is_worth_naming else ""
-    return f"The map doesn't give the {gaps} of {others}{example and ', '}{example}."
+    lacking = {"opening hours": query.open, "wheelchair access": query.wheelchair is not None}
+    gaps = listed((name for name, is_asked in lacking.items() if is_asked), "or") if finding.doubtful else ""
+    which = "nearer" if query.ask == "nearest" and places else "other" if places else "nearby"
+    sort = Selection(kinds=query.kinds, cuisine=query.cuisine if finding.doubtful else None)
+    others = f"{'one' if len(unsure) == 1 else figure(len(unsure))} {which} {noun(sort, plural=len(unsure) > 1)}"
+    if finding.doubtful and query.kinds and (not places or (unsure[0].walk_m or 0) < (places[0].walk_m or 0)):
+        others += f", {'' if len(unsure) == 1 else 'such as '}{_listing(unsure[:1], finding)}"
+    return f"The map doesn't give the {gaps or 'cuisine'} of {others}."
 
 
 def _edge(finding: Finding) -> str:

@@ -75,8 +75,9 @@ def _verdict(finding: Finding) -> str:
 
 def _met(test: Finding) -> str:
     """ "a pharmacy within 400 m (Farmacia Central, 150 m)"."""
-    nearest = [f"{f'{label(place)}, ' if place.names else ''}{length(place.walk_m or 0)}" for place in test.places[:1]]
-    nearest += [length(part.value) for part in test.parts if part.value is not None]
+    walks = ((place, length(place.walk_m or 0)) for place in test.places[:1])
+    nearest = [f"{label(place)}, {walk}" if place.names else f"{walk} away" for place, walk in walks]
+    nearest += [f"{length(part.value)} away" for part in test.parts if part.value is not None]
     return f"{a(noun(test.query))} within {length(test.within_m or 0)}" + (f" ({nearest[0]})" if nearest else "")
 
 
