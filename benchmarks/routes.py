@@ -1,11 +1,16 @@
-"""Seeded walks in central Las Palmas: what each wish gains on the shortest route, and how long a route takes.
+"""Seeded walks: what each wish gains on the shortest route, what "flat" saves, and how long a route takes.
 
-    python benchmarks/routes.py [--walks 60] [--seed 0]
+    python benchmarks/routes.py [--walks 60] [--seed 0] [--against PYTHON]
 
-Restaurants and cafés are counted here, from the returned line, apart from the product's own count.
+Restaurants and cafés are counted here, from the returned line, apart from the product's own count. `--against` names
+the Python of another install of groundway, which then plans the same walks. Times are CPU times, with the map open.
 """
 
 import argparse
+import json
+import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -16,26 +21,43 @@ from groundway.api.route import route
 from groundway.core.errors import InputError
 from groundway.core.geo.frame import Box, Frame
 from groundway.graph.network import Network
+from groundway.maps.heights import open_heights
 from groundway.maps.sources import open_map
 from groundway.render.blocks import Table, to_markdown
 
-MAP = Path(__file__).parents[2] / "shared/data/places/las-palmas/map.osm.pbf"
+DATA = Path(__file__).parents[2] / "shared/data"
+MAP = DATA / "places/las-palmas/map.osm.pbf"
 CENTRE = Box(south=28.097, west=-15.445, north=28.150, east=-15.410)  # Vegueta to the foot of La Isleta
 FRAME = Frame(CENTRE.centre)
 EATING = "past restaurants and cafés"
 WISHES = (EATING, "by the water", "through green", "quiet streets")
 LOOP_LENGTHS_M = (2000, 3000, 5000, 8000)
+HILLY = {
+    "Monaco": ("monaco", Box(south=43.727, west=7.410, north=43.750, east=7.437)),
+    "Porto Alegre": ("porto-alegre", Box(south=-30.060, west=-51.225, north=-30.025, east=-51.180)),
+}
+# Only the public interface, so that any release runs it.
+TIMER = """
+import json, statistics, sys, time, groundway as gw
+path, walks, wishes = json.load(sys.stdin)
+city = gw.open_map(path)
+def seconds(walk, wish):
+    began = time.process_time()
+    gw.route(city, *walk, prefer=wish)
+    return time.process_time() - began
+print(json.dumps([statistics.median(seconds(walk, wish) for walk in walks) for wish in wishes]))
+"""
 
 
-def seeded_walks(city, count, seed):
+def seeded_walks(city, count, seed, box=CENTRE):
     """Pairs of junctions, drawn evenly, whose shortest walk is 1 to 3 km."""
-    network = Network.around(city.store, CENTRE, "walking", FRAME)
-    lat, lon = FRAME.to_lat_lon(network.node_xy)
-    junctions = np.column_stack([lat, lon])[CENTRE.contains(lat, lon)]
+    network = Network.around(city.store, box, "walking")
+    lat, lon = network.frame.to_lat_lon(network.node_xy)
+    junctions = np.column_stack([lat, lon])[box.contains(lat, lon)]
     random, walks = np.random.default_rng(seed), []
     while len(walks) < count:
         start, end = map(tuple, random.choice(junctions, 2))
-        if np.hypot(*(FRAME.to_xy(*start) - FRAME.to_xy(*end))) > 3000:
+        if np.hypot(*(network.frame.to_xy(*start) - network.frame.to_xy(*end))) > 3000:
             continue
         try:
             shortest, seconds = timed(city, start, end)
@@ -47,8 +69,8 @@ def seeded_walks(city, count, seed):
 
 
 def timed(*arguments, **options):
-    began = time.perf_counter()
-    return route(*arguments, **options), time.perf_counter() - began
+    began = time.process_time()
+    return route(*arguments, **options), time.process_time() - began
 
 
 def eating_counter(city):
@@ -94,10 +116,43 @@ def loop_row(city, walks, wish):
     return [wish or "none", within, f"{np.median(errors):.1%}", f"{errors.max():.1%}", round(np.median(seconds) * 1000)]
 
 
+def flat_row(name, count, seed):
+    folder, box = HILLY[name]
+    city, heights = open_map(DATA / "places" / folder / "map.osm.pbf"), open_heights(DATA / "elevation")
+    walks = seeded_walks(city, count, seed, box)
+    plain, flat = (
+        [route(city, *walk[:2], prefer=wish, elevation=heights) for walk in walks] for wish in (None, "flat")
+    )
+    before, after = (np.array([found.ascent_m for found in routes]) for routes in (plain, flat))
+    least = sum(max(found.ascent_m - found.descent_m, 0) for found in plain)
+    return [
+        name,
+        *(f"{total:,.0f}" for total in (before.sum(), after.sum(), least)),
+        f"{1 - after.sum() / before.sum():.0%} ({1 - (after.sum() - least) / (before.sum() - least):.0%})",
+        f"{(after < before - 1).sum()}, {(after > before + 1).sum()} of {len(walks)}",
+        f"{np.mean([found.length_m / found.shortest_length_m for found in flat]):.2f}",
+    ]
+
+
+def against(python, walks):
+    task, wishes = [str(MAP), [walk[:2] for walk in walks], [None, *WISHES]], ["none", *WISHES]
+    apart = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    theirs, ours = (
+        json.loads(subprocess.check_output([each, "-c", TIMER], input=json.dumps(task), text=True, env=env))
+        for each, env in ((python, apart), (sys.executable, None))
+    )
+    rows = [
+        [wish, round(a * 1000), round(b * 1000), f"{a / b:.2f}"]
+        for wish, a, b in zip(wishes, theirs, ours, strict=True)
+    ]
+    return Table(["Wish", "The other install, ms", "This one, ms", "Times faster"], rows)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--walks", type=int, default=60)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--against", metavar="PYTHON")
     options = parser.parse_args()
     city = open_map(MAP)
     walks = seeded_walks(city, options.walks, options.seed)
@@ -106,7 +161,9 @@ def main():
     trips = Table([*header, "Median ms (× no wish)"], [wish_row(city, walks, wish) for wish in WISHES])
     header = ["Round trip's wish", "Within 10%", "Median error", "Largest error", "Median ms"]
     loops = Table(header, [loop_row(city, walks[:40], wish) for wish in ("", EATING)])
-    print(to_markdown([trips, loops]))
+    header = ["Map", "Shortest, m up", "Flat, m up", "Forced by the ends", "Saved (of the avoidable)", "Less, more"]
+    flat = Table([*header, "Mean detour"], [flat_row(name, options.walks // 2, options.seed) for name in HILLY])
+    print(to_markdown([trips, loops, flat, *([against(options.against, walks)] if options.against else [])]))
 
 
 if __name__ == "__main__":

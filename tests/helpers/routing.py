@@ -51,7 +51,7 @@ def write_heights(path, sketch, height_at):
 
     (south, west), (north, east) = sketch.point(-1000, -1000), sketch.point(2000, 2000)
     x, y = np.meshgrid(np.arange(-995, 2000, 10), np.arange(1995, -1000, -10))
-    transform = rasterio.transform.from_bounds(west, south, east, north, 300, 300)
+    transform = rasterio.Affine((east - west) / 300, 0, west, 0, (south - north) / 300, north)
     with rasterio.open(path, "w", "GTiff", 300, 300, 1, "EPSG:4326", transform, "float32") as raster:
         raster.write(height_at(x, y).astype("float32"), 1)
     return path

@@ -109,6 +109,21 @@ def test_a_wheelchair_goes_round_a_barrier_however_far(tmp_path, barrier, asking
     assert (found.walker, found.length_m) == ("wheelchair", pytest.approx(1900, abs=5))
 
 
+def test_a_scenario_closes_a_street_and_adds_a_link_and_a_place(town):
+    sketch, city = town
+
+    def changed(end, kind, where, **properties):
+        positions = [sketch.point(*xy)[::-1] for xy in where]
+        geometry = {"type": kind, "coordinates": positions[0] if kind == "Point" else positions}
+        features = [{"type": "Feature", "geometry": geometry, "properties": properties}]
+        return route(city, sketch.point(0, 0), end, scenario={"type": "FeatureCollection", "features": features})
+
+    assert changed("a pharmacy", "Point", [(100, 10)], kind="pharmacy", name="New").end.name == "New"
+    assert changed("Far Side", "LineString", [(0, 0), (0, 200)]).length_m == pytest.approx(200, abs=25)
+    with pytest.raises(NoRouteError):
+        changed("Open Door", "Point", [(600, 0)], action="close")
+
+
 def assert_walks_agree(city, origin, chance, count):
     listed = brief(city, lat=origin[0], lon=origin[1], distance_m=600, population="none").places.places
     listed = [place for place in listed if place.walk_m]

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import fitdecode
 import numpy as np
@@ -29,7 +30,7 @@ def hill(x, y):
     [
         ({}, 4.8),
         ({"walker": "older"}, 3.6),
-        ({"speed_kmh": 6}, 6),
+        ({"speed_m_min": 100}, 6),
         ({"prefer": "a jog"}, 10),
         ({"prefer": "by bike"}, 16),
         ({"activity": "driving"}, 0.8 * 1100 / (100 / 30 + 1000 / 50)),
@@ -84,6 +85,17 @@ def test_a_wish_that_cannot_be_measured_is_not_met(tmp_path, wish, words):
     assert found.status == "partly met" and words in found.notes[0]
 
 
+def test_a_wheelchair_goes_round_a_slope_and_is_told_where_none_can(tmp_path):
+    sketch = two_ways(offset_m=400)
+    found = across(sketch, tmp_path, "wheelchair", elevation=write_heights(tmp_path / "hill.tif", sketch, hill))
+    assert ("Round" in streets(found), found.status) == (True, "met")
+    cliff = write_heights(tmp_path / "cliff.tif", sketch, lambda x, y: 0.2 * np.clip(x - 400, 0, 200))
+    found = across(sketch, tmp_path, "wheelchair", elevation=cliff)
+    assert (found.status, gain(found, "steep").route) == ("partly met", pytest.approx(200, abs=30))
+    assert "1 in 12" in found.notes[0]
+    assert pickle.loads(pickle.dumps(found)).to_html() == found.to_html()
+
+
 def test_heights_that_cover_half_of_the_route_give_no_total(tmp_path):
     sketch = two_ways()
     heights = write_heights(tmp_path / "half.tif", sketch, lambda x, y: np.where(x < -700, 100, np.nan))
@@ -131,7 +143,7 @@ def test_every_reading_is_held_to_the_callers_limits(tmp_path):
     ("options", "words"),
     [
         ({"walker": "older", "activity": "cycling"}, "`walker`"),
-        ({"speed_kmh": 0, "activity": "running"}, "`speed_kmh`"),
+        ({"speed_m_min": 0, "activity": "running"}, "`speed_m_min`"),
     ],
 )
 def test_a_traveller_that_makes_no_sense_is_refused(tmp_path, options, words):

@@ -1,14 +1,17 @@
 """A route from a wish."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from groundway.core.files import PathLike
 from groundway.language.wishes.figures import length_of
 from groundway.language.wishes.preference import PRESETS, Preference
 from groundway.maps.heights import Elevation, Heights, open_heights
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
 from groundway.places.along_ways.features import FEATURES, feature
+from groundway.places.kinds import open_scenario
 from groundway.places.names.search import UnknownPlaceError
 from groundway.routing.ends import Where, end_of
 from groundway.routing.options import RouteLimits, RouteOptions
@@ -31,6 +34,7 @@ def route(
     *,
     model: ChatModel | None = None,
     elevation: Elevation | Heights | None = None,
+    scenario: PathLike | Mapping[str, Any] | None = None,
     nominatim_url: str | None = None,
     limits: RouteLimits | None = None,
     **settings: Any,
@@ -45,6 +49,7 @@ def route(
         options: The wish and its settings.
         model: Reads the wish, then picks among the best routes and says why.
         elevation: Rasters of heights: files, a folder or a URL. They give the climb, and slopes for the time.
+        scenario: GeoJSON that adds or closes places and links.
         nominatim_url: A server, or "on", to ask for a name that the map lacks. With a map, none is asked unless set.
         limits: Tighter limits than the usual ones, as a server needs.
         **settings: Any of `RouteOptions`' fields, in place of `options` or on top of it.
@@ -59,6 +64,7 @@ def route(
         walk = gw.route(city, (43.7384, 7.4246), "the nearest museum", prefer="past cafés, away from traffic")
     """
     options = replace(options or RouteOptions(), **{key: value for key, value in settings.items() if value is not None})
+    street_map = street_map.changed(open_scenario(scenario))
     heights = elevation if isinstance(elevation, Heights | None) else open_heights(elevation)
     origin, goal = (
         end_of(street_map, start, nominatim_url),

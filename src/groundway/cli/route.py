@@ -41,11 +41,12 @@ def route(
     ] = None,
     length: Annotated[str | None, typer.Option(help="The length of a round trip: 5000, 10km or 3mi.")] = None,
     walker: Annotated[str | None, typer.Option(help="walking (the default), older or wheelchair.")] = None,
-    speed: Annotated[float | None, typer.Option(help="On the level, for the time.", metavar="KM/H")] = None,
+    speed: Annotated[float | None, typer.Option(help="Metres a minute on the level, for the time.")] = None,
     elevation: Annotated[
         list[str] | None, typer.Option(help="Heights: a raster, a folder or a URL. May be repeated.")
     ] = None,
-    nominatim_url: Annotated[
+    scenario: Annotated[Path | None, typer.Option(help="GeoJSON that adds or closes places and links.")] = None,
+    nominatim: Annotated[
         str | None, typer.Option(help='A server, or "on", to ask for a name that the map lacks.')
     ] = None,
     method: Annotated[str, typer.Option(help="search, or two-stage: the model plans the roads itself.")] = "search",
@@ -67,10 +68,11 @@ def route(
 
     if prefer is not None and preference is not None:
         raise InputError("--prefer and --preference both give the wish. Keep one.")
+    inputs = [map_file, preference, scenario]
     if output:
-        checked_output(output, [map_file, preference])
+        checked_output(output, inputs)
     if save_preference:
-        refuse_overwrite(save_preference, [map_file, preference])
+        refuse_overwrite(save_preference, inputs)
         if output and output.resolve() == save_preference.resolve():
             raise InputError("-o and --save-preference name the same file. Give each its own.")
     wish = Preference.read(preference) if preference else prefer
@@ -84,9 +86,10 @@ def route(
         via=via,
         length_m=None if length is None else length_of(length),
         walker=walker,
-        speed_kmh=speed,
+        speed_m_min=speed,
         elevation=elevation or None,
-        nominatim_url=nominatim_url,
+        scenario=scenario,
+        nominatim_url=nominatim,
         model=load_model(model, base_url=base_url) if model else None,
         method=method,
     )

@@ -15,9 +15,9 @@ _ROOM_TOKENS = 160
 
 
 class Choice(NamedTuple):
-    """`index` is None if the model's pick doesn't stand, and then `reason` says why not."""
+    """`route` is an index. It is None if the model's pick doesn't stand, and then `reason` says why not."""
 
-    index: int | None
+    route: int | None
     reason: str
 
 

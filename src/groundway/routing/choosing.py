@@ -22,9 +22,9 @@ def picked_by_model(plan: Plan, wish: str, model: ChatModel) -> Pick:
     background = f"Wish: {quoted(wish, limit=300)}\nFor comparison, the {plan.plain_name}: {_facts(plan, plan.plain)}"
     routes = [Shown(_facts(plan, path), path.length_m) for path in paths]
     choice = choose_route(asker, asker.prompt("groundway.routing", "choose"), background, routes)
-    path = paths.pop(choice.index or 0)
+    path = paths.pop(choice.route or 0)
     others = [np.column_stack(other.lat_lon()) for other in paths]
-    if choice.index is None:
+    if choice.route is None:
         return Pick(path, [f"This is the route that scored best: {choice.reason}."], alternatives=others)
     return Pick(path, explanation=choice.reason or None, alternatives=others)
 

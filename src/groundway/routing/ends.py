@@ -42,8 +42,9 @@ class RouteEnd:
     def __str__(self) -> str:
         if self.what == "point":
             return f"{self.lat:.5f},{self.lon:.5f}"
-        nearest = "" if self.matches == 1 else f", the nearest{f' of {self.matches}' if self.matches else ''}"
-        return f"{self.name or 'an unnamed place'} ({self.what}{nearest})"
+        nearest = [] if self.matches == 1 else [f"the nearest of {self.matches}" if self.matches else "the nearest"]
+        details = ", ".join([self.what, *nearest] if self.name else nearest)
+        return (self.name or f"an unnamed {self.what}") + (f" ({details})" if details else "")
 
 
 @dataclass(frozen=True)
@@ -106,8 +107,9 @@ def _nearest(usable_map: TravellerMap, fixed: Place, other: End, *, arriving: bo
     if nearest := usable_map.nearest(fixed, places_within, arriving=arriving):
         return nearest
     if other.kind:
+        most_km = usable_map.farthest_m / 1000
         raise NoRouteError(
-            f"The map has no {other.kind.singular} that a route of up to {usable_map.farthest_m / 1000:.0f} km reaches."
+            f"The map has no {other.kind.singular} that a route of up to {most_km:.0f} km leads to from here."
         )
     return min(other.places, key=lambda place: _apart_m(place, fixed))
 

@@ -78,6 +78,7 @@ def _remarks(request: Request, plan: Plan, path: Path, course: Course) -> Iterat
             yield f"The {name} is {snap.distance_m:.0f} m from the nearest usable way, where the route {name}s."
     if (again_m := retraced_m(path)) > _NOTED_RETRACE_M:
         yield f"{again_m:,.0f} m are travelled twice, for want of another way."
+    yield from plan.region.network.store.notes  # on what a scenario changed
     if (heights := request.traveller.heights) and course.ascent_m is None:
         yield f"The heights in {heights.name} don't cover the whole route, so its climb is unknown."
 

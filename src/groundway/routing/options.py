@@ -22,7 +22,7 @@ class RouteOptions:
         via: Places, streets or "LAT,LON" to go by, beside the wish's.
         length_m: In place of an end: the length of a round trip.
         walker: Who walks: "walking", "older" or "wheelchair".
-        speed_kmh: On the level, for the travel time. By default, the walker's or the activity's.
+        speed_m_min: Metres a minute on the level, for the travel time. By default, the walker's or the activity's.
         method: With "two-stage" the model plans the roads itself.
 
     Example:
@@ -35,7 +35,7 @@ class RouteOptions:
     via: Sequence[str] = ()
     length_m: float | None = None
     walker: str | None = None
-    speed_kmh: float | None = None
+    speed_m_min: float | None = None
     method: Method = "search"
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from groundway.core.errors import LimitError
 from groundway.language.wishes.figures import Extent
-from groundway.language.wishes.preference import Reading
+from groundway.language.wishes.preference import DEFAULT_MAX_DETOUR, Reading
 from groundway.language.wishes.reading import understand
 from groundway.maps.heights import Heights
 from groundway.maps.sources import Map
@@ -21,6 +21,7 @@ class Request:
     reading: Reading
     traveller: Traveller
     extent: Extent | None
+    has_detour: bool
     method: Method
 
 
@@ -30,12 +31,13 @@ def request_for(
     reading = _amended(understand(options.prefer, model, street_map.store), options, limits)
     activity = options.activity or reading.activity or "walking"
     on_wheels = "wheelchair_barriers" in reading.preference.exclude and activity in ("walking", "hiking")
-    traveller = traveller_for(activity, "wheelchair" if on_wheels else options.walker, options.speed_kmh, heights)
+    traveller = traveller_for(activity, "wheelchair" if on_wheels else options.walker, options.speed_m_min, heights)
     extent = reading.extent if options.length_m is None else Extent(options.length_m)
     if extent and extent.minutes is not None:
         extent = extent._replace(length_m=round(60 * extent.minutes * traveller.level_m_s))
-    is_worded = isinstance(options.prefer, str) and reading.reader != "preset"
-    return Request(str(options.prefer if is_worded else reading.preference), reading, traveller, extent, options.method)
+    wish = options.prefer if isinstance(options.prefer, str) and reading.reader != "preset" else str(reading.preference)
+    has_detour = options.max_detour is not None or reading.preference.max_detour != DEFAULT_MAX_DETOUR
+    return Request(wish, reading, traveller, extent, has_detour, options.method)
 
 
 def _amended(reading: Reading, options: RouteOptions, limits: RouteLimits) -> Reading:

@@ -51,7 +51,10 @@ def _missed_length(request: Request, plan: Plan, path: Path) -> Iterator[str]:
 def _ends_not_reached(plan: Plan) -> Iterator[str]:
     """A round trip may start anywhere near, but a trip should reach its ends."""
     for name, snap in (("The start", plan.region.start), ("The end", plan.region.end)):
-        if not plan.asked_m and snap.passed == "shut in" and snap.extra_m > MOST_SIDESTEP_M:
+        is_barred = snap.passed == "shut in" or (
+            snap.passed == "island" and plan.region.network.profile == "wheelchair"
+        )
+        if not plan.asked_m and is_barred and snap.extra_m > MOST_SIDESTEP_M:
             yield moved_note(snap, name) or ""
 
 

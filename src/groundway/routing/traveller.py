@@ -1,6 +1,6 @@
 """Who travels: on which ways, and how long they take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -21,7 +21,7 @@ ROUTE_ACTIVITIES: tuple[RouteActivity, ...] = get_args(RouteActivity)
 
 # On the level: a jog of six minutes a kilometre, an unhurried ride, and what a vehicle makes of a town's streets.
 _USUAL_KMH = {"running": 10.0, "cycling": 16.0, "driving": 30.0, "bus": 25.0}
-_SPEEDS_KMH = (1.0, 200.0)
+_SPEEDS_M_MIN = (10, 3000)
 # A rider who does 16 km/h on the level gains about 500 m of height an hour, and brakes at twice that speed.
 _LEVEL_M_PER_M_CLIMBED, _FASTEST_DESCENT = 32, 0.5
 _LIMIT_KMH = {"motorway": 110, "trunk": 80, "primary": 60, "secondary": 50, "tertiary": 45, "unclassified": 40}
@@ -49,8 +49,14 @@ class Traveller:
     def level_m_s(self) -> float:
         return self.speed_m_s or _USUAL_KMH[self.activity] / 3.6
 
+    def on_any_slope(self) -> "Traveller | None":
+        """The same traveller with no way closed by its slope. None if none is."""
+        if self.heights and self.walker and self.walker.steepest < np.inf:
+            return replace(self, walker=replace(self.walker, steepest=np.inf))
+        return None
+
     def network(self, store: MapStore, box: Box) -> Network:
-        if self.walker and self.walker.profile != "walking":
+        if self.walker and self.walker.steepest < np.inf:
             return self.walker.network(store, box)
         return Network.around(store, box, self.profile)
 
@@ -62,7 +68,7 @@ class Traveller:
         run_m = np.diff(at_m)
         slope = np.nan_to_num(np.diff(height_m)) / np.maximum(run_m, 1e-3)
         pace = _cycling_pace(slope) if self.activity == "cycling" else pace_on(slope)
-        return np.append(0, np.cumsum(run_m * pace)) / self.level_m_s
+        return np.append(0, np.cumsum(run_m * pace / self.level_m_s))
 
     def _road_speeds_m_s(self, path: Path) -> Floats | float:
         network = path.network
@@ -71,21 +77,22 @@ class Traveller:
         return self.speed_m_s or limit_kmh * _SHARE_OF_LIMIT[self.activity] / 3.6
 
 
-def traveller_for(activity: str, walker: str | None, speed_kmh: float | None, heights: Heights | None) -> Traveller:
+def traveller_for(activity: str, walker: str | None, speed_m_min: float | None, heights: Heights | None) -> Traveller:
     checked = checked_activity(activity)
     if checked not in ROUTE_ACTIVITIES:
         raise InputError(f"Routes follow streets, which {checked} does not. Choose {', '.join(ROUTE_ACTIVITIES)}.")
     if checked in ("walking", "hiking"):
-        on_foot = walker_named(walker or "walking", None if speed_kmh is None else speed_kmh * 1000 / 60, heights)
+        on_foot = walker_named(walker or "walking", speed_m_min, heights)
         return Traveller(checked, on_foot, on_foot.speed_m_min / 60, heights)
     if walker not in (None, "walking"):
         raise InputError(f"`walker` is for walking and hiking, not for {checked}. Leave it out.")
-    if speed_kmh is not None and not _SPEEDS_KMH[0] <= speed_kmh <= _SPEEDS_KMH[1]:
-        raise InputError(f"`speed_kmh` is {speed_kmh:g}. Give {_SPEEDS_KMH[0]:g} to {_SPEEDS_KMH[1]:g} km/h.")
-    return Traveller(checked, None, speed_kmh and speed_kmh / 3.6, heights)
+    slowest, fastest = _SPEEDS_M_MIN
+    if speed_m_min is not None and not slowest <= speed_m_min <= fastest:
+        raise InputError(f"`speed_m_min` is {speed_m_min:g}. Give {slowest} to {fastest} m a minute; 250 is 15 km/h.")
+    return Traveller(checked, None, speed_m_min and speed_m_min / 60, heights)
 
 
 def _cycling_pace(slope: Floats) -> Floats:
     """How many level metres take as long as one metre on this slope."""
     effort = 1 + _LEVEL_M_PER_M_CLIMBED * np.abs(slope)
-    return np.where(slope > 0, effort, np.maximum(effort**-0.5, _FASTEST_DESCENT))
+    return np.asarray(np.where(slope > 0, effort, np.maximum(effort**-0.5, _FASTEST_DESCENT)))

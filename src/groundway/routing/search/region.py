@@ -124,10 +124,9 @@ class TravellerMap:
         path = search.best_path(starts, ends)
         for side, grow, origin in (("start", search.tree_from, starts), ("end", search.tree_to, ends)):
             if path is None and not _leaves(network, box, [*np.flatnonzero(grow(origin).cost < np.inf), origin[0].arc]):
-                slopes = ", slopes" if self.traveller.heights and network.profile == "wheelchair" else ""
                 raise NoRouteError(
                     f"No {network.profile} route joins the two places: the ways at the {side} are cut off from the "
-                    f"rest, by the map's edge, water{slopes} or access rules. Move it, or try another activity."
+                    f"rest, by the map's edge, water or access rules. Move it, or try another activity."
                 )
         return Region(surroundings, closed, first.snap, last.snap), path
 
