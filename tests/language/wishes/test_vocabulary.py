@@ -162,7 +162,7 @@ def test_what_is_no_length_is_refused(text):
         ("past a few shops and at least one café", "seek: shops, cafes"),
         ("little cafés, little traffic", "seek: cafes, quiet"),
         ("stop off at a café, off the main roads", "seek: cafes; avoid: main_roads"),
-        ("don't miss the cathedral", "seek: church"),
+        ("don't miss the cathedral", "seek: cathedral"),
         ("cobble-free, by the sea", "seek: water; exclude: cobbles"),
         ("parks: no, cafés: yes", "seek: cafes; avoid: green"),
         ("stairs are fine, wheelchair not needed, cafés", "seek: cafes"),
