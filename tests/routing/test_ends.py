@@ -112,9 +112,9 @@ def test_a_wheelchair_goes_round_a_barrier_however_far(tmp_path, barrier, asking
 def test_a_scenario_closes_a_street_and_adds_a_link_and_a_place(town):
     sketch, city = town
 
-    def changed(end, kind, where, **properties):
+    def changed(end, shape, where, **properties):
         positions = [sketch.point(*xy)[::-1] for xy in where]
-        geometry = {"type": kind, "coordinates": positions[0] if kind == "Point" else positions}
+        geometry = {"type": shape, "coordinates": positions[0] if shape == "Point" else positions}
         features = [{"type": "Feature", "geometry": geometry, "properties": properties}]
         return route(city, sketch.point(0, 0), end, scenario={"type": "FeatureCollection", "features": features})
 
