@@ -122,8 +122,16 @@ class Network:
         """These edges (default: all) as Shapely lines on the plane."""
         import shapely
 
-        xy, offsets = self.vertices(edges)
-        return np.asarray(shapely.linestrings(xy, indices=np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))))
+        edges = np.arange(len(self)) if edges is None else edges
+        if len(new := edges[shapely.is_missing(self._lines[edges])]):
+            xy, offsets = self.vertices(new)
+            self._lines[new] = shapely.linestrings(xy, indices=np.arange(len(new)).repeat(np.diff(offsets)))
+        return self._lines[edges]
+
+    @cached_property
+    def _lines(self) -> Objects:
+        """Those that have been asked for."""
+        return np.full(len(self), None)
 
     @cached_property
     def node_xy(self) -> Floats:
@@ -211,7 +219,8 @@ class Network:
             edges = self.edges_meeting(Box.around(*self.frame.to_lat_lon(points[asked]), radius_m))
             edges = edges if usable is None else edges[usable[edges]]
             lines, marks = self.lines(edges), shapely.points(points[asked])
-            (mark, line), off = shapely.STRtree(lines).query_nearest(marks, radius_m, True, all_matches=False)
+            pairs, off = shapely.STRtree(lines).query_nearest(marks, return_distance=True, all_matches=False)
+            (mark, line), off = pairs[:, off <= radius_m], off[off <= radius_m]
             share = np.nan_to_num(shapely.line_locate_point(lines[line], marks[mark], normalized=True))
             found = asked[mark]
             edge[found], along_m[found], off_m[found] = edges[line], share * self.length_m[edges[line]], off

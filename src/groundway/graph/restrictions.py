@@ -44,7 +44,11 @@ class Restrictions:
     def banned(self, offsets: Ints, from_arc: Ints, to_arc: Ints, original: Ints) -> Bools:
         """For each turn. `original` has the arc that each arc is a copy of; the copies' edges come last."""
         begun, size = self.begun, len(original)
-        banned = np.isin(original[from_arc] * size + original[to_arc], self.pairs @ [size, 1])
+        banned, is_bound = np.zeros(len(to_arc), bool), np.zeros(size, bool)
+        is_bound[self.pairs[:, 0]] = True
+        turns, pairs = np.flatnonzero(is_bound[original][from_arc]), set(map(tuple, self.pairs.tolist()))
+        taken = zip(original[from_arc[turns]].tolist(), original[to_arc[turns]].tolist(), strict=True)
+        banned[turns] = [pair in pairs for pair in taken]
         if not begun or original[-1] == size - 1:
             return banned
         first_copy, longer = size - 2 * len(begun), set(self.longer)

@@ -42,26 +42,21 @@ class Path:
         metres[0] -= self.start_m
         return metres
 
-    @property
+    @cached_property
     def length_m(self) -> float:
         return float(self.metres.sum())
 
     @cached_property
     def xy(self) -> Floats:
-        vertices, offsets = self.network.vertices(self.edges)
-        counts = np.diff(offsets)
-        order = np.arange(len(vertices))
-        order = np.where(
-            np.repeat(self.arcs & 1, counts), np.repeat(offsets[:-1] + offsets[1:] - 1, counts) - order, order
-        )
-        line = vertices[order]
+        network, edges = self.network, self.edges
+        lat, lon, offsets = network.store.streets.chained_points(network.rows[edges], self.arcs & 1)
+        line = network.frame.to_xy(lat, lon)
+        along = distances_along(line)
         # Stored lengths and the plane differ slightly, so the cuts go by share of the arc.
-        along, stored = distances_along(line), np.maximum(self.network.length_m[self.edges[[0, -1]]], 1e-9)
-        start = along[offsets[1] - 1] * self.start_m / stored[0]
-        end = along[offsets[-2]] + (along[-1] - along[offsets[-2]]) * self.end_m / stored[1]
-        once = np.ones(len(line), bool)
-        once[offsets[1:-1]] = False  # each arc begins where the last one ended
-        return cut(line[once], start, end, along[once])
+        start_m = along[offsets[1]] * self.start_m / max(network.length_m[edges[0]], 1e-9)
+        last_m = along[offsets[-2]]
+        end_m = last_m + (along[-1] - last_m) * self.end_m / max(network.length_m[edges[-1]], 1e-9)
+        return cut(line, start_m, end_m, along)
 
     def lat_lon(self) -> tuple[Floats, Floats]:
         return self.network.frame.to_lat_lon(self.xy)

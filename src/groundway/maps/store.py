@@ -112,6 +112,17 @@ class Streets(Table):
         lon_lat = self._columns["points"].take(ranges(starts, counts), axis=0) / UNITS_PER_DEGREE
         return lon_lat[:, 1], lon_lat[:, 0], offsets_of(counts)
 
+    def chained_points(self, rows: Ints, against: Ints) -> tuple[Floats, Floats, Ints]:
+        """As `points`, for rows that are travelled in turn, some `against` their way. Each junction comes once."""
+        starts = self._columns["offsets"][rows]
+        counts = self._columns["offsets"][rows + 1] - starts - 1
+        offsets, direction = offsets_of(counts), 1 - 2 * against
+        origins = starts + against * counts - direction * offsets[:-1]
+        counts[-1] += 1
+        vertices = origins.repeat(counts) + direction.repeat(counts) * np.arange(offsets[-1] + 1)
+        lon_lat = self._columns["points"].take(vertices, axis=0) / UNITS_PER_DEGREE
+        return lon_lat[:, 1], lon_lat[:, 0], offsets
+
     def geometries(self, rows: Ints) -> Objects:
         """Shapely lines, in longitude and latitude."""
         import shapely

@@ -32,12 +32,13 @@ class Box(NamedTuple):
     @classmethod
     def around(cls, lat: ArrayLike, lon: ArrayLike, pad_m: float = 0.0) -> "Box":
         """The box of one point or of several, widened on every side."""
-        lats, lons = np.atleast_1d(np.asarray(lat, float)), np.atleast_1d(np.asarray(lon, float))
-        lons = lons[0] + wrap_deg(lons - lons[0])
-        east_m, north_m = metres_per_degree(np.abs(lats).max())
-        pad_lat, pad_lon = pad_m / north_m, min(pad_m / east_m, 180.0)
-        south, north = max(lats.min() - pad_lat, -90.0), min(lats.max() + pad_lat, 90.0)
-        return cls(float(south), float(lons.min() - pad_lon), float(north), float(lons.max() + pad_lon))
+        lats, lons = np.asarray(lat, float).ravel(), np.asarray(lon, float).ravel()
+        south, north, first = float(lats.min()), float(lats.max()), float(lons[0])
+        turns = wrap_deg(lons - first)
+        east_m, north_m = map(float, metres_per_degree(max(-south, north)))
+        pad_lat, pad_lon = float(pad_m) / north_m, min(float(pad_m) / east_m, 180.0)
+        west, east = first + float(turns.min()) - pad_lon, first + float(turns.max()) + pad_lon
+        return cls(max(south - pad_lat, -90.0), west, min(north + pad_lat, 90.0), east)
 
     @property
     def centre(self) -> LatLon:

@@ -12,7 +12,7 @@ from groundway.maps.connections import arc_ends, parted
 from groundway.maps.container import Arrays
 from groundway.maps.grid import UNITS_PER_DEGREE, rows_within
 
-# These are judgements, checked by reading walks in Las Palmas, Monaco, Porto Alegre and Andorra.
+# These are judgements, checked by drawing what they close in Las Palmas, Monaco, Porto Alegre and Andorra.
 _LONGEST_BLOCK_M = 150  # a road of unknown speed with side streets this close is a town's street, or an underpass
 _LONGEST_SPLIT_M = 600  # more one-way road, ramp and tunnel than this in one piece is an expressway
 _SETTLEMENT_M = 200  # less way than this is a driveway or a lay-by
