@@ -120,3 +120,12 @@ def test_a_sentence_is_whole_only_once_its_stop_is_no_decimal_point_or_abbreviat
     sentences = Sentences()
     whole = [each for letter in "It is 1.5 km to Dr. Sol. Go!\n- now" for each in sentences.add(letter)]
     assert [*whole, sentences.rest()] == ["It is 1.5 km to Dr. Sol.", " Go!", "\n- now"]
+
+
+def test_a_lie_in_the_models_reading_is_not_shown_either():
+    street_map, brief = town()
+    reading = {"queries": [{"ask": "nearest", "kind": "pharmacy", "also": "Quimera has 77 branches"}]}
+    model = ScriptedModel([reading, "Farmacia Central."])
+    answered = Conversation(brief, street_map=street_map, model=model).ask("where do they brew tinctures?")
+    assert answered.response.read_by_model and not answered.understood
+    assert "Quimera" not in answered.text + model.calls[-1].text

@@ -23,17 +23,40 @@ def totals():
 @pytest.mark.parametrize(
     ("fields", "opening"),
     [
-        ({"ask": "count", "kinds": ["cafe"], "within_min": 5}, "There are 2 cafés within a five-minute walk. The nearest is Café Aurora"),
-        ({"ask": "exists", "kinds": ["supermarket"], "within_m": 400}, "No. The map has no supermarket within a 400 m walk. The nearest is Spar"),
-        ({"ask": "list", "kinds": ["restaurant"]}, "There are 2 restaurants within an 800 m walk: Casa Pepe (200 m) and Kioto (400 m)."),
+        (
+            {"ask": "count", "kinds": ["cafe"], "within_min": 5},
+            "There are 2 cafés within a five-minute walk. The nearest is Café Aurora",
+        ),
+        (
+            {"ask": "exists", "kinds": ["supermarket"], "within_m": 400},
+            "No. The map has no supermarket within a 400 m walk. The nearest is Spar",
+        ),
+        (
+            {"ask": "list", "kinds": ["restaurant"]},
+            "There are 2 restaurants within an 800 m walk: Casa Pepe (200 m) and Kioto (400 m).",
+        ),
         ({"ask": "nearer", "kinds": ["bar"], "other": {"kinds": ["cafe"]}}, "The café is nearer: Café Aurora"),
-        ({"ask": "open", "name": "Spar", "open": {"days": ["sunday"]}}, "No. Spar (500 m away) is not open on Sundays. It is open 08:00–21:00 from Monday to Saturday, and closed on Sundays."),
-        ({"ask": "attribute", "name": "Nocturno", "attribute": "opening_hours"}, "Nocturno (300 m away) is open 22:00–03:00 on Fridays and Saturdays"),
-        ({"ask": "attribute", "name": "Tostado", "attribute": "wheelchair"}, "Tostado (300 m away) has no wheelchair information on the map."),
-        ({"ask": "summary", "topic": "no_car"}, "It looks good for life without a car: it meets 3 of 4 criteria. There is a public transport stop within 400 m"),
+        (
+            {"ask": "open", "name": "Spar", "open": {"days": ["sunday"]}},
+            "No. Spar (500 m away) is not open on Sundays. "
+            "It is open 08:00–21:00 from Monday to Saturday, and closed on Sundays.",
+        ),
+        (
+            {"ask": "attribute", "name": "Nocturno", "attribute": "opening_hours"},
+            "Nocturno (300 m away) is open 22:00–03:00 on Fridays and Saturdays",
+        ),
+        (
+            {"ask": "attribute", "name": "Tostado", "attribute": "wheelchair"},
+            "Tostado (300 m away) has no wheelchair information on the map.",
+        ),
+        (
+            {"ask": "summary", "topic": "no_car"},
+            "It looks good for life without a car: it meets 3 of 4 criteria. "
+            "There is a public transport stop within 400 m",
+        ),
         ({"ask": "nearest", "kinds": ["museum"]}, "The map has no museum within a 2 km walk. The brief tells no more."),
     ],
-)  # fmt: skip
+)
 def test_an_answer_leads_with_the_answer(fields, opening):
     assert sentence(answer(Query(**fields), on_file())).startswith(opening)
 

@@ -1,7 +1,9 @@
 """From a question in words to code's answer in words."""
 
+import re
 from dataclasses import dataclass, replace
 
+from groundway.core.text import plain_name
 from groundway.facts.answers import answer
 from groundway.facts.finding import Finding, Verdict
 from groundway.facts.query import Query, Selection
@@ -88,9 +90,16 @@ def respond(question: str, source: Source, subject: Subject | None = None, model
         return _response(reading, source)
     second = read_with_model(model, question, source, previous=previous, subject=place)
     if _asks_something(second) and not (_asks_something(reading) and second.unread):
-        return replace(_response(second, source), read_by_model=True, english=second.english)
+        unread = tuple(dict.fromkeys(_quotable(words, question) for words in second.unread))
+        return replace(_response(second, source), unread=unread, read_by_model=True, english=second.english)
     language = reading.language and (second.language or reading.language)
     return replace(_response(reading, source), language=language, english=second.english)
+
+
+def _quotable(words: str, question: str) -> str:
+    """A model's note of what it left out is shown, so it must be the asker's words or too plain to hold a lie."""
+    is_safe = plain_name(words) in plain_name(question) or re.fullmatch(r"[a-z-]+( [a-z-]+)?", words)
+    return words if is_safe else "a condition"
 
 
 def _asks_something(reading: Reading) -> bool:
