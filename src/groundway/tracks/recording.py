@@ -4,19 +4,21 @@ import gc
 import gzip
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, refuse_overwrite, user_path, write_atomically
-from groundway.tracks.document import Document
+from groundway.core.geo.arrays import Ints
+from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.export.outline import outlines
 from groundway.tracks.export.tables import geodataframe
+from groundway.tracks.log import Log
 from groundway.tracks.naming import checked_format, format_for, name_for
 from groundway.tracks.repair import Repair, repair
 from groundway.tracks.track import Insertion, Track
@@ -24,6 +26,14 @@ from groundway.tracks.track import Insertion, Track
 Insertions = Sequence[Sequence[Insertion]]
 # The module with each format's writer, imported on demand.
 _EXPORTS = {"gpx": "markup", "tcx": "markup", "fit": "fit", "geojson": "geojson", "csv": "tables", "parquet": "tables"}
+
+
+class Redrawn(NamedTuple):
+    """A track on another line."""
+
+    track: Track
+    point: Ints  # of the old track, for each of the new one's points; -1 for none
+    columns: Readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +79,20 @@ class Recording:
         """One row a point, with its time, `filled`, and whatever sensors and columns the source had."""
         return geodataframe(outlines(self._document, self._repairs(insertions)), self._document)
 
+    def redrawn(self, tracks: Sequence[Redrawn]) -> "Recording":
+        """Internal: other lines for the tracks, whose points keep their sensors. It has no file of its own to edit."""
+        old = [pair for pair in zip(self._document.logs, self._document.readings(), strict=True) if len(pair[0].fixes)]
+        kept = [
+            {
+                name: np.where(new.point < 0, _unknown(values), values[log.fixes[new.point]])
+                for name, values in readings.items()
+            }
+            | new.columns
+            for new, (log, readings) in zip(tracks, old, strict=True)
+        ]
+        document = _Made([Log(**vars(new.track)) for new in tracks], kept, self._document)
+        return replace(self, tracks=tuple(new.track for new in tracks), _document=document)
+
     def _repairs(self, insertions: Insertions, *, whole_seconds: bool = False) -> list[Repair]:
         if len(insertions) not in (0, len(self.tracks)):
             raise InputError(
@@ -79,3 +103,19 @@ class Recording:
             repair(log, next(waiting, ()) if len(log.fixes) else (), whole_seconds=whole_seconds)
             for log in self._document.logs
         ]
+
+
+class _Made(Document):
+    def __init__(self, logs: list[Log], readings: list[Readings], source: Document) -> None:
+        super().__init__()
+        self.logs, self._readings, self._source, self.zone = logs, readings, source, source.zone
+
+    def readings(self) -> list[Readings]:
+        return self._readings
+
+    def waypoints(self) -> list[Waypoint]:
+        return self._source.waypoints()
+
+
+def _unknown(values: Any) -> Any:
+    return np.nan if values.dtype.kind == "f" else None

@@ -72,7 +72,7 @@ class Moves:
             heappush(heap, (cost + (per_m[arc] + rate) * (length_m[arc >> 1] - offset_m), -1 - count, arc, state))
         entered: dict[int, float] = {}
         pushed = 0
-        while heap and (entry := heappop(heap))[0] <= limit:
+        while wanted and heap and (entry := heappop(heap))[0] <= limit:
             cost, _, arc, _ = entry
             for turn in range(first_turn[arc], first_turn[arc + 1]):
                 onward, reached = to_arc[turn], cost + per_turn[turn]

@@ -1,0 +1,1 @@
+"""Whole tracks put on the network: `groundway match`."""
