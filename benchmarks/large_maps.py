@@ -1,14 +1,14 @@
-"""Compile, open and query maps 1, 10 and 100 times the size of an extract.
+"""Compile, open and query maps that are 1 and 10 (or up to 100) times the size of an extract.
 
-    python benchmarks/large_maps.py ../shared/data/places/las-palmas/map.osm.pbf FOLDER
+    python benchmarks/large_maps.py ../shared/data/places/las-palmas/map.osm.pbf FOLDER --baseline RELEASE/src
 
-FOLDER keeps the tiled maps and their compiled stores, about 2 GB; what is already there is reused.
+FOLDER keeps the tiled maps for the next run. With --baseline, that source tree compiles each map too.
 """
 
 import argparse
-import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -57,17 +57,15 @@ def _copies(line, copies):
     return "".join([template.replace(COPY, f"{copy:02d}") for copy in range(copies)])
 
 
-def compile_once(path, record):
-    """Seconds and peak memory of a process that compiles the map."""
-    if not record.exists():
-        started = time.perf_counter()
-        process = subprocess.Popen([sys.executable, "-m", "groundway", "map", "info", path], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"compiling {path} failed")
-        facts = {"compile_s": time.perf_counter() - started, "cpu_s": usage.ru_utime + usage.ru_stime}
-        record.write_text(json.dumps(facts | {"peak_mb": usage.ru_maxrss / 1e3}))
-    return json.loads(record.read_text())
+def compiled(path, cache, source=None):
+    """Seconds and peak memory of the command that compiles the map. The memory is that of its largest process."""
+    settings = os.environ | {"GROUNDWAY_CACHE": str(cache)} | ({"PYTHONPATH": str(source)} if source else {})
+    command, started = [sys.executable, "-m", "groundway", "map", "info", path], time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL, env=settings).pid, 0)
+    if status:
+        sys.exit(f"compiling {path} failed")
+    cpu_s = usage.ru_utime + usage.ru_stime
+    return {"compile_s": time.perf_counter() - started, "cpu_s": cpu_s, "peak_mb": usage.ru_maxrss / 1e3}
 
 
 def query_times(paths, tracks):
@@ -93,7 +91,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("map", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--copies", type=int, nargs="+", default=[10, 100], choices=range(10, 101, 10))
+    parser.add_argument("--copies", type=int, nargs="+", default=[10], choices=range(10, 101, 10))
+    parser.add_argument("--baseline", type=Path, help="the src folder of an earlier release")
     parser.add_argument("--tile-only", action="store_true", help="make the maps and stop")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
@@ -105,7 +104,15 @@ def main():
                 elsewhere.submit(tile, arguments.map, path, copies).result()
     if arguments.tile_only:
         return
-    rows = {copies: compile_once(path, arguments.folder / f"x{copies}.json") for copies, path in paths.items()}
+    for cache in ("cache", "cache-baseline"):
+        shutil.rmtree(arguments.folder / cache, ignore_errors=True)
+    rows = {}
+    for copies, path in paths.items():
+        rows[copies] = compiled(path, arguments.folder / "cache")
+        if arguments.baseline:
+            before = compiled(path, arguments.folder / "cache-baseline", arguments.baseline)
+            ratios = (f"{name} {value:,.1f} (now {rows[copies][name] / value:.2f}x)" for name, value in before.items())
+            print(f"{copies:3} x, baseline:", ", ".join(ratios), flush=True)
     queries = query_times(paths, simulated_tracks(gw.open_map(arguments.map), SAMPLES))
     for copies, row in rows.items():
         row |= queries[copies]

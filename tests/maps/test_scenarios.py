@@ -139,7 +139,7 @@ def test_facilities_are_added_and_closed(tmp_path):
         (feature((10, 20), action="paint"), 'Write "add" or "close"'),
         (feature((0, 50), (0, 50)), "no length"),
         ({"type": "Feature", "geometry": None, "properties": {}}, "no geometry"),
-        ({"type": "Feature", "geometry": {"type": "LineString", "coordinates": [[1, 2]]}}, "not a GeoJSON"),
+        ({"type": "Feature", "geometry": {"type": "LineString", "coordinates": [[1, 2]]}}, "geometry of feature 1"),
     ],
 )
 def test_a_change_that_cannot_be_made_is_named(tmp_path, change, words):

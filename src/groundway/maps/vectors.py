@@ -46,6 +46,7 @@ def read_vectors(source: PathLike | Mapping[str, Any], what: str) -> Vectors:
 def _read_geojson(values: Iterable[Any], name: str) -> tuple[Objects, list[dict[str, Any]], str | None]:
     features, crs = list[Any](), None
     try:
+        found = None
         for found in values:
             named = (found.get("crs") or {}).get("properties") or {}
             crs = named.get("name") or (named.get("code") and f"EPSG:{named['code']}") or crs
@@ -53,11 +54,20 @@ def _read_geojson(values: Iterable[Any], name: str) -> tuple[Objects, list[dict[
                 features += found["features"] or []
             else:
                 features.append(found if found["type"] == "Feature" else {"geometry": found})
-        shapes = [shapely.geometry.shape(each["geometry"]) if each.get("geometry") else None for each in features]
+        if found is None:
+            raise ValueError("it is empty")
+        shapes = [_shape(each.get("geometry"), f"feature {at} of the {name}") for at, each in enumerate(features, 1)]
         return np.array(shapes, object), [dict(each.get("properties") or {}) for each in features], crs
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, shapely.errors.ShapelyError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"The {name} is not a GeoJSON FeatureCollection ({cause}). Check it.") from error
+
+
+def _shape(geometry: Any, where: str) -> Any:
+    try:
+        return shapely.geometry.shape(geometry) if geometry else None
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, shapely.errors.ShapelyError) as error:
+        raise InputError(f"The geometry of {where} has a missing or unreadable part. Draw it again.") from error
 
 
 def _read_with_gdal(file: Path, name: str) -> tuple[Objects, list[dict[str, Any]], str | None]:

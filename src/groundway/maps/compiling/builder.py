@@ -19,7 +19,7 @@ import osmium
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Ints
 from groundway.core.geo.frame import Box
-from groundway.core.progress import Progress, counter
+from groundway.core.progress import Progress, counter, silent
 from groundway.maps.compiling import scan
 from groundway.maps.compiling.features import feature_table
 from groundway.maps.compiling.opl import write_opl
@@ -124,7 +124,7 @@ def _scan(text: Path, progress: Progress) -> tuple[_Parts, Relations]:
         scan.Job(str(text), start, end, f"{text}.{number}", *wanted)
         for number, (start, end) in enumerate(pairwise(cuts))
     ]
-    parts, count = _Parts(), counter(progress, "parts read", len(jobs))
+    parts, count = _Parts(), counter(progress if len(jobs) > 1 else silent, "parts read", len(jobs))
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_PROCESSES))
     try:
         for done, (job, is_done) in enumerate(
