@@ -29,6 +29,13 @@ def collection(sketch, *features):
     return {"type": "FeatureCollection", "features": listed}
 
 
+def people_at(sketch, folder, homes):
+    """A file of population points, from {(x, y): people}."""
+    rows = ("{:.8f},{:.8f},{}".format(*sketch.point(*xy), people) for xy, people in homes.items())
+    (folder / "people.csv").write_text("\n".join(["lat,lon,population", *rows]))
+    return folder / "people.csv"
+
+
 def audited(result, role):
     """The properties of a brief's GeoJSON features with this role."""
     properties = [feature["properties"] for feature in result.to_geojson()["features"]]

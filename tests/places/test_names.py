@@ -58,6 +58,16 @@ def test_boundaries_and_place_nodes_name_the_place_with_no_request(tmp_path, ser
     assert not asked
 
 
+def test_a_quarter_is_never_given_to_the_town_next_door(tmp_path):
+    sketch = Sketch().grid()
+    with_boundary(sketch, 8, "Home", -900, -900, 450, 1050)
+    with_boundary(sketch, 10, "Harbour", -50, -50, 600, 300)
+    sketch.node((700, 150), place="town", name="Abroad")
+    sketch.node((500, 800), place="suburb", name="Foreign quarter")
+    assert brief_at(sketch, tmp_path, 550, 100).title == "Harbour, Home"
+    assert brief_at(sketch, tmp_path, 400, 800).title == "Home"
+
+
 def test_nominatim_names_what_the_map_does_not_with_the_papers_fallback_keys(tmp_path, server):
     asked = server(
         {"address": {"country": "Việt Nam", "province": "Lào Cai", "village": "Tả Van", "municipality": "x"}}

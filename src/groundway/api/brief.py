@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, check_writable, readable_file, refuse_overwrite
 from groundway.core.geo.sphere import LatLon, checked_point, parse_point
+from groundway.graph.walkers import WALKERS
 from groundway.maps.heights import Elevation
 from groundway.maps.sources import Map
 from groundway.places.briefs.brief import Brief, read_brief
 from groundway.places.briefs.comparison import Comparison
-from groundway.places.briefs.grid import grid_over
+from groundway.places.briefs.grid import PointGrid, area_named
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.briefs.outputs import REPORT_SUFFIXES, check_suffix
 from groundway.places.briefs.survey import Survey
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from groundway.places.briefs.batch import BriefBatch
     from groundway.tracks.options import ReadOptions
 
-__all__ = ["Brief", "Comparison", "Layer", "brief", "briefs", "compare_briefs", "parse_layer", "read_brief"]
+__all__ = ["WALKERS", "Brief", "Comparison", "Layer", "brief", "briefs", "compare_briefs", "parse_layer", "read_brief"]
 
 
 def brief(
@@ -106,7 +107,7 @@ def briefs(
     if (grid is None) == (points is None):
         raise InputError("A batch needs to know where. Give either `points` or `grid`.")
     table = readable_file(points, "table of points") if isinstance(points, str | os.PathLike) else points
-    source = grid_over(street_map, str(grid).strip(), spacing_m) if table is None else table
+    source = PointGrid(*area_named(street_map, str(grid).strip()), spacing_m) if table is None else table
     options.check_sources()
     street_map = street_map.changed(open_scenario(scenario))
     return BriefBatch(street_map, source, options, Workers(jobs, scheduler), read_options).within_limits()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from groundway.maps.sources import Map
+from groundway.places.kinds import kind
 from groundway.places.names.on_map import find_named, find_similar
 from groundway.places.names.search import UnknownPlaceError
 from groundway.places.place import Place, PlaceList
@@ -49,6 +50,11 @@ def find_places(street_map: Map, text: str, limit: int = 10) -> tuple[PlaceMatch
         PlaceMatch(place.name or text, _kind(place), *place.point, place.osm_id, bool(exact), place.street)
         for place in found[: max(limit, 0)]
     )
+
+
+def importance_of(category: str) -> int:
+    """For a key of a brief's `poi_by_category`: from 3, such as a hospital, to 0, such as a bench."""
+    return kind(category).importance if any(map(str.isalnum, category)) else 0
 
 
 def _kind(place: Place) -> str:

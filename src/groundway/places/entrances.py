@@ -50,6 +50,15 @@ def spacing_m(area_m2: Floats) -> Floats:
     return np.asarray(np.maximum(np.sqrt(area_m2) / 20, _SPACING_M))
 
 
+def is_ground(network: Network) -> Bools:
+    """For each edge, whether it is one of the map's own, and neither a bridge nor a tunnel."""
+    return np.asarray(~_is_deck(network) & (network.traits & Trait.ADDED == 0))
+
+
+def _is_deck(network: Network) -> Bools:
+    return np.asarray((network.traits & Trait.BRIDGE > 0) | network.is_underground)
+
+
 def find_entrances(network: Network, pieces: WayPieces, rows: Ints) -> Entrances:
     """Of these rows of the store's `pois`. One that nothing leads to has none."""
     pois = network.store.pois
@@ -76,9 +85,9 @@ class _Approaches:
         self._on_rails = np.array(["railway" in each or "public_transport" in each for each in tags], bool)
         self._is_stop = np.array([each.get("highway") == "bus_stop" for each in tags], bool)
         self._layer = np.array([each.get("layer") for each in tags], object)
-        self._is_deck = (network.traits & Trait.BRIDGE > 0) | network.is_underground
+        self._is_deck = _is_deck(network)
         # A scrap of unconnected path, or a scenario's link, leads to a door too, but must not hide the street.
-        self._is_ground = ~self._is_deck & (network.traits & Trait.ADDED == 0)
+        self._is_ground = is_ground(network)
         self._is_main = self._is_ground & ~network.on_island
         self._nearest_m = np.full(len(shapes), np.inf)
         np.minimum.at(self._nearest_m, self._owner, pieces.roughly_nearest(self._doors, self._is_main, MAX_STEP_M)[0])

@@ -7,7 +7,7 @@ from typing import Any
 from groundway.core.geo.sphere import LatLon
 from groundway.maps.access import Tags
 from groundway.maps.themes import names, street_of
-from groundway.places.kinds import Kind, importance, kind
+from groundway.places.kinds import DAILY_NEEDS, Kind, importance, kind
 
 _DIETS = ("vegan", "vegetarian", "halal", "kosher", "gluten_free")
 
@@ -68,10 +68,6 @@ class Place:
     def what(self) -> str:
         """In plain words: "pharmacy"."""
         return kind(self.kinds[0]).singular if self.kinds else self.feature or "place"
-
-    @property
-    def kind(self) -> str:
-        return self.what
 
     @property
     def importance(self) -> int:
@@ -136,6 +132,12 @@ class PlaceList:
         covers = (kind(wanted) if isinstance(wanted, str) else wanted).covers
         matching = {kinds for kinds in {place.kinds for place in self.places} if covers(kinds)}
         return tuple(place for place in self.places if place.kinds in matching)
+
+    def daily_needs(self, within_m: float) -> dict[str, Place | None]:
+        """The nearest place for each, if one is within this walk."""
+        near = [place for place in reversed(self.places) if (place.walk_m or 0) <= within_m]
+        by_kind = {name: place for place in near for name in place.kinds}
+        return {need: by_kind.get(need) for need in DAILY_NEEDS}
 
     def known_m(self, wanted: Kind | str) -> float:
         """The walk within which the list holds every place of this kind. Past it, their number is unknown."""

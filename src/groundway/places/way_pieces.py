@@ -11,6 +11,7 @@ from groundway.core.geo.lines import distances_along, nearest_on_segments
 from groundway.graph.network import Network
 
 PIECE_M = 20
+_EDGE_M = 2.0**21  # longer than any edge, so that an edge and a distance along it sort as one number
 
 
 class Feet(NamedTuple):
@@ -20,6 +21,24 @@ class Feet(NamedTuple):
     piece: Ints
     share: Floats  # of the way along the piece
     apart_m: Floats
+
+
+class Lines(NamedTuple):
+    """Polylines, as runs of one array of vertices."""
+
+    xy: Floats
+    first: Ints
+    sizes: Ints
+
+    def take(self, rows: Ints) -> "Lines":
+        return Lines(self.xy, self.first[rows], self.sizes[rows])
+
+
+class Stretches(NamedTuple):
+    edge: Ints
+    from_m: Floats
+    to_m: Floats
+    lines: Lines
 
 
 class WayPieces:
@@ -44,6 +63,20 @@ class WayPieces:
         """Points on pieces, and how far along its edge each is."""
         points = self._start[piece] + share[:, None] * self._span[piece]
         return points[:, :2], points[:, 2]
+
+    def on_edges(self, edge: Ints, along_m: Floats) -> Floats:
+        """Points that are this far along their edges."""
+        piece = (self.edge * _EDGE_M + self._start[:, 2]).searchsorted(edge * _EDGE_M + along_m.clip(0), "right") - 1
+        return self.at(piece, (along_m - self._start[piece, 2]) / np.maximum(self._span[piece, 2], 1e-9))[0]
+
+    def stretches(self, length_m: float) -> Stretches:
+        """All the ways, in runs of pieces of about this length."""
+        ends = self._start + self._span
+        first = np.flatnonzero(np.diff(self.edge * _EDGE_M + self._start[:, 2] // length_m, prepend=-1))
+        after = np.append(first[1:], len(self.edge))
+        xy = np.insert(self._start[:, :2], after, ends[after - 1, :2], axis=0)
+        lines = Lines(xy, first + np.arange(len(first)), after - first + 1)
+        return Stretches(self.edge[first], self._start[first, 2], ends[after - 1, 2], lines)
 
     def around(self, points: Floats, within_m: Floats) -> tuple[Ints, Ints]:
         """Pairs, in order, of a point and a piece that may be within its distance."""

@@ -65,7 +65,7 @@ def _known(value: float | None) -> float:
     return max(value, 0) if value is not None and math.isfinite(value) else 0
 
 
-def _error(chart: BarChart, LineChart, name: str, row: int) -> float:
+def _error(chart: BarChart, name: str, row: int) -> float:
     return _known(chart.errors[name][row]) if name in chart.errors else 0
 
 
@@ -77,7 +77,7 @@ def _longest_bar(chart: BarChart) -> float:
     return max((sum(row) if chart.stacked else max(row, default=0) for row in rows), default=0)
 
 
-def _bars(chart: BarChart, LineChart, row: int, scale: float) -> str:
+def _bars(chart: BarChart, row: int, scale: float) -> str:
     drawn, x = "", 0.0
     for index, (name, values) in enumerate(chart.series.items()):
         y, width = 0 if chart.stacked else index * _BAR_PX, _known(values[row]) * scale

@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 
+import numpy as np
 import shapely
 
 from groundway.core.geo.arrays import Floats
@@ -16,12 +17,34 @@ _CLEARANCE_PX = 10
 _REPEAT_PX = 420
 _STRAIGHT_PX = 3
 _MOST_LABELS = 90
+_MOST_PLACES, _LONGEST_NAME, _LINE_PX = 1500, 28, 26
+_WIDEST_PIXEL = 2.0  # a page never scales its text for a wider one
 
 
 def map_labels(districts: Iterable[tuple[str, Floats]], streets: Iterable[tuple[str, Floats]], view: View) -> str:
     """SVG text for named points and lines, given in pixels."""
     taken: list[shapely.Geometry] = []
     return _district_labels(districts, taken) + _street_labels(streets, view, taken)
+
+
+def place_labels(places: Iterable[tuple[str, Floats]]) -> str:
+    """Names to the right of their points, the most wanted first. Each shows from the zoom at which it has room."""
+    named = list(islice(places, _MOST_PLACES))
+    x, y = np.reshape([xy for _, xy in named], (-1, 2)).T
+    names = [name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name, _ in named]
+    width_px = np.array([(len(name) + 4) * _LETTER_PX for name in names])
+    room = np.zeros(len(names))  # the widest that a pixel may be, in the picture's units
+    for number in range(len(names)):
+        right = x[:number] - x[number]
+        apart = np.maximum(
+            np.abs(right) / np.where(right > 0, width_px[number], width_px[:number]),
+            np.abs(y[:number] - y[number]) / _LINE_PX,
+        )
+        room[number] = apart[apart < room[:number]].min(initial=_WIDEST_PIXEL)
+    return "".join(
+        f'<text class="place-name" x="{at_x:.2f}" y="{at_y:.2f}" style="--room:{fits:.3f}">{escape(name)}</text>'
+        for name, at_x, at_y, fits in zip(names, x, y, room, strict=True)
+    )
 
 
 def _district_labels(districts: Iterable[tuple[str, Floats]], taken: list[shapely.Geometry]) -> str:

@@ -9,6 +9,7 @@ from groundway.render.blocks import Block, Feature, cell_text
 from groundway.render.charts import bar_chart, line_chart, radar_chart
 from groundway.render.markup import asset, escape
 from groundway.render.svg import OSM_CREDIT, draw_basemap, draw_features, fitted_view, legend_entries
+from groundway.render.view import View
 
 
 def map_page(
@@ -21,12 +22,12 @@ def map_page(
 ) -> str:
     """A full-window map beside a panel. A feature's `role` sets its look, and its `label` shows on hover."""
     notes = "".join(f"<p>{escape(credit)}</p>" for credit in dict.fromkeys(credits) if credit != OSM_CREDIT)
-    panel = f'<aside class="panel">{_article(title, blocks)}<footer>{notes}</footer></aside>'
-    return _document(title, "map-page", panel + _map(features, basemap, title))
+    panel = f'<aside class="panel">{masthead(title)}{blocks_html(blocks)}<footer>{notes}</footer></aside>'
+    return document(title, "map-page", panel + _map(features, basemap, title))
 
 
 def report_page(title: str, blocks: Iterable[Block]) -> str:
-    return _document(title, "report", f"<main>{_article(title, blocks)}</main>")
+    return document(title, "report", f"<main>{masthead(title)}{blocks_html(blocks)}</main>")
 
 
 def notebook_html(page: str, *, height_px: int = 560) -> str:
@@ -36,8 +37,9 @@ def notebook_html(page: str, *, height_px: int = 560) -> str:
     return f"<div>{frame}</div>"
 
 
-def _document(title: str, kind: str, body: str) -> str:
-    script = asset("pan-zoom.js")
+def document(title: str, kind: str, body: str, script: str = "") -> str:
+    """A page in which only its own script may run."""
+    script = asset("pan-zoom.js") + script
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     return (
@@ -49,8 +51,12 @@ def _document(title: str, kind: str, body: str) -> str:
     )
 
 
-def _article(title: str, blocks: Iterable[Block]) -> str:
-    return f'<p class="brand">groundway</p><h1>{escape(title)}</h1>' + "\n".join(map(_block, blocks))
+def masthead(title: str) -> str:
+    return f'<p class="brand">groundway</p><h1>{escape(title)}</h1>'
+
+
+def blocks_html(blocks: Iterable[Block]) -> str:
+    return "\n".join(map(_block, blocks))
 
 
 def _block(block: Block) -> str:
@@ -86,15 +92,19 @@ def _table(table: parts.Table) -> str:
 
 def _map(features: Sequence[Feature], basemap: Sequence[Feature], title: str) -> str:
     view = fitted_view(features, basemap)
+    return map_html(draw_basemap(basemap, view) + draw_features(features, view), legend_entries(features), view, title)
+
+
+def map_html(picture: str, entries: Iterable[tuple[str, str]], view: View, title: str) -> str:
+    """SVG with a legend, a scale and the means to zoom. Each entry is a sample and its words."""
     legend = "".join(
-        f'<li><svg class="gw-map" width="28" height="14">{sample}</svg>{words}</li>'
-        for sample, words in legend_entries(features)
+        f'<li><svg class="gw-map" width="28" height="14">{sample}</svg>{words}</li>' for sample, words in entries
     )
     return (
         f'<div class="map" data-metres-per-unit="{view.metres_per_pixel:.6g}">'
         f'<svg class="gw-map canvas" tabindex="0" role="img" viewBox="0 0 {view.width} {view.height}" '
         f'aria-label="Map: {escape(title)}. Arrow keys pan; plus and minus zoom.">'
-        f"{draw_basemap(basemap, view)}{draw_features(features, view)}</svg>"
+        f"{picture}</svg>"
         '<div class="zoom"><button data-key="+" aria-label="Zoom in">+</button>'
         '<button data-key="-" aria-label="Zoom out">−</button>'
         '<button data-key="0" aria-label="Show all">⌂</button></div>'

@@ -8,7 +8,7 @@ import numpy as np
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
 from groundway.render.blocks import Feature
-from groundway.render.labels import map_labels
+from groundway.render.labels import map_labels, place_labels
 from groundway.render.markup import asset, escape
 from groundway.render.view import View, features_box, parts
 
@@ -28,6 +28,18 @@ ROLES = {
     "poi": "Point of interest",
     "origin": "Chosen point",
 }
+# A point of interest may have a `group`, and then also a `name` to show and a `rank` among names, the least first.
+GROUPS = {
+    "groceries": "Food shops",
+    "eating": "Eating and drinking",
+    "health": "Health",
+    "education": "Schools and libraries",
+    "transport": "Public transport",
+    "outdoors": "Parks and sport",
+    "sights": "Culture and hotels",
+    "other": "Other shops and services",
+    "furniture": "Street furniture, parking",
+}
 WIDTH, HEIGHT = 960, 760
 _BASE_KINDS = ("green", "water", "river", "coast", "building", "rail", "path", "street", "major")
 _CASED_KINDS = ("street", "major")
@@ -46,7 +58,8 @@ def fitted_view(features: Sequence[Feature], basemap: Sequence[Feature]) -> View
     return View.fitting(box, WIDTH, HEIGHT)
 
 
-def draw_basemap(basemap: Sequence[Feature], view: View) -> str:
+def draw_basemap(basemap: Sequence[Feature], view: View, under: str = "") -> str:
+    """`under` is SVG to go over the streets and under their names."""
     found = [(feature["properties"], *part) for feature in basemap for part in parts(feature.get("geometry"))]
     layers: dict[tuple[str, str], list[Floats]] = defaultdict(list)
     named, districts = [], []
@@ -65,23 +78,27 @@ def draw_basemap(basemap: Sequence[Feature], view: View) -> str:
     ground = [layer(kind, shape) for kind in _BASE_KINDS if kind not in _CASED_KINDS for shape in ("area", "line")]
     streets = [layer(kind, "line", extra) for extra in (" casing", "") for kind in _CASED_KINDS]
     street_px = min(max(_STREET_WIDTH_M / view.metres_per_pixel, 0.8), 12)
-    return f'<g style="--street:{street_px:.1f}px">{"".join(ground + streets)}</g>{map_labels(districts, named, view)}'
+    labels = map_labels(districts, named, view)
+    return f'<g style="--street:{street_px:.1f}px">{"".join(ground + streets)}{under}</g>{labels}'
 
 
 def draw_features(features: Sequence[Feature], view: View) -> str:
     order = list(ROLES)
-    drawn = []
+    drawn, names = [], []
     for feature in sorted(features, key=lambda feature: order.index(_role(feature))):
-        role, label = _role(feature), (feature.get("properties") or {}).get("label")
+        about = feature.get("properties") or {}
+        role, label = _role(feature), about.get("label")
+        look = f"role-{role}" + (f" grouped group-{about['group']}" if about.get("group") in GROUPS else "")
         paths: dict[str, str] = defaultdict(str)
         for shape, points in parts(feature.get("geometry")):
-            paths[shape] += _path(shape, [view.pixels(points)])
+            paths[shape] += _path(shape, [pixels := view.pixels(points)])
+            names += [(about["rank"], about["name"], pixels[0])] if about.get("group") and about.get("name") else []
         title = f"<title>{escape(label)}</title>" if label else ""
         for shape, data in paths.items():
             if shape == "point" or role in _CASED_ROLES:
-                drawn.append(f'<path class="role-{role} {shape} halo" d="{data}"/>')
-            drawn.append(f'<path class="role-{role} {shape}" d="{data}">{title}</path>')
-    return "".join(drawn)
+                drawn.append(f'<path class="{look} {shape} halo" d="{data}"/>')
+            drawn.append(f'<path class="{look} {shape}" d="{data}">{title}</path>')
+    return "".join(drawn) + place_labels((name, xy) for _, name, xy in sorted(names, key=lambda each: each[0]))
 
 
 def legend_entries(features: Sequence[Feature]) -> list[tuple[str, str]]:
@@ -93,11 +110,12 @@ def legend_entries(features: Sequence[Feature]) -> list[tuple[str, str]]:
             role = _role(feature)
             if shapes.get(role, "point") == "point":
                 shapes[role] = "point" if role == "origin" else shape
-    return [
-        (f'<path class="role-{role} {shapes[role]}" d="{samples[shapes[role]]}"/>', words)
-        for role, words in ROLES.items()
-        if role in shapes
-    ]
+    groups = {(feature.get("properties") or {}).get("group") for feature in features}
+    looks = {f"{role} {shapes[role]}": words for role, words in ROLES.items() if role in shapes}
+    if not groups.isdisjoint(GROUPS):
+        looks.pop("poi point", None)
+        looks |= {f"poi grouped group-{group} point": words for group, words in GROUPS.items() if group in groups}
+    return [(f'<path class="role-{look}" d="{samples[look.split()[-1]]}"/>', words) for look, words in looks.items()]
 
 
 def _role(feature: Feature) -> str:

@@ -77,11 +77,12 @@ class BriefBatch:
         path = user_path(path)
         check_suffix(path, TABLE_SUFFIXES)
         table = self._source if isinstance(self._source, Path) else None
+        changes = self._street_map.scenario.path if self._street_map.scenario else None
         refuse_overwrite(
             path,
             [
                 self._street_map.path,
-                self._street_map.scenario and self._street_map.scenario.path,
+                changes,
                 table,
                 *self._options.sources,
             ],

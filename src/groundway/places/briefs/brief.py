@@ -104,6 +104,12 @@ class Brief(Report):
         return residents
 
     @property
+    def nearest(self) -> dict[str, Place | None]:
+        """The nearest place for each daily need; None where none was found. Empty if the brief lists no places."""
+        limit_m = (self._fields.get("nearest") or {}).get("limit_m")
+        return self.places.daily_needs(limit_m or self.places.searched_m) if self.places else {}
+
+    @property
     def speed_m_min(self) -> float:
         """The walker's speed, which turns the brief's metres into minutes."""
         return float((self._fields.get("walker") or {}).get("speed_m_min") or 80)
@@ -152,7 +158,11 @@ class Brief(Report):
         if self._survey is None:
             return []
         street_map = self._survey.street_map
-        return [street_map.path, street_map.scenario and street_map.scenario.path, *self._survey.options.sources]
+        return [
+            street_map.path,
+            street_map.scenario.path if street_map.scenario else None,
+            *self._survey.options.sources,
+        ]
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
         return {**super()._writers(), ".gpkg": self._write_geopackage}

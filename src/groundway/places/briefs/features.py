@@ -16,6 +16,15 @@ from groundway.places.catchments.contents import box_of, valid
 
 Feature = dict[str, Any]
 
+_GROUPS = {
+    "health": ("health",),
+    "groceries": ("food_shop",),
+    "eating": ("food", "nightlife", "ice_cream"),
+    "education": ("education", "library"),
+    "transport": ("transit_stop",),
+    "outdoors": ("green_space", "playground", "sport", "beach"),
+    "sights": ("culture", "sight", "lodging", "place_of_worship"),
+}
 _SHUT_IN = "no way at its level leads within 100 m of it, but across water, a railway, a motorway or a wall"
 
 
@@ -31,7 +40,7 @@ def drawn_features(survey: Survey) -> list[Feature]:
         _catchment(survey),
         *_features(survey, [circle], [{"role": "circle", "label": circle_label}]),
         *_features(survey, [shapely.line_merge(streets)], [{"role": "reached"}]),
-        *_pois(survey),
+        *(_pois(survey) if survey.options.published else _places(survey)),
         *_features(survey, moves, [{"role": "origin", "label": f"Moved {start.moved_m:.0f} m"} for _ in moves]),
         *_features(survey, [shapely.Point(0, 0)], [{"role": "origin", "label": "Chosen point"}]),
     ]
@@ -68,6 +77,26 @@ def _streets(survey: Survey) -> list[Feature]:
     pairs = zip(survey.way_ids.tolist(), (to_m - from_m).tolist(), strict=True)
     properties = [{"role": "reached", "osm_id": f"way/{way}", "length_m": round(metres, 2)} for way, metres in pairs]
     return _features(survey, survey.lines, properties)
+
+
+def _places(survey: Survey) -> list[Feature]:
+    """Those within the walk, the least important first so that the others lie on top."""
+    features = []
+    for place in sorted(survey.places.within, key=lambda place: place.importance):
+        group = next((name for name, kinds in _GROUPS.items() if any(map(place.is_a, kinds))), "other")
+        about = {"role": "poi", "osm_id": place.osm_id, "name": place.name, "kind": place.what, "walk_m": place.walk_m}
+        about["group"] = group if place.importance else "furniture"
+        # A stop is named after what stands beside it.
+        about["rank"] = (place.walk_m or 0) - 10_000 * (place.importance - 2 * place.is_a("bus_stop"))
+        about["label"] = f"{f'{place.name}, ' if place.name else ''}{place.what}, {place.walk_m} m"
+        features.append(
+            {
+                "type": "Feature",
+                "geometry": {"type": "Point", "coordinates": [place.lon, place.lat]},
+                "properties": about,
+            }
+        )
+    return features
 
 
 def _pois(survey: Survey) -> list[Feature]:

@@ -21,8 +21,8 @@ class PointGrid:
     """The centres of square cells over `box`, from its south-west corner by rows; only those in `outline`, if given."""
 
     box: Box
+    outline: Any
     spacing_m: float
-    outline: Any = None
 
     def __post_init__(self) -> None:
         if not 1 <= self.spacing_m < math.inf:
@@ -39,19 +39,19 @@ class PointGrid:
             yield from (LatLon(round(float(lat), 6), round(lon, 6)) for lon in lons.tolist())
 
 
-def grid_over(street_map: Map, area: str, spacing_m: float) -> PointGrid:
-    """`area` is SOUTH,WEST,NORTH,EAST, or "map", or the name of a boundary on the map."""
+def area_named(street_map: Map, area: str) -> tuple[Box, Any]:
+    """The box of SOUTH,WEST,NORTH,EAST, of "map", or of a boundary on the map; and that boundary's outline."""
     if (box := _parsed_box(area)) is not None:
-        return PointGrid(box, spacing_m)
+        return box, None
     store = street_map.store
     if store is not None and area == "map":
-        return PointGrid(store.info.bounds, spacing_m)
+        return store.info.bounds, None
     rows = [row for row in store.places.named(area) if store.places.area_m2[row] > 0] if store else []
     if not (store and rows):
-        raise InputError(f"The map has no whole boundary named {area!r}. Give the grid as SOUTH,WEST,NORTH,EAST.")
+        raise InputError(f"The map has no whole boundary named {area!r}. Give the area as SOUTH,WEST,NORTH,EAST.")
     outline = store.places.geometries(np.array([min(rows, key=lambda row: store.places.area_m2[row])]))[0]
     west, south, east, north = outline.bounds
-    return PointGrid(Box(south, west, north, east), spacing_m, outline)
+    return Box(south, west, north, east), outline
 
 
 def _parsed_box(text: str) -> Box | None:

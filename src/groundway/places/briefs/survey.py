@@ -20,7 +20,7 @@ from groundway.places.catchments.clusters import Clusters, Grid, find_clusters
 from groundway.places.catchments.contents import buildings_in, pois_in, valid
 from groundway.places.catchments.filling import filled_area
 from groundway.places.entrances import MAX_STEP_M
-from groundway.places.kinds import DAILY_NEEDS, importance, kinds_of
+from groundway.places.kinds import importance, kinds_of
 from groundway.places.names import nominatim
 from groundway.places.names.location import locate
 from groundway.places.nearby import RowWalks, Visits
@@ -91,9 +91,7 @@ class Survey:
 
     @cached_property
     def nearest(self) -> dict[str, Place | None]:
-        near = [place for place in reversed(self.places.places) if (place.walk_m or 0) <= self.options.nearest_limit_m]
-        by_kind = {name: place for place in near for name in place.kinds}
-        return {need: by_kind.get(need) for need in DAILY_NEEDS}
+        return self.places.daily_needs(self.options.nearest_limit_m)
 
     @cached_property
     def grid(self) -> Grid:

@@ -47,8 +47,12 @@ def locate(store: MapStore, point: LatLon, nominatim_url: str | None) -> tuple[L
 def _location_on_map(store: MapStore, point: LatLon) -> Location:
     """The names that the map's own boundaries and place nodes give; None where they give none."""
     enclosing = _enclosing(store, point)
+    if enclosing:  # a quarter that reaches out over water belongs to the town that holds its middle
+        middle = LatLon(store.places.lat[enclosing[-1]], store.places.lon[enclosing[-1]])
+        area_m2 = store.places.area_m2
+        enclosing = [row for row in _enclosing(store, middle) if area_m2[row] > area_m2[enclosing[0]]] + enclosing
     admin_rows = {store.places.tags(row).get("admin_level"): row for row in enclosing}
-    border = next((admin_rows[level] for level in "765432" if level in admin_rows), None)
+    border = next((admin_rows[level] for level in "8765432" if level in admin_rows), None)
     found: dict[str, Tags] = {}
     for field, levels in _ADMIN_LEVELS.items():
         kinds = _REACH_M.get(field, {})

@@ -44,10 +44,6 @@ def candidates(
     return find_named(street_map, name, near) or [Place("", name, (), *_looked_up(street_map, name, nominatim_url))]
 
 
-def matches_on_map(street_map: Map, text: str) -> list[Place]:
-    return find_named(street_map, text)
-
-
 def described(place: Place) -> str:
     """Such as "supermarket on Calle Mayor"."""
     return f"{place.what} on {place.street}" if place.street and place.kinds else place.what

@@ -61,6 +61,10 @@ def has_tiles(area: Any, year: int) -> bool:
     return all(_tile_file(tile, year).exists() for tile in tiles_under(area))
 
 
+def tile_files(area: Any, year: int) -> list[Path]:
+    return [file for tile in tiles_under(area) if (file := _cached_tile(tile, year))]
+
+
 def ghs_cells(area: Any, year: int) -> Cells:
     """The cells under `area`, from every tile that it touches. The open sea has no tiles, and so no cells."""
     cells_by_tile = {}

@@ -46,15 +46,16 @@ def read_point_table(path: Path, what: str) -> PointTable:
     return table
 
 
-def load_points(path: Path, column: str | None, *, counting: bool) -> LayerPoints:
-    """With `counting` and no column, every point has the value 1."""
+def load_points(path: Path, column: str | None, name: str, *, counting: bool) -> LayerPoints:
+    """With `counting` and no column, every point has the value 1. Else a column with the layer's `name` serves."""
     status = readable_file(path, "layer").stat()
-    return _loaded(path, column, counting, (status.st_size, status.st_mtime_ns))
+    return _loaded(path, column, name, counting, (status.st_size, status.st_mtime_ns))
 
 
 @lru_cache(maxsize=8)
-def _loaded(path: Path, column: str | None, counting: bool, _version: tuple[int, int]) -> LayerPoints:
+def _loaded(path: Path, column: str | None, name: str, counting: bool, _version: tuple[int, int]) -> LayerPoints:
     lat, lon, columns = read_point_table(path, "layer")
+    column = column or (name if name in columns and not counting else None)
     values = np.ones(len(lat)) if counting and column is None else column_values(path, columns, column)
     order = np.argsort(lat, kind="stable")
     return LayerPoints(lat[order], lon[order], values[order], Box.around(lat, lon))

@@ -85,7 +85,7 @@ def _has_points(layer: Layer) -> bool:
 
 
 def _points(layer: Layer) -> Any:
-    return load_points(Path(layer.source), layer.column, counting=layer.statistic == "count")
+    return load_points(Path(layer.source), layer.column, layer.name, counting=layer.statistic == "count")
 
 
 def _statistic(name: str, values: Floats, weights: Floats) -> float:

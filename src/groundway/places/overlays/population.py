@@ -48,6 +48,10 @@ class PopulationSource:
             with open_raster(self.raster):
                 pass
 
+    def rasters(self, area: Any) -> list[str]:
+        """The files or URLs that hold an area in degrees."""
+        return [self.raster] if self.raster else [*map(str, ghs.tile_files(area, self.year or _DEFAULT_YEAR))]
+
     def residents(self, area: Any, *, private: bool = False) -> Residents:
         """Of an area in degrees. If it is `private`, no server learns of it unless the user named the source."""
         if self.name is None:

@@ -1,0 +1,225 @@
+"""Who can walk to what: from a map and its residents to the counts."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import shapely
+
+from groundway.accessibility.districts import Districts, find_districts
+from groundway.accessibility.drawing import Drawing, StreetWalks
+from groundway.accessibility.figures import Homes, NeedCoverage, Site, Street, Tally
+from groundway.accessibility.needs import ALL, Need, read_named_points, unknown_kind
+from groundway.accessibility.options import CoverageOptions
+from groundway.accessibility.residents import read_residents, whole_numbers
+from groundway.accessibility.result import Coverage
+from groundway.accessibility.siting import Siting
+from groundway.accessibility.town import BEYOND, UNKNOWN, WITHIN, Spots, Town, Walks
+from groundway.core.errors import InputError
+from groundway.core.files import readable_file
+from groundway.core.geo.arrays import Bools, Floats, Ints
+from groundway.core.geo.frame import Box
+from groundway.core.progress import Progress, counter
+from groundway.graph.snapping import MAX_MOVE_M
+from groundway.maps.sources import Map
+from groundway.places.briefs.grid import area_named
+from groundway.places.kinds import open_scenario
+from groundway.places.way_pieces import Lines
+
+_STRETCH_M = 40  # streets are measured and drawn in parts of about this length
+_STREET_M = 60  # from a home's way, such as a pavement, to the street that names it
+_WORST_STREETS = 10
+_SEARCHED_REACHES = 3  # how far past `area` providers are looked for
+
+
+class Study:
+    """Homes are points of population or, with none, stretches of street weighted by their length."""
+
+    def __init__(self, street_map: Map, options: CoverageOptions, progress: Progress) -> None:
+        self._options, self._progress = options, progress
+        changed_map = street_map.changed(open_scenario(options.scenario))
+        if street_map.store is None and options.area is None:
+            raise InputError(
+                "Coverage needs to know where. Give a `street_map`, or an `area` as SOUTH,WEST,NORTH,EAST."
+            )
+        self._box, self._outline = area_named(street_map, options.area or "map")
+        margin_m = _SEARCHED_REACHES * options.reach_m if options.area else 0
+        box = Box.around(self._box[::2], self._box[1::2], margin_m + MAX_MOVE_M)
+        self._residents = (
+            None if options.population in (None, "none") else read_residents(options.population, self._box)
+        )
+        self._scenario_name = changed_map.scenario.name if changed_map.scenario else None
+        self._count = counter(progress, "needs searched", len(options.wanted) * (1 + bool(changed_map.scenario)))
+        self._before = self._after = self._town(street_map, box, None)
+        if changed_map is not street_map:
+            self._after = self._town(changed_map, box, self._before)
+        self._inputs = [street_map.path, *options.inputs]
+
+    def coverage(self) -> Coverage:
+        options, store = self._options, self._after.network.store
+        homes, amounts, lat, lon = self._homes()
+        districts = find_districts(options.districts, store, self._box, lat, lon, amounts)
+        before = after = self._walks(self._before, homes)
+        if self._after is not self._before:
+            after = self._walks(self._after, homes := self._after.carried(homes, self._before))
+        streets = self._after.pieces.roughly_nearest(homes.xy, self._after.is_named, _STREET_M)[1]
+        counting = _Counting(self._after, options, amounts, districts, np.where(homes.edge >= 0, streets, -1))
+        compared = before if options.scenario is not None else {}
+        needs = {need.id: counting.of(need, after[need.id], compared.get(need.id)) for need in options.wanted}
+        together = counting.of(Need(ALL, "all", "all of them"), after[ALL], compared.get(ALL))
+        sites, suggested = self._sites(homes, amounts, after[ALL].status != WITHIN)
+        return Coverage(
+            minutes=options.minutes,
+            walker=options.walking,
+            residents=int(amounts.sum()) if self._residents else None,
+            needs=needs,
+            together=together,
+            sites=sites,
+            suggested=suggested,
+            scenario=self._scenario_name,
+            notes=(*self._remarks(homes, amounts), *store.notes),
+            credits=tuple(filter(None, (store.info.credit, self._residents and self._residents.credit))),
+            map_date=store.info.data_date,
+            homes=Homes(lat, lon, amounts, {name: after[name].walk_m for name in needs}),
+            _drawing=self._drawing(districts, lat[amounts > 0], lon[amounts > 0]),
+            _inputs=tuple(self._inputs),
+        )
+
+    def _town(self, street_map: Map, box: Box, before: Town | None) -> Town:
+        options = self._options
+        town = Town(street_map.covering(box), box, options.walking, options.wanted, options.reach_m, before)
+        for done, need in enumerate(options.wanted, 1 + len(options.wanted) * bool(before)):
+            town.search(need)
+            self._count(done)
+        return town
+
+    def _homes(self) -> tuple[Spots, Ints, Floats, Floats]:
+        frame = self._before.network.frame
+        if self._residents is None:
+            homes, length_m = self._streets(self._before)[:2]
+            return homes, whole_numbers(length_m), *frame.to_lat_lon(homes.xy)
+        lat, lon, people = self._residents[:3]
+        kept = (people > 0) & self._in_area(lat, lon)
+        return self._before.joined(frame.to_xy(lat[kept], lon[kept])), whole_numbers(people[kept]), lat[kept], lon[kept]
+
+    def _streets(self, town: Town) -> tuple[Spots, Floats, Lines]:
+        """The middle of each stretch of street in the area, its length, and its line."""
+        stretches = town.pieces.stretches(_STRETCH_M)
+        along_m = (stretches.from_m + stretches.to_m) / 2
+        xy = town.pieces.on_edges(stretches.edge, along_m)
+        kept = np.flatnonzero(self._in_area(*town.network.frame.to_lat_lon(xy)))
+        spots = Spots(stretches.edge[kept], along_m[kept], xy[kept], np.zeros(len(kept)), np.zeros(len(kept)))
+        return spots, (stretches.to_m - stretches.from_m)[kept], stretches.lines.take(kept)
+
+    def _in_area(self, lat: Floats, lon: Floats) -> Bools:
+        if self._options.area is None:
+            return np.ones(len(lat), bool)
+        return np.asarray(
+            self._box.contains(lat, lon) if self._outline is None else shapely.intersects_xy(self._outline, lon, lat)
+        )
+
+    def _walks(self, town: Town, spots: Spots) -> dict[str, Walks]:
+        walks = town.walks(spots)
+        return walks | {ALL: Walks.to_all(list(walks.values()))}
+
+    def _sites(self, homes: Spots, amounts: Ints, waiting: Bools) -> tuple[tuple[Site, ...], tuple[Site, ...]]:
+        options = self._options
+        if not (options.sites or options.suggest):
+            return (), ()
+        siting = Siting(self._after, homes, amounts, waiting, self._progress)
+        given = options.sites and read_named_points(readable_file(options.sites, "file of sites"), "file of sites")
+        return tuple(siting.ranked(given) if given else ()), tuple(
+            siting.suggested(options.suggest) if options.suggest else ()
+        )
+
+    def _drawing(self, districts: Districts, lat: Floats, lon: Floats) -> Drawing:
+        def drawn(town: Town) -> StreetWalks:
+            spots, length_m, lines = self._streets(town)
+            return StreetWalks(
+                town.network.rows[spots.edge], length_m, lines, self._walks(town, spots), town.facilities
+            )
+
+        network, is_changed = self._after.network, self._after is not self._before
+        unchanged = self._before.carried(self._streets(self._after)[0], self._after) if is_changed else None
+        peopled = self._box.contains(lat, lon)
+        return Drawing(
+            store=network.store,
+            frame=network.frame,
+            district_names=districts.names[:-1],
+            district_shapes=districts.shapes,
+            focus=Box.around(lat[peopled], lon[peopled], 100) if peopled.any() else self._box,
+            reach_m=self._options.reach_m,
+            speed_m_min=self._options.walking.speed_m_min,
+            after=drawn(self._after),
+            before=drawn(self._before) if is_changed else None,
+            unchanged=self._walks(self._before, unchanged) if unchanged else {},
+        )
+
+    def _remarks(self, homes: Spots, amounts: Ints) -> Iterator[str]:
+        if self._residents is None:
+            yield "No population was given, so this counts metres of street and path, and not people. Set `population`."
+        elif self._residents.note:
+            yield self._residents.note
+        if self._residents and (stray := int(amounts[homes.edge < 0].sum())):
+            yield f"Residents with no mapped way within {MAX_MOVE_M} m, who count as unknown: {stray:,}."
+        for need in self._options.wanted:
+            facilities = self._after.facilities[need.id]
+            if need.kind and need.kind.id.startswith("*=") and not (facilities or self._before.facilities[need.id]):
+                raise unknown_kind(need)
+            if not facilities:
+                yield f"The map has no {need.singular} at all. It may be unmapped here, not absent."
+            if shut := [each.name or f"{each.lat:.5f},{each.lon:.5f}" for each in facilities if not each.is_entered]:
+                some = "; ".join(shut[:3]) + ("; …" if len(shut) > 3 else "")
+                yield f"Left out, since no mapped way leads in: {len(shut):,} of the {need.plural} ({some})."
+        if self._options.walking.heights and not self._after.network.has_heights.all():
+            share = 1 - self._after.network.has_heights.mean()
+            yield f"The heights leave out {max(share, 0.01):.0%} of the ways. Those are taken to be flat."
+
+
+class _Counting:
+    """Sums the homes' amounts: in all, by district, and by the street that they are on."""
+
+    def __init__(self, town: Town, options: CoverageOptions, amounts: Ints, districts: Districts, street: Ints) -> None:
+        self._town, self._options, self._amounts, self._districts, self._street = (
+            town,
+            options,
+            amounts,
+            districts,
+            street,
+        )
+
+    def of(self, need: Need, after: Walks, before: Walks | None) -> NeedCoverage:
+        by_district = self._tallies(after, before)
+        named = [(name, Tally(*sums)) for name, sums in zip(self._districts.names, by_district.tolist(), strict=True)]
+        return NeedCoverage(
+            singular=need.singular,
+            plural=need.plural,
+            tally=Tally(*by_district.sum(axis=0).tolist()),
+            before=before and Tally(*self._tallies(before, None).sum(axis=0).tolist()),
+            providers=None if need.id == ALL else len(self._town.facilities[need.id]),
+            districts=tuple(each for each in named if each[1].total) if len(named) > 1 else (),
+            worst_streets=self._worst_streets(after),
+        )
+
+    def _tallies(self, after: Walks, before: Walks | None) -> Ints:
+        """A row for each district, with the fields of `Tally`."""
+        counted = [after.status == status for status in (WITHIN, BEYOND, UNKNOWN)]
+        if before:
+            counted += [counted[0] & (before.status != WITHIN), ~counted[0] & (before.status == WITHIN)]
+        names, _, of_home = self._districts
+        return np.array([np.bincount(of_home, self._amounts * homes, len(names)) for homes in counted], np.int64).T
+
+    def _worst_streets(self, walks: Walks) -> tuple[Street, ...]:
+        """Those with the most who are beyond the walk. A name that two districts share is two streets."""
+        network, names = self._town.network, self._districts.names
+        homes = np.flatnonzero((walks.status == BEYOND) & (self._street >= 0) & (self._amounts > 0))
+        codes = network.store.streets.street_code[network.rows[self._street[homes]]].astype(np.int64)
+        _, first, street = np.unique(codes * len(names) + self._districts.of_home[homes], True, True)
+        beyond, worst = np.bincount(street, self._amounts[homes]), []
+        for number in np.argsort(-beyond, kind="stable")[:_WORST_STREETS]:
+            own, home = homes[street == number], homes[first[number]]
+            own = own[np.isfinite(walks.walk_m[own])]
+            walk_m = np.average(walks.walk_m[own], weights=self._amounts[own]) if len(own) else None
+            district = names[self._districts.of_home[home]] if len(names) > 1 else None
+            shown = None if walk_m is None else round(float(walk_m) / self._options.walking.speed_m_min, 1)
+            worst.append(Street(network.name(self._street[home]), district, int(beyond[number]), shown))
+        return tuple(worst)
