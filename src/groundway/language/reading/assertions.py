@@ -6,6 +6,7 @@ from typing import Any
 
 from groundway.facts.query import Amount, Assertion, Number, Query, Relation, Selection
 from groundway.language.reading.conditions import (
+    SET_TIMES,
     limit_of,
     number_of,
     query_for,
@@ -21,9 +22,16 @@ from groundway.language.reading.parsing.meaning import Meaning, only, without
 from groundway.places.kinds import kind
 
 ROUND_THE_CORNER_M = 300  # "on the doorstep" is right within this walk, and wrong beyond the brief's
+NEXT_DOOR_M = 80  # and one place "next to" another within this
 _QUALITIES = ("street", "cuisine", "wheelchair", "direction")
 OF_ONE_PLACE = ("walk", "near", "open", "always", "opens", "closes", "until", "compare", *_QUALITIES)
-_RATIOS: dict[str, tuple[Relation, int]] = {"more": (">", 1), "fewer": ("<", 1), "as_many": ("=", 1), "twice": ("=", 2)}
+_RATIOS: dict[str, tuple[Relation, int]] = {
+    "more": (">", 1),
+    "fewer": ("<", 1),
+    "as_many": ("=", 1),
+    "twice": ("=", 2),
+    "over_twice": (">", 2),
+}
 _DENIED: dict[Amount, Amount] = {"many": "few", "swarm": "few", "lack": "some", "hardly": "some", "few": "some"}
 
 
@@ -94,6 +102,8 @@ def _compared(mention: Mention) -> list[Test]:
     if mention.other is None or compare is None or limit is None:
         return []
     two = selection_of(mention.other.picks)
+    if mention.has("count") or (limit and compare not in _RATIOS):
+        return []  # by how much: "ten more bars", "200 m further"
     if compare in _RATIOS:
         relation, ratio = _RATIOS[compare]
         query = query_for(mention, {"given": one}, ask="count", other=two, **limit)
@@ -111,7 +121,8 @@ def _of_one_place(mention: Mention) -> list[Test]:
     if mention.name and not predicates and not identity and _is_said_to_exist(mention):
         predicates = [replace(_exactly(place.but(ask="exists")), anywhere=not mention.has("article", "amount"))]
     if said.get("negated") or said.get("amount") == "none":
-        denied = predicates or identity
+        is_far = [_nearby(place.but(ask="exists"), {"near": "close"})] if "amount" in said else []  # "is nowhere near"
+        denied = predicates or identity or is_far
         return [denied[0].denied()] if len(denied) == 1 else []
     tests = [*identity, *predicates]
     if mention.name and tests and not (mention.subject or mention).picks.get("mapped") and "walk" not in said:
@@ -148,10 +159,9 @@ def _named(mention: Mention) -> tuple[Query, Meaning, list[Test]]:
 
 def _is_said_to_exist(mention: Mention) -> bool:
     """ "There is a Spar", and not any capitalised word after "has"."""
-    is_a_place = (
-        mention.mood == "asked" or mention.has("article", "amount", "looks_like_a_place") or mention.picks.get("mapped")
-    )
-    return mention.has("exists", "amount") and bool(is_a_place)
+    is_a_place = mention.mood == "asked" or mention.has("article", "amount") or mention.picks.get("mapped")
+    is_strange = mention.has("looks_like_a_place") and not mention.picks.get("mapped")
+    return is_strange or (mention.has("exists", "amount") and bool(is_a_place))
 
 
 def _walks_to(place: Query, said: Meaning) -> Iterator[Test]:
@@ -165,9 +175,11 @@ def _walks_to(place: Query, said: Meaning) -> Iterator[Test]:
 
 def _nearby(query: Query, said: Meaning, amount: Amount | None = None) -> Test:
     wide = _exactly(query, amount=amount)
-    if said.get("near") != "close" or query.stated_m:
+    is_close = said.get("near") == "close"
+    if query.stated_m or not (is_close or (query.origin and "near" in said)):
         return wide
-    close = _exactly(query.but(within_m=ROUND_THE_CORNER_M), amount=amount)
+    within_m = NEXT_DOOR_M if is_close and query.origin else ROUND_THE_CORNER_M
+    close = _exactly(query.but(within_m=within_m), amount=amount)
     return replace(close, proofs=wide.proofs) if amount in SCARCE else replace(wide, proofs=close.proofs)
 
 
@@ -176,7 +188,7 @@ def _hours_of(place: Query, said: Meaning) -> Iterator[Test]:
     if opens or closes:
         days = when_of(only(said, "days", "last_day", "any_day", "in_days"))
         yield _exactly(place.but(ask="attribute", attribute="opening_hours", open=days), opens=opens, closes=closes)
-    if ("open" in said or "always" in said) and (not (opens or closes) or said.keys() & {"at", "until", "always"}):
+    if said.keys() & ({"at", "until", "always"} if opens or closes else {"open", *SET_TIMES}):
         yield _exactly(place.but(ask="open", open=when_of(said)), negated=not said.get("open", True))
 
 
@@ -194,6 +206,8 @@ def _of_some_places(mention: Mention, from_user: bool) -> Iterator[Test]:
     if is_the_one and not amount and only(mention.says, *OF_ONE_PLACE).keys() - {"near"}:
         yield from _of_one_place(replace(mention, picks=mention.picks | {"nearest": True}))
         return
+    if mention.has("own") and not mention.has("near", "walk"):
+        return
     if mention.named_as:
         yield from _and_no_others(mention)
         return
@@ -203,7 +217,7 @@ def _of_some_places(mention: Mention, from_user: bool) -> Iterator[Test]:
     if not (amount or "count" in said or _is_said_to_be_here(mention, from_user)):
         return
     limit = limit_of(walk)
-    query = query_for(mention, without(said, "need"), ask="count", **limit or {})
+    query = query_for(mention, said, ask="count", **limit or {})
     if _is_beyond_queries(mention) or (limit is None and ("count" in said or amount)):
         yield Test(Assertion(query=query))
     elif "count" in said and amount not in ("none", "lack"):
@@ -245,7 +259,7 @@ def _and_no_others(mention: Mention) -> Iterator[Test]:
 def _is_beyond_queries(mention: Mention) -> bool:
     """ "All cafés are step-free", "two bars are closed on Mondays", "no park to the north"."""
     said, article = mention.all, mention.picks.get("article")
-    is_of_all = article == "every" or (article == "the" and mention.is_plural and "count" not in said)
+    is_of_all = article == "every" or (article == "the" and mention.is_plural and not mention.has("count", "amount"))
     is_quality = bool(only(mention.says, "open", "wheelchair", "cuisine", "street"))
     return (
         (is_quality and (is_of_all or (said.get("negated", False) and "exists" not in said)))

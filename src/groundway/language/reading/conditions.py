@@ -9,7 +9,8 @@ from groundway.language.reading.parsing.meaning import Meaning
 
 _DAYS: tuple[Day, ...] = get_args(Day)
 _NOON, _DAY_MIN = 12 * 60, 24 * 60
-WHEN = ("days", "in_days", "now", "always", "daytime", "at", "until", "after", "before")
+SET_TIMES = ("days", "always", "at", "until", "after", "before")
+WHEN = (*SET_TIMES, "in_days", "now", "daytime")
 # A bare hour is the likelier one: a shop opens "at 7" in the morning, and closes "at 7" in the evening.
 _MORNING_FROM_MIN = {"at": 6 * 60, "opens": 5 * 60, "before": 5 * 60, "after": _NOON, "until": _NOON, "closes": _NOON}
 _LAST_RANK = 100
@@ -51,10 +52,8 @@ def limit_of(walk: Number | None) -> dict[str, Any] | None:
 
 
 def selection_of(meaning: Meaning) -> Selection:
-    """A time picks places only beside "open", or beside what one does there: "buy bread on Sunday"."""
-    is_timed = (
-        "open" in meaning or "always" in meaning or meaning.get("need") or ("days" in meaning and "ask" in meaning)
-    )
+    """A day or an hour picks the places that are open then. "Tonight" and "now" do so only beside "open"."""
+    is_timed = not meaning.keys().isdisjoint(("open", *SET_TIMES))
     slots = {slot: meaning.get(slot) for slot in ("kinds", "name", "cuisine", "wheelchair", "street")}
     stated = {
         slot: value

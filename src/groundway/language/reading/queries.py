@@ -6,7 +6,8 @@ from typing import Any
 
 from groundway.facts.query import Assertion, Query, Selection
 from groundway.language.reading.assertions import ROUND_THE_CORNER_M, tests_of
-from groundway.language.reading.conditions import limit_of, query_for, selection_of, walk_of, when_of
+from groundway.language.reading.conditions import WHEN, limit_of, query_for, selection_of, walk_of, when_of
+from groundway.language.reading.figures import M2_A_KM2
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning, Part, only, without
 
@@ -23,6 +24,8 @@ def queries_for(mention: Mention, previous: Query | None) -> list[Asked]:
     if mention.other:
         compared = "nearer" if said.get("compare") in ("nearer", "farther") else "count"
         return [query_for(mention, mention.picks, ask=compared, other=selection_of(mention.other.picks), **limit)]
+    if "per" in said and ask == "count" and said["per"].get("factor", said["per"].get("value")) in (1000, M2_A_KM2):
+        return [query_for(mention, said, ask="count", per="area" if "unit" in said["per"] else "residents")]
     if "commonest" in (ask, said.get("compare")):
         return [query_for(mention, said, ask="commonest", **limit)]
     if ask == "attribute":
@@ -41,11 +44,11 @@ def queries_for(mention: Mention, previous: Query | None) -> list[Asked]:
 
 def referred_to(mention: Mention, previous: Query, subject: Selection | None) -> Mention:
     """ "It" is the place that the last answer led with; "them" and "the nearest" are the last question's places."""
-    said, is_spoken = mention.all, mention.head.end > mention.head.first
-    is_many = mention.has("many", "nearest", "count", "article", "elided") or said.get("ask") in (
-        "count",
-        "list",
-        "exists",
+    said, is_spoken = mention.all, bool(mention.head.patterns)
+    is_many = (
+        bool(said.get("many"))
+        or mention.has("nearest", "count", "article", "elided")
+        or said.get("ask") in ("count", "list", "exists")
     )
     is_it = not is_many and (is_spoken or said.get("ask") in ("attribute", "nearest", "whether"))
     selection = (subject if is_it else None) or previous.selection()
@@ -62,6 +65,7 @@ def referred_to(mention: Mention, previous: Query, subject: Selection | None) ->
 def not_held(mention: Mention, asked: Sequence[Asked]) -> Iterator[Part]:
     """Conditions that were read, but that the queries have no place for."""
     ask = mention.says.get("ask")
+    yield from mention.judged if ask == "whether" else ()
     for part in mention.parts if all(isinstance(each, Query) for each in asked) else ():
         meaning = part.meaning
         if (
@@ -71,7 +75,11 @@ def not_held(mention: Mention, asked: Sequence[Asked]) -> Iterator[Part]:
             or (meaning.get("subtype") and meaning.get("kinds"))
             or (meaning.get("town") and ask == "count")
             or (meaning.get("compare") in ("more", "fewer", "farther", "nearer") and not mention.other)
-            or (meaning.keys() & {"direction", "rate", "per", "each"})
+            or (
+                meaning.keys() & {"direction", "rate", "per", "each"}
+                and not any(isinstance(each, Query) and each.per for each in asked)
+            )
+            or (meaning.get("article") == "every" and ask == "whether")
             or (
                 meaning.get("origin")
                 and not any(isinstance(each, Query) and each.origin for each in asked)
@@ -111,6 +119,7 @@ def _yes_or_no(mention: Mention) -> list[Asked]:
     for part in mention.parts:
         if part.first > mention.head.first and not mention.subject and part.role in ("hours", "quality", "street"):
             after |= part.meaning
+    after |= {"open": True} if mention.has(*WHEN) and mention.is_one_place and not mention.has("open") else {}
     stated = replace(
         mention, picks=without(mention.picks, *after), says=mention.says | after | {"exists": True}, narrowed=[]
     )

@@ -14,22 +14,11 @@ from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Part, without
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
 from groundway.language.reading.queries import Asked, not_held, queries_for, referred_to
+from groundway.language.reading.topics import besides_topics, is_only_a_topic, summaries, topics_in
 
-_MOST_TOPICS = 2
 _FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "same for")
-_CONDITIONS = (
-    "walk",
-    "open",
-    "always",
-    "opens",
-    "closes",
-    "nearest",
-    "street",
-    "wheelchair",
-    "cuisine",
-    "compare",
-    "many",
-)
+_CONDITIONS = ("walk", "open", "always", "opens", "closes", "street", "wheelchair", "cuisine", "compare", "many")
+_MUST_BE_HELD = ("walk", "quality", "street", "compare", "direction", "unmapped")
 
 
 @dataclass(frozen=True)
@@ -65,61 +54,78 @@ class _Reader:
     origin: Selection | None = None
     asked: list[Asked] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
-    patterns: list[str] = field(default_factory=list)
-    background: list[tuple[Sentence, Mention]] = field(default_factory=list)  # places that are spoken of, not asked for
+    used: list[Part] = field(default_factory=list)
+    background: list[tuple[Sentence, Mention]] = field(default_factory=list)  # spoken of, but not asked for
 
     def read(self, sentences: Sequence[Sentence]) -> Reading:
         for sentence in sentences:
             self._read_figures(sentence)
             for mention in mentions_of(sentence, may_refer=self.previous is not None):
                 self._take(mention, sentence)
-        if not self.asked or any(map(_broad_topics, sentences)):
+        if any(is_only_a_topic(part, sentence) for sentence in sentences for part in sentence.parts):
+            self._read_topics(sentences)
+        if not self.asked:
             self._read_without_a_place(sentences)
         asked = dict.fromkeys(map(self._from_origin, self.asked))
+        if not any(isinstance(each, Query) and each.topic for each in asked):
+            self._report_left_out(sentences[-1])
         return Reading(
             queries=tuple(each for each in asked if isinstance(each, Query)),
             checks=tuple(each for each in asked if isinstance(each, Assertion)),
             unread=tuple(dict.fromkeys(self.unread)),
-            patterns=tuple(dict.fromkeys(self.patterns)),
+            patterns=tuple(dict.fromkeys(name for part in self.used for name in part.patterns)),
         )
 
     def _take(self, mention: Mention, sentence: Sentence) -> None:
         is_pronoun = mention.head.role == "pronoun"
-        if any(_holds(topic, mention.head) for topic in _broad_topics(sentence)):
+        if is_only_a_topic(mention.head, sentence):
             return
         if _is_only_a_start(mention):
-            self.origin = selection_of(mention.picks)
+            self.origin = selection_of(self._resolved(mention).picks)
         elif mention.mood == "asked" and not _is_background(mention, sentence):
-            if not is_pronoun or _asks_on(mention, sentence):
+            if not is_pronoun or (self.previous and _asks_on(mention, sentence)):
                 self._ask(mention, sentence)
         elif not is_pronoun:
             self.background.append((sentence, mention))
+            self.used += mention.parts
             self.previous = query_for(mention, (mention.subject or mention).picks, ask="nearest")
             self.subject = None
 
+    def _resolved(self, mention: Mention) -> Mention:
+        if mention.head.role == "pronoun" and self.previous:
+            return referred_to(mention, self.previous, self.subject)
+        return mention
+
     def _ask(self, mention: Mention, sentence: Sentence) -> None:
-        is_pronoun = mention.head.role == "pronoun"
-        if is_pronoun:
-            mention = referred_to(mention, self.previous or Query(), self.subject)
+        follows_on = mention.head.role == "pronoun" or _follows_on(sentence)
+        if mention.head.role == "pronoun":
             self.origin = self.origin or (self.previous.origin if self.previous else None)
             self.unread += [word for each, said in self.background[-1:] for word in each.spelled_runs(said.narrowed)]
-        asked = queries_for(mention, self.previous if is_pronoun or _follows_on(sentence) else None)
-        odd = [*mention.narrowed, *mention.unread, *not_held(mention, asked)]
-        self._add(
-            asked, [*mention.parts, *(mention.origin.parts if mention.origin else ())], sentence.spelled_runs(odd)
-        )
+        tied = [each for each in (mention.origin, mention.other) if each]
+        adrift = [each.head for each in tied if each.head.role == "pronoun" and not self.previous]
+        mention = self._resolved(mention)
+        mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
+        asked = queries_for(mention, self.previous if follows_on else None)
+        odd = sentence.spelled_runs([*mention.narrowed, *mention.unread, *adrift, *not_held(mention, asked)])
+        self._add(asked, [*mention.parts, *(part for each in tied for part in each.parts)], odd)
         if asked:
             self.previous, self.subject = asked[-1].query if isinstance(asked[-1], Assertion) else asked[-1], None
 
     def _add(self, asked: Iterable[Asked], parts: Iterable[Part], unread: Iterable[str] = ()) -> None:
         self.asked += asked
-        self.patterns += [name for part in parts for name in part.patterns]
+        self.used += parts
         self.unread += unread
 
     def _from_origin(self, asked: Asked) -> Asked:
         if isinstance(asked, Assertion):
             return asked.model_copy(update={"query": self._from_origin(asked.query)})
         return asked.but(origin=asked.origin or self.origin)
+
+    def _report_left_out(self, sentence: Sentence) -> None:
+        """A condition that no place took in is not passed over in silence."""
+        asked = (part for part in sentence.parts if part.role in _MUST_BE_HELD and sentence.mood(part) == "asked")
+        left = sentence.spelled_runs(part for part in asked if part not in self.used)
+        self.unread += [words for words in left if not any(words in known for known in self.unread)]
 
     def _read_figures(self, sentence: Sentence) -> None:
         for at, part in enumerate(sentence.parts):
@@ -130,83 +136,46 @@ class _Reader:
             opener = next((each for each in reversed(sentence.parts[:at]) if each.role in ("ask", "stop")), part)
             is_yes_or_no = opener.meaning.get("ask") in ("whether", "exists")
             checks = (number_assertions(part.meaning) or level_assertions(part.meaning)) if is_yes_or_no else ()
-            limit = next((limit_of(walk_of(each.meaning)) for each in after if each.role == "walk"), None)
-            odd = sentence.spelled_runs([each for each in after if each.role in (*ODD, "name")])
-            self._add(checks[:1] or [figure_query(part.meaning).but(**limit or {})], [part], odd)
+            walks = [each for each in after if each.role == "walk" and limit_of(walk_of(each.meaning)) and not checks]
+            limit = limit_of(walk_of(walks[0].meaning)) if walks else None
+            odd = sentence.spelled_runs(each for each in after if each.role in (*ODD, "name"))
+            self._add(checks[:1] or [figure_query(part.meaning).but(**limit or {})], [part, *walks[:1]], odd)
 
     def _read_without_a_place(self, sentences: Sequence[Sentence]) -> None:
         """A follow-up, a broad question, or else a question about what was only spoken of."""
         last, loose = sentences[-1], unspoken_mention(sentences[-1])
-        is_whole = not (loose.unread or loose.narrowed or self.asked)
-        is_of_any = loose.has(*_CONDITIONS, "near") and (
-            loose.all.get("ask") in ("what", "list") or any(each.word == "anything" for each in last.tokens)
-        )
-        has_topic = any(each.role == "topic" for sentence in sentences for each in sentence.overlays)
-        if is_whole and loose.all.get("ask") == "cluster":
-            is_built = any(token.word == "building" for token in last.tokens)
-            self._add([Query(ask="cluster", figure="coverage" if is_built else "destinations")], loose.parts)
-        elif is_whole and loose.has("cuisine"):
-            self._ask(_of_kinds(loose, "food"), last)
-        elif (
-            is_whole
-            and self.previous
-            and _asks_on(loose, last)
-            and not (is_of_any and not loose.has("nearest") and not _follows_on(last))
-        ):
-            self._ask(loose, last)
-        elif is_whole and (
-            loose.all.get("ask") == "commonest" or loose.has("compare") or (is_of_any and loose.has(*_CONDITIONS))
-        ):
-            self._ask(_of_kinds(loose), last)
-        elif (
-            has_topic
-            and loose.all.get("ask") not in ("count", "attribute")
-            and not (loose.all.get("ask") == "nearest" and self.background)
-        ):
+        ask = loose.all.get("ask")
+        if not (loose.unread or loose.narrowed) and self._read_loose(loose, last):
+            return
+        is_broad = ask not in ("count", "attribute") and not (ask == "nearest" and self.background)
+        if is_broad and any(map(topics_in, sentences)):
             self._read_topics(sentences)
-        elif self.origin and is_whole and not self.background:
+            return
+        for sentence, mention in self.background:
+            self._ask(replace(mention, says={}, unread=[], picks=without(mention.picks, "count", "amount")), sentence)
+        self.unread += last.spelled_runs([*loose.unread, *loose.narrowed])
+
+    def _read_loose(self, loose: Mention, sentence: Sentence) -> bool:
+        """Read words that were all understood, but name no place. False if they ask nothing."""
+        ask, words = loose.all.get("ask"), {token.word for token in sentence.tokens}
+        is_of_any = (ask in ("what", "list") or "anything" in words) and not _follows_on(sentence)
+        if ask == "cluster":
+            self._add([Query(ask="cluster", figure="coverage" if "building" in words else "destinations")], loose.parts)
+        elif ask == "commonest" or loose.all.get("compare") == "commonest":
+            self._ask(_of_kinds(loose), sentence)
+        elif loose.has("cuisine") and not (self.previous and "restaurant" in self.previous.kinds):
+            self._ask(_of_kinds(loose, "food"), sentence)
+        elif self.previous and _asks_on(loose, sentence) and (loose.has("nearest", "many") or not is_of_any):
+            self._ask(loose, sentence)
+        elif is_of_any and loose.has(*_CONDITIONS, "nearest"):
+            self._ask(_of_kinds(loose), sentence)
+        elif self.origin and not self.background and not topics_in(sentence):
             self._add([self.previous.but(origin=None) if self.previous else Query(ask="list")], [])
-        else:
-            for sentence, mention in self.background:
-                self._ask(
-                    replace(mention, says={}, unread=[], picks=without(mention.picks, "count", "amount")), sentence
-                )
-            self.unread += last.spelled_runs([*loose.unread, *loose.narrowed])
+        return bool(self.asked)
 
     def _read_topics(self, sentences: Sequence[Sentence]) -> None:
-        found = [(sentence, each) for sentence in sentences for each in sentence.overlays if each.role == "topic"]
-        found.sort(key=lambda each: (each[1].meaning["topic"] == "overview", each[0].mood(each[1]) != "asked"))
-        topics = list(dict.fromkeys(each.meaning["topic"] for _, each in found))
-        topics = [topic for topic in topics if topic != "overview"] or topics
-        self._add([Query(ask="summary", topic=topic) for topic in topics[:_MOST_TOPICS]], [each for _, each in found])
-        self.unread += [words for sentence in sentences for words in sentence.spelled_runs(_besides_topics(sentence))]
-
-
-def _holds(outer: Part, inner: Part) -> bool:
-    return outer.first <= inner.first and inner.end <= outer.end
-
-
-def _broad_topics(sentence: Sentence) -> list[Part]:
-    """Those that say more than the kind inside them: "how is the nightlife"."""
-    kinds = [part for part in sentence.parts if part.role == "kind"]
-    return [
-        topic
-        for topic in sentence.overlays
-        if topic.role == "topic" and sentence.mood(topic) == "asked"
-        if any(_holds(topic, kind) and topic.end - topic.first > kind.end - kind.first for kind in kinds)
-    ]
-
-
-def _besides_topics(sentence: Sentence) -> list[Part]:
-    """What a broad question asks beyond its topic: "is it safe for children", "are the streets lit for children"."""
-    topics = [each for each in sentence.overlays if each.role == "topic"]
-    return [
-        part
-        for before, part in zip(sentence.parts, sentence.parts[1:], strict=False)
-        if sentence.mood(part) == "asked" and not any(_holds(topic, part) for topic in topics)
-        if part.role == "unmapped"
-        or (part.role == "unknown" and (before.role in ("ask", "be") or sentence.words(before) in ("it", "the")))
-    ]
+        odd = [words for sentence in sentences for words in sentence.spelled_runs(besides_topics(sentence))]
+        self._add(summaries(sentences), [part for sentence in sentences for part in topics_in(sentence)], odd)
 
 
 def _of_kinds(mention: Mention, *kinds: str) -> Mention:
@@ -215,9 +184,8 @@ def _of_kinds(mention: Mention, *kinds: str) -> Mention:
 
 def _is_only_a_start(mention: Mention) -> bool:
     """ "I'm staying at the Ritz." and "And from the station?"."""
-    is_marked = any(part.meaning.get("origin") for part in mention.parts) and not mention.origin
-    asks = mention.says.get("ask") not in (None, "what") or mention.has("walk", "near", "nearest")
-    return is_marked and not asks and mention.head.role != "pronoun"
+    is_marked = any(part.meaning.get("origin") for part in mention.parts) and not (mention.origin or mention.other)
+    return is_marked and mention.says.get("ask") in (None, "what") and not mention.has("walk", "near", "nearest")
 
 
 def _is_background(mention: Mention, sentence: Sentence) -> bool:
@@ -230,18 +198,15 @@ def _asks_on(mention: Mention, sentence: Sentence) -> bool:
     """Whether words with no place of their own ask more of the last one. "Is it good for kids?" doesn't."""
     is_a_time = mention.has("days", "at", "in_days", "until", "after", "daytime") and _follows_on(sentence)
     is_named = any(part.role == "called" for part in sentence.parts)
-    asks = mention.all.get("ask") in ("nearest", "count", "list", "attribute") and not (
-        mention.unread and mention.head.end == mention.head.first
-    )
-    is_broad = any(each.role == "topic" and each.meaning["topic"] != "wheelchair" for each in sentence.overlays)
-    return mention.has(*_CONDITIONS) or is_a_time or is_named or ((asks or mention.has("near")) and not is_broad)
+    is_broad = any(each.meaning["topic"] not in ("wheelchair", "overview") for each in topics_in(sentence))
+    asks = mention.all.get("ask") in ("nearest", "count", "list", "attribute") or mention.has("near", "accessible")
+    return mention.has(*_CONDITIONS, "nearest") or is_a_time or is_named or (asks and not is_broad)
 
 
 def _follows_on(sentence: Sentence) -> bool:
     """ "And bars?", "What about Sundays?", or just "Sundays?"."""
     words = " ".join(token.word for token in sentence.tokens)
-    is_fragment = not any(
-        part.role in ("be", "exists") or part.meaning.get("ask") not in (None, "what") for part in sentence.parts
-    )
+    if any(part.role in ("be", "exists") or part.meaning.get("ask", "what") != "what" for part in sentence.parts):
+        return False
     has_no_place = not any(part.role in ("kind", "name") for part in sentence.parts)
-    return is_fragment and (has_no_place or any(words.startswith(f"{each} ") for each in _FOLLOWS_ON))
+    return has_no_place or any(words.startswith(f"{each} ") for each in _FOLLOWS_ON)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from groundway.language.reading.assertions import OF_ONE_PLACE, Test, tests_of
-from groundway.language.reading.conditions import WHEN
+from groundway.language.reading.conditions import SET_TIMES, WHEN
 from groundway.language.reading.figures import figure_statements
 from groundway.language.reading.mentions.finding import mentions_of
 from groundway.language.reading.mentions.mention import Mention
@@ -30,14 +30,22 @@ def statements_in(sentences: Sequence[Sentence]) -> Iterator[Statement]:
 
 
 def loose_ends(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[Part]:
-    """Figures, conditions and strange names that a sentence states, and that none of its statements took in."""
+    """Figures, conditions and names that a sentence states, and that none of its statements took in."""
     for part in sentence.parts:
         start, end = sentence.span(part)
-        is_strange = part.role == "name" and not part.meaning["mapped"] and part.end > 1
-        is_condition = part.meaning.keys() & ({"stated", "count", *OF_ONE_PLACE} - {"near", "direction"})
         is_taken = any(each.start <= start and end <= each.end for each in statements)
-        if (is_strange or is_condition or part.role == "unmapped") and sentence.mood(part) == "stated" and not is_taken:
+        if not is_taken and sentence.mood(part) == "stated" and _says_something(part, sentence):
             yield part
+
+
+def _says_something(part: Part, sentence: Sentence) -> bool:
+    if part.role == "name":  # not a sentence's first word that only looks like one, nor "in the heart of Soho"
+        is_a_setting = sentence.tokens[part.first - 1].word in ("in", "of") and not part.meaning.get(
+            "looks_like_a_place"
+        )
+        return not is_a_setting and (part.end > 1 or part.meaning["mapped"])
+    is_a_condition = part.meaning.keys() & ({"stated", "count", *OF_ONE_PLACE, *SET_TIMES} - {"near", "direction"})
+    return bool(is_a_condition) or part.role == "unmapped" or sentence.words(part)[0].isdigit()
 
 
 def _resolved(mention: Mention, earlier: Mention | None) -> Mention | None:
@@ -47,11 +55,19 @@ def _resolved(mention: Mention, earlier: Mention | None) -> Mention | None:
         return replace(
             mention, subject=named if mention.has("nearest") or mention.picks.get("article") == "a" else None
         )
+    for tied in (each for each in (mention.origin, mention.other) if each and each.head.role == "pronoun"):
+        if not (earlier and earlier.is_one_place):
+            return None
+        tied.picks = (earlier.subject or earlier).picks
+    if mention.name and not mention.subject and mention.has("nearest") and earlier and "kinds" in earlier.picks:
+        # "There are five cafés, the closest being Roma."
+        picks = only(earlier.picks, "kinds", "cuisine") | {"nearest": True}
+        return replace(mention, subject=replace(mention), picks=picks, says=mention.all)
     if mention.head.role != "pronoun":
         return mention
     if earlier and mention.picks.get("elided") and not earlier.name:
         return replace(mention, picks=mention.picks | only(earlier.picks, "kinds", "cuisine", "subtype"))
-    if not (earlier and earlier.is_one_place and mention.has(*OF_ONE_PLACE)) or mention.is_plural:
+    if not (earlier and earlier.is_one_place and mention.has(*OF_ONE_PLACE, *SET_TIMES)) or mention.is_plural:
         return None
     picks = without((earlier.subject or earlier).picks, *_WHERE) | only(
         earlier.all, *(() if earlier.name else ["nearest"])
@@ -108,7 +124,8 @@ def _taken_for_granted(mention: Mention) -> Meaning | None:
         return picks
     is_among = any("determiner.one_of" in part.patterns for part in mention.parts)
     asks_where = ask in ("nearest", "list", "count") or mention.other
-    asks_if_near = ask in ("whether", "what") and mention.has("walk", "near") and not asks_more
+    asks_which = ask == "what" and mention.is_plural and not mention.judged
+    asks_if_near = (ask == "whether" or asks_which) and mention.has("walk", "near") and not asks_more
     return picks if is_among or not (asks_where or asks_if_near) else None
 
 

@@ -50,7 +50,8 @@ def _modifies(part: Part, later: Sequence[Part]) -> bool:
 def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> None:
     """What stands before the noun phrase."""
     is_asked = sentence.from_user and mention.mood == "asked"
-    opened = next((at for at, part in enumerate(parts) if part.role == "ask"), 0) if is_asked else len(parts)
+    openers = (at for at, part in enumerate(parts) if part.role == "ask" or sentence.words(part) in ("need", "want"))
+    opened = next(openers, 0) if is_asked else len(parts)
     for at, part in enumerate(parts):
         is_cut_off = any(each.role in ("unknown", "unmapped", "idiom", "figure") for each in parts[at + 1 :])
         denies = part.role == "not" or part.meaning.get("amount") in SCARCE
@@ -61,7 +62,7 @@ def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> 
         elif _is_its_purpose(part, mention):
             continue
         elif part.role in _NOT_READ:
-            mention.unread += [part] * (at >= opened)
+            mention.unread += [part] * (at >= opened or (part.role == "count" and not is_cut_off))
         elif part.role in ("exists", "amount", "supply", "quality") and is_cut_off:
             continue
         elif part.role not in _SAYS_NOTHING or part.meaning.get("town"):
@@ -89,7 +90,7 @@ def attach_tail(mention: Mention, parts: Sequence[Part], sentence: Sentence, *, 
             mention.narrowed.append(part)
         elif part.meaning.get("town") or not (part.role in (*_SAYS_NOTHING, "exists") or _ends_a_question(part)):
             mention.add(part, said=said or part.role in ("ask", "compare", "than") or _is_a_vague_supply(part))
-        mention.judged = mention.judged or part.role == "adjective" or sentence.words(part) == "like"
+        mention.judged += [part] * (part.role == "adjective" or sentence.words(part) == "like")
         placed = placed or part.role in ("walk", "near", "from", "supply")
 
 

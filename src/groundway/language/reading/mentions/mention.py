@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from groundway.language.reading.parsing.meaning import Meaning, Mood, Part, merged, only, without
 
 # Slots that join parts together, and say nothing of a place.
-GRAMMAR = ("verb", "origin", "between", "unread", "example", "either", "clouds")
+GRAMMAR = ("verb", "origin", "between", "unread", "example", "colon", "either", "clouds")
 # Where two parts disagree on one of these, nothing is lost by keeping the first.
 _MINOR = ("article", "near", "ask", "exists", "plural", "need")
-_VAGUE_ASKS = ("what", "whether", "why")
+_VAGUE_ASKS = ("what", "whether", "why", "list")
 
 
 @dataclass(eq=False)
@@ -22,7 +22,7 @@ class Mention:
     narrowed: list[Part] = field(default_factory=list)  # not read, and may pick among the places: "cheap cafés"
     unread: list[Part] = field(default_factory=list)  # not read, and said of them
     clouded: bool = False  # a negation may or may not reach it
-    judged: bool = False  # praised or asked about in words that no map holds: "is it any good?"
+    judged: list[Part] = field(default_factory=list)  # praise, which no map holds: "is it any good?"
     origin: "Mention | None" = None
     other: "Mention | None" = None  # what it is compared with
     subject: "Mention | None" = None  # the name that it is said to have

@@ -104,7 +104,7 @@ class Meaning(TypedDict, total=False):
     nearest: bool
     rank: "Meaning"
     next: bool
-    compare: Literal["nearer", "farther", "more", "fewer", "as_many", "twice", "commonest"]
+    compare: Literal["nearer", "farther", "more", "fewer", "as_many", "twice", "over_twice", "commonest"]
     # How far
     walk: "Meaning"
     same_walk: "Meaning"  # in another unit
@@ -148,6 +148,8 @@ class Meaning(TypedDict, total=False):
     verb: bool
     either: bool
     example: bool
+    colon: bool
+    own: bool  # of the home itself: "the flat has a pool"
     many: bool  # a plural pronoun
     shifts: bool  # makes it another question altogether: "by car"
     unread: tuple[str, ...]

@@ -47,7 +47,8 @@ def _cues(parts: Sequence[Part], overlays: Sequence[Part], asks: bool, *, has_ma
 
 def _swallows(part: Part, cue: Part) -> bool:
     """A cue's words mean something else inside a longer part: "with" in "packed with"."""
-    return part.first < cue.first and cue.end <= part.end and part.role not in _OPEN_ROLES
+    is_inside = part.first < cue.first or (part.role == "walk" and part.first < cue.end)
+    return is_inside and cue.end <= part.end and part.role not in _OPEN_ROLES
 
 
 def _applies(cue: Part, moods: Sequence[Mood], words: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Find the names of places and streets in a sentence: those that the source holds, and those that only look like one."""
+"""Find names of places and streets: those that the source holds, and those that only look like one."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -72,23 +72,22 @@ class NameFinder:
         name = self._spelled(first, end)
         meaning: Meaning = {"name": name, "mapped": mapped or self._source.knows(name)}
         words = [token.word for token in self._tokens[first:end]]
-        if len(words) > 1 and not self._nouns.isdisjoint(words):
+        is_street |= len(words) > 1 and (words[0] in listed("street_first") or words[-1] in listed("street_last"))
+        if len(words) > 1 and not is_street and not self._nouns.isdisjoint(words):
             meaning["looks_like_a_place"] = True
         yield Part("place_name", first, end, meaning, ("name",))
-        if is_street or (len(words) > 1 and (words[0] in listed("street_first") or words[-1] in listed("street_last"))):
+        if is_street:
             yield Part("street_name", first, end, {"street": name}, ("street",))
-            for start, stop in self._with_house_number(first, end):
-                yield Part(
-                    "place_name", start, stop, {"name": self._spelled(start, stop), "mapped": True}, ("address",)
-                )
+        for start, stop in self._with_house_number(first, end, is_street):
+            yield Part("place_name", start, stop, {"name": self._spelled(start, stop), "mapped": True}, ("address",))
 
-    def _with_house_number(self, first: int, end: int) -> Iterator[tuple[int, int]]:
+    def _with_house_number(self, first: int, end: int, is_street: bool) -> Iterator[tuple[int, int]]:
         words = [token.word for token in self._tokens] + [""] * 3
-        after = end + (words[end] == ",")
+        after = end + (words[end] == "," and is_street)
         is_last = words[after + 1] in MARKS or words[after + 1] in ("", "to", "and", "in", "from", "is", "on", "how")
         if words[after].isdecimal() and is_last:
             yield first, after + 1
-        if first and words[first - 1].isdecimal():
+        if is_street and first and words[first - 1].isdecimal():
             yield first - 1, end
 
     def _held(self, known: Phrases) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,108 @@
+"""Cut a sentence into clauses, and tell which of their parts stand for a place."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from groundway.language.reading.mentions.attaching import DETERMINES
+from groundway.language.reading.parsing.meaning import Part
+from groundway.language.reading.parsing.sentences import Sentence, is_english
+
+Clause = list[Part]
+_EDGE = Part("stop", 0, 0, {})
+_GOES_ON = ("kind", "name", "unknown", "label", "figure", "adjective", "unmapped", "pronoun", "count", "nearest")
+_STARTS_A_PLACE = ("name", "kind", "determiner")
+_BEFORE_ONE = ("quality", "nearest", "adjective", "compare", "unmapped")
+
+
+def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
+    """The parts, once their neighbours have told what a bare word or a bare number is."""
+    parts = sentence.parts
+    for before, part, after in zip([_EDGE, *parts], parts, [*parts[1:], _EDGE], strict=False):
+        is_last = after.role not in _GOES_ON and sentence.words(after) not in ("of", "more")
+        if part.role == "label" and is_last and _is_a_kind(sentence, before, part):
+            yield replace(part, role="kind")
+        elif part.role == "count" and is_last and sentence.words(part) == "one" and before.role in _BEFORE_ONE:
+            yield Part("pronoun", part.first, part.end, {"many": sentence.tokens[part.first].plural, "elided": True})
+        elif sentence.words(part) == "to" and _follows_the_nearest(parts, part) and after.role in _STARTS_A_PLACE:
+            yield replace(part, role="from", meaning={"origin": True})  # "the nearest bank to Spar"
+        elif _is_a_starting_pronoun(sentence, before, part):
+            yield replace(part, role="pronoun", meaning={})
+        elif part.role == "figure" and after.role == "kind" and "stated" not in part.meaning:
+            yield replace(part, role="unmapped")  # "a quiet café"
+        else:
+            yield part
+            if _lacks_its_noun(sentence, before, part, after):
+                yield Part("pronoun", part.end - 1, part.end, {"elided": True})
+
+
+def _is_a_kind(sentence: Sentence, before: Part, label: Part) -> bool:
+    """ "The nearest locksmith" is one, but not "my bed" or "the fabric"."""
+    is_plural = label.meaning["plural"]
+    if is_english(sentence.words(label)) and not is_plural and before.role != "nearest":
+        return False
+    is_due = (before.role in DETERMINES and before.meaning.get("article") != "my") or len(sentence.parts) <= 2
+    return is_due and (sentence.from_user or is_plural)
+
+
+def _follows_the_nearest(parts: Sequence[Part], part: Part) -> bool:
+    roles = [
+        each.role for each in parts if each.first < part.first and each.role not in ("adjective", "quality", "count")
+    ]
+    return roles[-2:] in (["nearest", "kind"], ["nearest", "name"], ["nearest", "label"])
+
+
+def _is_a_starting_pronoun(sentence: Sentence, before: Part, part: Part) -> bool:
+    return bool(before.meaning.get("origin")) and sentence.words(part) in ("there", "it", "that")
+
+
+def _lacks_its_noun(sentence: Sentence, before: Part, part: Part, after: Part) -> bool:
+    """ "It has none", "there aren't any here", "the closest is 100 m away"."""
+    if part.role == "nearest":
+        return before.meaning.get("article") == "the" and after.role in ("be", "stop", "walk", "street")
+    quantifies = part.role == "count" or sentence.words(part) in ("none", "any")
+    follows_a_verb = before.role in ("exists", "not") or before.meaning.get("amount") == "lack"
+    return quantifies and follows_a_verb and after.role in ("stop", "near", "walk", "from")
+
+
+def clauses_of(parts: Sequence[Part]) -> Iterator[Clause]:
+    """Each begins with the stop or the join that opens it."""
+    clause: Clause = []
+    for part, following in zip(parts, [*parts[1:], _EDGE], strict=True):
+        if part.role in ("stop", "join") and _is_between_adjectives(clause, following):
+            continue
+        if part.role in ("stop", "join") and clause:
+            yield clause
+            clause = []
+        clause.append(part)
+    yield clause
+
+
+def _is_between_adjectives(clause: Clause, following: Part) -> bool:
+    """ "A lack of dedicated, well-kept parks"."""
+    roles = [part.role for part in clause[-3:]]
+    is_open = "amount" in roles[:-1] and set(roles[roles.index("amount") + 1 :]) <= {"unknown", "adjective"}
+    return is_open and following.role in ("unknown", "adjective", "kind")
+
+
+def heads_of(clause: Clause, may_refer: bool) -> list[Part]:
+    # In "get cash from an ATM", the need only says what the place is for.
+    has_a_kind = any(part.role == "kind" and not part.meaning.get("need") for part in clause)
+    named = [part for part in clause if part.role in ("kind", "name") and not (has_a_kind and part.meaning.get("need"))]
+    marked = [part for mark, part in pairwise(clause) if part.role == "pronoun" and is_mark(mark)]
+    pronoun = next((part for part in clause if part.role == "pronoun" and part not in marked), None)
+    if pronoun and may_refer and _stands_for_a_place(pronoun, clause, [*named, *marked]):
+        named.append(pronoun)
+    return sorted([*named, *marked], key=lambda part: part.first)
+
+
+def is_mark(part: Part) -> bool:
+    """Whether the next place is an origin or a rival."""
+    return part.role == "than" or bool(part.meaning.get("origin"))
+
+
+def _stands_for_a_place(pronoun: Part, clause: Clause, others: Sequence[Part]) -> bool:
+    """Where no other is spoken of, or in "it is a bakery"; not in "how far is it to the beach"."""
+    marks = [part for part in clause if is_mark(part) and "between" not in part.meaning]
+    following = [part.role for part in clause if part.first >= pronoun.end]
+    return len(others) <= len(marks) or following[:2] == ["be", "determiner"]
