@@ -99,6 +99,7 @@ class Surroundings:
     def __init__(self, network: Network, box: Box, heights: Heights | None = None) -> None:
         self.network, self._store, self._frame, self._box = network, network.store, network.frame, box
         self._heights = heights
+        self._leads: dict[int, int] = {}
         self._places: dict[tuple[str, ...], Places] = {}
         self._nearness: dict[str, IsNear] = {}
 
@@ -115,7 +116,7 @@ class Surroundings:
             counted = {its for its in set(kinds) if its and (not wanted or any(each.covers(its) for each in wanted))}
             kept = np.array([its in counted for its in kinds], bool)
             rows, kinds = rows[kept], kinds[kept]
-            same = leading_rows(self._store, rows, self._frame) if wanted else [its[0] for its in kinds]
+            same = self._leads_of(rows) if wanted else [its[0] for its in kinds]
             wide = np.flatnonzero(pois.area_m2[rows] > _SMALLEST_GROUNDS_M2)
             outlines = shapely.segmentize(self._frame.project(pois.geometries(rows[wide])), _EDGE_PIECE_M)
             outline_xy, of_wide = shapely.get_coordinates(outlines, return_index=True)
@@ -162,6 +163,12 @@ class Surroundings:
         weights = pieces.length_m * path.length_m / max(pieces.length_m.sum(), 1e-9)
         on_arc = np.searchsorted(np.cumsum(path.metres)[:-1], np.cumsum(weights) - weights / 2)
         return float(weights @ self._holds(name, pieces.middle, path.edges[on_arc]))
+
+    def _leads_of(self, rows: Ints) -> list[int]:
+        """The row that stands for each row's place. A pooled wish has worked them out for its parts."""
+        if not self._leads.keys() >= set(rows.tolist()):
+            self._leads |= zip(rows.tolist(), leading_rows(self._store, rows, self._frame).tolist(), strict=True)
+        return [self._leads[row] for row in rows.tolist()]
 
     def _holds(self, name: str, points: Floats, edges: Ints) -> Bools:
         """Whether a feature of the surroundings holds at points on these edges."""

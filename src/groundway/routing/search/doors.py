@@ -15,8 +15,6 @@ from groundway.maps.access import ON_FOOT
 from groundway.places.directory import entrances_of
 from groundway.places.place import Place
 
-MAX_SNAP_M = 300.0
-
 
 class Door(NamedTuple):
     """The snap's `distance_m` is the step between the way and the place."""
@@ -39,7 +37,7 @@ def doors_of(
     entered = {door.place.osm_id for door in doors}
     for place in (place for place in places if place.osm_id not in entered):
         try:
-            doors.append(Door(place, join_point(network, place.point, closed, MAX_SNAP_M, **needs)))
+            doors.append(Door(place, join_point(network, place.point, closed, **needs)))
         except OutsideMapError:
             if len(places) == 1:
                 raise

@@ -12,20 +12,20 @@ from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.graph.network import Network, Snap
 from groundway.graph.search import Path, Search, terminals
-from groundway.graph.snapping import join_point, no_way_near
+from groundway.graph.snapping import MAX_MOVE_M, join_point, no_way_near
 from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import Map
 from groundway.places.along_ways.surroundings import Surroundings
 from groundway.places.along_ways.way_tags import HAS_FEATURE
 from groundway.places.place import Place
-from groundway.routing.search.doors import MAX_SNAP_M, Door, doors_of, nearest_doors
+from groundway.routing.search.doors import Door, doors_of, nearest_doors
 from groundway.routing.search.paths import without
 from groundway.routing.search.via import street_edges
 from groundway.routing.traveller import Traveller
 
 # Moving an end any farther to get off an excluded way would hide the stretch that the traveller can't do.
 MOST_SIDESTEP_M = 45.0
-_MARGIN_M = MAX_SNAP_M + 20
+_MARGIN_M = 120  # for what lies beside a way, and the last step to a place
 _USUAL_CIRCUITY = 1.4
 _FIRST_RADIUS_M = 600.0
 _FARTHEST_SEARCH_M = {"file": 60_000.0, "overpass": 8000.0}
@@ -40,6 +40,7 @@ class Region:
     """`closed` marks the edges that the preference excludes."""
 
     surroundings: Surroundings
+    search: Search  # by length, with nothing excluded
     closed: Bools
     start: Snap
     end: Snap
@@ -85,14 +86,14 @@ class TravellerMap:
 
     def around_loop(self, start: LatLon, length_m: float) -> Region:
         surroundings, closed = self._cut_out(_ellipse_box(start, start, length_m), with_places=False)
-        snap = join_point(surroundings.network, start, closed, MAX_SNAP_M)
-        return Region(surroundings, closed, snap, snap)
+        snap = join_point(surroundings.network, start, closed)
+        return Region(surroundings, Search(surroundings.network), closed, snap, snap)
 
     def nearest(self, fixed: Place, others_in: Callable[[Box], list[Place]], *, arriving: bool) -> Place | None:
         """Of the others, the one with the shortest allowed route from `fixed`, or to it if not `arriving`."""
         radius_m = _FIRST_RADIUS_M
         while True:
-            box, found = Box.around(*fixed.point, radius_m + _MARGIN_M), None
+            box, found = Box.around(*fixed.point, radius_m + MAX_MOVE_M), None
             if others := others_in(box):
                 surroundings, closed = self._cut_out(box, with_places=True)
                 starts, ends = ([fixed], others) if arriving else (others, [fixed])
@@ -119,7 +120,7 @@ class TravellerMap:
         first, last = _trip_doors(search, closed, start, end)
         for place, snap in (first, last):
             if snap.passed == "excluded" and snap.extra_m > MOST_SIDESTEP_M:
-                raise NoRouteError(no_way_near(network, place.point, MAX_SNAP_M, excluded=True))
+                raise NoRouteError(no_way_near(network, place.point, MAX_MOVE_M, excluded=True))
         starts, ends = terminals(network, first.snap), terminals(network, last.snap)
         path = search.best_path(starts, ends)
         for side, grow, origin in (("start", search.tree_from, starts), ("end", search.tree_to, ends)):
@@ -128,7 +129,7 @@ class TravellerMap:
                     f"No {network.profile} route joins the two places: the ways at the {side} are cut off from the "
                     f"rest, by the map's edge, water or access rules. Move it, or try another activity."
                 )
-        return Region(surroundings, closed, first.snap, last.snap), path
+        return Region(surroundings, search, closed, first.snap, last.snap), path
 
 
 def _trip_doors(search: Search, closed: Bools, start: Place, end: Place) -> tuple[Door, Door]:
@@ -156,9 +157,10 @@ def _leaves(network: Network, box: Box, arcs: list[int]) -> bool:
 
 
 def _ellipse_box(start: LatLon, end: LatLon, span_m: float) -> Box:
-    """The box of every path from `start` to `end` that is no longer than `span_m`."""
+    """The box of every path from `start` to `end` that is no longer than `span_m`, and of where they may move to."""
     frame = Frame(Box.around([start.lat, end.lat], [start.lon, end.lon]).centre)
     east_m, north_m = frame.to_xy(*end) - frame.to_xy(*start)
     half = np.array([math.sqrt(max(span_m**2 - across**2, 0)) / 2 for across in (north_m, east_m)])
-    corners = np.array([-half, half]) * 1.01
-    return Box.around(*frame.to_lat_lon(corners), _MARGIN_M)
+    ends = frame.to_xy([start.lat, end.lat], [start.lon, end.lon])
+    half = np.maximum(1.01 * half + _MARGIN_M, np.abs(ends).max(axis=0) + MAX_MOVE_M + 20)
+    return Box.around(*frame.to_lat_lon(np.array([-half, half])))

@@ -124,7 +124,7 @@ def _better_loops(improver: Improver, plain: list[Path], length_m: float) -> lis
 
 def open_search(region: Region) -> tuple[Search, list[Terminal], list[Terminal]]:
     network = region.network
-    return without(Search(network), region.closed), terminals(network, region.start), terminals(network, region.end)
+    return without(region.search, region.closed), terminals(network, region.start), terminals(network, region.end)
 
 
 def _improver(region: Region, preference: Preference, stops: list[Stop], plain: Path, limit_m: float) -> Improver:

@@ -9,10 +9,9 @@ from groundway.core.geo.arrays import Ints
 from groundway.core.geo.sphere import LatLon, parse_point
 from groundway.graph.network import Network
 from groundway.graph.search import Path, Search, Terminal, Tree
-from groundway.graph.snapping import is_below
+from groundway.graph.snapping import MAX_MOVE_M, is_below
 from groundway.maps.sources import Map
 from groundway.places.names.on_map import find_named
-from groundway.routing.search.doors import MAX_SNAP_M
 from groundway.routing.search.paths import first_terminal, joined, last_terminal, retraced_m, shunning
 
 # A way this little farther from a place than its nearest way passes it as well.
@@ -46,7 +45,7 @@ def find_stop(network: Network, name: str) -> Stop | None:
     points = [match.point for match in matches[:_MOST_MATCHES]]
     if given := parse_point(name):
         points = [given]
-    terminals = [terminal for point in points for terminal in terminals_near(network, point, MAX_SNAP_M)]
+    terminals = [terminal for point in points for terminal in terminals_near(network, point, MAX_MOVE_M)]
     return Stop(name, terminals, edges, tuple(points)) if points else None
 
 
