@@ -136,6 +136,27 @@ def test_metres_by_water_and_in_green_are_measured(tmp_path, wish, tags, south_m
     assert (found.gains[0].route, found.gains[0].shortest) == pytest.approx((expected_m, 0), abs=15)
 
 
+def test_some_of_each_wish_beats_all_of_one_and_the_note_is_true_where_none_can(tmp_path):
+    sketch = two_ways()
+    sketch.street((0, 0), (0, -100), (1000, -100), (1000, 0), name="Cafe Row")
+    sketch.rectangle(400, 140, 600, 300, natural="water")
+    for x in range(50, 1000, 50):
+        sketch.node((x, -110), amenity="cafe")
+    found = across(sketch, tmp_path, "by the water, past cafés")
+    assert found.status == "partly met" and "though there are some nearby" in found.notes[0]
+    sketch.node((200, 110), amenity="cafe")
+    found = across(sketch, tmp_path, "by the water, past cafés")
+    assert (found.status, "Round" in streets(found)) == ("met", True)
+
+
+def test_a_place_counts_once_and_is_passed_at_its_grounds(tmp_path):
+    sketch = two_ways()
+    sketch.rectangle(300, 110, 600, 400, amenity="school", name="Hill School")
+    sketch.node((450, 120), amenity="school", name="Hill School")
+    sketch.rectangle(700, 110, 900, 400, amenity="school")
+    assert gain(across(sketch, tmp_path, "past schools"), "school").route == 2
+
+
 def test_a_culvert_is_no_water(tmp_path):
     sketch = two_ways()
     sketch.way((0, 110), (1000, 110), waterway="stream", tunnel="culvert")

@@ -13,7 +13,9 @@ from groundway.models.chat import ChatModel
 from groundway.places.along_ways.features import FEATURES, feature
 from groundway.places.kinds import open_scenario
 from groundway.places.names.search import UnknownPlaceError
-from groundway.routing.ends import Where, end_of
+from groundway.routing.directions import Direction
+from groundway.routing.ends import RouteEnd, Where, end_of
+from groundway.routing.gains import Gain
 from groundway.routing.options import RouteLimits, RouteOptions
 from groundway.routing.planning import plan_route
 from groundway.routing.result import Route, RouteProperties, checked_output
@@ -21,8 +23,9 @@ from groundway.routing.search.region import NoRouteError
 from groundway.routing.traveller import ROUTE_ACTIVITIES, RouteActivity
 
 __all__ = [
-    "FEATURES", "PRESETS", "ROUTE_ACTIVITIES", "NoRouteError", "Preference", "Route", "RouteActivity", "RouteLimits",
-    "RouteOptions", "RouteProperties", "UnknownPlaceError", "checked_output", "feature", "length_of", "route",
+    "FEATURES", "PRESETS", "ROUTE_ACTIVITIES", "Direction", "Gain", "NoRouteError", "Preference", "Route",
+    "RouteActivity", "RouteEnd", "RouteLimits", "RouteOptions", "RouteProperties", "UnknownPlaceError",
+    "checked_output", "feature", "length_of", "route",
 ]  # fmt: skip
 
 

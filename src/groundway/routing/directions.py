@@ -96,12 +96,12 @@ def _steps(ways: list[str], metres: list[float], angles_deg: list[float]) -> lis
 
 
 def _way_name(network: Network, edge: int) -> str:
-    kind, traits = ROAD_CLASSES[network.road_class[edge]], network.traits[edge]
-    if traits & Trait.ROUNDABOUT:
+    kind, traits = ROAD_CLASSES[network.road_class[edge]], Trait(int(network.traits[edge]))
+    if Trait.ROUNDABOUT in traits:
         return "the roundabout"
     if kind == "steps":
         return _UNNAMED[kind]
-    unnamed = "the sidewalk" if traits & Trait.SIDEWALK else "a ramp" if traits & Trait.LINK else _UNNAMED.get(kind)
+    unnamed = "the sidewalk" if Trait.SIDEWALK in traits else "a ramp" if Trait.LINK in traits else _UNNAMED.get(kind)
     return network.name(edge) or unnamed or "an unnamed road"
 
 

@@ -110,11 +110,10 @@ class Surroundings:
     def places(self, *names: str) -> Places:
         """The places that any of these features counts. One with grounds is passed anywhere along their outline."""
         if names not in self._places:
-            pois, wanted = self._store.pois, [kind(each) for name in names for each in feature(name).kinds]
+            pois, wanted = self._store.pois, tuple(each for name in names for each in feature(name).kinds)
             rows = pois.within(self._box)
             kinds = _kinds_of_rows(self._store, rows)
-            counted = {its for its in set(kinds) if its and (not wanted or any(each.covers(its) for each in wanted))}
-            kept = np.array([its in counted for its in kinds], bool)
+            kept = np.array([_counts(its, wanted) for its in kinds], bool)
             rows, kinds = rows[kept], kinds[kept]
             same = self._leads_of(rows) if wanted else [its[0] for its in kinds]
             wide = np.flatnonzero(pois.area_m2[rows] > _SMALLEST_GROUNDS_M2)
@@ -174,13 +173,13 @@ class Surroundings:
         """Whether a feature of the surroundings holds at points on these edges."""
         if name not in self._nearness:
             self._nearness[name] = self._near_traffic() if name == "quiet" else self._near_areas(name)
-        near = self._nearness[name](points) & (self.network.traits[edges] & Trait.TUNNEL == 0)
+        near = self._nearness[name](points) & (self.network.traits[edges] & int(Trait.TUNNEL) == 0)
         return np.asarray(~near & (self.network.road_class[edges] > _BUSY_CLASSES) if name == "quiet" else near)
 
     def _near_traffic(self) -> IsNear:
         streets = self._store.streets
         rows = streets.within(self._box)
-        rows = rows[(streets.road_class[rows] <= _BUSY_CLASSES) & (streets.traits[rows] & Trait.TUNNEL == 0)]
+        rows = rows[(streets.road_class[rows] <= _BUSY_CLASSES) & (streets.traits[rows] & int(Trait.TUNNEL) == 0)]
         lat, lon, offsets = streets.points(rows)
         return _near_points(Pieces.of(self._frame.to_xy(lat, lon), offsets, _FINE_PIECE_M).middle, _TRAFFIC_REACH_M)
 
@@ -195,6 +194,11 @@ class Surroundings:
             for kind in (("water", "beach") if name == "water" else (name,))
         ]
         return lambda points: np.any([is_near(points) for is_near in tests], axis=0)
+
+
+@lru_cache(maxsize=20_000)
+def _counts(kinds: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
+    return any(kind(name).covers(kinds) for name in wanted) if wanted else bool(kinds)
 
 
 def _kinds_of_rows(store: MapStore, rows: Ints) -> Objects:

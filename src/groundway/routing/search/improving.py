@@ -9,13 +9,14 @@ from groundway.core.geo.arrays import Floats
 from groundway.graph.search import Path, Search, Terminal
 from groundway.routing.search.objective import Objective
 from groundway.routing.search.paths import first_terminal, joined, last_terminal, split
-from groundway.routing.search.stretches import Stretch, better_ways
+from groundway.routing.search.stretches import Stretch, appealing, better_ways
 
 # The search's work is bounded for each leg, so a long route is cut into several.
 _MOST_ARCS_A_LEG = 200
 _WAYS_MEASURED = 4
 _NEGLECTED = 0.05
-_STRESS = 4.0
+_MOST_RETRIES = 2
+_REST = 0.1  # the other wishes' weight in a retry
 # A round trip has a length to use up, so there a metre earns instead of costing.
 _LOOP_LENGTH_PRICE = -2.0
 
@@ -44,16 +45,23 @@ class Improver:
 
     def candidates(self, legs: list[Path]) -> list[Candidate]:
         """The route itself and all that the search made of it. The joints between the given legs stay."""
-        legs = [part for leg in legs for part in split(leg, math.ceil(len(leg.arcs) / _MOST_ARCS_A_LEG))]
         found = self._sweep(legs, self.objective)
-        neglected = max(found, key=lambda candidate: candidate.merit).gains < _NEGLECTED
-        if neglected.any() and not neglected.all():
-            found += self._sweep(legs, self.objective.stressing(np.where(neglected, _STRESS, 1.0)))
+        gains = max(found, key=lambda candidate: candidate.merit).gains
+        if len(gains) > 1:
+            # A wish that got nothing may lie the other way from all the rest, so it gets a search of its own.
+            for goal in np.flatnonzero(gains < _NEGLECTED)[:_MOST_RETRIES]:
+                found += self._sweep(legs, self.objective.stressing(np.where(np.arange(len(gains)) == goal, 1, _REST)))
         return found
 
     def _sweep(self, legs: list[Path], steering: Objective) -> list[Candidate]:
-        legs, found = list(legs), [self.rated(joined(legs))]
-        best = found[0]
+        found = [self.rated(joined(legs))]
+        if len(legs) == 1 and not self.least_m:
+            # The search can box itself in where ways are few; the cheapest way at pleasant prices can't.
+            pleasant = appealing(self.search, steering, 1.0).best_path(self.starts, self.ends)
+            found += [self.rated(pleasant)] if pleasant and pleasant.length_m <= self.limit_m else []
+        best = max(found, key=lambda candidate: candidate.merit)
+        legs = legs if best is found[0] else [best.path]
+        legs = [part for leg in legs for part in split(leg, math.ceil(len(leg.arcs) / _MOST_ARCS_A_LEG))]
         for at in range(len(legs)):
             for way in self._ways(legs, at, steering):
                 found.append(self.rated(joined([*legs[:at], way, *legs[at + 1 :]])))

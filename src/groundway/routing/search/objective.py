@@ -17,8 +17,9 @@ from groundway.places.along_ways.surroundings import PLACE_REACH_M, Places, Surr
 _LENGTH_PRICE = 0.04
 # Someone who asks for restaurants and cafés wants as many as can be had of the two together.
 _POOLED = ("food", "restaurants", "cafes")
-# The first of what a wish can gain is worth more, so that a glimpse of the sea beats the twentieth café.
-_NOTICEABLE, _SOME_OF_EACH = 0.15, 0.25
+# The first of what a wish can gain is worth more, so that a stretch by the sea beats the twentieth café.
+_NOTICEABLE, _SOME_OF_EACH, _ANY_AT_ALL = 0.1, 0.25, 0.75
+_ENOUGH_M = 250.0  # of scenery, to have had some: a few minutes' walk
 _CLIMBING_WORTH = 2.0  # "flat" also avoids steps, but must not climb a hill to miss a flight
 _LEAST_CLIMBING_M = 10.0  # of height; any less is within the error of a raster
 
@@ -73,6 +74,8 @@ class Objective:
         """Concave, so that some of every wish beats all of one, and a loss weighs more than a gain."""
         concave = np.where(gains > 0, np.log1p(2 * np.abs(gains)) / 2, 3 * gains)
         some = _SOME_OF_EACH * np.clip(gains / _NOTICEABLE, 0, 1)
+        enough = [abs(goal.worth) * (_ENOUGH_M if isinstance(goal, WayGoal) else 1) for goal in self.goals]
+        some += _ANY_AT_ALL * np.clip((gains + self.reference) / enough, 0, 1)
         return float((concave + some).sum()) - length_m * self.length_price_per_m / 2
 
     def stressing(self, factors: Floats) -> "Objective":
@@ -160,7 +163,9 @@ class _Scales:
 
     def _to_gain(self, shares: Floats) -> WayGoal | None:
         offered_m = float(shares[self._edges] @ self._length_m[self._edges])
-        return WayGoal(shares, 1 / max(min(0.4 * offered_m, 0.7 * self._plain.length_m), 100)) if offered_m else None
+        return (
+            WayGoal(shares, 1 / max(min(0.4 * offered_m, 0.7 * self._plain.length_m), _ENOUGH_M)) if offered_m else None
+        )
 
     def _to_shed(self, badness: Floats, least_share: float) -> WayGoal | None:
         if not badness[self._edges].any():

@@ -21,7 +21,7 @@ from groundway.routing.search.objective import objective_for
 from groundway.routing.search.paths import joined, split, without
 from groundway.routing.search.region import NoRouteError, Region, TravellerMap
 from groundway.routing.search.stretches import appealing, arcs_within
-from groundway.routing.search.via import Stop, find_stop, fit_stop, legs_by, without_retracing
+from groundway.routing.search.via import Stop, find_stop, fit_stop, without_retracing
 
 # Keeps a route within its budget when its length is rounded, or measured by another formula.
 _BUDGET_MARGIN = 0.9985
@@ -73,14 +73,7 @@ def plan_trip(usable_map: TravellerMap, start: Place, end: Place, largest_detour
     )
     legs = without_retracing(search, legs or [allowed], limit_m)
     improver = _improver(region, preference, stops, shortest, limit_m)
-    found = [improver.rated(joined(legs))]
-    if improver.objective.goals:
-        # The search can box itself in where ways are few; the cheapest way at pleasant prices can't.
-        pleasant = legs_by(appealing(improver.search, improver.objective, 1.0), starts, stops, ends)
-        if pleasant and not stops and joined(pleasant).length_m <= limit_m:
-            found.append(improver.rated(joined(pleasant)))
-            legs = pleasant if found[1].merit > found[0].merit else legs
-        found += improver.candidates(legs)
+    found = improver.candidates(legs) if improver.objective.goals else [improver.rated(joined(legs))]
     found.sort(key=lambda candidate: -candidate.merit)
     return Plan(region, shortest, found, stops, unmet, preference, improver.objective.features)
 
