@@ -78,6 +78,8 @@ def test_a_true_answer_passes_whole_in_any_language(language, text):
         (None, "No."),
         (None, "Try Farmacia Luna."),
         (None, "There is only one."),
+        (None, "Facts:"),
+        (None, '- "The nearest is Farmacia Central."'),
         (None, "It is open on Sundays."),
         ("Spanish", "Hay siete farmacias."),
         ("Spanish", "Hay 100 farmacias."),
@@ -129,3 +131,8 @@ def test_a_lie_in_the_models_reading_is_not_shown_either():
     answered = Conversation(brief, street_map=street_map, model=model).ask("where do they brew tinctures?")
     assert answered.response.read_by_model and not answered.understood
     assert "Quimera" not in answered.text + model.calls[-1].text
+
+
+def test_a_stop_that_was_found_is_not_taken_for_the_place_that_it_is_named_after():
+    text = "Hospital Insular is 100 m north."
+    assert shown(text, queries=[Query(ask="nearest", kinds=["bus_stop"])]).text == text

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from groundway.chat.answer import Answer
 from groundway.chat.guard.filter import Guard
 from groundway.chat.guard.prompts import fitting, guarded_system_prompt, question_prompt
-from groundway.chat.guard.sentences import said_once
+from groundway.chat.guard.sentences import said_once, split
 from groundway.chat.instructions import Instruction, load_glossary, load_persona, system_prompt
 from groundway.chat.saved import Saved, Turn, read_saved, write_saved
 from groundway.core.errors import InputError, LimitError, ModelError
@@ -35,6 +35,7 @@ REST_UNKNOWN = "I can't answer the rest from the map."
 SHORT_ANSWER_TOKENS = 160  # room for three sentences in any language, and an end to a small model's loops
 OWN_PERSONA_TOKENS = 500
 MEMORY_TOKENS = 1_500  # of earlier turns, under the guard
+_OVERVIEW_SENTENCES = 2  # where it is and what it has; each further one costs seconds on a CPU
 _DROPPED_TOGETHER = 4  # old turns go in groups, since each change to a prompt's start empties the model's cache
 
 
@@ -180,8 +181,12 @@ class Conversation:
     def _facts(self, response: Response, premises: Sequence[Premise] = ()) -> list[str]:
         """What the model is given. Where the question asks for nothing that code can find, an overview."""
         facts = [premise.evidence for premise in premises if premise.verdict == "contradicted"]
-        facts += response.answers or [sentence(answer(Query(ask="summary", topic="overview"), self._source))]
+        facts += response.answers or [self._overview()]
         return fitting([*facts, *(premise.evidence for premise in premises if premise.verdict == "supported")])
+
+    def _overview(self) -> str:
+        whole = sentence(answer(Query(ask="summary", topic="overview"), self._source))
+        return "".join(split(whole)[:_OVERVIEW_SENTENCES])
 
     def _remembered(self) -> list[Turn]:
         """The latest turns. One that was held without the guard is checked now, so that no lie is replayed."""

@@ -11,7 +11,7 @@ from groundway.facts.figures import verify_figure
 from groundway.facts.finding import Finding, Outcome, Verdict
 from groundway.facts.hours import DAY_MIN, days_meant, is_open, minute_of, week_of
 from groundway.facts.query import Assertion, Number, Query, Selection
-from groundway.facts.selecting import is_accessible, is_on, kinds_in, select, serves
+from groundway.facts.selecting import is_accessible, is_branch, is_namesake, is_on, kinds_in, select, serves
 from groundway.facts.source import Source
 from groundway.facts.totals import narrower_counts
 from groundway.places.kinds import kind
@@ -159,6 +159,8 @@ def _walk_holds(stated: Number, finding: Finding, source: Source) -> bool | None
     # The claim may be of another branch of a chain, or of a nearer place that the map describes less well.
     others = _branches(finding, source) if finding.query.name else finding.undecided
     fitting = any(fits(place.walk_m, place.walk_m) for place in others if place.walk_m is not None)
+    if any(fits(place.walk_m or 0, place.walk_m or 0) for place in _namesakes(finding, source)):
+        return None
     is_unlisted_branch = finding.query.name and finding.places and finding.places[0].brand and not source.street_map
     if is_unlisted_branch and fits(source.walk_m, math.inf) is not False:
         return None
@@ -231,6 +233,14 @@ def _branches(finding: Finding, source: Source) -> list[Place]:
     query = finding.query
     found = source.matches(Selection(name=query.name, kinds=query.kinds, street=query.street), finding.origin, wanted=2)
     return found.places[1:]
+
+
+def _namesakes(finding: Finding, source: Source) -> list[Place]:
+    """The stops that bear the same name, which a claim may have meant."""
+    name, listed = finding.query.name, source.listed
+    if not (name and listed) or finding.query.kinds or finding.origin:
+        return []
+    return [place for place in listed.places if is_namesake(place) and is_branch(place, name)]
 
 
 def _attribute_holds(assertion: Assertion, finding: Finding, source: Source) -> bool | None:

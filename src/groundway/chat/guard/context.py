@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from groundway.facts.finding import Finding, Verdict
 from groundway.facts.query import Query, Selection
+from groundway.facts.selecting import is_branch, is_namesake
 from groundway.facts.source import Source
 from groundway.facts.verdicts import verify
 from groundway.language.checking.results import Claim
@@ -40,9 +41,9 @@ def spelled_out(sentence: str, finding: Finding, place: Place | None) -> str:
     return _IT.sub(lambda found: subject + " is" * bool(found["short"]), sentence) if place else sentence
 
 
-def in_context(claim: Claim, asked: Sequence[Query], source: Source) -> Claim:
+def in_context(claim: Claim, findings: Sequence[Finding], source: Source) -> Claim:
     """The claim, verified under the conditions of the query that it answers."""
-    verdicts = tuple(_verified_as_asked(verdict, asked, source) for verdict in claim.verdicts)
+    verdicts = tuple(_verified_as_asked(verdict, findings, source) for verdict in claim.verdicts)
     if all(new is old for new, old in zip(verdicts, claim.verdicts, strict=True)):
         return claim
     wrong = [verdict for verdict in verdicts if verdict.outcome == "contradicted"]
@@ -56,18 +57,22 @@ def in_context(claim: Claim, asked: Sequence[Query], source: Source) -> Claim:
     )
 
 
-def _verified_as_asked(verdict: Verdict, asked: Sequence[Query], source: Source) -> Verdict:
+def _verified_as_asked(verdict: Verdict, findings: Sequence[Finding], source: Source) -> Verdict:
     stated = verdict.assertion.query
-    queries = [query for each in asked if (query := _with_conditions(stated, each))]
-    if not queries or stated in queries:
+    queries = [query for each in findings if (query := _with_conditions(stated, each))]
+    if not queries or set(queries) == {stated}:
         return verdict
     verdicts = [verify(verdict.assertion.model_copy(update={"query": query}), source) for query in queries]
     return next((each for each in verdicts if each.outcome == "supported"), verdicts[0])
 
 
-def _with_conditions(stated: Query, asked: Query) -> Query | None:
+def _with_conditions(stated: Query, finding: Finding) -> Query | None:
     """None if the two are about different things."""
+    asked = finding.query
     if stated.name:
+        # The bus stop that was found is meant, and not the square that it is named after.
+        found = [place for place in finding.named if is_namesake(place) and is_branch(place, stated.name)]
+        stated = stated.but(kinds=found[0].kinds[:1]) if found and not stated.kinds else stated
         is_the_start = asked.origin and asked.origin.name == stated.name
         return None if is_the_start else stated.but(origin=stated.origin or asked.origin)
     if not stated.kinds or set(stated.kinds) != set(asked.kinds):

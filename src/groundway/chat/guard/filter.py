@@ -18,6 +18,7 @@ from groundway.models.chat import OnText, Reply
 from groundway.places.place import Place
 
 _LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•#]+)\s+")
+_ECHO = re.compile(r'Facts:|Question:|Answer\b.* in \w+\.$|"[^"]*"?$|[^"]*"$')  # of the prompt, whose facts are quoted
 _REFERS_BACK = re.compile(r"(?:it|its|they|their|this|these|that|both)\b", re.IGNORECASE)
 
 
@@ -87,9 +88,11 @@ class Guard:
         claims = check_text(self._source, read, judge=self._judge)
         if read != sentence:
             claims = tuple(replace(claim, text=sentence, start=0, end=len(sentence)) for claim in claims)
-        return [in_context(claim, [each.query for each in findings], self._source) for claim in claims]
+        return [in_context(claim, findings, self._source) for claim in claims]
 
     def _may_stand(self, sentence: str, claims: Sequence[Claim]) -> bool:
+        if _ECHO.match(sentence):
+            return False
         is_invented = not self._response.language and any(claim.label == "H" for claim in claims)
         if is_invented or any(claim.verdict == "contradicted" for claim in claims):
             return False
