@@ -7,6 +7,8 @@ import argparse
 import json
 from collections import Counter
 from dataclasses import asdict, dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
@@ -16,20 +18,14 @@ from scipy.optimize import minimize
 
 from groundway.bench.recovery.cases import read_cases
 from groundway.bench.recovery.metrics import score
-from groundway.graph.search import Search
+from groundway.core.kernels import compile_kernels
 from groundway.maps.sources import open_map
 from groundway.repair.network.confidence import confidence, doubts_about
 from groundway.repair.network.drawing import drawn
-from groundway.repair.network.evidence import StreetEvidence
+from groundway.repair.network.evidence import StreetEvidence, anchor_terms, length_terms, scale_m
 from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.method import find_options
-from groundway.repair.network.options import (
-    both_anchors,
-    history_options,
-    network_options,
-    street_evidence,
-    travelled_network,
-)
+from groundway.repair.network.options import Neighbourhood, history_options
 from groundway.repair.network.parameters import GROUP_OF, PARAMETERS_FILE
 from groundway.repair.network.ranking import rank
 from groundway.repair.network.retracing import retraced_shares, trails_within
@@ -93,7 +89,7 @@ def fill_pool(example):
     options = example.options(straighter, count=14, slack=16) + example.options(flatter, count=12, slack=10)
     options += true_path(example, weights)
     options = list({(option.kind, option.xy.tobytes()): option for option in options}.values())
-    terms = [option.terms() for option in options]
+    terms = [terms_of(option, example.layout) for option in options]
     example.terms = np.array([[found.get(name, 0.0) for name in NAMES] for found in terms]).reshape(-1, len(NAMES))
     example.pots = np.array([example.pot(option, shape) for option in options])
 
@@ -102,21 +98,35 @@ def true_path(example, weights):
     """The path that follows the hidden points, with the evidence that the method would have had for it."""
     layout = example.layout
     box = layout.box(layout.margin_m())
-    network = travelled_network(layout, example.street_map.store, box, layout.margin_m(), layout.gap.activity)
-    ends = both_anchors(layout, network)
-    if not all(ends):
+    near = Neighbourhood(layout, example.street_map.store, box, layout.margin_m(), layout.gap.activity)
+    if not all(side.states for side in near.ends):
         return []
     trails = trails_within(layout, box)
-    streets = street_evidence(layout, network, trails, history_options(layout, trails, weights))
-    (followed,) = retraced_shares(network, [layout.frame.to_xy(*example.truth.T)])
+    streets = near.evidence(trails, history_options(layout, trails, weights))
+    followed = retraced_shares(near.vertices, [layout.frame.to_xy(*example.truth.T)])
+    guided = mock.Mock(costs=lambda _: ((5.1 - 5 * followed) / 100 * scale_m(layout), streets.costs(weights)[1] / 2))
+    return [replace(option, streets=streets) for option in near.options(guided, weights, count=1, slack=0)]
 
-    class Guided(StreetEvidence):
-        def search(self, weights):
-            return Search(network, (5.1 - 5 * followed) / 100, super().search(weights).turn_cost / 2)
 
-    return network_options(
-        Guided(network, streets.retraced, streets.offered, streets.crossed, layout), ends, weights, count=1, slack=0
-    )
+def terms_of(option, layout):
+    """What an option's cost is made of. Costs are linear in the weights, so a term is the cost of its weight alone."""
+    if not option.path:
+        return option.terms
+    path, (per_m, per_turn) = option.path, costs_by_term(option.streets)
+    turns = path.network.turns
+    taken = [turns.offsets[a] + turns.to_arc[turns.offsets[a] :][:64].tolist().index(b) for a, b in pairwise(path.arcs)]
+    along = (per_m[:, path.arcs] @ path.metres + per_turn[:, taken].sum(axis=1)) / scale_m(layout)
+    terms = Counter(dict(zip(NAMES, along, strict=True)))
+    for side, anchor in option.anchors:
+        terms.update({name: values[anchor] for name, values in anchor_terms(side).items()})
+    terms.update(length_terms(layout, option.length_m))
+    return terms
+
+
+@lru_cache(maxsize=4)
+def costs_by_term(streets: StreetEvidence):
+    costs = [streets.costs({other: float(other == name) for other in NAMES}) for name in NAMES]
+    return [np.array(part) for part in zip(*costs, strict=True)]
 
 
 def fit_weights(examples):
@@ -251,6 +261,7 @@ def main():
     parser.add_argument("--write", action="store_true", help="replace the package's parameters.json")
     parser.add_argument("--ablate", action="store_true", help="measure what each kind of evidence adds")
     arguments = parser.parse_args()
+    compile_kernels()
     examples = load_examples(arguments.root)
     for example in examples:
         fill_pool(example)

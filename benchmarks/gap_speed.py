@@ -2,8 +2,9 @@
 
     python benchmarks/gap_speed.py ../shared/data/tracks --peers .peers [--sample 200]
 
-Both have their map open and warm. Ours includes candidates, ranking and confidence. Valhalla is called in its own
-process, with no HTTP and no directions, and timed there. See benchmarks/peers/requirements.txt for `--peers`.
+Both have their map open and warm, and our kernels are compiled. Ours includes candidates, ranking and confidence.
+Valhalla is called in its own process, with no HTTP and no directions. Both are timed in CPU seconds. See
+benchmarks/peers/requirements.txt for `--peers`.
 """
 
 import argparse
@@ -16,11 +17,12 @@ from pathlib import Path
 import numpy as np
 
 from groundway.bench.recovery.cases import Selection, read_cases
+from groundway.core.kernels import compile_kernels
 from groundway.maps.sources import open_map
 from groundway.repair.methods.motion import motion_after, motion_before
 from groundway.repair.network.method import recover
 
-REPEATS = 2  # the first warms the caches; the quickest counts
+REPEATS = 3  # the first warms the caches; the quickest counts
 
 
 def valhalla_request(gap):
@@ -33,9 +35,9 @@ def valhalla_request(gap):
 
 
 def our_seconds(gap, street_map):
-    started = time.perf_counter()
+    started = time.process_time()
     recover(gap, street_map)
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
 def main():
@@ -44,6 +46,7 @@ def main():
     parser.add_argument("--peers", type=Path, required=True)
     parser.add_argument("--sample", type=int)
     arguments = parser.parse_args()
+    compile_kernels()
     command = [arguments.peers / "bin" / "python", Path(__file__).with_name("peers") / "time_valhalla.py"]
     cases, seconds = read_cases(arguments.root, Selection(sample=arguments.sample)), []
     for map_path, group in groupby(sorted(cases, key=lambda case: case.map_path), lambda case: case.map_path):

@@ -42,7 +42,11 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     cases = [c for c in read_cases(arguments.root) if c.row.set in ("porto", "city-active") and c.row.gap == "large"]
-    maps, rows, chance = {path: gw.open_map(path) for path in {c.map_path for c in cases}}, [], random.Random(arguments.seed)
+    maps, rows, chance = (
+        {path: gw.open_map(path) for path in {c.map_path for c in cases}},
+        [],
+        random.Random(arguments.seed),
+    )
     with tempfile.TemporaryDirectory() as folder:
         for case in cases:
             (gap, truth), file = case.split_trace(), Path(folder, "track.csv")

@@ -10,10 +10,10 @@ from engines import valhalla_actor
 
 
 def seconds_for(actor, request):
-    started = time.perf_counter()
+    started = time.process_time()
     with suppress(RuntimeError):  # finding that there is no route takes time too
         actor.route(request)
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from groundway.language.wishes.preference import Reading
 
 _MET = 0.5
-_PER_UNIT_COST, _PER_LOG_LENGTH = 0.03, 0.05  # beside 1 for each thing met; people remember their long gaps
+_PER_CONFIDENCE, _PER_LOG_LENGTH = 0.1, 0.05  # beside 1 for each thing met; people remember their long gaps
 
 
 @dataclass(frozen=True)
@@ -70,5 +70,4 @@ def _fit(before: FilledGap, after: FilledGap, things: Sequence[str]) -> float | 
     met = [share for thing in things if (share := _met(after).get(thing, 0)) >= _MET]
     if not after.path or not (met or (before.path is None and after.activity != before.activity)):
         return None
-    cost = after.path.evidence.get("extra_cost", 0)
-    return sum(met) - _PER_UNIT_COST * cost + _PER_LOG_LENGTH * math.log1p(after.path.length_m)
+    return sum(met) + _PER_CONFIDENCE * (after.confidence or 0) + _PER_LOG_LENGTH * math.log1p(after.path.length_m)

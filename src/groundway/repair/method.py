@@ -41,19 +41,19 @@ class Gap:
     length_m: float | None = None  # the distance travelled, only where a sensor or a benchmark gives it
     hints: "tuple[Preference, ...]" = ()  # what the traveller remembers of it
 
-    @property
+    @cached_property
     def start(self) -> LatLon:
         return LatLon(float(self.before.lat[-1]), float(self.before.lon[-1]))
 
-    @property
+    @cached_property
     def end(self) -> LatLon:
         return LatLon(float(self.after.lat[0]), float(self.after.lon[0]))
 
-    @property
+    @cached_property
     def straight_m(self) -> float:
         return float(distance_m(*self.start, *self.end))
 
-    @property
+    @cached_property
     def duration_s(self) -> float | None:
         seconds = float(self.after.time_s[0] - self.before.time_s[-1])
         return seconds if seconds > 0 else None

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import numpy as np
-
 from groundway.core.geo.arrays import Floats
-from groundway.core.geo.lines import distances_along, even_stops, nearest_on_segments, points_at
+from groundway.core.geo.segments import lengths_along, nearest_on, point_at
+from groundway.core.kernels import kernel
+from groundway.graph.matching.anchors import DISTANCE_M
 from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.ranking import Ranked
 
@@ -25,9 +25,8 @@ def confidence(doubts: Doubts, weights: Mapping[str, float]) -> float:
 
 
 def doubts_about(layout: GapLayout, ranked: Ranked) -> Doubts:
-    option, along = ranked.option, distances_along(ranked.option.xy)
-    length_m = max(float(along[-1]), 1.0)
-    offsets_m = [snap.distance_m for anchor in option.anchors or () for _, snap, _ in anchor.matches] or [5.0]
+    option, length_m = ranked.option, max(ranked.option.length_m, 1.0)
+    offsets_m = [metres for side in option.matches or () for metres in side[:, DISTANCE_M].tolist()] or [5.0]
     pace_ratio = math.log(length_m / (layout.gap.length_m or layout.paced_m or length_m))
     terms = {
         "bias": 1.0,
@@ -41,17 +40,21 @@ def doubts_about(layout: GapLayout, ranked: Ranked) -> Doubts:
         "winding": min(max(math.log(length_m / max(layout.straight_m, 1.0)), 0.0), 1.0),
         "length": math.log(max(length_m, 100.0) / 500),
     }
-    return Doubts(terms, _logistic((_pot_against_own_fixes(option.xy, along, layout.hidden_steps) - 0.8) / 0.05))
+    return Doubts(terms, _logistic((_pot_against_own_fixes(option.xy, layout.hidden_steps) - 0.8) / 0.05))
 
 
-def _pot_against_own_fixes(line: Floats, along: Floats, steps: float) -> float:
+@kernel
+def _pot_against_own_fixes(line: Floats, steps: float) -> float:
     """Sparse fixes cut corners, so part of the true path lies far from the line through them."""
+    along, hits = lengths_along(line, 0, len(line) - 1), 0
     step_m = max(along[-1], 1.0) / max(steps, 1.0)
-    stops = even_stops(along[-1], _SAMPLES)
-    before = stops // step_m * step_m
-    here, start, end = points_at(line, np.concatenate([stops, before, before + step_m]), along).reshape(3, -1, 2)
-    precision = float((nearest_on_segments(here, start, end)[0] <= _HIT_M).mean())
-    return 2 * precision / (1 + precision)
+    for sample in range(_SAMPLES):
+        stop_m = sample / (_SAMPLES - 1) * along[-1]
+        fix_m = math.floor(stop_m / step_m) * step_m
+        (x, y), (x0, y0) = point_at(line, 0, along, stop_m), point_at(line, 0, along, fix_m)
+        x1, y1 = point_at(line, 0, along, fix_m + step_m)
+        hits += nearest_on(x, y, x0, y0, x1, y1)[0] <= _HIT_M
+    return 2 * hits / (_SAMPLES + hits)
 
 
 def _logistic(value: float) -> float:

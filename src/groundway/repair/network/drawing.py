@@ -6,67 +6,113 @@ from collections.abc import Mapping
 import numpy as np
 
 from groundway.core.geo.arrays import Floats
-from groundway.core.geo.lines import distances_along, even_stops, points_at
+from groundway.core.geo.segments import lengths_along, norm, point_at
+from groundway.core.kernels import helper, kernel
+from groundway.graph.matching.anchors import BACK_M, RIGHT_EAST, RIGHT_NORTH, RIGHTWARD_M
 from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.options import Option
 
 _STEP_M = 8.0
 _MAX_POINTS = 20_000
 _JOIN_M = 25.0  # over which the line bends to meet each recorded end
+_OFFSETS = ("drift_m", "drift_fade_m", "side_m", "side_fade_m", "noise_m", "cap_m")
 
 
 def drawn(layout: GapLayout, option: Option, shape: Mapping[str, float]) -> Floats:
     """A line from the gap's start to its end."""
-    along = distances_along(option.xy)
-    if option.kind == "free" or along[-1] < 1:
+    if option.kind == "free" or option.length_m < 1:
         return layout.ends
-    stops = even_stops(along[-1], int(min(along[-1] / _STEP_M, _MAX_POINTS)) + 3)
     width_m = shape["rounding_m"] + shape["rounding_per_step"] * layout.step_m
-    line = _rounded(points_at(option.xy, stops, along), width_m / stops[1], shape["rounding_cap_m"])
-    if option.anchors:
-        line = line + _expected_offsets(layout, option, line, stops, shape)
-    miss = layout.ends - line[[0, -1]]
-    fade = (1 - stops / min(_JOIN_M + np.hypot(*miss.T).max(), along[-1])).clip(min=0)[:, None]
-    return np.asarray(line + fade * miss[0] + fade[::-1] * miss[1])
+    line, length_m = _rounded(option.xy, width_m, float(shape["rounding_cap_m"]))
+    if option.matches:
+        _carry_offsets(line, length_m, *option.matches, tuple(float(shape[name]) for name in _OFFSETS))
+    _join_ends(line, length_m, layout.ends)
+    return line
 
 
-def _rounded(line: Floats, width: float, cap_m: float) -> Floats:
-    """A Gaussian blur, `width` points wide, that moves no point by more than `cap_m`."""
-    reach = min(int(2.5 * width) + 1, len(line) - 1)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
-    # Mirrored through each end, so that the ends stay where they are.
-    padded = np.concatenate([2 * line[0] - line[reach:0:-1], line, 2 * line[-1] - line[-2 : -reach - 2 : -1]])
-    shift = np.column_stack([np.convolve(axis, kernel / kernel.sum(), "valid") for axis in padded.T]) - line
-    return np.asarray(line + shift * (cap_m / np.maximum(np.hypot(*shift.T), cap_m))[:, None])
+@kernel
+def _rounded(xy: Floats, width_m: float, cap_m: float) -> tuple[Floats, float]:
+    """The line at even steps, under a Gaussian blur that moves no point by more than `cap_m`; and its length."""
+    along = lengths_along(xy, 0, len(xy) - 1)
+    last = int(min(along[-1] / _STEP_M, _MAX_POINTS)) + 2
+    points = [point_at(xy, 0, along, at / last * along[-1]) for at in range(last + 1)]
+    width = width_m * last / max(along[-1], 1e-9)
+    reach = min(int(2.5 * width) + 1, last)
+    weights = [math.exp(-0.5 * (away / width) * (away / width)) for away in range(-reach, reach + 1)]
+    line, total = np.empty((last + 1, 2)), 0.0
+    for weight in weights:
+        total += weight
+    for at in range(last + 1):
+        (x, y), east, north = points[at], 0.0, 0.0
+        for other in range(at - reach, at + reach + 1):
+            end = min(max(other, 0), last)
+            (x1, y1), weight = points[2 * end - other], weights[other - at + reach] / total
+            if end != other:  # mirrored through the end, so that the end stays where it is
+                x1, y1 = 2 * points[end][0] - x1, 2 * points[end][1] - y1
+            east, north = east + weight * (x1 - x), north + weight * (y1 - y)
+        scale = cap_m / max(norm(east, north), cap_m)
+        line[at, 0], line[at, 1] = x + scale * east, y + scale * north
+    return line, along[-1]
 
 
-def _expected_offsets(
-    layout: GapLayout, option: Option, line: Floats, stops: Floats, shape: Mapping[str, float]
-) -> Floats:
-    """Kriging from the matched fixes. An offset is GPS drift, which keeps its compass direction, plus the lane
-    or pavement, which keeps its side of the way; each fades with distance."""
-    at_m, rightward, seen_m = _sideways_offsets(layout, option, stops[-1])
-    steps = np.concatenate([line[1:], line[-1:]]) - np.concatenate([line[:1], line[:-1]])
-    right = steps[:, ::-1] * [1, -1] / np.maximum(np.hypot(*steps.T), 1e-9)[:, None]
+@kernel
+def _carry_offsets(line: Floats, length_m: float, before: Floats, after: Floats, shape: tuple[float, ...]) -> None:
+    """Kriging from the matched fixes: each point moves sideways by the offset that they lead one to expect there."""
+    seen = [(-before[n, BACK_M], before[n, RIGHT_EAST], before[n, RIGHT_NORTH]) for n in range(len(before))]
+    offsets_m = [before[n, RIGHTWARD_M] for n in range(len(before))]
+    for n in range(len(after)):  # these arcs point against the travel
+        seen.append((length_m + after[n, BACK_M], -after[n, RIGHT_EAST], -after[n, RIGHT_NORTH]))
+        offsets_m.append(-after[n, RIGHTWARD_M])
+    noise_m, cap_m, size = shape[4], shape[5], len(seen)
+    system = np.empty((size, size + 1))
+    for row in range(size):
+        for column in range(size):
+            system[row, column] = _covariance(seen[row], seen[column], shape) + noise_m * noise_m * (row == column)
+        system[row, size] = min(max(offsets_m[row], -cap_m), cap_m)
+    pulls, last = _solved(system), len(line) - 1
+    x0, y0 = line[0, 0], line[0, 1]
+    for at in range(last + 1):
+        east, north = line[min(at + 1, last), 0] - x0, line[min(at + 1, last), 1] - y0
+        step_m, offset_m = max(norm(east, north), 1e-9), 0.0
+        here = (at / last * length_m, north / step_m, -east / step_m)
+        for n in range(size):
+            offset_m += pulls[n] * _covariance(here, seen[n], shape)
+        x0, y0 = line[at, 0], line[at, 1]
+        line[at, 0], line[at, 1] = x0 + offset_m * here[1], y0 + offset_m * here[2]
 
-    def covariance(places_m: Floats, directions: Floats) -> Floats:
-        apart_m = np.abs(places_m[:, None] - at_m)
-        drift = shape["drift_m"] ** 2 * np.exp(-apart_m / shape["drift_fade_m"]) * (directions @ rightward.T)
-        return np.asarray(drift + shape["side_m"] ** 2 * np.exp(-apart_m / shape["side_fade_m"]))
 
-    noise = shape["noise_m"] ** 2 * np.eye(len(at_m))
-    pull = np.linalg.solve(covariance(at_m, rightward) + noise, seen_m.clip(-shape["cap_m"], shape["cap_m"]))
-    return np.asarray(right * (covariance(stops, right) @ pull)[:, None])
+@helper
+def _covariance(one: tuple[float, float, float], other: tuple[float, float, float], shape: tuple[float, ...]) -> float:
+    """Between the offsets at two places, each a distance along and a unit vector to the right.
+
+    An offset is GPS drift, which keeps its compass direction, plus the lane or pavement, which keeps its side of the
+    way. Each fades with distance.
+    """
+    drift_m, drift_fade_m, side_m, side_fade_m, _, _ = shape
+    apart_m, alike = abs(one[0] - other[0]), one[1] * other[1] + one[2] * other[2]
+    drift = drift_m * drift_m * math.exp(-apart_m / drift_fade_m) * alike
+    return drift + side_m * side_m * math.exp(-apart_m / side_fade_m)
 
 
-def _sideways_offsets(layout: GapLayout, option: Option, length_m: float) -> tuple[Floats, Floats, Floats]:
-    """For each matched fix: its place along the travel, the unit vector to the right there, and its offset that way."""
-    rows = []
-    for anchor, lead, sign in zip(option.anchors or (), (layout.lead_in, layout.lead_out), (1, -1), strict=True):
-        for fix, snap, against in anchor.matches:
-            angle, facing = math.radians(snap.heading_deg), -sign if against else sign
-            east, north = facing * math.cos(angle), -facing * math.sin(angle)
-            back_m, (x, y) = math.dist(lead[-1].tolist(), lead[fix].tolist()), (lead[fix] - snap.xy).tolist()
-            rows.append([-back_m if sign > 0 else length_m + back_m, east, north, x * east + y * north])
-    table = np.array(rows)
-    return table[:, 0], table[:, 1:3], table[:, 3]
+@helper
+def _solved(system: Floats) -> list[float]:
+    """Gauss-Jordan elimination. A covariance matrix needs no pivoting."""
+    size = len(system)
+    for pivot in range(size):
+        for row in range(size):
+            factor = system[row, pivot] / system[pivot, pivot] if row != pivot else 0.0
+            for column in range(pivot, size + 1):
+                system[row, column] -= factor * system[pivot, column]
+    return [float(system[row, size] / system[row, row]) for row in range(size)]
+
+
+@kernel
+def _join_ends(line: Floats, length_m: float, ends: Floats) -> None:
+    last = len(line) - 1
+    east0, north0 = ends[0, 0] - line[0, 0], ends[0, 1] - line[0, 1]
+    east1, north1 = ends[1, 0] - line[last, 0], ends[1, 1] - line[last, 1]
+    over_m = min(_JOIN_M + max(norm(east0, north0), norm(east1, north1)), length_m)
+    for at in range(min(int(over_m / length_m * last), last) + 1):
+        fade = max(1 - at / last * length_m / over_m, 0.0)
+        line[at, 0], line[at, 1] = line[at, 0] + fade * east0, line[at, 1] + fade * north0
+        line[last - at, 0], line[last - at, 1] = line[last - at, 0] + fade * east1, line[last - at, 1] + fade * north1

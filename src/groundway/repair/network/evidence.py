@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from groundway.core.geo.activities import Activity
-from groundway.core.geo.arrays import Bools, Floats
-from groundway.core.geo.lines import distances_along, points_at
-from groundway.core.geo.sphere import wrap_deg
-from groundway.graph.matching.anchors import Anchor, heading_at_end, misfit_of_distance
+from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.segments import lengths_along, point_at
+from groundway.core.kernels import kernel
+from groundway.graph.matching.anchors import DISTANCE_M, HEADING_MISFIT, Anchors
+from groundway.graph.matching.viterbi import misfit_of_distance
 from groundway.graph.network import Network
-from groundway.graph.search import Path, Search
+from groundway.graph.search import Path
 from groundway.maps.access import ROAD_CLASSES, Trait
 from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.parameters import GROUP_OF, fitted
@@ -25,160 +25,160 @@ Terms = dict[str, float]
 _FASTER_CLASSES = {"motorway": 200, "trunk": 90, "primary": 60, "secondary": 50, "tertiary": 40, "unclassified": 35}
 _FASTER_CLASSES |= {"residential": 25, "road": 200, "busway": 60, "unbuilt": 50, "rail": 500, "ferry": 80, "piste": 80}
 _BRISK_KMH = np.array([_FASTER_CLASSES.get(name, 20) for name in ROAD_CLASSES])  # as the crow flies, stops included
+_ON_CLASS = [f"on_{name}" for name in ROAD_CLASSES]
+_MINOR_SERVICE, _ONEWAY = int(Trait.MINOR_SERVICE), int(Trait.ONEWAY)
 
 
-def scale_m(layout: GapLayout | None) -> float:
+def scale_m(layout: GapLayout) -> float:
     """The extra travel that costs one unit. People accept longer detours on longer trips."""
-    return 100 * math.sqrt(max(layout.straight_m, 200.0) / 500) if layout else 100.0
+    return 100 * math.sqrt(max(layout.straight_m, 200.0) / 500)
 
 
 def either_way(shares: Floats) -> Floats:
     """For each arc, the greater of its share and its reverse's."""
-    return np.repeat(np.maximum(shares[::2], shares[1::2]), 2)
+    return np.maximum(shares[::2], shares[1::2]).repeat(2)
 
 
-def cost_of(terms: Terms, weights: Weights) -> float:
+def cost_of(terms: Mapping[str, Any], weights: Weights) -> Any:
+    """Each term is a number, or an array with one for each option."""
     return sum(weights[name] * value for name, value in terms.items())
 
 
-@dataclass(frozen=True, eq=False)
 class StreetEvidence:
-    """The evidence that lies in the network: by the metre on each arc, and by the turn."""
+    """The evidence that lies in the network: by the metre on each arc, and by the turn.
 
-    network: Network
-    retraced: Floats  # for each arc, the share that this track follows elsewhere
-    offered: Floats  # the same for the user's history, in either direction
-    crossed: Floats  # the same for stretches of this track that run from one end of the gap to the other
-    layout: GapLayout | None = None
+    For each arc, `retraced` is the share that this track follows elsewhere. `offered` is the same for the user's
+    history, and `crossed` for stretches that run from one end of the gap to the other, both in either direction.
+    """
 
-    def search(self, weights: Weights) -> Search:
-        per_m, per_turn = self.costs(weights)
-        return Search(self.network, per_m / scale_m(self.layout), per_turn / scale_m(self.layout))
+    def __init__(
+        self,
+        network: Network,
+        retraced: Floats,
+        offered: Floats | None = None,
+        crossed: Floats | None = None,
+        layout: GapLayout | None = None,
+    ) -> None:
+        self.network, self.retraced, self.offered, self.crossed, self.layout = (
+            network,
+            retraced,
+            offered,
+            crossed,
+            layout,
+        )
+        guides = [1 - shares for shares in (offered, crossed) if shares is not None]
+        self._unguided = math.prod(guides[1:], start=guides[0]) if guides else None
+        self._either_way = either_way(retraced)
+        self._unknown = (1 - self._either_way) * (1 if self._unguided is None else self._unguided)
+        self._closed = ~(network.legal[::2] | network.legal[1::2])
+        self._wrong_way = ~(network.legal | self._closed.repeat(2))
 
     def costs(self, weights: Weights) -> tuple[Floats, Floats]:
-        """For a metre of each arc, and for each turn."""
-        by_class = np.array([weights.get(f"on_{name}", weights["on_path"]) for name in ROAD_CLASSES])
-        per_m = np.repeat(by_class[self.network.road_class], 2) * self._unknown
-        for name, values in self._arc_terms.items():
-            per_m += weights[name] * values
-        per_turn = np.zeros(len(self.network.turns.to_arc))
-        for name, counts in self._turn_terms.items():
-            per_turn += weights[name] * counts
-        return per_m, per_turn
+        """For a metre of each arc, and for each turn. Both are linear in the weights, which fitting relies on."""
+        return self._per_metre(weights), self._per_turn(weights)
 
-    def terms(self, path: Path, search: Search) -> Terms:
-        """What `search` adds up along a path, term by term."""
-        metres, turns = path.metres / scale_m(self.layout), search.turn_indices(path.arcs[:-1], path.arcs[1:])
-        by_class = np.bincount(self.network.road_class[path.edges], metres * self._unknown[path.arcs])
-        return {
-            **{f"on_{name}": float(value) for name, value in zip(ROAD_CLASSES, by_class, strict=False) if value},
-            **{name: float(metres @ values[path.arcs]) for name, values in self._arc_terms.items()},
-            **{name: float(values[turns].sum()) / scale_m(self.layout) for name, values in self._turn_terms.items()},
-        }
-
-    def facts(self, path: Path, search: Search) -> Terms:
+    def facts(self, path: Path) -> Terms:
         """The same evidence in units that a person or a model can read."""
-        turns, length_m = search.turn_indices(path.arcs[:-1], path.arcs[1:]), max(path.length_m, 1e-9)
-        is_major = self.network.road_class[path.edges] <= ROAD_CLASSES.index("tertiary")
+        turns = self.network.turns
+        length_m, unknown_m, main_m, wrong_way_m = (path.metres @ self._kinds_of_metre[path.arcs]).tolist()
         return {
-            "turns": int((np.abs(self.network.turns.angle_deg[turns]) > 50).sum()),
-            "share_retraced": round(1 - float(path.metres @ self._unknown[path.arcs]) / length_m, 2),
-            "share_main_roads": round(float(path.metres @ is_major) / length_m, 2),
-            "wrong_way_m": round(float(path.metres @ self._wrong_way[path.arcs])),
+            "turns": _count_turns(path.arcs, turns.offsets, turns.to_arc, turns.angle_deg),
+            "share_retraced": round(1 - unknown_m / max(length_m, 1e-9), 2),
+            "share_main_roads": round(main_m / max(length_m, 1e-9), 2),
+            "wrong_way_m": round(wrong_way_m),
         }
 
     @cached_property
-    def _unknown(self) -> Floats:
-        return (1 - either_way(self.retraced)) * self._unguided
+    def _kinds_of_metre(self) -> Floats:
+        table = np.ones((len(self._unknown), 4))
+        table[:, 1], table[:, 3] = self._unknown, self._wrong_way
+        table[:, 2] = (self.network.road_class <= ROAD_CLASSES.index("tertiary")).repeat(2)
+        return table
 
-    @cached_property
-    def _unguided(self) -> Floats:
-        return (1 - self.offered) * (1 - self.crossed)
-
-    @cached_property
-    def _closed(self) -> Bools:
-        return np.repeat(~(self.network.legal[::2] | self.network.legal[1::2]), 2)
-
-    @cached_property
-    def _wrong_way(self) -> Bools:
-        return ~self.network.legal & ~self._closed
-
-    @cached_property
-    def _arc_terms(self) -> dict[str, Floats]:
-        traits, unknown, own = np.repeat(self.network.traits, 2), self._unknown, self._unguided
-        return {
-            "offered": self.offered,
-            "crossed": self.crossed * (1 - self.offered),
-            "retraced": self.retraced * own,
-            "retraced_back": (either_way(self.retraced) - self.retraced) * own,
-            "wrong_way": self._wrong_way * (1 - self.retraced),
-            "closed": self._closed * unknown,
-            "minor_service": (traits & int(Trait.MINOR_SERVICE) > 0) * unknown,
-            "two_way": (traits & int(Trait.ONEWAY) == 0) * unknown,
-            "short_way": np.repeat(self._short_way(), 2) * unknown,
-            "curving": np.repeat(self._curving(), 2) * unknown,
-            "unpaced": (0.0 if not self.layout or self.layout.gap.length_m else 1 - self.layout.pace_trust) * unknown,
-            "too_slow": np.repeat(self._too_slow(), 2),
+    def _per_metre(self, weights: Weights) -> Floats:
+        network, layout, retraced = self.network, self.layout, self.retraced
+        gap = layout and layout.gap
+        unpaced = 1 - layout.pace_trust if layout and not layout.gap.length_m else 0.0
+        by_class = (
+            np.array([weights.get(name, weights["on_path"]) for name in _ON_CLASS]) + weights["unpaced"] * unpaced
+        )
+        of_edge = {
+            "closed": self._closed,
+            "minor_service": network.traits & _MINOR_SERVICE > 0,
+            "two_way": network.traits & _ONEWAY == 0,
+            "short_way": self._short_way(),
+            "curving": self._curving(),
         }
+        # What is usual counts only where the traveller is not known to have gone.
+        per_m = (by_class[network.road_class] + cost_of(of_edge, weights)).repeat(2) * self._unknown
+        own = cost_of({"retraced": retraced, "retraced_back": self._either_way - retraced}, weights)
+        per_m += own if self._unguided is None else own * self._unguided
+        per_m += weights["wrong_way"] * self._wrong_way * (1 - retraced)
+        if self.offered is not None:
+            per_m += weights["offered"] * self.offered
+        if self.crossed is not None:
+            per_m += weights["crossed"] * self.crossed * (1 if self.offered is None else 1 - self.offered)
+        # How far a way's usual top speed falls short of the least that the gap's time demands.
+        needed_kmh = 3.6 * layout.straight_m / gap.duration_s if layout and gap and gap.duration_s else 0.0
+        per_m += (weights["too_slow"] * np.log(np.maximum(needed_kmh / _BRISK_KMH, 1)))[network.road_class].repeat(2)
+        return np.asarray(per_m)
 
     def _short_way(self) -> Floats:
         """Through roads are long, which shows even where a map has no road classes."""
         street = self.network.store.streets.street_code[self.network.rows].astype(np.int64)
-        _, way = np.unique(np.where(street > 0, -street, self.network.way_id), return_inverse=True)
+        ways = np.where(street > 0, -street, self.network.way_id)
+        way = np.sort(ways).searchsorted(ways)
         return 1 / (1 + np.bincount(way, self.network.length_m)[way] / 300)
 
     def _curving(self) -> Floats:
         """Right angles turned between an edge's ends, for each 100 m."""
         first, last = self.network.store.streets.headings_deg.take(self.network.rows, axis=0).T
-        return np.asarray(np.abs(wrap_deg(last - first + 180)) / 90 * 100 / np.maximum(self.network.length_m, 10))
+        return np.asarray(np.abs(np.abs(last - first) - 180) * (100 / 90) / np.maximum(self.network.length_m, 10))
 
-    def _too_slow(self) -> Floats:
-        """How far an edge's usual top speed falls short of the least that the gap's time demands."""
-        gap = self.layout and self.layout.gap
-        needed_kmh = 3.6 * gap.straight_m / gap.duration_s if gap and gap.duration_s else 0.0
-        return np.asarray(np.log(np.maximum(needed_kmh / _BRISK_KMH, 1))[self.network.road_class])
-
-    @cached_property
-    def _turn_terms(self) -> dict[str, Floats | Bools]:
+    def _per_turn(self, weights: Weights) -> Floats:
         network, turns = self.network, self.network.turns
-        before, after, angle = turns.from_arc >> 1, turns.to_arc >> 1, np.abs(turns.angle_deg)
-        u_turn = turns.is_u_turn
-        at_junction = (np.diff(turns.offsets) > 2)[turns.from_arc] & ~u_turn
+        arcs, onward = turns.from_arc, turns.to_arc
+        before, after, angle = arcs >> 1, onward >> 1, np.abs(turns.angle_deg).astype(float)
+        at_junction = (turns.offsets[1:] - turns.offsets[:-1] > 2)[arcs] & ~turns.is_u_turn
         street = network.store.streets.street_code[network.rows]
-        # A turn that the traveller is known to have made counts for less.
-        unknown = np.maximum(self._unknown[turns.from_arc], self._unknown[turns.to_arc]) * 0.7 + 0.3
-        chosen = at_junction * unknown
-        unguided = np.maximum(self._unguided[turns.from_arc], self._unguided[turns.to_arc]) * 0.8 + 0.2
-        turning = at_junction * ((angle - 30) / 40).clip(0, 1) * unguided
-        could_go_straight = (np.bincount(turns.from_arc, (angle < 30) & network.legal[turns.to_arc]) > 0)[
-            turns.from_arc
-        ]
-        return {
-            "junction": chosen,
-            "bend": chosen * (angle / 45).clip(max=1),
-            "turn": turning,
-            "forced_turn": (~at_junction & ~u_turn) * (angle / 90) * unguided,
-            "turn_off": turning * could_go_straight,
-            "sharp_turn": (at_junction & (angle > 125)) * unguided,
-            "u_turn": u_turn,
-            "banned_turn": turns.banned,
-            "other_way": chosen * (network.way_id[before] != network.way_id[after]),
-            "other_street": unknown * (street[before] != street[after]),
-            "other_class": unknown * (network.road_class[before] != network.road_class[after]),
+        could_go_straight = (np.bincount(arcs, (angle < 30) & network.legal[onward]) > 0)[arcs]
+        choosing = {"bend": np.minimum(angle / 45, 1), "other_way": network.way_id[before] != network.way_id[after]}
+        changing = {
+            "other_street": street[before] != street[after],
+            "other_class": network.road_class[before] != network.road_class[after],
         }
+        usual = at_junction * (weights["junction"] + cost_of(choosing, weights)) + cost_of(changing, weights)
+        turning = np.minimum(np.maximum(angle - 30, 0) / 40, 1) * (
+            weights["turn"] + weights["turn_off"] * could_go_straight
+        )
+        turning += weights["sharp_turn"] * (angle > 125)
+        effort = np.where(at_junction, turning, weights["forced_turn"] / 90 * angle * ~turns.is_u_turn)
+        # A turn that the traveller is known to have made counts for less.
+        usual *= np.maximum(self._unknown[arcs], self._unknown[onward]) * 0.7 + 0.3
+        if self._unguided is not None:
+            effort *= np.maximum(self._unguided[arcs], self._unguided[onward]) * 0.8 + 0.2
+        return np.asarray(usual + effort + cost_of({"u_turn": turns.is_u_turn, "banned_turn": turns.banned}, weights))
+
+
+@kernel
+def _count_turns(arcs: Ints, first_turn: Ints, to_arc: Ints, angle_deg: Floats) -> int:
+    count = 0
+    for place in range(1, len(arcs)):
+        for turn in range(first_turn[arcs[place - 1]], first_turn[arcs[place - 1] + 1]):
+            count += to_arc[turn] == arcs[place] and abs(angle_deg[turn]) > 50
+    return count
 
 
 def usual_costs(network: Network, activity: Activity) -> tuple[Floats, Floats]:
     """What a metre of each arc and each turn count against a path, with nothing known of the journey."""
-    nothing = np.zeros(2 * len(network))
-    return StreetEvidence(network, nothing, nothing, nothing).costs(fitted().weights[GROUP_OF[activity]])
+    return StreetEvidence(network, np.zeros(2 * len(network))).costs(fitted().weights[GROUP_OF[activity]])
 
 
-def anchor_terms(anchor: Anchor) -> Terms:
+def anchor_terms(side: Anchors) -> dict[str, Floats]:
     return {
-        "end_distance": misfit_of_distance(anchor.distance_m),
-        "end_heading": anchor.heading_misfit,
-        "lead": anchor.lead_misfit,
+        "end_distance": misfit_of_distance(side.last[:, DISTANCE_M]),
+        "end_heading": side.last[:, HEADING_MISFIT],
+        "lead": side.lead_misfit,
     }
 
 
@@ -191,21 +191,25 @@ def length_terms(layout: GapLayout, length_m: Floats | float) -> dict[str, Any]:
         return {}
     ratio = np.log(length_m / max(layout.paced_m, layout.straight_m))
     misfit = np.log1p((ratio / layout.pace_spread) ** 2)
-    return {"too_long": misfit * (ratio > 0), "too_short": misfit * (ratio < 0) * layout.pace_trust}
+    too_long = misfit * (ratio > 0)
+    return {"too_long": too_long, "too_short": (misfit - too_long) * layout.pace_trust}
 
 
-def line_terms(layout: GapLayout, line: Floats, name: str) -> Terms:
-    """The evidence on a line that is off the network: a free one, or a stretch of another trail."""
-    along = distances_along(line)
-    inward = points_at(line, np.array([20.0, along[-1] - 20.0]), along) - line[[0, -1]]
-    inward /= np.maximum(np.hypot(*inward.T), 1e-9)[:, None]
-    heading_misfit = 0.0
-    for lead, direction in zip((layout.lead_in, layout.lead_out), inward, strict=True):
-        heading, _ = heading_at_end(lead)
-        heading_misfit += float(heading @ heading - heading @ direction)
-    return {
-        name: 1.0,
-        f"{name}_length": float(along[-1]) / scale_m(layout),
-        f"{name}_heading": heading_misfit,
-        "end_distance": sum(map(misfit_of_distance, np.hypot(*(line[[0, -1]] - layout.ends).T))),
-    }
+def line_terms(layout: GapLayout, line: Floats, name: str) -> tuple[float, Terms]:
+    """The length of a line that is off the network (a free one, or a stretch of another trail), and its evidence."""
+    length_m, *inner = _twenty_metres_in(line)
+    heading_misfit = distance_misfit = 0.0
+    tips = (line[0].tolist(), line[-1].tolist())
+    for (east, north, _), (x, y), tip, end in zip(layout.headings, inner, tips, layout.ends.tolist(), strict=True):
+        agreement = (east * (x - tip[0]) + north * (y - tip[1])) / max(math.dist((x, y), tip), 1e-9)
+        heading_misfit += east * east + north * north - agreement
+        distance_misfit += misfit_of_distance(math.dist(tip, end))
+    terms = {name: 1.0, f"{name}_length": length_m / scale_m(layout), f"{name}_heading": heading_misfit}
+    return length_m, terms | {"end_distance": distance_misfit} | length_terms(layout, length_m)
+
+
+@kernel
+def _twenty_metres_in(line: Floats) -> tuple[float, tuple[float, float], tuple[float, float]]:
+    """A line's length, and its points that far from each end."""
+    along = lengths_along(line, 0, len(line) - 1)
+    return along[-1], point_at(line, 0, along, 20.0), point_at(line, 0, along, along[-1] - 20.0)

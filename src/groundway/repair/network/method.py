@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from groundway.core.geo.sphere import great_circle
 from groundway.graph.matching.anchors import MAX_SNAP_M
+from groundway.graph.search import Path
 from groundway.maps.access import Profile, Trait, profile_for
 from groundway.maps.sources import Map
 from groundway.repair.method import Candidate, Gap, Recovery
@@ -14,19 +13,10 @@ from groundway.repair.network.confidence import confidence, doubts_about
 from groundway.repair.network.drawing import drawn
 from groundway.repair.network.evidence import Weights
 from groundway.repair.network.gap_layout import GapLayout
-from groundway.repair.network.options import (
-    Option,
-    both_anchors,
-    free_option,
-    history_options,
-    network_options,
-    street_evidence,
-    travelled_network,
-)
+from groundway.repair.network.options import Neighbourhood, Option, free_option, history_options
 from groundway.repair.network.parameters import GROUP_OF, Parameters, fitted
 from groundway.repair.network.ranking import Ranked, rank
 from groundway.repair.network.retracing import trails_within
-from groundway.tracks.analysis.runs import runs_of
 
 _PATHS = 10
 _SLACK = 5.0  # a path that costs this much more than the best is over a thousand times less likely
@@ -35,6 +25,7 @@ _SAME_OVERLAP = 0.93
 _WIDER = 4  # how much a search grows if its ends don't connect
 _LONGEST_SHORTCUT_M = 1000.0  # on wheels: a car park, a new road
 _FLIGHT_STEP_M = 2000.0
+_OFF_GROUND = int(Trait.BRIDGE | Trait.TUNNEL)
 _REASONS = {
     "network": "the likeliest path on the network",
     "history": "a recorded stretch crosses the same ground",
@@ -54,9 +45,9 @@ def recover(gap: Gap, street_map: Map, parameters: Parameters | None = None) -> 
     if [option.kind for option in options] == ["free"]:
         return Recovery((_unsupported_line(layout, options[0], parameters),), f"a straight line; {obstacle}")
     shortlist = _distinct(rank(options, parameters.sharpness))
-    best, *others = (_candidate(layout, ranked, parameters) for ranked in shortlist)
+    best = _candidate(layout, shortlist[0], parameters)
     # The regression is fitted on winners alone, and knows nothing of why the others lost.
-    others = [replace(other, confidence=min(other.confidence or 0, best.confidence or 0)) for other in others]
+    others = [_candidate(layout, ranked, parameters, best.confidence or 0.0) for ranked in shortlist[1:]]
     return Recovery((best, *others), _REASONS[shortlist[0].option.kind])
 
 
@@ -77,18 +68,14 @@ def find_options(
         store = street_map.covering(box, streets_only=not layout.gap.hints)
         trails = trails_within(layout, box)
         crossings = history_options(layout, trails, weights)
-        network = travelled_network(layout, store, box, margin_m, profile)
-        ends = both_anchors(layout, network)
-        if not all(ends):
-            obstacle = (
-                f"off the map: no way for {profile} within {MAX_SNAP_M:.0f} m of its {'end' if ends[0] else 'start'}"
-            )
+        near = Neighbourhood(layout, store, box, margin_m, profile)
+        if not all(side.states for side in near.ends):
+            side = "end" if near.ends[0].states else "start"
+            obstacle = f"off the map: no way for {profile} within {MAX_SNAP_M:.0f} m of its {side}"
             break
         obstacle = f"no way for {profile} connects its ends within {margin_m:,.0f} m of the straight line"
-        clues = clues_on(network, box, layout.gap.hints)
-        if paths := network_options(
-            street_evidence(layout, network, trails, crossings), ends, weights, count=count, slack=slack, clues=clues
-        ):
+        clues = clues_on(near.network, box, layout.gap.hints)
+        if paths := near.options(near.evidence(trails, crossings), weights, count=count, slack=slack, clues=clues):
             break
     options = paths + crossings
     # Walkers and boats leave the network; a car or a train that seems to has left the map.
@@ -96,11 +83,10 @@ def find_options(
     may_cut_across = bool(paths) and profile not in ("train", "lift") and layout.straight_m <= _LONGEST_SHORTCUT_M
     if may_cut_across or (on_map and profile in ("walking", "hiking", "boat", "skiing")):
         options.append(free_option(layout, weights))
-    for place, option in enumerate(options if clues else ()):
-        met = {clue.words: clue.met(option.path.edges, option.path.metres) if option.path else 0.0 for clue in clues}
-        options[place] = replace(
-            option, cost=option.cost + UNMET_COST * sum(1 - share for share in met.values()), clues=met
-        )
+    for option in options if clues else ():
+        path = option.path
+        option.clues = {clue.words: clue.met(path.edges, path.metres) if path else 0.0 for clue in clues}
+        option.cost += UNMET_COST * sum(1 - share for share in option.clues.values())
     return options, obstacle
 
 
@@ -109,39 +95,51 @@ def _distinct(ranking: list[Ranked]) -> list[Ranked]:
     for place, ranked in enumerate(ranking):
         is_idle_line = ranked.option.kind == "free" and ranked.probability < 0.02
         if not kept or (
-            len(kept) < _MAX_CANDIDATES and ranked.overlap[kept].max() < _SAME_OVERLAP and not is_idle_line
+            len(kept) < _MAX_CANDIDATES and max(ranked.overlap[at] for at in kept) < _SAME_OVERLAP and not is_idle_line
         ):
             kept.append(place)
     return [ranking[place] for place in kept]
 
 
-def _candidate(layout: GapLayout, ranked: Ranked, parameters: Parameters) -> Candidate:
+def _candidate(layout: GapLayout, ranked: Ranked, parameters: Parameters, at_most: float = 1.0) -> Candidate:
     option = ranked.option
     lat, lon = layout.frame.to_lat_lon(drawn(layout, option, parameters.shape))
     (lat[0], lon[0]), (lat[-1], lon[-1]) = layout.gap.start, layout.gap.end
+    sure = min(confidence(doubts_about(layout, ranked), parameters.confidence), at_most)
+    evidence = {"probability": round(ranked.probability, 3)}
+    if not (option.path and option.streets):
+        return Candidate(lat, lon, option.kind, sure, (), evidence, option.clues or {})
+    streets, off_ground = _ways_of(option.path)
     return Candidate(
         lat,
         lon,
         option.kind,
-        confidence(doubts_about(layout, ranked), parameters.confidence),
-        option.path.street_names() if option.path else (),
-        option.facts() | {"probability": round(ranked.probability, 3)},
+        sure,
+        streets,
+        option.streets.facts(option.path) | evidence,
         option.clues or {},
-        _off_ground(option),
+        off_ground,
     )
 
 
-def _off_ground(option: Option) -> tuple[tuple[float, float], ...]:
-    if not option.path:
-        return ()
-    off = option.path.network.traits[option.path.edges] & int(Trait.BRIDGE | Trait.TUNNEL) > 0
-    shares = np.concatenate([[0], option.path.metres.cumsum()]) / max(option.path.length_m, 1e-9)
-    return tuple((float(shares[first]), float(shares[stop])) for first, stop in runs_of(off))
+def _ways_of(path: Path) -> tuple[tuple[str, ...], tuple[tuple[float, float], ...]]:
+    """The streets in order, without repeats in a row; and the shares of the length on bridges and in tunnels."""
+    network, edges, metres = path.network, path.edges, path.metres.tolist()
+    codes, traits = network.store.streets.street_code[network.rows[edges]].tolist(), network.traits[edges].tolist()
+    names, off_ground, last_code, share, length_m = [], [], 0, 0.0, max(sum(metres), 1e-9)
+    for edge, code, trait, step_m in zip(edges.tolist(), codes, traits, metres, strict=True):
+        if code and code != last_code and step_m > 0:
+            names.append(network.name(edge))
+            last_code = code
+        if trait & _OFF_GROUND:
+            off_ground.append((share, share + step_m / length_m))
+        share += step_m / length_m
+    return tuple(names), tuple(off_ground)
 
 
 def _unsupported_line(layout: GapLayout, line: Option, parameters: Parameters) -> Candidate:
     """Having no rival is no evidence. No such gap was measured, so its confidence is that of a doubtful free line."""
-    return _candidate(layout, Ranked(line, 1.0, 0.5, 0.0, np.ones(1)), parameters)
+    return _candidate(layout, Ranked(line, 1.0, 0.5, 0.0, [1.0]), parameters)
 
 
 def _flight(layout: GapLayout, weights: Weights, parameters: Parameters) -> Recovery:

@@ -1,26 +1,26 @@
 """Choose among options by how much each shares with the likely ones."""
 
-from dataclasses import dataclass
+import math
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats, offsets_of
-from groundway.core.geo.lines import resample
+from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.segments import lengths_along, point_at
+from groundway.core.kernels import kernel
 from groundway.repair.network.options import Option
 
 _CELL_M = 8.0  # with its neighbours a cell reaches about the 10 m within which PoT counts a hit
-_ROW = 1 << 24
-_NEIGHBOURS = np.array([x * _ROW + y for x in (-1, 0, 1) for y in (-1, 0, 1)])
 _MAX_SAMPLES = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Ranked:
+class Ranked(NamedTuple):
     option: Option
     probability: float  # that it is the best of the options
     expected_overlap: float
     close_probability: float  # that the best option overlaps it by 80% or more
-    overlap: Floats  # with each option, in the ranking's order
+    overlap: list[float]  # with each option, in the ranking's order
 
 
 def rank(options: list[Option], sharpness: float) -> list[Ranked]:
@@ -30,23 +30,43 @@ def rank(options: list[Option], sharpness: float) -> list[Ranked]:
     probability /= probability.sum()
     overlap = _overlaps([option.xy for option in options])
     expected, close = overlap @ probability, (overlap >= 0.8) @ probability
-    order = np.argsort(-(expected + 0.05 * probability), kind="stable")
-    return [
-        Ranked(options[i], float(probability[i]), float(expected[i]), float(close[i]), overlap[i, order]) for i in order
-    ]
+    order = (-(expected + 0.05 * probability)).argsort(kind="stable")
+    columns = (probability[order].tolist(), expected[order].tolist(), close[order].tolist())
+    rows = overlap[order][:, order].tolist()
+    return [Ranked(options[at], *rest) for at, *rest in zip(order.tolist(), *columns, rows, strict=True)]
 
 
 def _overlaps(lines: list[Floats]) -> Floats:
     """The F1 of the shares that each pair of lines have near one another."""
-    cell_m = max(_CELL_M, float(np.ptp(np.concatenate(lines), axis=0).sum()) / _MAX_SAMPLES)
-    samples = [resample(line, cell_m) for line in lines]
-    offsets = offsets_of(np.array([len(points) for points in samples]))
-    cells = np.floor(np.vstack(samples) / cell_m).astype(np.int64) @ [_ROW, 1]
-    known, which = np.unique(cells, return_inverse=True)
-    owners = np.zeros(len(known), np.int64)
-    np.bitwise_or.at(owners, which, np.repeat(1 << np.arange(len(lines)), np.diff(offsets)))
-    around = known[:, None] + _NEIGHBOURS
-    found = np.searchsorted(known, around.T).T.clip(max=len(known) - 1)
-    near = np.bitwise_or.reduce(np.where(known[found] == around, owners[found], 0), axis=1)[which]
-    share = np.add.reduceat(near[:, None] >> np.arange(len(lines)) & 1, offsets[:-1]) / np.diff(offsets)[:, None]
+    xy = np.concatenate(lines)
+    x, y = xy.T
+    west, east, south, north = float(x.min()), float(x.max()), float(y.min()), float(y.max())
+    cell_m = max(_CELL_M, (east - west + north - south) / _MAX_SAMPLES)
+    column, row = math.floor(west / cell_m) - 2, math.floor(south / cell_m) - 2
+    raster = np.zeros((int(east / cell_m) - column + 3, int(north / cell_m) - row + 3), np.int64)
+    share = _shares_near(xy, np.array([0, *accumulate(map(len, lines))]), raster, column, row, cell_m)
     return np.asarray(2 * share * share.T / np.maximum(share + share.T, 1e-9))
+
+
+@kernel
+def _shares_near(xy: Floats, offsets: Ints, raster: Ints, first_column: int, first_row: int, cell_m: float) -> Floats:
+    """The share of each line that lies near each other. The raster gets a bit for each line that passes a cell."""
+    count = len(offsets) - 1
+    samples = [(0, 0, 0, 0.0)]
+    for line in range(count):
+        along = lengths_along(xy, offsets[line], offsets[line + 1] - 1)
+        steps = max(1, int(along[-1] / cell_m))
+        for step in range(steps + 1):
+            x, y = point_at(xy, offsets[line], along, step / steps * along[-1])
+            column, row = math.floor(x / cell_m) - first_column, math.floor(y / cell_m) - first_row
+            raster[column, row] |= 1 << line
+            samples.append((line, column, row, 1 / (steps + 1)))
+    shares = [0.0] * (count * count)
+    for place in range(1, len(samples)):
+        (line, column, row, weight), near = samples[place], 0
+        for across in range(column - 1, column + 2):
+            near |= raster[across, row - 1] | raster[across, row] | raster[across, row + 1]
+        for other in range(count):
+            if near >> other & 1:
+                shares[line * count + other] += weight
+    return np.array(shares).reshape(count, count)

@@ -1,16 +1,17 @@
 """Where the traveller is known to have been: elsewhere in this track, or in the tracks offered as history."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats, Ints, offsets_of, ranges
-from groundway.core.geo.frame import Box
-from groundway.core.geo.lines import cut, distances_along, nearest_on_segments, points_at
-from groundway.graph.network import Network
-from groundway.repair.method import Fixes
+from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.frame import Box, metres_per_degree
+from groundway.core.geo.lines import cut
+from groundway.core.geo.segments import lengths_along, nearest_on, norm, point_at
+from groundway.core.kernels import helper, kernel
 from groundway.repair.network.gap_layout import GapLayout
 
 _CELL_M = 8.0  # with its neighbours a cell reaches about 12 m
@@ -18,108 +19,153 @@ _MAX_CELLS_ACROSS = 2500
 _MAX_STEP_M = 250.0  # a longer step of a recorded track is a gap itself, and shows no way
 _MAX_COURSE_STEP_M = 2000.0  # a planned course has few points on a straight road
 _PASS_M = 30.0
-_MAX_PASSES = 20
 _SAMPLE_M = 40.0
+# Laps cross the same ground without end, so only those nearest in time are looked at.
+_MOST_JOURNEYS, _MOST_PASSES = 8, 5
 
 
-@dataclass(frozen=True, eq=False)
-class Trail:
+class Trail(NamedTuple):
     xy: Floats
     offered: bool  # from the user's history, not from this track
 
 
 def trails_within(layout: GapLayout, box: Box) -> list[Trail]:
     """The unbroken stretches of known travel that meet the box."""
-    gap = layout.gap
-    known = [(gap.before, False), (gap.after, False), *((fixes, True) for fixes in gap.history)]
-    return [Trail(xy, offered) for fixes, offered in known for xy in _stretches(layout, fixes, box)]
+    gap, origin, own_m = layout.gap, layout.frame.origin, _MOST_JOURNEYS * layout.longest_m()
+    plane = (
+        *origin,
+        *map(float, metres_per_degree(origin.lat)),
+        (box.north - box.south) / 2,
+        (box.east - box.west) / 2,
+    )
+    trails = []
+    for number, fixes in enumerate((gap.before, gap.after, *gap.history)):
+        step_m = _MAX_COURSE_STEP_M if math.isnan(fixes.time_s[0]) else _MAX_STEP_M
+        lat, lon = np.ascontiguousarray(fixes.lat), np.ascontiguousarray(fixes.lon)
+        flat, offsets = _stretches(lat, lon, plane, number == 0, step_m, own_m if number < 2 else math.inf)
+        lines = (flat[first:stop].reshape(-1, 2) for first, stop in pairwise(offsets.tolist()))
+        trails += [Trail(line[::-1].copy() if number == 0 else line, number > 1) for line in lines]
+    return trails
 
 
-def _stretches(layout: GapLayout, fixes: Fixes, box: Box) -> Iterator[Floats]:
-    inside = box.contains(fixes.lat, fixes.lon)
-    steps = np.flatnonzero(inside[:-1] | inside[1:])
-    starts, ends = (layout.frame.to_xy(fixes.lat[at], fixes.lon[at]) for at in (steps, steps + 1))
-    is_course = np.isnan(fixes.time_s[:1]).all()
-    short = np.hypot(*(ends - starts).T) <= (_MAX_COURSE_STEP_M if is_course else _MAX_STEP_M)
-    steps, starts, ends = steps[short], starts[short], ends[short]
-    for run in np.split(np.arange(len(steps)), np.flatnonzero(np.diff(steps) > 1) + 1):
-        if len(run):
-            yield np.vstack([starts[run], ends[run[-1]]])
+@kernel
+def _stretches(
+    lat: Floats, lon: Floats, plane: tuple[float, ...], backwards: bool, longest_step_m: float, most_m: float
+) -> tuple[Floats, Ints]:
+    """Runs of short steps that touch the box, as x and y in turn, and where each run starts."""
+    origin_lat, origin_lon, east_m, north_m, half_height, half_width = plane
+    flat, offsets = [0.0], [1]
+    was_inside, in_run, x0, y0 = False, False, math.inf, math.inf
+    for count in range(len(lat)):
+        at = len(lat) - 1 - count if backwards else count
+        north, east = lat[at] - origin_lat, lon[at] - origin_lon
+        east += 360.0 if east < -180 else -360.0 if east > 180 else 0.0
+        inside, x, y = abs(north) <= half_height and abs(east) <= half_width, east * east_m, north * north_m
+        step_m = norm(x - x0, y - y0) if inside or was_inside else math.inf
+        if step_m <= longest_step_m:
+            if not in_run:
+                flat.append(x0)
+                flat.append(y0)
+            flat.append(x)
+            flat.append(y)
+            most_m -= step_m
+        elif in_run:
+            offsets.append(len(flat))
+        was_inside, in_run, x0, y0 = inside, step_m <= longest_step_m, x, y
+        if most_m < 0:
+            break
+    if in_run:
+        offsets.append(len(flat))
+    return np.array(flat), np.array(offsets)
 
 
-def retraced_shares(network: Network, *groups: list[Floats]) -> Floats:
-    """For each group of lines and each arc, the share of the arc that the lines follow in its direction."""
-    shares = np.zeros((len(groups), 2 * len(network)))
-    vertices, offsets = network.vertices()
-    along = distances_along(vertices)
-    start, length = along[offsets[:-1]], along[offsets[1:] - 1] - along[offsets[:-1]]
-    counts = (length / _SAMPLE_M).astype(np.int64) + 2
-    edge = np.repeat(np.arange(len(network)), counts)
-    stops = start[edge] + (length / counts)[edge] * (ranges(np.zeros_like(counts), counts) + 0.5)
-    samples = points_at(vertices, stops, along)
-    for row, lines in zip(shares, groups, strict=True):
-        if not lines:
-            continue
-        headings = _HeadingRaster(lines).at(samples)
-        hit = np.flatnonzero(headings)
-        segment = (np.searchsorted(along, stops[hit], side="right") - 1).clip(max=len(vertices) - 2)
-        sector = _sectors(vertices[segment + 1] - vertices[segment])
-        for against in (0, 1):
-            follows = headings[hit] >> (sector + 8 * against) % 16 & 1
-            row[against::2] = np.bincount(edge[hit], follows, len(network)) / counts
+def retraced_shares(vertices: tuple[Floats, Ints], lines: Sequence[Floats]) -> Floats:
+    """For each arc of a network with these vertices, the share of it that the lines follow in its direction."""
+    shares = np.zeros(2 * len(vertices[1]) - 2)
+    if lines:
+        corners = np.concatenate(lines)
+        x, y = corners.T
+        west, south, width, height = x.min(), y.min(), np.ptp(x), np.ptp(y)
+        cell_m = float(max(_CELL_M, max(width, height) / _MAX_CELLS_ACROSS))
+        # For each cell, a bit for each of sixteen directions in which a line passes nearby.
+        raster = np.zeros((int(width / cell_m) + 6, int(height / cell_m) + 6), np.uint16)
+        grid = (float(west) - 2.5 * cell_m, float(south) - 2.5 * cell_m, cell_m)
+        _draw_headings(corners, np.cumsum([0, *map(len, lines)]), raster, grid)
+        _read_headings(shares, *vertices, raster, grid)
     return shares
 
 
-class _HeadingRaster:
-    """For each cell, a bit for each of sixteen directions in which a line passes nearby."""
-
-    def __init__(self, lines: list[Floats]) -> None:
-        corners = np.vstack(lines)
-        low, high = corners.min(axis=0), corners.max(axis=0)
-        self._cell_m = max(_CELL_M, float((high - low).max()) / _MAX_CELLS_ACROSS)
-        self._origin = low - 2.5 * self._cell_m
-        self._shape = ((high - self._origin) / self._cell_m).astype(np.int64) + 4
-        self._bits = np.zeros(self._shape.prod(), np.uint16)
-        along, offsets = distances_along(corners), offsets_of(np.array([len(line) for line in lines]))
-        counts = ((along[offsets[1:] - 1] - along[offsets[:-1]]) / self._cell_m).astype(np.int64)
-        stops = np.repeat(along[offsets[:-1]], counts) + ranges(np.zeros_like(counts), counts) * self._cell_m
-        starts, ends = points_at(corners, stops, along), points_at(corners, stops + self._cell_m, along)
-        bits = 0b111 << (_sectors(ends - starts) - 1) % 16  # the sectors on either side count too
-        around = (np.arange(-1, 2)[:, None] * self._shape[1] + np.arange(-1, 2)).ravel()
-        cells = self._cells((starts + ends) / 2)[:, None] + around
-        np.bitwise_or.at(self._bits, cells.ravel(), np.repeat((bits | bits >> 16).astype(np.uint16), len(around)))
-
-    def at(self, points: Floats) -> Ints:
-        return self._bits[self._cells(points)]
-
-    def _cells(self, points: Floats) -> Ints:
-        """Points beyond the raster fall in its empty border."""
-        x = ((points[:, 0] - self._origin[0]) / self._cell_m).clip(0, self._shape[0] - 1).astype(np.int64)
-        y = ((points[:, 1] - self._origin[1]) / self._cell_m).clip(0, self._shape[1] - 1).astype(np.int64)
-        return np.asarray(x * self._shape[1] + y)
+@helper
+def _sector(east: float, north: float) -> int:
+    return math.floor(math.atan2(east, north) * 8 / math.pi + 0.5) % 16
 
 
-def _sectors(steps: Floats) -> Ints:
-    return np.asarray(np.rint(np.arctan2(steps[:, 0], steps[:, 1]) * 8 / np.pi).astype(np.int64) % 16)
+@kernel
+def _draw_headings(xy: Floats, offsets: Ints, raster: Ints, grid: tuple[float, float, float]) -> None:
+    west, south, cell_m = grid
+    for line in range(len(offsets) - 1):
+        along = lengths_along(xy, offsets[line], offsets[line + 1] - 1)
+        x0, y0 = xy[offsets[line], 0], xy[offsets[line], 1]
+        for step in range(int(along[-1] / cell_m)):
+            x, y = point_at(xy, offsets[line], along, (step + 1) * cell_m)
+            bits = 0b111 << (_sector(x - x0, y - y0) - 1) % 16  # the sectors on either side count too
+            column, row = int(((x + x0) / 2 - west) / cell_m), int(((y + y0) / 2 - south) / cell_m)
+            for across in range(column - 1, column + 2):
+                for up in range(row - 1, row + 2):
+                    raster[across, up] |= (bits | bits >> 16) & 0xFFFF
+            x0, y0 = x, y
+
+
+@kernel
+def _read_headings(shares: Floats, xy: Floats, offsets: Ints, raster: Ints, grid: tuple[float, float, float]) -> None:
+    west, south, cell_m = grid
+    columns, rows = raster.shape
+    for edge in range(len(offsets) - 1):
+        first, last, length_m = offsets[edge], offsets[edge + 1] - 1, 0.0
+        for at in range(first, last):
+            length_m += norm(xy[at + 1, 0] - xy[at, 0], xy[at + 1, 1] - xy[at, 1])
+        count, at, passed_m = int(length_m / _SAMPLE_M) + 2, first, 0.0
+        for sample in range(count):
+            stop_m = (sample + 0.5) * length_m / count
+            east, north = xy[at + 1, 0] - xy[at, 0], xy[at + 1, 1] - xy[at, 1]
+            while at < last - 1 and passed_m + norm(east, north) <= stop_m:
+                passed_m, at = passed_m + norm(east, north), at + 1
+                east, north = xy[at + 1, 0] - xy[at, 0], xy[at + 1, 1] - xy[at, 1]
+            part = (stop_m - passed_m) / max(norm(east, north), 1e-9)
+            column, row = (xy[at, 0] + part * east - west) / cell_m, (xy[at, 1] + part * north - south) / cell_m
+            if 0 <= column < columns and 0 <= row < rows and raster[int(column), int(row)]:
+                bits, sector = int(raster[int(column), int(row)]), _sector(east, north)
+                shares[2 * edge] += (bits >> sector & 1) / count
+                shares[2 * edge + 1] += (bits >> (sector + 8) % 16 & 1) / count
 
 
 def earlier_crossings(layout: GapLayout, trails: list[Trail]) -> Iterator[tuple[Trail, bool]]:
     """Stretches of the trails that run from one end of the gap to the other, and whether each was turned round."""
     for trail in trails:
-        along = distances_along(trail.xy)
-        if along[-1] < layout.straight_m - 2 * _PASS_M:
+        leaving, arriving = (_passes(trail.xy, x, y) for x, y in layout.ends.tolist())
+        if not (len(leaving) and len(arriving)):
             continue
-        passes = sorted((at_m, end) for end in (0, 1) for at_m in _passes(trail.xy, along, layout.ends[end]))
+        passes = sorted((at_m, end) for end, found in enumerate((leaving, arriving)) for at_m in found.tolist())
         for (first_m, first_end), (second_m, second_end) in pairwise(passes):
-            if first_end != second_end and second_m > first_m + 1:
+            # A stretch that is far too long went somewhere else on the way.
+            if first_end != second_end and 1 < second_m - first_m <= 1.2 * layout.longest_m():
                 stretch = cut(trail.xy, first_m, second_m)
-                yield Trail(stretch[::-1] if first_end else stretch, trail.offered), bool(first_end)
+                yield Trail(stretch[::-1].copy() if first_end else stretch, trail.offered), bool(first_end)
 
 
-def _passes(line: Floats, along: Floats, point: Floats) -> list[float]:
-    """How far along the line it comes nearest to `point`, for each time that it goes by."""
-    distance, fraction = nearest_on_segments(point, line[:-1], line[1:])
-    near = np.flatnonzero(distance <= _PASS_M)
-    runs = np.split(near, np.flatnonzero(np.diff(near) > 1) + 1)[:_MAX_PASSES]
-    nearest = [run[distance[run].argmin()] for run in runs if len(run)]
-    return [float(along[at] + fraction[at] * (along[at + 1] - along[at])) for at in nearest]
+@kernel
+def _passes(xy: Floats, x: float, y: float) -> Floats:
+    """How far along the line it comes nearest to a point, for each time that it goes by."""
+    found, count, least_m, along_m = np.empty(_MOST_PASSES), 0, math.inf, 0.0
+    for at in range(len(xy) - 1):
+        distance_m, part = nearest_on(x, y, xy[at, 0], xy[at, 1], xy[at + 1, 0], xy[at + 1, 1])
+        step_m = norm(xy[at + 1, 0] - xy[at, 0], xy[at + 1, 1] - xy[at, 1])
+        if distance_m > _PASS_M:
+            least_m = math.inf
+        elif distance_m < least_m:
+            if least_m == math.inf and count == _MOST_PASSES:
+                break
+            count += least_m == math.inf
+            found[count - 1], least_m = along_m + part * step_m, distance_m
+        along_m += step_m
+    return found[:count]
