@@ -22,7 +22,7 @@ def show_reports(reports: Iterable[FileReport], show_records: Callable[[Iterator
     """The records as `show_records` has them, with warnings and errors between. The status is 1 after any error."""
     totals: Counter[str] = Counter()
     show_records(_records(reports, totals))
-    if totals["reports"] > 1:
+    if totals["reports"] > 1 and (totals["written"] or totals["errors"]):
         warn(f"Wrote {totals['written']:,} of {counted(totals['files'], 'file')}.")
     if totals["files"] > 1 and totals["errors"]:
         warn(f"{counted(totals['errors'], 'error')}. The same command tries only the files with errors again.")
@@ -51,7 +51,7 @@ def _show_text(records: Iterator[Any]) -> None:
     first = list(islice(records, _MOST_TRACKS_IN_DETAIL + 1))
     in_detail = len(first) <= _MOST_TRACKS_IN_DETAIL
     for record, following in zip(first, [*first[1:], None], strict=False) if in_detail else ():
-        show(f"{_name(record)}: " + with_flags("\n  ".join(track_lines(record))))
+        show(f"{track_name(record)}: " + with_flags("\n  ".join(track_lines(record))))
         if record["output"] and (following is None or following["output"] != record["output"]):
             show(f"Wrote {record['output']}")
     if len(first) > 1:
@@ -67,7 +67,7 @@ def _show_table(records: Iterable[Any], *, with_reasons: bool) -> None:
     for record in records:
         *figures, _, km_after, activity, lowest = summary_row(record)[:8]
         tracks, sums = tracks + 1, [total + figure for total, figure in zip(sums, [*figures, km_after], strict=True)]
-        _show_row([*figures, km_after], activity, "" if lowest is None else f"{lowest:.0%}", _name(record))
+        _show_row([*figures, km_after], activity, "" if lowest is None else f"{lowest:.0%}", track_name(record))
         for gap in record["gaps"]:
             if with_reasons and gap["status"] != "filled":
                 show(f"{'':12}{with_flags(gap_sentence(gap))}")
@@ -78,6 +78,6 @@ def _show_row(figures: list[Any], *words: str) -> None:
     show(_ROW.format(*figures[:3], *(f"{km:.2f}" for km in figures[3:]), *words))
 
 
-def _name(record: Any) -> str:
+def track_name(record: Any) -> str:
     name = record["file"] if record["track_id"] is None else f"{record['file']}, track {record['track_id']}"
     return " ".join(name.encode(errors="replace").decode().split())

@@ -55,7 +55,7 @@ def _show_json(records: Iterator[Any]) -> None:
 def _show_text(records: Iterator[Any]) -> None:
     """A few tracks are told in full. More get only their row in the table."""
     from groundway.api.match import match_lines, summary_row
-    from groundway.cli.fill_output import _name as track_name
+    from groundway.cli.fill_output import track_name
 
     records = (record for record in records if "error" not in record)
     first = list(islice(records, _MOST_TRACKS_IN_DETAIL + 1))

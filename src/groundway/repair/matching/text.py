@@ -4,8 +4,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from groundway.repair.matching.records import MatchRecord, UnmatchedRecord
-from groundway.repair.report.text import _SOURCES as SOURCES
-from groundway.repair.report.text import counted, distance, totals_in_words
+from groundway.repair.report.text import SOURCES, counted, distance, totals_in_words
 
 SUMMARY_COLUMNS = (
     *("points", "km", "km_matched", "off_map_stretches", "breaks", "activity", "median_offset_m"),

@@ -19,7 +19,7 @@ SUMMARY_COLUMNS = (
     *("points", "gaps", "filled", "km_added", "km_before", "km_after", "activity", "lowest_confidence", "bad_fixes"),
     *("elapsed_s", "moving_s_before", "moving_s_after", "kmh_before", "kmh_after", "ascent_m_before", "ascent_m_after"),
 )
-_SOURCES = {
+SOURCES = {
     "given": "",
     "file": " (from the file)",
     "name": " (from the name)",
@@ -46,7 +46,7 @@ def track_lines(track: TrackRecord) -> list[str]:
 
 
 def track_sentence(track: TrackRecord) -> str:
-    parts = [f"{counted(track['points_read'], 'point')}, {track['activity']}{_SOURCES[track['activity_source']]}."]
+    parts = [f"{counted(track['points_read'], 'point')}, {track['activity']}{SOURCES[track['activity_source']]}."]
     gaps, increase_m = track["gaps"], track["totals"]["increase_m"]
     parts.append(f"Filled {_filled(track)} of {counted(len(gaps), 'gap')}." if gaps else "No gaps.")
     if abs(increase_m) >= 0.5:
