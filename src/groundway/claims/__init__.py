@@ -1,1 +1,0 @@
-"""Check text against a brief."""
