@@ -17,6 +17,9 @@ def test_the_client_calls_every_tool(tmp_path):
     sketch, folder = town(), tmp_path / "work"
     for number in range(50):
         sketch.node((290, 200 + number), shop=f"kind_{number}")
+    for number in range(55):
+        sketch.node((305, 301 + number), amenity="bench")
+    sketch.node((500, 305), amenity="hospital", name="General")
     folder.mkdir()
     for place in (folder, tmp_path):
         (place / "walk.csv").write_text(track_csv(sketch))
@@ -35,7 +38,7 @@ def test_the_client_calls_every_tool(tmp_path):
                 return result.content[0].text if result.is_error else result.structured_content
 
             tools = (await client.list_tools()).tools
-            assert {tool.name for tool in tools if tool.output_schema} == {"fill", "brief", "check", "route"}
+            assert {tool.name for tool in tools if tool.output_schema} == {"fill", "brief", "query", "check", "route"}
 
             filled = await call("fill", track="walk.csv", output="filled.gpx")
             assert (filled["filled_count"], filled["truncated"]) == (1, []) and SCRIPT in filled["gaps"][0]["streets"]
@@ -43,7 +46,13 @@ def test_the_client_calls_every_tool(tmp_path):
 
             brief = await call("brief", place=at(300, 300), distance_m=300, output="brief.json")
             assert (brief["poi_by_category"]["cafe"], brief["residents"]) == (4, None)
-            assert brief["truncated"] == ["poi_by_category: only the first 40 of 52 are shown"]
+            assert brief["truncated"] == ["poi_by_category: only the first 40 of 54 are shown"]
+            assert "hospital" in brief["poi_by_category"] and "bench" not in brief["poi_by_category"]
+
+            found = await call("query", place=brief["brief_id"], query={"ask": "nearest", "kinds": ["supermarket"]})
+            assert [(place["name"], round(place["walk_m"])) for place in found["places"]] == [("Market", 60)]
+            listed = await call("query", place=at(300, 300), query={"kinds": ["bench", "hospital"], "limit": 100})
+            assert listed["truncated"] and listed["places"][-1]["name"] == "General"
 
             for source in (brief["brief_id"], "brief.json"):
                 checked = await call("check", brief=source, text="There are 4 cafés. There are 9 supermarkets.")
@@ -76,5 +85,5 @@ def test_no_name_or_link_leads_out_of_the_folders(tmp_path, name):
 
 
 def test_with_no_folder_no_file_is_touched(tmp_path):
-    with pytest.raises(InputError, match="--folder"):
+    with pytest.raises(InputError, match="`folder`"):
         Folders([]).to_write(str(tmp_path / "a.gpx"))

@@ -21,16 +21,17 @@ def mcp(
         list[Path] | None, typer.Option(help="A folder that the tools may read and write in. Repeat it for several.")
     ] = None,
     population: Annotated[str | None, typer.Option(help="A raster's file or URL, ghs-pop or none.")] = None,
+    elevation: Annotated[list[str] | None, typer.Option(help="Rasters of heights: a file, a folder or a URL.")] = None,
 ) -> None:
-    """Give an agent fill, brief, check and route as MCP tools, over standard input and output."""
+    """Give an agent fill, brief, query, check and route as MCP tools, over standard input and output."""
     require("mcp.server.mcpserver", extra="mcp")
+    from groundway.api.brief import check_request
+    from groundway.api.maps import open_map
     from groundway.api.samples import SAMPLE_MAP
-    from groundway.maps.sources import open_map
     from groundway.mcp_server.folders import Folders
     from groundway.mcp_server.server import create_server
-    from groundway.places.overlays.population import population_source
 
     folders = Folders(folder or ())
-    population_source(population).check()
+    check_request(population=population, elevation=elevation)
     street_map = open_map(map_file or (SAMPLE_MAP if is_offline() else None), progress=warn)
-    create_server(street_map, folders, population=population).run()
+    create_server(street_map, folders, population=population, elevation=elevation).run()

@@ -12,7 +12,7 @@ class Folders:
         self.roots = [folder.expanduser().resolve() for folder in folders]
         for root in self.roots:
             if not root.is_dir():
-                raise InputError(f"{root} is not a folder. Check --folder.")
+                raise InputError(f"{root} is not a folder. Check `folder`.")
 
     def to_read(self, name: str) -> Path:
         path = self._inside(name)
@@ -29,7 +29,7 @@ class Folders:
     def _inside(self, name: str) -> Path:
         """The real path, with links followed. A relative name starts from the first folder."""
         if not self.roots:
-            raise InputError("This server may touch no files. Start it with --folder FOLDER.")
+            raise InputError("This server may touch no files. It must be started with a `folder`.")
         if "\0" not in name:
             path = Path(os.path.realpath(self.roots[0] / name))
             if any(path.is_relative_to(root) for root in self.roots):

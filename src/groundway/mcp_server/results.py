@@ -1,9 +1,15 @@
 """What the tools return: small enough for a model's context, and honest about what was left out."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
+
+from groundway.api.fill import GapRecord
+from groundway.api.places import Place
+from groundway.api.route import Preference
+from groundway.repair.records import ChangeRecord
+from groundway.routing.result import Direction, Gain, RouteEnd
 
 Item = TypeVar("Item")
 
@@ -19,15 +25,8 @@ class Cuts(list[str]):
         return list(items[:count])
 
 
-class Gap(BaseModel):
+class Gap(GapRecord):
     track_id: str | None
-    start_time: str | None
-    end_time: str | None
-    status: Literal["filled", "open", "failed"]
-    reason: str
-    length_m: float | None
-    confidence: float | None = Field(description="The chance, from 0 to 1, that the path is right.")
-    streets: list[str]
 
 
 class Filled(Result):
@@ -35,13 +34,15 @@ class Filled(Result):
     points_read: int
     gap_count: int
     filled_count: int
-    added_m: float
+    increase_m: float = Field(description="How much longer the recording became.")
+    added_m: float = Field(description="The length of the paths that fill the gaps.")
+    totals: list[ChangeRecord] = Field(description="Of each track, before and after.")
     gaps: list[Gap]
     notes: list[str]
 
 
 class PlaceBrief(Result):
-    brief_id: str = Field(description="Give this to the check tool.")
+    brief_id: str = Field(description="Give this to the check and query tools.")
     output: str | None
     name: str
     lat: float
@@ -51,10 +52,19 @@ class PlaceBrief(Result):
     road_length_m: float
     indicators: dict[str, int | float | None]
     poi_total: int
-    poi_by_category: dict[str, int] = Field(description="Commonest first. If this was cut, absence proves nothing.")
+    poi_by_category: dict[str, int] = Field(description="If this was cut, absence proves nothing: use the query tool.")
     nearest_walk_m: dict[str, int | None] = Field(description="Null: none is mapped within `nearest_limit_m`.")
     nearest_limit_m: float
     warnings: list[str]
+    credits: list[str]
+
+
+class Found(Result):
+    text: str = Field(description="The answer, as a sentence.")
+    reading: str
+    value: float | None = Field(description="A count, a walk in metres or a figure. Null is unknown, not zero.")
+    holds: bool | None
+    places: list[Place] = Field(description="Nearest first, each with its walk.")
     credits: list[str]
 
 
@@ -72,26 +82,19 @@ class Checked(Result):
     premises: list[Finding] = Field(description="What the text's questions take for granted.")
 
 
-class Gain(BaseModel):
-    label: str
-    unit: Literal["count", "m"]
-    route: float
-    shortest: float
-
-
-class Step(BaseModel):
-    instruction: str
-    length_m: float
-
-
 class Planned(Result):
     output: str | None
     status: Literal["met", "partly met"]
     activity: str
+    start: RouteEnd
+    end: RouteEnd
     length_m: float
     shortest_length_m: float | None
-    preference: dict[str, Any] = Field(description="The wish, as it was understood.")
+    duration_s: int
+    ascent_m: float | None
+    descent_m: float | None
+    preference: Preference = Field(description="The wish, as it was understood.")
     gains: list[Gain]
-    directions: list[Step]
+    directions: list[Direction]
     notes: list[str]
     credit: str

@@ -9,9 +9,9 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from groundway.api.maps import Map
 from groundway.core import VERSION
 from groundway.core.errors import GroundwayError
-from groundway.maps.sources import Map
 from groundway.mcp_server.folders import Folders
 from groundway.mcp_server.tools import Tools
 
@@ -27,13 +27,15 @@ class _StrictServer(MCPServer[Any]):
         return await super().call_tool(name, arguments, *others, **options)
 
 
-def create_server(street_map: Map, folders: Folders, *, population: str | None = None) -> MCPServer[Any]:
+def create_server(
+    street_map: Map, folders: Folders, *, population: str | None = None, elevation: list[str] | None = None
+) -> MCPServer[Any]:
     server = _StrictServer(
         "groundway", version=VERSION, instructions=_instructions(street_map, folders), log_level="WARNING"
     )
-    tools = Tools(street_map, folders, population)
-    for tool in (tools.fill, tools.brief, tools.check, tools.route):
-        hints = ToolAnnotations(read_only_hint=tool == tools.check, destructive_hint=False)
+    tools = Tools(street_map, folders, population, elevation)
+    for tool in (tools.fill, tools.brief, tools.query, tools.check, tools.route):
+        hints = ToolAnnotations(read_only_hint=tool in (tools.check, tools.query), destructive_hint=False)
         server.add_tool(_failing_in_words(tool), description=inspect.getdoc(tool), annotations=hints)
     return server
 
