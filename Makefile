@@ -3,10 +3,13 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint dev
+.PHONY: demo app test lint dev
 
 demo: $(VENV)/base.stamp
 	$(BIN)/groundway demo $(ARGS)
+
+app: $(VENV)/web.stamp
+	$(BIN)/groundway serve $(ARGS)
 
 test: dev
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadscope $(ARGS)
@@ -24,6 +27,10 @@ $(BIN)/pip:
 
 $(VENV)/base.stamp: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/web.stamp: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[web]"
 	touch $@
 
 # torch is held at the release that the tests are run with.

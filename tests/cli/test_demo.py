@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -14,6 +15,9 @@ def test_the_demo_fills_a_gap_briefs_a_place_and_draws_both(cli, tmp_path):
     run = cli("demo", "-o", tmp_path)
     assert run.code == 0
     assert "simulated" in run.out and "Filled 1 of 1 gap" in run.out and "contradicted" in run.out
+    assert "The nearest pharmacy is Kluuvin Apteekki" in run.out and not re.search(
+        r"`\w+`|\w_\w|\w=\w", run.out.split("Wrote")[0]
+    )
     brief = json.loads((tmp_path / "brief.json").read_text())
     assert brief["poi_total"] > 100 and brief["population"]["residents"] is None
     assert gw.read_track(tmp_path / "simulated-walk-filled.gpx").tracks[0].filled.sum() > 20

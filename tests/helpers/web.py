@@ -1,5 +1,6 @@
 """A small town, the app serving it on loopback, and a browser."""
 
+import os
 import shutil
 import threading
 from contextlib import contextmanager
@@ -7,7 +8,7 @@ from contextlib import contextmanager
 import httpx
 
 from groundway.web.serving import address_of, listen, server_for
-from groundway.web.settings import Settings
+from groundway.web.settings import MapData, Settings
 
 from helpers.osm import Sketch
 from helpers.real_models import lacking
@@ -36,10 +37,18 @@ def track_csv(sketch):
     return "\n".join(rows) + "\n"
 
 
+def die(_):
+    os._exit(1)
+
+
+def process_id(_):
+    return os.getpid()
+
+
 @contextmanager
-def serving(street_map, **settings):
+def serving(street_map, population="none", elevation=None, **settings):
     """A client of the real server, which runs in a thread."""
-    server = server_for(Settings(street_map, population="none", **settings))
+    server = server_for(Settings(MapData(street_map, population, elevation), **settings))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         with httpx.Client(base_url=address_of(listener), timeout=120, trust_env=False, verify=False) as client:

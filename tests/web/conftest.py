@@ -2,7 +2,7 @@ import pytest
 
 from groundway.maps.sources import open_map
 
-from helpers.web import serving, town
+from helpers.web import chromium, serving, town
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +24,9 @@ def client(town_map):
 @pytest.fixture(scope="module")
 def town_brief(client, town_sketch):
     return client.post("/api/v1/brief", json=town_sketch.point(300, 300)._asdict() | {"distance_m": 300}).json()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser

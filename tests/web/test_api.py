@@ -1,25 +1,32 @@
 import csv
 import io
 import json
+import os
+import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+import psutil
 import pytest
+import rasterio
+from rasterio.transform import from_bounds
 from starlette.exceptions import HTTPException
 
 from groundway.api.brief import brief
 from groundway.api.fill import fill
-from groundway.core.errors import ModelError
+from groundway.core.errors import ModelError, ServiceError
 from groundway.maps.sources import open_map
-from groundway.models.chat import Reply
-from groundway.web.recent import Shelf
-from groundway.web.settings import LIMITS
+from groundway.models.loading import load_model
+from groundway.web import workers
+from groundway.web.recent import Packed, Recent
+from groundway.web.serving import address_of, listen
+from groundway.web.settings import LIMITS, MapData
 
 from helpers.models import ScriptedModel
 from helpers.osm import Sketch
 from helpers.real_models import tiny_model
-from helpers.web import SCRIPT, serving, track_csv
+from helpers.web import SCRIPT, die, process_id, serving, track_csv
 
 
 def upload(client, content, name="walk.csv", **fields):
@@ -49,13 +56,11 @@ def test_a_name_stays_text_in_a_spreadsheet(tmp_path):
     assert "'=2+2" in cells and not any(cell.startswith("=") for cell in cells)
 
 
-def test_check_gives_each_claims_verdict_and_field(client, town_brief):
+def test_check_gives_each_claims_verdict_and_evidence(client, town_brief):
     text = "There are 4 cafés. There are 9 supermarkets. Why are there no cafés here?"
     checked = client.post("/api/v1/check", json={"brief": town_brief["brief"], "text": text}).json()
-    assert [(claim["verdict"], claim["field"]) for claim in checked["claims"]] == [
-        ("supported", "poi_by_category.cafe"),
-        ("contradicted", "poi_by_category.supermarket"),
-    ]
+    assert [claim["verdict"] for claim in checked["claims"]] == ["supported", "contradicted"]
+    assert "Market" in checked["claims"][1]["evidence"]
     assert checked["premise"] == "contradicted"
 
 
@@ -94,42 +99,36 @@ def test_a_point_off_the_map_is_refused_in_words(client):
     assert (response.status_code, response.json()["error"]["code"]) == (422, "outside_map")
 
 
-def test_a_conversation_streams_remembers_and_reports_a_failure(town_map, town_brief):
-    model = ScriptedModel(["There are 4 cafés.", "Yes.", ModelError("It fell over.")])
+def test_a_conversation_streams_only_checked_words_remembers_them_and_reports_a_failure(town_map, town_brief):
+    model = ScriptedModel(["There are 4 cafés. There are 9 supermarkets.", "Yes.", ModelError("It fell over.")])
     with serving(town_map, models={"m": model}) as client:
 
         def ask(**fields):
-            response = client.post("/api/v1/ask/stream", json={"question": "Cafés?", "model": "m", **fields})
-            return [json.loads(line) for line in response.iter_lines()]
+            body = {"question": "How many cafés are there?", "model": "m", **fields}
+            return [json.loads(line) for line in client.post("/api/v1/ask/stream", json=body).iter_lines()]
 
         *pieces, first = ask(brief=town_brief["brief"])
         ask(after=first["answer"]["id"])
         failed = ask(after=first["answer"]["id"])
-    assert [piece["text"] for piece in pieces] == ["There", " are", " 4", " cafés."]
-    assert first["answer"]["claims"][0]["verdict"] == "supported"
-    assert model.calls[1].messages[-2].content == "There are 4 cafés."
-    assert failed == [{"error": {"code": "model_failed", "message": "It fell over."}}]
+    shown = "".join(piece["text"] for piece in pieces)
+    assert shown == first["answer"]["text"] == model.calls[1].messages[-2].content
+    assert "4 cafés" in shown and "9 supermarkets" not in shown
+    assert [(line["error"]["code"], line["error"]["message"]) for line in failed] == [("model_failed", "It fell over.")]
 
 
-def test_a_reader_who_leaves_stops_the_model(town_map, town_brief):
-    stopped = threading.Event()
-
-    class Endless(ScriptedModel):
-        def reply(self, messages, *, on_text, **_):
-            try:
-                for _ in range(3000):
-                    on_text("word ")
-                    time.sleep(0.01)
-            except Exception:
-                stopped.set()
-                raise
-            return Reply("word")
-
-    with serving(town_map, models={"m": Endless([])}) as client:
-        body = {"question": "Go on", "model": "m", "brief": town_brief["brief"]}
-        with client.stream("POST", "/api/v1/ask/stream", json=body) as response:
-            assert json.loads(next(response.iter_lines())) == {"text": "word "}
-        assert stopped.wait(30)
+@pytest.mark.parametrize("path", ["ask", "ask/stream"])
+def test_a_caller_who_leaves_frees_a_model_whose_server_never_answers(town_map, town_brief, path):
+    with listen("127.0.0.1", 0) as silent:
+        silent.settimeout(60)
+        with serving(town_map, models={"m": load_model("openai:m", base_url=address_of(silent))}) as client:
+            body = json.dumps({"question": "How many cafés are there?", "model": "m", "brief": town_brief["brief"]})
+            head = f"POST /api/v1/{path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            with socket.create_connection(("127.0.0.1", client.base_url.port)) as caller:
+                caller.sendall(f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode())
+                asked, _ = silent.accept()
+            with asked:
+                asked.settimeout(60)
+                assert b"".join(iter(lambda: asked.recv(65536), b"")).startswith(b"POST")  # and then it was hung up on
 
 
 def test_a_stuck_model_refuses_its_own_overflow_and_blocks_nobody_else(town_map, town_brief, town_sketch):
@@ -144,14 +143,16 @@ def test_a_stuck_model_refuses_its_own_overflow_and_blocks_nobody_else(town_map,
     with serving(town_map, models=models) as client, ThreadPoolExecutor(LIMITS.model_jobs) as pool:
 
         def ask(model):
-            return client.post("/api/v1/ask", json={"question": "Well?", "model": model, "brief": town_brief["brief"]})
+            return client.post(
+                "/api/v1/ask", json={"question": "How many cafés?", "model": model, "brief": town_brief["brief"]}
+            )
 
         waiting = [pool.submit(ask, "stuck") for _ in range(LIMITS.model_jobs)]
         assert all(entered.acquire(timeout=60) for _ in waiting)
         refused, others = ask("stuck"), [ask("quick"), ask(None), upload(client, track_csv(town_sketch))]
         assert not any(call.done() for call in waiting)
         release.set()
-        assert [call.result().json()["text"] for call in waiting] == ["Late."] * LIMITS.model_jobs
+        assert [call.result().json()["own_words"] for call in waiting] == ["Late."] * LIMITS.model_jobs
         assert ask("stuck").is_success
     assert (refused.status_code, refused.headers["retry-after"]) == (429, "1")
     assert all(response.is_success for response in others)
@@ -166,11 +167,41 @@ def test_a_real_model_streams_through_the_api(town_map, town_brief):
             assert json.loads(next(response.iter_lines()))["text"].strip()
 
 
-def test_the_shelf_drops_what_was_used_longest_ago():
-    shelf = Shelf("track", 5)
-    first, second = shelf.put("a", weight=2), shelf.put("b", weight=2)
-    shelf.get(first)
-    shelf.put("c", weight=2)
-    assert shelf.get(first) == "a"
+def test_what_was_used_longest_ago_is_dropped_by_its_real_size():
+    recent = Recent("track", 2500)
+    for key in "ab":
+        recent.put(key, Packed.of(key * 1000))
+    recent.get("a")
+    recent.put("c", Packed.of("c" * 1000))
+    assert recent.get("a").opened() == "a" * 1000
     with pytest.raises(HTTPException, match="Make it again"):
-        shelf.get(second)
+        recent.get("b")
+
+
+def test_a_worker_that_dies_is_replaced_and_idle_ones_end(town_map, monkeypatch):
+    monkeypatch.setattr(workers, "IDLE_S", 0.1)
+    pool = workers.Workers(MapData(town_map), 1)
+    with pytest.raises(ServiceError, match="cut off"):
+        pool.run(die)
+    worker = psutil.Process(pool.run(process_id))
+    assert worker.pid != os.getpid() and not psutil.wait_procs([worker], timeout=30)[1]
+
+
+def test_a_typed_query_gives_named_places_with_their_walks(client, town_sketch):
+    body = town_sketch.point(300, 200)._asdict() | {"query": {"ask": "nearest", "kinds": ["supermarket"]}}
+    (found,) = client.post("/api/v1/query", json=body).json()["places"]
+    assert (found["name"], found["walk_m"]) == ("Market", pytest.approx(60, abs=1))
+
+
+def test_a_route_has_a_climb_where_the_server_has_heights(town_map, town_sketch, tmp_path):
+    (south, west), (north, east) = town_sketch.point(-200, -200), town_sketch.point(800, 800)
+    shape = {"width": 100, "height": 100, "count": 1, "dtype": "float32", "crs": "EPSG:4326"}
+    with rasterio.open(
+        tmp_path / "z.tif", "w", **shape, transform=from_bounds(west, south, east, north, 100, 100)
+    ) as out:
+        out.write(np.tile(np.arange(100, dtype="float32"), (1, 100, 1)))  # rising by a tenth to the east
+    ends = {"start": town_sketch.point(0, 0)._asdict(), "end": town_sketch.point(600, 0)._asdict()}
+    with serving(town_map, elevation=(str(tmp_path / "z.tif"),)) as client:
+        assert client.post("/api/v1/route", json=ends).json()["route"]["properties"]["ascent_m"] == pytest.approx(
+            60, abs=3
+        )

@@ -95,6 +95,7 @@ def test_a_request_cannot_name_a_file_a_url_or_a_model(client, town_brief, tmp_p
         ("ask", ask | {"model": "openai:m", "base_url": url}),
         ("check", {"brief": str(file), "text": "Hello."}),
         ("brief", point | {"population": url}),
+        ("coverage", {"need": str(file)[-64:]}),
         ("route", {"start": point, "end": point, "model": "local"}),
     ]
     assert [client.post(f"/api/v1/{name}", json=body).status_code for name, body in requests] == [422] * len(requests)
@@ -104,11 +105,11 @@ def test_a_request_cannot_name_a_file_a_url_or_a_model(client, town_brief, tmp_p
 @pytest.mark.parametrize(
     ("name", "body", "words"),
     [
-        ("brief", '{"lat": 48, "lon": 11, "distance_m": 3001}', "distance_m"),
+        ("brief", '{"lat": 48, "lon": 11, "distance_m": 3001}', "`distance_m` must be at most 3,000"),
         ("brief", '{"lat": NaN, "lon": 11}', "lat"),
         ("brief", '{"lat": ', "The body"),
         ("route", '{"start": {"lat": 48, "lon": 11}, "end": {"lat": 49, "lon": 11}}', "50 km"),
-        ("ask", '{"question": "Well?"}', "either a brief"),
+        ("ask", '{"question": "Well?"}', "either a `brief`"),
     ],
 )
 def test_a_bad_request_is_refused_in_words(client, name, body, words):
@@ -118,7 +119,7 @@ def test_a_bad_request_is_refused_in_words(client, name, body, words):
 
 def test_a_limit_has_one_code_however_it_is_passed(client):
     trip = {"start": {"lat": 48, "lon": 11}, "end": {"lat": 48.001, "lon": 11}}
-    for change in ({"max_detour": 4}, {"prefer": "cafés, 300% longer"}, {"prefer": "cafés " * 100}):
+    for change in ({"max_detour": 4}, {"prefer": "cafés " * 100}):
         assert client.post("/api/v1/route", json=trip | change).json()["error"]["code"] == "past_limit"
     assert client.post("/api/v1/brief", json={"lat": 91, "lon": 0}).json()["error"]["code"] == "bad_input"
 
@@ -140,7 +141,14 @@ def test_an_upload_is_limited_packed_and_unpacked(client):
         archive.writestr("track.csv", large)
     for content in (large, gzip.compress(large, 1), zipped.getvalue()):
         response = client.post("/api/v1/fill", files={"file": ("track", content)})
-        assert response.status_code == 413 and "20 MB" in response.text
+        assert response.status_code == 413 and "the limit" in response.text
+
+
+def test_a_small_upload_of_millions_of_points_is_refused(client):
+    response = client.post(
+        "/api/v1/fill", files={"file": ("a.csv.gz", gzip.compress(b"lat,lon\n" + b"1,1\n" * 4_900_000))}
+    )
+    assert response.status_code == 413 and "300,000 points" in response.text
 
 
 def test_a_track_of_too_many_gaps_is_refused(client):

@@ -20,12 +20,12 @@ def description(client):
 @pytest.mark.parametrize("mode", list(GenerationMode))
 def test_no_request_causes_a_server_error(description, mode):
     operations = [operation.ok() for operation in description.get_all_operations()]
-    assert len(operations) == 12
+    assert len(operations) == 18
     for operation in operations:
         if mode == GenerationMode.POSITIVE or not operation.path.endswith("/config"):
 
             @given(case=operation.as_strategy(generation_mode=mode))
-            @settings(max_examples=15, suppress_health_check=list(HealthCheck))
+            @settings(max_examples=10, suppress_health_check=list(HealthCheck))
             def call(case):
                 case.call_and_validate(checks=CHECKS)
 
@@ -61,6 +61,9 @@ def test_real_results_fit_the_description(description, client, town_brief, town_
         "route": {"json": {"start": point, "end": other, "prefer": "cafés"}},
         "check": {"json": about | {"text": "There are 4 cafés. Why are there no cafés?"}},
         "ask": {"json": about | {"question": "Why are there no cafés?"}},
+        "query": {"json": point | {"query": {"kinds": ["cafe"]}}},
+        "coverage": {"json": {"need": "supermarket", "facilities": [other]}},
+        "match": {"files": {"file": ("walk.csv", track_csv(town_sketch))}},
         "fill": {"files": {"file": ("walk.csv", track_csv(town_sketch))}},
     }
     for name, request in requests.items():

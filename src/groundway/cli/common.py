@@ -20,6 +20,7 @@ _FLAGS = {
     "max_gap_s": "--max-gap-seconds",
     "needs": "--need",
     "nominatim_url": "--nominatim",
+    "speed_m_min": "--speed",
     "street_map": "--map",
 }
 

@@ -16,7 +16,9 @@ from groundway.core import VERSION
 from groundway.core.errors import GroundwayError
 
 # Each is a module of this package, with a Typer named `app`.
-COMMANDS = ("demo", "fill", "brief", "ask", "check", "route", "scenes", "bench", "map", "serve", "mcp")
+COMMANDS = (
+    "demo", "fill", "match", "brief", "ask", "check", "coverage", "route", "scenes", "bench", "map", "serve", "mcp",
+)  # fmt: skip
 _NUMBERS = re.compile(r"[-+−(]*\d[-+−\d.,)]*")
 _NEGATIVE_POINT = re.compile(r"-[\d.].*,|-\d+\.\d+$")
 _HOME = re.compile(r"^(--[\w-]+=)?~(?=[/\\])")

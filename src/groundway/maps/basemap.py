@@ -71,6 +71,13 @@ def _districts(store: MapStore, box: Box) -> list[dict[str, Any]]:
     return _features(points, ["district"] * len(rows), store.places.values(rows, "name"), box)
 
 
+def principal_place(store: MapStore) -> str | None:
+    """The name of the grandest place on the map."""
+    return next(
+        (place["properties"]["name"] for half in store.info.bounds.halves() for place in _districts(store, half)), None
+    )
+
+
 def _features(shapes: Objects, kinds: Any, names: Any, box: Box) -> list[dict[str, Any]]:
     features = []
     for half in box.halves():

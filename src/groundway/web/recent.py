@@ -1,9 +1,10 @@
-"""Recent results, kept in memory so that they can be changed, continued or downloaded."""
+"""Recent results, kept so that they can be changed, continued or downloaded."""
 
+import pickle
 import secrets
 import threading
 from collections import OrderedDict
-from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from starlette.exceptions import HTTPException
@@ -11,30 +12,44 @@ from starlette.exceptions import HTTPException
 Item = TypeVar("Item")
 
 
-class Shelf(Generic[Item]):
-    """Drops what was used longest ago once it holds more than `capacity`. An id can't be guessed."""
+@dataclass(frozen=True)
+class Packed(Generic[Item]):
+    """An item as bytes: they cross between processes, and their length is the memory that the item takes."""
 
-    def __init__(self, what: str, capacity: int) -> None:
-        self._what, self._capacity = what, capacity
-        self._items: OrderedDict[str, tuple[Item, int]] = OrderedDict()
+    content: bytes
+
+    @classmethod
+    def of(cls, item: Item) -> "Packed[Item]":
+        return cls(pickle.dumps(item))
+
+    def opened(self) -> Item:
+        item: Item = pickle.loads(self.content)
+        return item
+
+
+def new_id() -> str:
+    """It can't be guessed."""
+    return secrets.token_hex(16)
+
+
+class Recent(Generic[Item]):
+    """Drops what was used longest ago, once it holds more than `most_bytes`."""
+
+    def __init__(self, what: str, most_bytes: int) -> None:
+        self._what, self._most_bytes, self._bytes = what, most_bytes, 0
+        self._items: OrderedDict[str, Packed[Item]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def put(self, item: Item, *, weight: int = 1) -> str:
-        key = secrets.token_hex(16)
+    def put(self, key: str, item: Packed[Item]) -> None:
         with self._lock:
-            self._items[key] = item, weight
-            while len(self._items) > 1 and sum(weight for _, weight in self._items.values()) > self._capacity:
-                self._items.popitem(last=False)
-        return key
+            self._bytes += len(item.content) - len(self._items.pop(key, Packed(b"")).content)
+            self._items[key] = item
+            while len(self._items) > 1 and self._bytes > self._most_bytes:
+                self._bytes -= len(self._items.popitem(last=False)[1].content)
 
-    def get(self, key: str) -> Item:
-        return self.change(key, lambda item: item)
-
-    def change(self, key: str, changed: Callable[[Item], Item]) -> Item:
+    def get(self, key: str) -> Packed[Item]:
         with self._lock:
             if key not in self._items:
                 raise HTTPException(404, f"That {self._what} is no longer kept on the server. Make it again.")
-            item, weight = self._items[key]
-            self._items[key] = changed(item), weight
             self._items.move_to_end(key)
-            return self._items[key][0]
+            return self._items[key]

@@ -19,7 +19,7 @@ _COOKIE = "groundway"
 _FORM_BYTES = 10_000  # the multipart wrapping around an upload
 
 
-class Gate:
+class RequestChecks:
     def __init__(self, app: ASGIApp, access: Access, tiles: str | None) -> None:
         self._app, self._access = app, access
         self._names = {name.lower() for name in (access.host, *access.names)}
@@ -63,7 +63,9 @@ class Gate:
                 return
         except ValueError:
             pass
-        raise HTTPException(403, "This server doesn't answer to that host name. Start it with --allow-host NAME.")
+        raise HTTPException(
+            403, "This server doesn't answer to that host name. Start it with that name as its `allow_host`."
+        )
 
     def _signed_in(self, request: Request) -> RedirectResponse | None:
         """Raises without the token. A browser brings it once in the address, and is given a cookie instead."""
@@ -97,9 +99,9 @@ def _check_origin(request: Request) -> None:
 
 
 def _within_size(request: Request, receive: Receive) -> Receive:
-    is_upload = request.scope["path"].endswith("/fill")
+    is_upload = request.scope["path"].endswith(("/fill", "/match", "/preview"))
     limit = LIMITS.upload_bytes if is_upload else LIMITS.json_bytes
-    refusal = HTTPException(413, f"The request is over the limit of {limit / 1e6:g} MB. Use the command line for it.")
+    refusal = HTTPException(413, f"The request is over the limit of {limit / 1e6:g} MB. The command line takes more.")
     room = limit + (_FORM_BYTES if is_upload else 0)
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and int(declared) > room:

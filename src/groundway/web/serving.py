@@ -16,7 +16,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InputError(f"Can't listen on {host}, port {port}: {error.strerror}. Try another --port.") from error
+        raise InputError(f"Can't listen on {host}, port {port}: {error.strerror}. Try another `port`.") from error
 
 
 def address_of(listener: socket.socket) -> str:
@@ -30,7 +30,6 @@ def server_for(settings: Settings) -> uvicorn.Server:
         log_level="warning",
         access_log=False,  # An address may hold the token, or a place that someone looked up.
         ws="none",
-        lifespan="off",
         limit_concurrency=_MOST_CONNECTIONS,
         timeout_graceful_shutdown=2,
     )

@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from groundway.api.check import Judge
+from groundway.api.maps import Map
+from groundway.api.models import ChatModel
 from groundway.core.errors import InputError
 from groundway.core.net import ensure_allowed, is_loopback
-
-if TYPE_CHECKING:
-    from groundway.claims.judge import Judge
-    from groundway.maps.sources import Map
-    from groundway.models.chat import ChatModel
 
 OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 _SHORTEST_TOKEN = 16
@@ -19,19 +16,25 @@ _SHORTEST_TOKEN = 16
 @dataclass(frozen=True)
 class Limits:
     upload_bytes: int = 20_000_000  # packed and unpacked
-    json_bytes: int = 500_000
+    points: int = 300_000  # three days at 1 Hz
+    json_bytes: int = 5_000_000  # a brief of a city centre lists thousands of places
     gaps: int = 200
     tracks: int = 100
     brief_distance_m: int = 3_000
     block_depth_m: int = 200
     route_m: int = 50_000
+    max_detour: int = 3
+    coverage_minutes: int = 30
+    coverage_streets: int = 500_000  # between junctions; a city of a few million people
+    facilities: int = 20
     text_characters: int = 10_000
     turns: int = 50
-    map_jobs: int = 12  # running or waiting
+    map_jobs: int = 24  # running or waiting
     model_jobs: int = 4  # the same, for each model
 
 
 LIMITS = Limits()
+KEPT_MB = {"brief": 20, "conversation": 30, "route": 10, "track": 60, "match": 30, "coverage": 1}
 
 
 @dataclass(frozen=True)
@@ -51,11 +54,19 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Settings:
-    street_map: "Map"
-    models: Mapping[str, "ChatModel"] = field(default_factory=dict)
-    judge: "Judge | None" = None
+class MapData:
+    """What is known of the ground. Each worker process has a copy."""
+
+    street_map: Map
     population: str | None = None
+    elevation: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: MapData
+    models: Mapping[str, ChatModel] = field(default_factory=dict)
+    judge: Judge | None = None
     tiles: str | None = None
     tiles_credit: str = ""
     access: Access = field(default_factory=Access)
@@ -66,6 +77,6 @@ def tile_template(choice: str | None) -> str | None:
     if template is None:
         return None
     if not template.startswith(("http://", "https://")) or not all(f"{{{part}}}" in template for part in "zxy"):
-        raise InputError("--tiles takes osm, or a URL that holds {z}, {x} and {y}.")
-    ensure_allowed(template, "a tile server", "Leave out --tiles: streets are drawn from the map itself.")
+        raise InputError("`tiles` takes osm, or a URL that holds {z}, {x} and {y}.")
+    ensure_allowed(template, "a tile server", "Leave out `tiles`: streets are drawn from the map itself.")
     return template

@@ -1,45 +1,65 @@
-"""Find a place and brief it."""
+"""Find a place, brief it, and put a typed query to it."""
 
 from dataclasses import asdict
-from typing import Annotated, Literal
+from functools import partial
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from groundway.api.brief import brief
-from groundway.api.places import find_places
+from groundway.api.brief import Brief, brief
+from groundway.api.places import PlaceMatch, find_places
+from groundway.api.query import query
 from groundway.web import schemas
-from groundway.web.files import A_FILE, written
+from groundway.web.files import A_FILE, file_name, written
 from groundway.web.problems import Json
-from groundway.web.state import TheDesk
+from groundway.web.recent import Packed
+from groundway.web.settings import MapData
+from groundway.web.state import TheCall
 
 router = APIRouter()
 
 
-@router.get("/places", response_model=list[schemas.Place])
-async def search_places(desk: TheDesk, name: Annotated[str, Query(min_length=1, max_length=300)]) -> Response:
+@router.get("/places", response_model=list[PlaceMatch])
+async def search_places(call: TheCall, name: Annotated[str, Query(min_length=1, max_length=300)]) -> Response:
     """What the loaded map has under a name, the likeliest first; failing that, similar names, with `exact` false."""
-    return await desk.quick_lane.run(lambda: Json([*map(asdict, find_places(desk.settings.street_map, name))]))
+    return await call.quickly(lambda: Json([*map(asdict, find_places(call.server.settings.data.street_map, name))]))
 
 
 @router.post("/brief", response_model=schemas.BriefResult)
-async def make_brief(desk: TheDesk, asked: schemas.BriefRequest) -> Response:
+async def make_brief(call: TheCall, asked: schemas.BriefRequest) -> Response:
     """What lies within a walk of a point."""
-
-    def work() -> Response:
-        made = brief(
-            desk.settings.street_map,
-            **asked.model_dump(exclude={"features"}),
-            population=desk.settings.population,
-            nominatim_url="off",  # Its policy forbids passing on an application's traffic.
-        )
-        features = made.features() if asked.features else []
-        return Json({"id": desk.briefs.put(made), "title": made.title, "brief": made.to_dict(), "features": features})
-
-    return await desk.map_lane.run(work)
+    return await call.making("brief", partial(_brief, asked))
 
 
 @router.get("/brief/{id}/file", response_class=Response, responses=A_FILE)
-async def download_brief(desk: TheDesk, id: str, format: Literal["html", "json", "geojson", "csv"]) -> Response:
+async def download_brief(call: TheCall, id: str, format: Literal["html", "json", "geojson", "csv"]) -> Response:
     """A recent brief as a file."""
-    made = desk.briefs.get(id)
-    return await desk.quick_lane.run(lambda: written(f"brief.{format}", made.write))
+    return await call.on_map(partial(_file, call.kept("brief", id), format))
+
+
+@router.post("/query", response_model=schemas.QueryResult)
+async def put_query(call: TheCall, asked: schemas.QueryRequest) -> Response:
+    """Count, list or find the places around a point, each with its walk."""
+    return await call.on_map(partial(_query, asked))
+
+
+def _brief_at(data: MapData, **choices: Any) -> Brief:
+    return brief(data.street_map, population=data.population, elevation=data.elevation, **choices)
+
+
+def _brief(asked: schemas.BriefRequest, data: MapData) -> tuple[dict[str, Any], Brief]:
+    made = _brief_at(data, **asked.model_dump(exclude={"features"}, exclude_none=True))
+    nearest = {need: place and place.to_dict() for need, place in made.nearest.items()}
+    features = made.features() if asked.features else []
+    return {"title": made.title, "brief": made.to_dict(), "nearest": nearest, "features": features}, made
+
+
+def _file(kept: Packed[Brief], format: str, _: MapData) -> Response:
+    made = kept.opened()
+    walk_m = made.figures()["retrieval_method"]["network_distance_m"]
+    return written(file_name(f"{made.title} {walk_m:g} m", format), made.write)
+
+
+def _query(asked: schemas.QueryRequest, data: MapData) -> Response:
+    around = _brief_at(data, lat=asked.lat, lon=asked.lon)
+    return Json(query(around, asked.query, street_map=data.street_map).to_dict())

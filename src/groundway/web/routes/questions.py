@@ -3,70 +3,72 @@
 import asyncio
 import json
 import logging
-import threading
 from collections.abc import AsyncIterator, Callable
+from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter, Response
 from fastapi.responses import StreamingResponse
 
-from groundway.api.ask import Conversation
-from groundway.api.check import check
-from groundway.chat.instructions import PERSONAS
-from groundway.claims.premises import premise_verdict
+from groundway.api.ask import PERSONAS, Conversation, Turn
+from groundway.api.brief import Brief
+from groundway.api.check import check, premise_verdict
+from groundway.api.maps import Map
+from groundway.api.models import OnText
 from groundway.core.errors import InputError, LimitError
-from groundway.models.chat import OnText
-from groundway.places.briefs.brief import Brief
 from groundway.web import schemas
 from groundway.web.problems import Json, described
+from groundway.web.queues import WorkQueue
+from groundway.web.recent import Packed, new_id
 from groundway.web.settings import LIMITS
-from groundway.web.state import Desk, Talk, TheDesk
+from groundway.web.state import ServerState, TheCall
 
 router = APIRouter()
 _JSON_LINES = "application/x-ndjson"
 
 
-class _ReaderLeft(Exception):
-    """Raised into the model, to stop a reply that nobody waits for."""
+@dataclass(frozen=True)
+class _Talk:
+    brief: Brief
+    turns: tuple[Turn, ...] = ()
 
 
 @router.post("/check", response_model=schemas.CheckResult)
-async def check_text(desk: TheDesk, asked: schemas.CheckRequest) -> Response:
-    """The verdict of a brief on each claim of a text, and on what its questions take for granted."""
-    judge = desk.settings.judge
+async def check_text(call: TheCall, asked: schemas.CheckRequest) -> Response:
+    """The verdict on each claim of a text, and on what its questions take for granted."""
+    server, judge = call.server, call.server.settings.judge
 
     def work() -> Response:
-        checked = check(asked.brief, asked.text, judge=judge)
+        brief = Brief.from_dict(asked.brief)
+        checked = check(brief, asked.text, street_map=_map_of(server, brief), judge=judge)
         return Json(checked.to_dict() | {"premise": premise_verdict(checked.premises)})
 
-    return await (desk.judge_lane if judge else desk.quick_lane).run(work)
+    return await (server.judge_queue if judge else server.quick_queue).run(call.request, work)
 
 
 @router.post("/ask", response_model=schemas.AskResult)
-async def ask(desk: TheDesk, asked: schemas.AskRequest) -> Response:
-    """One answer, with its claims checked. With no model, it comes from the brief's fields."""
-    return Json(await _start_answer(desk, asked, None))
+async def ask(call: TheCall, asked: schemas.AskRequest) -> Response:
+    """One answer. Code computes it; a model may word it, and each of its sentences is then checked."""
+    queue, work = _answering(call.server, asked, None)
+    return Json(await queue.run(call.request, work))
 
 
 @router.post("/ask/stream", response_class=StreamingResponse, responses={200: {"content": {_JSON_LINES: {}}}})
-async def ask_streaming(desk: TheDesk, asked: schemas.AskRequest) -> Response:
-    """The same, as JSON lines: any number of `{"text": PIECE}`, then `{"answer": ...}` or `{"error": ...}`."""
-    loop, left = asyncio.get_running_loop(), threading.Event()
+async def ask_streaming(call: TheCall, asked: schemas.AskRequest) -> Response:
+    """The same, as JSON lines: any number of checked `{"text": PIECE}`, then `{"answer": ...}` or `{"error": ...}`."""
+    loop = asyncio.get_running_loop()
     pieces: asyncio.Queue[str | None] = asyncio.Queue()
 
     def on_text(piece: str) -> None:
-        if left.is_set():
-            raise _ReaderLeft
         loop.call_soon_threadsafe(pieces.put_nowait, piece)
 
-    answer = _start_answer(desk, asked, on_text)
+    queue, work = _answering(call.server, asked, on_text)
+    answer = queue.start(work)
     answer.add_done_callback(lambda _: pieces.put_nowait(None))
-    return StreamingResponse(_lines(pieces, answer, left.set), media_type=_JSON_LINES)
+    return StreamingResponse(_lines(pieces, answer), media_type=_JSON_LINES)
 
 
-async def _lines(
-    pieces: "asyncio.Queue[str | None]", answer: "asyncio.Future[dict[str, Any]]", on_leaving: Callable[[], None]
-) -> AsyncIterator[str]:
+async def _lines(pieces: "asyncio.Queue[str | None]", answer: "asyncio.Future[dict[str, Any]]") -> AsyncIterator[str]:
     try:
         while (piece := await pieces.get()) is not None:
             yield json.dumps({"text": piece}) + "\n"
@@ -77,35 +79,44 @@ async def _lines(
             logging.getLogger(__name__).exception("An answer failed")
         yield json.dumps(body) + "\n"
     finally:
-        on_leaving()
         answer.cancel()
 
 
-def _start_answer(desk: Desk, asked: schemas.AskRequest, on_text: OnText | None) -> "asyncio.Future[dict[str, Any]]":
+def _answering(
+    server: ServerState, asked: schemas.AskRequest, on_text: OnText | None
+) -> tuple[WorkQueue, Callable[[], dict[str, Any]]]:
     # The library would take any other persona for a file's path.
     if asked.persona not in PERSONAS:
-        raise InputError(f"This server has no such persona. It has: {', '.join(PERSONAS)}.")
-    model, lane = desk.model_and_lane(asked.model)
-    talk = _talk_so_far(desk, asked)
+        raise InputError(f"This server has no such `persona`. It has: {', '.join(PERSONAS)}.")
+    model, queue = server.model_and_queue(asked.model) if asked.model else (None, server.quick_queue)
+    talk = _talk_so_far(server, asked)
 
     def work() -> dict[str, Any]:
-        judge = desk.settings.judge if asked.guard else None
-        conversation = Conversation(
-            talk.brief, model=model, persona=asked.persona, guard=asked.guard, judge=judge, seed=asked.seed
-        )
+        judge, street_map = server.settings.judge if asked.guard else None, _map_of(server, talk.brief)
+        settings = asked.model_dump(include={"persona", "guard", "seed"})
+        conversation = Conversation(talk.brief, street_map=street_map, model=model, judge=judge, **settings)
         conversation.turns = talk.turns
-        answer = conversation.ask(asked.question, on_text=on_text)
-        return {"id": desk.talks.put(Talk(talk.brief, conversation.turns)), **answer.to_dict()}
+        answer, key = conversation.ask(asked.question, on_text=on_text), new_id()
+        server.recent["conversation"].put(key, Packed.of(_Talk(talk.brief, conversation.turns)))
+        return {"id": key, "notes": answer.notes(), **answer.to_dict()}
 
-    return (lane if model else desk.quick_lane).run(work)
+    return queue, work
 
 
-def _talk_so_far(desk: Desk, asked: schemas.AskRequest) -> Talk:
-    if asked.brief is not None and asked.after is None:
-        return Talk(Brief.from_dict(asked.brief))
-    if asked.brief is not None or asked.after is None:
-        raise InputError("Give either a brief, to begin a conversation, or the id of an answer as `after`.")
-    talk = desk.talks.get(asked.after)
+def _talk_so_far(server: ServerState, asked: schemas.AskRequest) -> _Talk:
+    brief = None if asked.brief is None else Brief.from_dict(asked.brief)
+    if asked.after is None:
+        if brief is None:
+            raise InputError("Give either a `brief`, to begin a conversation, or the id of an answer as `after`.")
+        return _Talk(brief)
+    talk: _Talk = server.recent["conversation"].get(asked.after).opened()
     if len(talk.turns) >= LIMITS.turns:
-        raise LimitError(f"The conversation has reached its limit of {LIMITS.turns} questions. Begin a new one.")
-    return talk
+        raise LimitError(f"The conversation has reached its limit of {LIMITS.turns} questions.")
+    return _Talk(brief or talk.brief, talk.turns)
+
+
+def _map_of(server: ServerState, brief: Brief) -> Map | None:
+    """The server's map, if the brief was made from it. Another's would mix two states of the world."""
+    street_map = server.settings.data.street_map
+    made_from = (brief.figures().get("data") or {}).get("map_hash")
+    return street_map if street_map.store and made_from == street_map.store.info.sha256[:12] else None

@@ -1,52 +1,98 @@
 import * as L from "../leaflet/leaflet-src.esm.js";
 import { send } from "./api.js";
-import { byId, el, fill } from "./dom.js";
+import { actions, button, byId, el, fill, svg } from "./dom.js";
 
 const OSM_CREDIT = '© <a href="https://www.openstreetmap.org/copyright">OpenStreetMap</a> contributors';
 const SAMPLES = { point: "M14 7h0", line: "M3 7h22", area: "M3 2h22v10h-22z" };
-const WITH_HALO = ["inferred", "route"];
+const DOUBLE_CLICK_MS = 280;
 const BACKDROP_GRID_PX = 256;
 const BACKDROP_SIDE_PX = 5888;
 const BACKDROP_RETRY_MS = 3000;
 
-const shapeOf = ({ type }) => (type.includes("Point") ? "point" : type.includes("Line") ? "line" : "area");
+export const shapeOf = ({ type }) => (type.includes("Point") ? "point" : type.includes("Line") ? "line" : "area");
+
+/** The classes in map.css that colour a feature. */
+export const lookOf = ({ role, group }) => `role-${role}${group ? ` grouped group-${group}` : ""}`;
+
+export function pointOf(latlng) {
+  const { lat, lng } = latlng.wrap();
+  return { lat, lon: lng };
+}
 
 /** The one map. Each view draws on a sheet of its own, and one sheet shows at a time. */
 export class StreetMap {
   constructor(config) {
     const [south, west, north, east] = config.map.bounds;
-    this.roles = config.roles;
+    [this.roles, this.groups] = [config.roles, config.groups];
     this.middle = { lat: (south + north) / 2, lon: (west + east) / 2 };
     this.leaflet = L.map("map", { zoomControl: false, zoomSnap: 0.25, minZoom: 3, maxZoom: 19 });
     this.leaflet.createPane("streets").style.zIndex = 150;
     this.leaflet.attributionControl.setPrefix(false).addAttribution(OSM_CREDIT);
     L.control.zoom({ position: "bottomright" }).addTo(this.leaflet);
     L.control.scale({ imperial: false }).addTo(this.leaflet);
+    this.addControl(button("⌂", () => this.goHome(), { className: "home", ariaLabel: "Show the whole map" }), "bottomright");
     this.legend = this.addControl(el("ul", { className: "legend", ariaLabel: "Legend" }), "bottomleft");
     this.shadeOutside(config.map.bounds);
     if (config.tiles) this.offerTiles(config.tiles);
     this.leaflet.on("moveend", () => this.drawStreets(config.map.sha256));
-    this.leaflet.on("click", ({ latlng }) => this.pick(latlng));
-    byId("map").addEventListener("keydown", (event) => {
-      if (event.key === "Enter" && event.target === byId("map")) this.pick(this.leaflet.getCenter());
-    });
+    this.listen();
     // A square in the middle, so that a long, thin map doesn't open as a sliver.
     const corner = L.latLng(south, west);
     const side_m = Math.min(corner.distanceTo([north, west]), corner.distanceTo([south, east]));
-    this.fit(L.latLng(this.middle).toBounds(side_m));
+    this.home = L.latLng(this.middle).toBounds(side_m);
+    this.bounds = L.latLngBounds([south, west], [north, east]);
+    this.goHome();
+  }
+
+  listen() {
+    let waiting;
+    let closesLabel = false;
+    this.leaflet.on("preclick", () => (closesLabel = Boolean(this.label?.isOpen())));
+    this.leaflet.on("click", ({ latlng }) => {
+      clearTimeout(waiting);
+      if (this.sheet?.nameDotAt(latlng) || closesLabel) return;
+      // The first half of a double-click is a click, and must not pick a point.
+      waiting = setTimeout(() => this.pick(latlng), DOUBLE_CLICK_MS);
+    });
+    this.leaflet.on("dblclick", () => clearTimeout(waiting));
+    this.leaflet.on("mousemove", ({ latlng }) => this.hover(this.sheet?.dotAt(latlng)));
+    byId("map").addEventListener("keydown", (event) => {
+      if (event.key === "Enter" && event.target === byId("map")) this.pick(this.leaflet.getCenter());
+    });
+  }
+
+  goHome() {
+    this.fit(this.home);
+  }
+
+  hover(dot) {
+    this.tooltip?.close();
+    byId("map").classList.toggle("pointing", Boolean(dot));
+    if (dot && !this.label?.isOpen()) this.tooltip = L.tooltip(dot.latlng, { content: el("span", {}, dot.label) }).openOn(this.leaflet);
+  }
+
+  offer({ lat, lon }, buttons) {
+    this.say(this.latLng(lat, lon), actions(buttons));
+  }
+
+  say(latlng, ...content) {
+    this.tooltip?.close();
+    this.label = L.popup(latlng, { content: el("div", {}, content), autoPan: false }).openOn(this.leaflet);
   }
 
   pick(latlng) {
-    const { lat, lng } = latlng.wrap();
-    this.sheet?.onPick?.({ lat: Number(lat.toFixed(6)), lon: Number(lng.toFixed(6)) });
+    this.leaflet.closePopup();
+    this.sheet?.onPick?.(pointOf(latlng));
   }
 
   show(sheet) {
+    this.leaflet.closePopup();
     this.sheet?.group.remove();
     this.sheet = sheet;
     sheet.group.addTo(this.leaflet);
     byId("map").classList.toggle("picking", Boolean(sheet.onPick));
     sheet.fit();
+    sheet.setStale(sheet.stale);
     this.drawLegend();
   }
 
@@ -67,9 +113,11 @@ export class StreetMap {
   }
 
   drawLegend() {
-    const shapes = new Map(this.sheet.features.map(({ properties, geometry }) => [properties.role, shapeOf(geometry)]));
-    const shown = Object.entries(this.roles).filter(([role]) => shapes.has(role));
-    fill(this.legend, shown.map(([role, words]) => el("li", {}, sample(role, shapes.get(role)), words)));
+    const looks = new Map(this.sheet.features.map(({ properties, geometry }) => [lookOf(properties), shapeOf(geometry)]));
+    const roles = Object.entries({ ...this.roles, ...this.sheet.roles }).map(([role, words]) => [lookOf({ role }), words]);
+    const groups = Object.entries(this.groups).map(([group, words]) => [lookOf({ role: "poi", group }), words]);
+    const shown = [...roles, ...groups].filter(([look]) => looks.has(look));
+    fill(this.legend, shown.map(([look, words]) => el("li", {}, sample(look, looks.get(look)), words)));
   }
 
   /** The server draws the window, widened to a grid so that small moves reuse the picture. */
@@ -121,57 +169,6 @@ export class StreetMap {
   }
 }
 
-export class Sheet {
-  constructor(map, onPick) {
-    Object.assign(this, { map, onPick, features: [], drawn: L.featureGroup(), pins: L.featureGroup() });
-    this.group = L.featureGroup([this.drawn, this.pins]);
-  }
-
-  /** `classOf(properties)` may add a class, and `onClick(properties)` is called for a click on a feature. */
-  draw(features, { classOf = () => "", onClick } = {}) {
-    const order = Object.keys(this.map.roles);
-    this.features = features;
-    this.drawn.clearLayers();
-    for (const feature of features.toSorted((a, b) => order.indexOf(a.properties.role) - order.indexOf(b.properties.role))) {
-      const { role, label } = feature.properties;
-      const shape = shapeOf(feature.geometry);
-      const className = `role-${role} ${shape} ${classOf(feature.properties)}`;
-      if (shape === "point" || WITH_HALO.includes(role)) this.add(feature, `${className} halo`, false);
-      const layer = this.add(feature, className, Boolean(label) && shape !== "area");
-      if (label) layer.bindTooltip(() => el("span", {}, label), { sticky: true });
-      if (onClick) layer.on("click", () => onClick(feature.properties));
-    }
-    if (this.map.sheet === this) this.map.drawLegend();
-  }
-
-  add(feature, className, interactive) {
-    const style = { className: className.trim(), interactive, fillOpacity: 1 };
-    const pointToLayer = (_, latlng) => L.circleMarker(latlng, { ...style, radius: 0.1 });
-    const coordsToLatLng = ([lon, lat]) => this.map.latLng(lat, lon);
-    return L.geoJSON(feature, { style, pointToLayer, coordsToLatLng }).addTo(this.drawn);
-  }
-
-  /** `pins` are [text, {lat, lon}]. */
-  pin(pins) {
-    this.pins.clearLayers();
-    for (const [text, { lat, lon }] of pins) {
-      const icon = L.divIcon({ className: "pin", html: el("span", {}, text), iconSize: [26, 26] });
-      L.marker(this.map.latLng(lat, lon), { icon, interactive: false, keyboard: false }).addTo(this.pins);
-    }
-  }
-
-  fit(features = this.features) {
-    const coordsToLatLng = ([lon, lat]) => this.map.latLng(lat, lon);
-    if (this.map.sheet === this) this.map.fit(L.geoJSON(features, { coordsToLatLng }).getBounds());
-  }
-}
-
-function sample(role, shape) {
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
-  svg.setAttribute("width", 28);
-  svg.setAttribute("height", 14);
-  path.setAttribute("class", `role-${role} ${shape}`);
-  path.setAttribute("d", SAMPLES[shape]);
-  svg.append(path);
-  return svg;
+function sample(look, shape) {
+  return svg("svg", { width: 28, height: 14 }, svg("path", { class: `${look} ${shape}`, d: SAMPLES[shape] }));
 }
