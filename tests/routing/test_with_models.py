@@ -62,6 +62,18 @@ def test_what_a_model_makes_up_is_dropped_with_a_note():
     assert (reading.preference, len(reading.notes)) == (CAFES, 2)
 
 
+def test_a_word_that_the_model_made_nothing_of_stays_not_understood():
+    assert understand("shady cafés", ScriptedModel([wrote(seek=["cafes"])])).unknown_words == ("shady",)
+    assert understand("hear the waves", ScriptedModel([wrote(seek=["water"])])).unknown_words == ()
+
+
+def test_the_words_own_activity_length_detour_and_mapped_names_stand(tmp_path):
+    store = opened(Sketch().grid(2), tmp_path).store
+    reading = understand("a 5 km run along Row 1, 50% longer", ScriptedModel([wrote()]), store)
+    assert (reading.activity, reading.extent.length_m) == ("running", 5000)
+    assert reading.preference == Preference(via=("Row 1",), max_detour=1.5)
+
+
 def test_after_an_unusable_reply_the_vocabulary_reads_the_wish():
     reading = understand("cafés", ScriptedModel(['{"seek": ["ca']))
     assert (reading.preference, reading.reader) == (CAFES, "vocabulary")

@@ -24,6 +24,11 @@ def test_a_version_1_file_opens_however_it_was_saved(tmp_path, encoding):
     assert Preference.read(tmp_path / "wish.json") == SAVED
 
 
+def test_a_feature_may_be_typed_in_any_case_or_be_any_kind_of_place():
+    typed = Preference.from_dict({"seek": ["Cafés", "Bus stop", "shop=tea"], "avoid": ["main roads"]})
+    assert (typed.seek, typed.avoid) == (("cafes", "bus_stop", "shop=tea"), ("main_roads",))
+
+
 def test_what_is_written_reads_back(tmp_path):
     SAVED.write(tmp_path / "wish.json")
     assert Preference.read(tmp_path / "wish.json") == SAVED

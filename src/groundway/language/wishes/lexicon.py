@@ -15,7 +15,7 @@ from groundway.places.kinds import KINDS, kind, phrases
 
 Grammar = Literal[
     "forbid", "shun", "shunned", "scarce", "free", "indifferent", "only", "want", "via", "and", "or", "comma",
-    "clause", "turn", "unknown", "name_links", "filler",
+    "prefer", "over", "than", "clause", "turn", "unknown", "name_links", "filler",
 ]  # fmt: skip
 Role = Grammar | Literal["feature", "opposite", "idiom", "activity", "name"]
 _MARKS: dict[Role, str] = {"comma": ",()-–—", "and": "&+/", "turn": ";.!?:\n"}

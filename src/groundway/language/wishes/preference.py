@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 from groundway.core.errors import InputError, LimitError
 from groundway.core.files import PathLike, write_atomically
 from groundway.core.geo.activities import Activity
-from groundway.core.text import read_text
+from groundway.core.text import plain_name, read_text
 from groundway.language.wishes.figures import Extent
 from groundway.places.along_ways.features import feature
 
@@ -47,8 +47,9 @@ class Preference:
     max_detour: float = DEFAULT_MAX_DETOUR
 
     def __post_init__(self) -> None:
-        if self.format_version != 1:
+        if str(self.format_version) != "1":
             raise InputError(f"The preference has format version {self.format_version!r}, not 1. Upgrade groundway.")
+        object.__setattr__(self, "format_version", 1)
         for name in _LISTS:
             object.__setattr__(self, name, _distinct_texts(name, getattr(self, name)))
         _check_features([*self.seek, *self.avoid, *self.exclude])
@@ -113,7 +114,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _distinct_texts(field: str, values: object) -> tuple[str, ...]:
     if not isinstance(values, list | tuple) or not all(isinstance(text, str) and text.strip() for text in values):
         raise InputError(f'The preference\'s {field} is {values!r}. Give a list of names, such as ["cafes"].')
-    return tuple(dict.fromkeys(text.strip() for text in values))
+    plain = (plain_name(text).replace(" ", "_") if field in STANCES and "=" not in text else text for text in values)
+    return tuple(dict.fromkeys(text.strip() for text in plain))
 
 
 def _check_features(names: list[str]) -> None:

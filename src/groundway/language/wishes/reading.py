@@ -95,8 +95,8 @@ def _held_to_words(reading: Reading, plain: Reading, summary: Reading, mapped: l
         notes.append(f"The words ask for more than the model listed: {', '.join(missed)}.")
     if stray := [name for name in chosen if name not in stances]:
         notes.append(f"The model also listed {', '.join(stray)}, which the words don't ask for. Left out.")
-    # Unless the model's own features stand for them, words that are unknown even in its English had no effect.
-    unknown = summary.unknown_words if named else () if chosen or via else plain.unknown_words
+    # A word that the vocabulary doesn't know had no effect, unless the model made something of its own out of it.
+    unknown = plain.unknown_words if stances.keys() <= wish.stances.keys() and len(via) <= len(wish.via) else ()
     unknown = tuple(word for word in unknown if plain_name(word) not in plain_name(" ".join(via)))
     preference = Preference.of(stances, via, wish.not_via, detour)
     return replace(reading, preference=preference, notes=tuple(notes), unknown_words=unknown)

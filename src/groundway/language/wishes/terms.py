@@ -22,7 +22,7 @@ IsName = Callable[[str], bool]
 
 
 def terms_of(text: str, is_name: IsName, other_kinds: Iterable[str]) -> list[Term]:
-    named = list(_with_names(list(_phrases(text, other_kinds)), is_name))
+    named = list(_with_names(list(_with_comparisons(_phrases(text, other_kinds))), is_name))
     return [term for term in named if term.role not in ("filler", "name_links")]
 
 
@@ -62,10 +62,21 @@ def _kinds_in(stems: tuple[str, ...], other_kinds: Iterable[str]) -> dict[tuple[
     for first, end, kind in kinds_in_words(stems, other_kinds):
         if stems[first] == "to" and stems[first + 1 : end] in lexicon():
             continue  # in a question "to park" asks for a car park, but a route may well run next to parks
-        kinds.setdefault((first, end), kind_term(kind))
+        if not ("=" in kind and end == first + 1 and stems[first].endswith("ing")):  # "I'm training"
+            kinds.setdefault((first, end), kind_term(kind))
         if "=" in kind and stems[end : end + 1] in (("shop",), ("store",), ("office",)):
             kinds.setdefault((first, end + 1), kind_term(kind))
     return kinds
+
+
+def _with_comparisons(terms: Iterable[Term]) -> Iterator[Term]:
+    """Settle the words that shun in a comparison, and otherwise want."""
+    prefers, after_thing = False, False
+    for term in terms:
+        compares = after_thing and (term.role == "than" or (term.role == "over" and prefers))
+        yield term._replace(role="shun" if compares else "want") if term.role in ("prefer", "over", "than") else term
+        prefers = term.role == "prefer" or (prefers and term.role not in ("comma", "turn"))
+        after_thing = after_thing if term.role == "filler" else term.role in (*_THINGS, "unknown")
 
 
 def _with_names(terms: list[Term], is_name: IsName) -> Iterator[Term]:
