@@ -44,7 +44,7 @@ def test_piped_questions_are_one_conversation_that_can_be_resumed(cli, brief, ht
     )
     assert len(cli("ask", brief, *options).out.splitlines()) == 2
     assert cli("ask", tmp_path / "talk.json", "Third?", *options).code == 0
-    asked = [turn["content"].split()[-1] for turn in bodies[-1]["messages"][1::2]]
+    asked = [turn["content"].split("Question: ")[1].split()[0] for turn in bodies[-1]["messages"][1::2]]
     assert asked == ["First?", "Second?", "Third?"]
     assert len(json.loads((tmp_path / "talk.json").read_text())["turns"]) == 3
 
@@ -63,7 +63,15 @@ def test_a_point_is_briefed_from_the_map_and_the_glossary_covers_its_fields(cli,
     brief = json.loads((tmp_path / "talk.json").read_text())["brief"]
     cafes = [place for place in brief["nearby"]["places"] if "cafe" in place["kinds"] and place["walk_m"] <= 300]
     assert f"There are {len(cafes)} cafés" in run.out
-    explained_by_their_parts = {"retrieval_method", "location", "point", "population", "indicators"}
+    explained_by_their_parts = {
+        "retrieval_method",
+        "location",
+        "point",
+        "population",
+        "indicators",
+        "walker",
+        "scenario",
+    }
     fields = {*brief, *brief["indicators"]} - explained_by_their_parts - {"format_version", "data", "start", "nearby"}
     assert [field for field in fields if f"- {field}:" not in load_glossary().text] == []
 
