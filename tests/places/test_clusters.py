@@ -42,7 +42,8 @@ def test_empty_cells_among_empty_cells_are_no_finding():
 
 def test_a_building_is_shared_among_the_cells_under_it():
     grid = Grid.over(shapely.box(0, 0, 99, 99) | shapely.box(0, 0, 100, 50))
-    assert grid.coverage([shapely.box(25, 0, 100, 25)])[:2, :2] == pytest.approx(np.array([[0.25, 0.5], [0, 0]]))
+    covered = grid.coverage(np.array([[25.0, 0, 100, 25]]), np.array([75 * 25]))
+    assert covered[:2, :2] == pytest.approx(np.array([[0.25, 0.5], [0, 0]]), abs=1e-6)
 
 
 def test_a_shopping_corner_is_found_in_its_direction_and_the_seed_fixes_it(tmp_path):

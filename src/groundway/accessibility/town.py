@@ -17,7 +17,6 @@ from groundway.graph.walkers import Walker
 from groundway.maps.access import Trait
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import MapStore
-from groundway.places.directory import edges_of
 from groundway.places.entrances import MAX_STEP_M, Entrances, find_entrances, point_entrances
 from groundway.places.map_edge import is_cut, is_outside
 from groundway.places.way_pieces import WayPieces
@@ -156,7 +155,9 @@ class Town:
         self, other: "Town", edge: Ints, along_m: Floats, xy: Floats, max_m: float
     ) -> tuple[Ints, Floats, Floats]:
         """An edge that a link splits, or that is partly closed, has new rows."""
-        same = np.append(edges_of(self.network, other.network.rows), -1)[edge]
+        rows = np.append(other.network.rows, -1)[edge]
+        same = self.network.rows.searchsorted(rows).clip(max=len(self.network) - 1)
+        same[self.network.rows[same] != rows] = -1
         along_m, apart_m, lost = along_m.copy(), np.zeros(len(edge)), np.flatnonzero((same < 0) & (edge >= 0))
         if len(lost):
             mapped = self.network.traits & Trait.ADDED == 0

@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
 from groundway.core.cache import digest
-from groundway.core.geo.arrays import Bools, Ints, Objects
+from groundway.core.geo.arrays import Bools, Ints, Objects, ranges
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.network import Network
@@ -22,10 +22,12 @@ from groundway.maps.store import MapStore
 from groundway.places.duplicates import MERGE_REACH_M, is_station_entrance, leading_rows
 from groundway.places.entrances import MAX_STEP_M, Entrances, find_entrances
 from groundway.places.kinds import Kind, kind, kinds_of
+from groundway.places.memo import remembered
 from groundway.places.place import Place, place_from_tags
 from groundway.places.way_pieces import WayPieces
 
 _TILES_PER_DEGREE = 50
+_MOST_TILES = 100
 _STREET_M = 50  # from a place to the street that it is said to be on
 
 
@@ -48,6 +50,12 @@ class Tile:
         which = np.array([numbers.setdefault(place.kinds, len(numbers)) for place in self.places], int)
         return list(numbers), which
 
+    def find(self, rows: Ints) -> tuple[Bools, Ints]:
+        """Which of these rows the tile has, and their indexes into its own."""
+        index = self.rows.searchsorted(rows)
+        held = np.append(self.rows, -1)[index] == rows
+        return held, index[held]
+
     def is_of(self, kinds: Sequence[Kind]) -> Bools:
         """For each of `places`."""
         sets, which = self._kind_sets
@@ -57,23 +65,22 @@ class Tile:
         """Of the places in this order, those whose set of kinds has not come before."""
         return np.asarray(order[np.unique(self._kind_sets[1][order], return_index=True)[1]])
 
-    def entrances(self, network: Network) -> Entrances:
-        """Those on this network. `place` is an index into `rows`."""
+    def entrances(self, network: Network, edges: Ints) -> Entrances:
+        """Those on these edges of a network. `place` is an index into `rows`."""
         place, street, along_m, step_m = (self._arrays[name] for name in Entrances._fields)
-        edge = edges_of(network, street)
-        held = edge >= 0
-        return Entrances(place[held], edge[held], along_m[held], step_m[held])
-
-
-def edges_of(network: Network, rows: Ints) -> Ints:
-    """The network's edge for each of these rows of the store's streets; -1 where it has none."""
-    own = network.rows[network.original[::2] == 2 * np.arange(len(network))]  # copies of edges come last
-    edge = own.searchsorted(rows)
-    return np.where(np.append(own, -1)[edge] == rows, edge, -1)
+        rows = network.rows[edges]
+        near = (rows >= street[:1]) & (rows <= street[-1:]) if len(street) else np.zeros(len(rows), bool)
+        edges, first = edges[near], street.searchsorted(rows[near])
+        counts = street.searchsorted(rows[near], side="right") - first
+        held = ranges(first, counts)
+        return Entrances(place[held], edges.repeat(counts), along_m[held], step_m[held])
 
 
 def tiles_of(store: MapStore, rows: Ints, profile: Profile) -> list[Tile]:
-    return [_tile(store, key, profile) for key in np.unique(_tile_keys(store, rows)).tolist()]
+    def load(key: int) -> Tile:
+        return Tile(derived(store, f"places {_rules()} {key} {profile}", lambda: _build(store, key, profile)))
+
+    return remembered(store, ("tiles", profile), np.unique(_tile_keys(store, rows)).tolist(), load, _MOST_TILES)
 
 
 def places_in(store: MapStore, box: Box, kinds: Iterable[str] | None = None) -> list[Place]:
@@ -117,18 +124,13 @@ def entrances_of(network: Network, place: Place) -> Entrances:
     found = locate(network.store, place, network.profile)
     if found is None:
         return Entrances(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0))
-    entrances = found[0].entrances(network)
+    entrances = found[0].entrances(network, np.flatnonzero(network.original[::2] == 2 * np.arange(len(network))))
     return Entrances(*(column[entrances.place == found[1]] for column in entrances))
 
 
 def _tile_keys(store: MapStore, rows: Ints) -> Ints:
     north, east = (np.floor((axis[rows] + 180) * _TILES_PER_DEGREE) for axis in (store.pois.lat, store.pois.lon))
     return np.asarray(north * 100_000 + east, np.int64)
-
-
-@lru_cache(maxsize=128)
-def _tile(store: MapStore, key: int, profile: Profile) -> Tile:
-    return Tile(derived(store, f"places {_rules()} {key} {profile}", lambda: _build(store, key, profile)))
 
 
 @cache
@@ -154,13 +156,15 @@ def _build(store: MapStore, key: int, profile: Profile) -> Arrays:
     part, edge, along_m, step_m = find_entrances(network, pieces, parts)
     xy = frame.to_xy(store.pois.lat[rows], store.pois.lon[rows])
     streets = np.append(names, "")[pieces.roughly_nearest(xy, names != "", _STREET_M)[1]]
+    entrances = Entrances(owners[part], network.rows[edge], along_m, step_m)
+    order = np.lexsort((along_m, edge))  # in which they are quickest to look up
     places = _places(store, rows, parts, owners, streets)
     return {
         "rows": rows,
         "leads": leads[around.searchsorted(rows)],
         "listed": np.array(list(places), int),
         "places": np.frombuffer(json.dumps(list(places.values())).encode(), np.uint8),
-        **dict(zip(Entrances._fields, (owners[part], network.rows[edge], along_m, step_m), strict=True)),
+        **{name: column[order] for name, column in entrances._asdict().items()},
     }
 
 

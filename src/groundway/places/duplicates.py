@@ -1,5 +1,7 @@
 """One place that is mapped more than once: as its grounds and a point in them, or as a station and its entrances."""
 
+from functools import cache
+
 import numpy as np
 import shapely
 
@@ -22,7 +24,7 @@ def leading_rows(store: MapStore, rows: Ints, frame: Frame) -> Ints:
     pois = store.pois
     tag_sets, which = pois.distinct_tags(rows)
     kinds = [{name for name in kinds_of(tags) if not kind(name).broad} for tags in tag_sets]
-    called = [set(map(plain_name, names(tags))) for tags in tag_sets]
+    called = cache(lambda number: set(map(plain_name, names(tag_sets[number]))))
     is_entrance = np.array([is_station_entrance(tags) for tags in tag_sets], bool)[which]
     is_station = np.array([not each.isdisjoint(_STATIONS) for each in kinds], bool)[which]
     has_kind, area_m2 = np.array(list(map(bool, kinds)), bool)[which], pois.area_m2[rows]
@@ -40,11 +42,11 @@ def leading_rows(store: MapStore, rows: Ints, frame: Frame) -> Ints:
     leads, adopted = np.arange(len(rows)), set()
     for pair in np.lexsort((-rank[wholes[whole]], apart_m)).tolist():
         inner, outer = int(part[pair]), int(wholes[whole[pair]])
-        own, other = called[which[inner]], called[which[outer]]
         # Mappers call the doors of any railway station a subway entrance.
         leads_in = is_entrance[inner] and not is_entrance[outer] and not kinds[which[outer]].isdisjoint(_STATIONS[:2])
         if leads[inner] != inner or not (leads_in or kinds[which[inner]] & kinds[which[outer]]):
             continue
+        own, other = called(which[inner]), called(which[outer])
         is_inside = apart_m[pair] == 0
         if own & other or leads_in or (is_inside and not own):
             leads[inner] = outer

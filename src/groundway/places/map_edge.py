@@ -12,7 +12,9 @@ _ON_EDGE_M = 1.0
 
 def map_edge_m(walk: Walk, limit_m: float = np.inf) -> float | None:
     """The shortest walk to the map's edge, if the search led there within `limit_m`."""
-    nearest_m = float(walk.node_m[is_outside(walk.network) | is_cut(walk.network)].min(initial=np.inf))
+    inside = _inner_bounds(walk.network).covers(walk.box)
+    at_edge = is_cut(walk.network) if inside else is_cut(walk.network) | is_outside(walk.network)
+    nearest_m = float(walk.node_m[at_edge].min(initial=np.inf))
     return nearest_m if nearest_m <= min(limit_m, walk.limit_m) else None
 
 
@@ -24,8 +26,12 @@ def is_cut(network: Network) -> Bools:
 
 def is_outside(network: Network) -> Bools:
     """For each node, whether it is on the map's bounds or past them."""
+    return np.asarray(~_inner_bounds(network).contains(*network.frame.to_lat_lon(network.node_xy)))
+
+
+def _inner_bounds(network: Network) -> Box:
     south, west, north, east = inner = network.store.info.bounds
     if east - west < 360:
         lon_deg, lat_deg = (_ON_EDGE_M / metres for metres in metres_per_degree(network.frame.origin.lat))
         inner = Box(south + lat_deg, west + lon_deg, north - lat_deg, east - lon_deg)
-    return np.asarray(~inner.contains(*network.frame.to_lat_lon(network.node_xy)))
+    return inner

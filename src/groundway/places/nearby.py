@@ -30,7 +30,7 @@ class RowWalks(NamedTuple):
 
     lead: Ints  # the row that stands for its place
     walk_m: Floats
-    step_m: Floats  # the part that is off the network; NaN if nothing leads to it
+    step_m: Floats  # the part that is off the network; NaN if no way in reach leads to it
 
 
 class Visits:
@@ -40,6 +40,8 @@ class Visits:
         self.walk, self._store = walk, walk.network.store
         tiles = tiles_of(self._store, self._store.pois.within(walk.box), walk.network.profile)
         self._under_start = self._rows_under_start()
+        is_reached = np.isfinite(walk.node_m)[walk.network.arc_start].reshape(-1, 2).any(axis=1)
+        self._edges = np.union1d(np.flatnonzero(is_reached), walk.start_edges)
         self._walks = {tile: self._visit(tile) for tile in tiles}
 
     def places(self, complete_m: float, kinds: Sequence[str] | None = None) -> PlaceList:
@@ -63,15 +65,14 @@ class Visits:
         return PlaceList(tuple(within), complete_m, self.walk.limit_m, edge_m and round(edge_m), kinds and tuple(kinds))  # type: ignore[arg-type]
 
     def of_rows(self, rows: Ints) -> RowWalks:
-        tiles = list(self._walks)
-        known, leads = (
-            np.concatenate([np.zeros(0, int), *(getattr(tile, name) for tile in tiles)]) for name in ("rows", "leads")
-        )
-        walk_m, step_m = np.hstack([np.zeros((2, 0)), *self._walks.values(), [[np.inf], [np.nan]]])
-        index = dict(zip(known.tolist(), range(len(known)), strict=True))
-        leads = np.array([leads[index[row]] if row in index else row for row in rows.tolist()], int)
-        at = [index.get(row, -1) for row in leads.tolist()]
-        return RowWalks(leads, walk_m[at], step_m[at])
+        leads, walk_m, step_m = rows.copy(), np.full(len(rows), np.inf), np.full(len(rows), np.nan)
+        for tile in self._walks:
+            held, index = tile.find(rows)
+            leads[held] = tile.leads[index]
+        for tile, found in self._walks.items():
+            held, index = tile.find(leads)
+            walk_m[held], step_m[held] = found[0, index], found[1, index]
+        return RowWalks(leads, walk_m, step_m)
 
     def to(self, place: Place) -> Place:
         """Anything that a name may mean, with its walk: to a place's entrance, to a street's nearest part."""
@@ -98,13 +99,13 @@ class Visits:
 
     def _visit(self, tile: Tile) -> Floats:
         """Two rows: the walk to each of the tile's rows, and the step off the network."""
-        place, edge, along_m, step_m = tile.entrances(self.walk.network)
+        place, edge, along_m, step_m = tile.entrances(self.walk.network, self._edges)
         total_m, found = self.walk.at(edge, along_m) + step_m, np.full((2, len(tile.rows)), [[np.inf], [np.nan]])
         np.minimum.at(found[0], place, total_m)
         best = total_m == found[0, place]
         found[1, place[best]] = step_m[best]
         # Entrances are spaced out along a path, so a start between two of them is already there.
-        here = np.flatnonzero(np.isin(tile.rows, self._under_start))
+        here = np.flatnonzero((tile.rows[:, None] == self._under_start).any(axis=1))
         found[:, here[found[0, here] <= 2 * spacing_m(self._store.pois.area_m2[tile.rows[here]])]] = 0
         found[0, found[0] > self.walk.limit_m] = np.inf
         return found

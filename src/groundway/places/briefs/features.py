@@ -25,7 +25,7 @@ _GROUPS = {
     "outdoors": ("green_space", "playground", "sport", "beach"),
     "sights": ("culture", "sight", "lodging", "place_of_worship"),
 }
-_SHUT_IN = "no way at its level leads within 100 m of it, but across water, a railway, a motorway or a wall"
+_SHUT_IN = "no way in reach comes within 100 m of it at its level, but across water, a railway, a motorway or a wall"
 
 
 def drawn_features(survey: Survey) -> list[Feature]:

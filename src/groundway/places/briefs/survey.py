@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from groundway.core.errors import InputError, LimitError
-from groundway.core.geo.arrays import Bools, Objects
+from groundway.core.geo.arrays import Bools
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.graph.snapping import MAX_MOVE_M
@@ -17,10 +17,11 @@ from groundway.graph.walk import WHOLE_STREET_MARGINS_M, published_reach, walk_f
 from groundway.maps.sources import Map
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.catchments.clusters import Clusters, Grid, find_clusters
-from groundway.places.catchments.contents import buildings_in, pois_in, valid
+from groundway.places.catchments.contents import buildings_in, plane_bounds, pois_in
 from groundway.places.catchments.filling import filled_area
 from groundway.places.entrances import MAX_STEP_M
 from groundway.places.kinds import importance, kinds_of
+from groundway.places.memo import remembered
 from groundway.places.names import nominatim
 from groundway.places.names.location import locate
 from groundway.places.nearby import RowWalks, Visits
@@ -84,10 +85,12 @@ class Survey:
     @cached_property
     def is_destination(self) -> Bools:
         """For each point of interest, whether it is open and worth a walk, and the first part of its place."""
-        tag_sets, which = self.store.pois.distinct_tags(self.pois.rows)
-        worthwhile = np.flatnonzero(np.array([importance(kinds_of(tags)) > 0 for tags in tag_sets], bool)[which])
+        tags, rows = self.store.pois.tags, self.pois.rows.tolist()
+        worthwhile = np.flatnonzero(
+            remembered(self.store, "importance", rows, lambda row: importance(kinds_of(tags(row))))
+        )
         _, firsts = np.unique(self.poi_walks.lead[worthwhile], return_index=True)
-        return np.isin(np.arange(len(which)), worthwhile[firsts])
+        return np.isin(np.arange(len(rows)), worthwhile[firsts])
 
     @cached_property
     def nearest(self) -> dict[str, Place | None]:
@@ -101,15 +104,11 @@ class Survey:
     def clusters(self) -> dict[str, Clusters | None]:
         layers = {
             "destinations": self.grid.density(self.pois.xy[self.is_destination]),
-            "building_coverage": self.grid.coverage(self._footprints_inside()),
+            "building_coverage": self.grid.coverage(
+                plane_bounds(self.store.buildings, self.buildings.rows, self.frame), self.buildings.inside_m2
+            ),
         }
         return {name: find_clusters(self.grid, values, self.options.seed) for name, values in layers.items()}
-
-    def _footprints_inside(self) -> Objects:
-        shapes = self.frame.project(self.store.buildings.geometries(self.buildings.rows))
-        cut = self.buildings.inside_m2 < self.buildings.area_m2
-        shapes[cut] = shapely.intersection(valid(shapes[cut]), self.area)
-        return np.asarray(shapes)
 
 
 def _check_entrances(point: LatLon, entrances: Sequence[LatLon], options: BriefOptions) -> None:

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import shapely
 
-from groundway.core.geo.arrays import Bools, Floats
+from groundway.core.geo.arrays import Bools, Floats, ranges
 from groundway.core.geo.cells import cell_shares
 from groundway.core.geo.sphere import compass
 from groundway.places.catchments.moran import discoveries, local_moran
 
 CELL_M = 50
-PERMUTATIONS = 9999  # with fewer, no small cluster could outlast the correction
+PERMUTATIONS = 4999  # with fewer, no small cluster could outlast the correction
 SIGNIFICANCE = 0.05  # the false discovery rate
 _LEAST_SHARE = 0.5  # a cell takes part if this much of it is in the catchment
 
@@ -42,14 +42,18 @@ class Grid:
         np.add.at(totals, (rows, columns), amounts)
         return np.asarray(totals / np.maximum(self.shares, _LEAST_SHARE))
 
-    def coverage(self, shapes: Any) -> Floats:
-        """The share of each cell's catchment under `shapes`, polygons that lie inside the catchment."""
-        parts = shapely.get_parts(shapes)
-        parts = parts[shapely.area(parts) > 0]
-        if not len(parts):
-            return np.zeros(self.shares.shape)
-        in_cells = shapely.transform(shapely.multipolygons(parts), lambda xy: (xy - self.corner) / CELL_M)
-        return np.asarray(np.minimum(cell_shares(in_cells, *self.shares.shape) / np.maximum(self.shares, 1e-9), 1))
+    def coverage(self, bounds: Floats, areas_m2: Floats) -> Floats:
+        """The share of each cell's catchment under footprints. Each one's area is spread over its bounding box."""
+        shape = np.array(self.shares.shape[::-1])
+        low, high = (np.clip((corner - self.corner) / CELL_M, 0, shape - 1e-6) for corner in np.hsplit(bounds, 2))
+        first, spans = low.astype(int), high.astype(int) - low.astype(int) + 1
+        counts = spans.prod(axis=1)
+        owner = np.arange(len(counts)).repeat(counts)
+        cells = first[owner] + np.column_stack(np.divmod(ranges(0 * counts, counts), spans[owner, 1]))
+        overlap = (np.minimum(high[owner], cells + 1) - np.maximum(low[owner], cells) + 1e-9).prod(axis=1)
+        amounts = overlap * (areas_m2 / np.bincount(owner, overlap))[owner] / CELL_M**2
+        totals = np.bincount(cells[:, 1] * shape[0] + cells[:, 0], amounts, self.shares.size).reshape(self.shares.shape)
+        return np.asarray(np.minimum(totals / np.maximum(self.shares, 1e-9), 1))
 
     def centres(self, cells: Bools) -> Floats:
         return np.asarray(self.corner + (np.argwhere(cells)[:, ::-1] + 0.5) * CELL_M)

@@ -15,9 +15,11 @@ from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import Features, MapStore
 from groundway.maps.themes import is_closed
 from groundway.places.kinds import CATEGORY_KEYS
+from groundway.places.memo import remembered
 
 MIN_BUILDING_M2 = 15
 _CLIP_GROUP_M = 200
+_COARSE_M = 20
 _DROPPED = ("outdoor_seating", "outdoor")
 
 
@@ -51,8 +53,10 @@ def pois_in(store: MapStore, frame: Frame, area: Any, *, published: bool) -> Poi
     xy = frame.to_xy(store.pois.lat[rows], store.pois.lon[rows])
     inside = shapely.contains_xy(area, xy)
     rows, xy = rows[inside], xy[inside]
-    tag_sets, which = store.pois.distinct_tags(rows)
-    categories = np.fromiter((_categories(tags, published) for tags in tag_sets), object)[which]
+    found = remembered(
+        store, ("categories", published), rows.tolist(), lambda row: _categories(store.pois.tags(row), published)
+    )
+    categories = np.fromiter(found, object)
     counted = categories.astype(bool)
     return Pois(rows[counted], xy[counted], categories[counted])
 
@@ -64,13 +68,14 @@ def buildings_in(store: MapStore, frame: Frame, area: Any) -> Buildings:
     area_m2 = table.area_m2[rows].astype(float)
     counted = shapely.contains_xy(area, frame.to_xy(table.lat[rows], table.lon[rows]))
     # Clipping is slow, so only buildings that the outline cuts are clipped; most never become shapes at all.
-    outline = area.boundary
+    outline, (low, high) = area.boundary, np.hsplit(plane_bounds(table, rows, frame), 2)
     shapely.prepare(outline)
-    near = np.flatnonzero(shapely.intersects(outline, shapely.box(*plane_bounds(table, rows, frame).T)))
+    near = np.flatnonzero(_may_meet(outline, low, high))
+    near = near[shapely.intersects(outline, shapely.box(*low[near].T, *high[near].T))]
     shapes = frame.project(table.geometries(rows[near]))
     cut = shapely.intersects(outline, shapes)
     share = counted.astype(float)
-    share[near] = shapely.intersects(area, shapes)
+    share[near[~cut]] = shapely.intersects(area, shapes[~cut])
     share[near[cut]] = _share_inside(shapes[cut], area)
     kept = counted | (share > 0)
     return Buildings(rows[kept], counted[kept], area_m2[kept], (area_m2 * share)[kept])
@@ -89,6 +94,21 @@ def valid(shapes: Objects) -> Objects:
     return shapes
 
 
+def _may_meet(outline: Any, low: Floats, high: Floats) -> Bools:
+    """For each box, whether it lies on a cell of a coarse grid that the outline passes through, or nearly."""
+    points = shapely.get_coordinates(shapely.segmentize(outline, _COARSE_M / 2))
+    corner = points.min(axis=0) - _COARSE_M
+    cells = ((points - corner) // _COARSE_M).astype(int)
+    sums = np.zeros(cells.max(axis=0) + 2)
+    sums[cells[:, 0] + 1, cells[:, 1] + 1] = 1
+    sums = sums.cumsum(axis=0).cumsum(axis=1)
+    (x0, y0), (x1, y1) = (
+        np.clip((sides - corner) // _COARSE_M, 0, np.subtract(sums.shape, 1)).astype(int).T
+        for sides in (low - _COARSE_M / 4, high + 1.25 * _COARSE_M)
+    )
+    return np.asarray(sums[x1, y1] - sums[x0, y1] - sums[x1, y0] + sums[x0, y0] > 0)
+
+
 def _share_inside(shapes: Objects, area: Any) -> Floats:
     """An overlay pays for every vertex of the area, so neighbours share one small piece of it."""
     if not len(shapes):
@@ -96,9 +116,8 @@ def _share_inside(shapes: Objects, area: Any) -> Floats:
     shapes = valid(shapes)
     _, group = np.unique(shapely.bounds(shapes)[:, :2] // _CLIP_GROUP_M, axis=0, return_inverse=True)
     order = np.argsort(group := group.ravel(), kind="stable")
-    pieces = shapely.intersection(
-        shapely.envelope(shapely.geometrycollections(shapes[order], indices=group[order])), area
-    )
+    boxes = shapely.bounds(shapely.geometrycollections(shapes[order], indices=group[order]))
+    pieces = valid(np.array([shapely.clip_by_rect(area, *box) for box in (boxes + np.array([-1, -1, 1, 1])).tolist()]))
     return np.asarray(
         shapely.area(shapely.intersection(shapes, pieces[group])) / np.maximum(shapely.area(shapes), 1e-9)
     )

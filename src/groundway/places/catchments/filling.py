@@ -15,24 +15,22 @@ _ARC_SEGMENTS = 8
 
 def filled_area(streets: Objects, block_depth_m: float) -> Any:
     """One valid polygon or multipolygon, in the streets' plane."""
-    merged = _merged(streets)
-    lines = shapely.simplify(merged, min(_SIMPLIFY_PER_DEPTH * block_depth_m, 0.5), preserve_topology=False)
-    # Simplifying can flatten a tiny loop into no line at all.
-    lines = np.where(shapely.length(lines) > 0, lines, merged)
+    merged = shapely.line_merge(shapely.multilinestrings(streets))
+    simple = shapely.simplify(merged, min(_SIMPLIFY_PER_DEPTH * block_depth_m, 0.5), preserve_topology=False)
+    lines = simple if simple.length > 0 else merged  # simplifying can flatten a tiny loop into no line at all
     try:
         near = _near_by_blocks(lines, block_depth_m)
     except shapely.errors.GEOSException:  # lines so nearly on top of each other that they can't be noded
-        near = shapely.union_all(_buffer(lines, block_depth_m))
+        near = shapely.union_all(_buffer(shapely.get_parts(lines), block_depth_m))
     return _buffer(near, -block_depth_m / 4)
 
 
-def _near_by_blocks(lines: Objects, depth_m: float) -> Any:
+def _near_by_blocks(lines: Any, depth_m: float) -> Any:
     """The ground within `depth_m` of a line, without the cost of uniting a buffer for each.
 
     That is the blocks that the lines enclose, widened; less the cores of large blocks; plus what lies along dead ends.
     """
-    noded = shapely.get_parts(shapely.node(shapely.multilinestrings(lines)))
-    blocks, *unused = map(shapely.get_parts, shapely.polygonize_full(noded))
+    blocks, *unused = map(shapely.get_parts, shapely.polygonize_full([shapely.node(lines)]))
     cores = _buffer(blocks[shapely.area(blocks) > math.pi * depth_m**2], -depth_m)
     cores = shapely.multipolygons(shapely.get_parts(cores[~shapely.is_empty(cores)])) or shapely.Polygon()
     built_up = shapely.coverage_union_all(blocks)

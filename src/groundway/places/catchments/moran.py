@@ -1,5 +1,6 @@
 """Local Moran's I (Anselin, 1995) on a grid, with queen neighbours, row-standardised weights and a seed."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -62,17 +63,19 @@ def _p_values(z: Floats, sums: Floats, counts: Ints, permutations: int, seed: in
     all_sums, extreme = drawn_z.cumsum(axis=0), np.full(len(z), permutations)
     for count in np.unique(counts[counts > 0]):
         cells, drawn_sums = np.flatnonzero(counts == count), all_sums[count - 1]
-        position, draw = np.nonzero((counts == count)[draws[:count]])
-        own, as_drawn = draws[position, draw], drawn_sums[draw]
+        drew = np.flatnonzero((counts == count).take(draws[:count]))
+        own, as_drawn = draws.take(drew), drawn_sums.take(drew % permutations)
         ordered, swapped, tails = np.sort(drawn_sums), as_drawn - z[own] + z[-1], []
         for sign, side_sums in ((1, ordered), (-1, -ordered[::-1])):
             limit = sign * sums + 1e-9
-            change = (sign * swapped < limit[own]).astype(float) - (sign * as_drawn < limit[own])
+            own_limit = limit.take(own)
+            change = (sign * swapped < own_limit).astype(float) - (sign * as_drawn < own_limit)
             tails.append(side_sums.searchsorted(limit[cells]) + np.bincount(own, change, len(z))[cells])
         extreme[cells] = np.minimum(*tails)
     return np.asarray((extreme + 1) / (permutations + 1))
 
 
+@lru_cache(maxsize=1)  # a brief's layers have the same cells
 def _draws(size: int, permutations: int, seed: int) -> Ints:
     """A column for each permutation: a full set of distinct neighbours among `size` cells."""
     random = np.random.default_rng(seed)
