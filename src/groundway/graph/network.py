@@ -74,7 +74,7 @@ class Network:
             self.node_ids = np.append(self.node_ids, self.node_ids[starts[self._shut]])
         # An index into `node_ids`, where a barrier is once for each of its sides.
         self.arc_start: Ints = parted(starts, self._shut) if strict else starts
-        self.arc_end = arc_ends(self.arc_start)
+        self.arc_end, self._unparted = arc_ends(self.arc_start), starts
         self.pace: Floats = np.ones(len(starts))  # for each arc, the level metres that take as long as one of its own
         self.has_heights: Bools = np.zeros(len(rows), bool)  # whether an edge's pace comes from known heights
         self.original: Ints = np.arange(len(starts))  # the arc that each is a copy of: see `restrictions`
@@ -135,9 +135,8 @@ class Network:
 
     @cached_property
     def node_xy(self) -> Floats:
-        xy, offsets = self.vertices()
         positions = np.empty((len(self.node_ids), 2))
-        positions[self.arc_start[::2]], positions[self.arc_end[::2]] = xy[offsets[:-1]], xy[offsets[1:] - 1]
+        positions[self.arc_start] = positions[self._unparted] = self.frame.to_xy(*self.store.streets.ends(self.rows))
         return positions
 
     @cached_property

@@ -112,6 +112,12 @@ class Streets(Table):
         lon_lat = self._columns["points"].take(ranges(starts, counts), axis=0) / UNITS_PER_DEGREE
         return lon_lat[:, 1], lon_lat[:, 0], offsets_of(counts)
 
+    def ends(self, rows: Ints) -> tuple[Floats, Floats]:
+        """Latitudes and longitudes of each row's first and last vertex, in turn."""
+        offsets = self._columns["offsets"]
+        lon_lat = self._columns["points"][np.column_stack([offsets[rows], offsets[rows + 1] - 1]).ravel()]
+        return lon_lat[:, 1] / UNITS_PER_DEGREE, lon_lat[:, 0] / UNITS_PER_DEGREE
+
     def chained_points(self, rows: Ints, against: Ints) -> tuple[Floats, Floats, Ints]:
         """As `points`, for rows that are travelled in turn, some `against` their way. Each junction comes once."""
         starts = self._columns["offsets"][rows]
