@@ -91,7 +91,7 @@ def report(ours: dict, theirs: dict) -> None:
     print(f"Largest difference in any figure: {max(abs(a - b) / max(a, b, 1) for a, b in pairs):.1%}")
     print(f"First brief: {theirs['first_s'] / ours['first_s']:.1f} times faster (goal: 10)")
     print(f"Memory: {ours['peak_mb'] / theirs['peak_mb']:.2f} of OSMnx's (goal: under 0.25)")
-    print(f"800 m brief: {theirs['brief_ms']['800'] / ours['brief_ms']['800']:.1f} times faster (goal: 5)")
+    print(f"800 m brief: {theirs['brief_ms']['800'] / ours['brief_ms']['800']:.1f} times faster (goal: 10)")
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 
 from groundway.accessibility.needs import ALL
-from groundway.accessibility.town import STATUSES, UNKNOWN, WITHIN, Facility, Walks
+from groundway.accessibility.town import STATUSES, UNKNOWN, WITHIN, Facility, Spots, Walks
 from groundway.core.geo.arrays import Floats, Ints, Objects, offsets_of, ranges
 from groundway.core.geo.frame import Box, Frame
 from groundway.maps.store import MapStore
@@ -26,6 +26,7 @@ _UNSURE, _GAINED, _LOST, _SAME = range(5, 9)  # after the band that has no end
 class StreetWalks:
     """One state of the town, in short stretches of street. `rows` are those of the store's streets."""
 
+    spots: Spots
     rows: Ints
     length_m: Floats
     lines: Lines

@@ -23,7 +23,6 @@ from groundway.graph.snapping import MAX_MOVE_M
 from groundway.maps.sources import Map
 from groundway.places.briefs.grid import area_named
 from groundway.places.kinds import open_scenario
-from groundway.places.way_pieces import Lines
 
 _STRETCH_M = 40  # streets are measured and drawn in parts of about this length
 _STREET_M = 60  # from a home's way, such as a pavement, to the street that names it
@@ -56,13 +55,13 @@ class Study:
 
     def coverage(self) -> Coverage:
         options, store = self._options, self._after.network.store
-        homes, amounts, lat, lon = self._homes()
+        streets = self._street_walks(self._before)
+        homes, amounts, lat, lon = self._homes(streets)
         districts = find_districts(options.districts, store, self._box, lat, lon, amounts)
-        before = after = self._walks(self._before, homes)
+        before = after = self._walks(self._before, homes) if self._residents else streets.walks
         if self._after is not self._before:
             after = self._walks(self._after, homes := self._after.carried(homes, self._before))
-        streets = self._after.pieces.roughly_nearest(homes.xy, self._after.is_named, _STREET_M)[1]
-        counting = _Counting(self._after, options, amounts, districts, np.where(homes.edge >= 0, streets, -1))
+        counting = _Counting(self._after, options, amounts, districts, self._street_of(homes))
         compared = before if options.scenario is not None else {}
         needs = {need.id: counting.of(need, after[need.id], compared.get(need.id)) for need in options.wanted}
         together = counting.of(Need(ALL, "all", "all of them"), after[ALL], compared.get(ALL))
@@ -80,7 +79,7 @@ class Study:
             credits=tuple(filter(None, (store.info.credit, self._residents and self._residents.credit))),
             map_date=store.info.data_date,
             homes=Homes(lat, lon, amounts, {name: after[name].walk_m for name in needs}),
-            _drawing=self._drawing(districts, lat[amounts > 0], lon[amounts > 0]),
+            _drawing=self._drawing(streets, districts, lat[amounts > 0], lon[amounts > 0]),
             _inputs=tuple(self._inputs),
         )
 
@@ -92,23 +91,32 @@ class Study:
             self._count(done)
         return town
 
-    def _homes(self) -> tuple[Spots, Ints, Floats, Floats]:
+    def _homes(self, streets: StreetWalks) -> tuple[Spots, Ints, Floats, Floats]:
         frame = self._before.network.frame
         if self._residents is None:
-            homes, length_m = self._streets(self._before)[:2]
-            return homes, whole_numbers(length_m), *frame.to_lat_lon(homes.xy)
+            return streets.spots, whole_numbers(streets.length_m), *frame.to_lat_lon(streets.spots.xy)
         lat, lon, people = self._residents[:3]
         kept = (people > 0) & self._in_area(lat, lon)
         return self._before.joined(frame.to_xy(lat[kept], lon[kept])), whole_numbers(people[kept]), lat[kept], lon[kept]
 
-    def _streets(self, town: Town) -> tuple[Spots, Floats, Lines]:
-        """The middle of each stretch of street in the area, its length, and its line."""
+    def _street_of(self, homes: Spots) -> Ints:
+        """A named edge for each home, or -1. People by a pavement or a path live on the street that is next to it."""
+        street = np.where(np.append(self._after.is_named, False)[homes.edge], homes.edge, -1)
+        if self._residents and len(asked := np.flatnonzero((street < 0) & (homes.edge >= 0))):
+            street[asked] = self._after.pieces.roughly_nearest(homes.xy[asked], self._after.is_named, _STREET_M)[1]
+        return street
+
+    def _street_walks(self, town: Town) -> StreetWalks:
+        """From the middle of each stretch of street in the area."""
         stretches = town.pieces.stretches(_STRETCH_M)
         along_m = (stretches.from_m + stretches.to_m) / 2
         xy = town.pieces.on_edges(stretches.edge, along_m)
         kept = np.flatnonzero(self._in_area(*town.network.frame.to_lat_lon(xy)))
         spots = Spots(stretches.edge[kept], along_m[kept], xy[kept], np.zeros(len(kept)), np.zeros(len(kept)))
-        return spots, (stretches.to_m - stretches.from_m)[kept], stretches.lines.take(kept)
+        length_m, lines = (stretches.to_m - stretches.from_m)[kept], stretches.lines.take(kept)
+        return StreetWalks(
+            spots, town.network.rows[spots.edge], length_m, lines, self._walks(town, spots), town.facilities
+        )
 
     def _in_area(self, lat: Floats, lon: Floats) -> Bools:
         if self._options.area is None:
@@ -131,15 +139,9 @@ class Study:
             siting.suggested(options.suggest) if options.suggest else ()
         )
 
-    def _drawing(self, districts: Districts, lat: Floats, lon: Floats) -> Drawing:
-        def drawn(town: Town) -> StreetWalks:
-            spots, length_m, lines = self._streets(town)
-            return StreetWalks(
-                town.network.rows[spots.edge], length_m, lines, self._walks(town, spots), town.facilities
-            )
-
+    def _drawing(self, before: StreetWalks, districts: Districts, lat: Floats, lon: Floats) -> Drawing:
         network, is_changed = self._after.network, self._after is not self._before
-        unchanged = self._before.carried(self._streets(self._after)[0], self._after) if is_changed else None
+        after = self._street_walks(self._after) if is_changed else before
         peopled = self._box.contains(lat, lon)
         return Drawing(
             store=network.store,
@@ -149,9 +151,9 @@ class Study:
             focus=Box.around(lat[peopled], lon[peopled], 100) if peopled.any() else self._box,
             reach_m=self._options.reach_m,
             speed_m_min=self._options.walking.speed_m_min,
-            after=drawn(self._after),
-            before=drawn(self._before) if is_changed else None,
-            unchanged=self._walks(self._before, unchanged) if unchanged else {},
+            after=after,
+            before=before if is_changed else None,
+            unchanged=self._walks(self._before, self._before.carried(after.spots, self._after)) if is_changed else {},
         )
 
     def _remarks(self, homes: Spots, amounts: Ints) -> Iterator[str]:

@@ -165,9 +165,7 @@ class _Approaches:
         door, order = doors[door], np.argsort(pairs := self._owner[doors[door]] * len(gates) + gate, kind="stable")
         best = order[_least_of_runs(pairs[order], np.hypot(*(self._doors[door] - gates[gate]).T)[order])]
         door, gates = door[best], gates[gate[best]]
-        feet = self._pieces.near(
-            gates, self._pieces.roughly_nearest(gates, self._is_ground, MAX_STEP_M)[0].clip(0, MAX_STEP_M)
-        )
+        feet = self._pieces.near(gates, np.full(len(gates), MAX_STEP_M))
         nearest = _least_of_runs(
             feet.point, np.where(self._is_ground[self._pieces.edge[feet.piece]], feet.apart_m, 1e9)
         )

@@ -98,7 +98,7 @@ class WayPieces:
 
 
 def point_tree(points: Floats) -> Any:
-    return cKDTree(points, balanced_tree=False, compact_nodes=False)
+    return cKDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
 
 def pairs_within(tree: Any, points: Floats, within_m: Floats | float) -> tuple[Ints, Ints]:
