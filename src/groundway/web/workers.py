@@ -46,7 +46,7 @@ class Workers:
     def close(self) -> None:
         with self._lock:
             if self._pool and not self._running:
-                self._pool.shutdown(wait=False)
+                self._pool.shutdown()
                 self._pool = None
 
     def _new_pool(self) -> ProcessPoolExecutor:

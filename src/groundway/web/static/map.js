@@ -103,7 +103,7 @@ export class StreetMap {
     const left = innerWidth > 760 ? byId("panel").getBoundingClientRect().right : 0;
     const right = chat.offsetWidth && getComputedStyle(chat).position === "fixed" ? chat.offsetWidth + 14 : 0;
     const margin = left ? 36 : 20;
-    const padding = { paddingTopLeft: [left + margin, left ? margin : 44], paddingBottomRight: [right + margin, margin + 14] };
+    const padding = { paddingTopLeft: [left + margin, left ? margin : 44], paddingBottomRight: [right + margin, left ? 96 : margin + 14] };
     this.leaflet.fitBounds(bounds, { ...padding, maxZoom: 17.5, animate: false });
   }
 

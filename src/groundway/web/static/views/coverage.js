@@ -83,7 +83,7 @@ function report({ id, coverage }, need, plural, onClear) {
   const total = found.within + found.beyond + found.unknown;
   const who = isPeople ? "residents" : "streets";
   const districts = found.districts.map(({ name, within, beyond }) => [name, amount(within), amount(beyond)]);
-  const streets = found.worst_streets.map(({ name, beyond, minutes }) => [name, amount(beyond), minutes === null ? "no walk" : `${number(minutes)} min`]);
+  const streets = found.worst_streets.map(({ name, district, beyond, minutes }) => [[name, " ", el("span", { className: "quiet" }, district)], amount(beyond), minutes === null ? "no walk" : `${number(minutes)} min`]);
   return [
     el("h2", { className: "title" }, `${percent(found.within / total || 0)} of ${who} are within ${coverage.minutes} minutes`),
     quiet(`${words(plural)} on the map: ${number(found.providers)}. Unknown is off the network, or too near the map's edge to tell.`),

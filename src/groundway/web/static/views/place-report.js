@@ -61,7 +61,7 @@ function kinds(places, onKind) {
 function nearestTable(nearest, limit_m, onPlace) {
   const sorted = Object.entries(nearest).sort((a, b) => (a[1]?.walk_m ?? Infinity) - (b[1]?.walk_m ?? Infinity));
   return table(null, sorted.map(([need, place]) => {
-    if (!place) return [words(need), `none mapped within ${distance(limit_m)}`];
+    if (!place) return [words(need), el("span", { title: "None is mapped within this walk" }, `over ${distance(limit_m)}`)];
     const link = button(words(need), () => onPlace({ ...place, kind: need }), { className: "link", title: "Show the walk" });
     return [[link, " ", el("span", { className: "quiet" }, place.name)], distance(place.walk_m)];
   }));
