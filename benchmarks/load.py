@@ -1,7 +1,7 @@
 """Many clients at once against a real `groundway serve`, on loopback: latency, refusals, errors and memory.
 
 python benchmarks/load.py                  twenty clients for a minute, on the sample map
-python benchmarks/load.py --seconds 10
+python benchmarks/load.py --seconds 10 --release PYTHON    first the same against another install, for the ratio
 
 Clients never pause, except for the Retry-After of a refusal. The model is a stand-in that takes five seconds to
 reply, so that the figures show whether a slow model holds up anything else. Exits with 1 on any error.
@@ -18,6 +18,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
@@ -27,6 +28,8 @@ import psutil
 from groundway.api.samples import SAMPLE_TRACK
 
 MODEL, MODEL_S = "openai:slow", 5
+ON_THE_MAP = ("brief", "fill", "route")
+REST_S = 23
 
 
 class SlowModel(BaseHTTPRequestHandler):
@@ -92,35 +95,53 @@ def report(records):
     return errors.total()
 
 
+def memory_mb(server):
+    """Of the server and its workers, with the pages that they share counted once."""
+    total, process = 0, psutil.Process(server.pid)
+    for each in (process, *process.children(recursive=True)):
+        with suppress(psutil.Error):
+            total += each.memory_full_info().pss
+    return total / 1e6
+
+
 def measure(server, clients, seconds):
     address = re.search(r"http://\S+", server.stdout.readline())[0] + "api/v1/"
     first = httpx.post(address + "brief", json={"lat": 60.17, "lon": 24.944}, timeout=300, trust_env=False)
-    brief, process = first.raise_for_status().json()["brief"], psutil.Process(server.pid)
-    memory_mb, deadline = [process.memory_info().rss / 1e6], time.monotonic() + seconds
+    brief = first.raise_for_status().json()["brief"]
+    samples_mb, deadline = [memory_mb(server)], time.monotonic() + seconds
     with ThreadPoolExecutor(clients) as pool:
         running = [pool.submit(run_client, address, brief, seed, deadline) for seed in range(clients)]
-        while wait(running, timeout=0.2).not_done:
-            memory_mb.append(process.memory_info().rss / 1e6)
-    errors = report([record for client in running for record in client.result()])
-    print(f"Server memory: {memory_mb[0]:.0f} MB at the start, {max(memory_mb):.0f} MB at most.")
-    return errors
+        while wait(running, timeout=2).not_done:
+            samples_mb.append(memory_mb(server))
+    records = [record for client in running for record in client.result()]
+    errors = report(records)
+    time.sleep(REST_S)
+    print(
+        f"Memory: {samples_mb[0]:.0f} MB at first, {max(samples_mb):.0f} at most, {memory_mb(server):.0f} after a rest."
+    )
+    return sum(outcome == "answered" and kind.startswith(ON_THE_MAP) for kind, outcome, _ in records), errors
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--clients", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--release", metavar="PYTHON", help="The Python of an install to compare with.")
     arguments = parser.parse_args()
     model = ThreadingHTTPServer(("127.0.0.1", 0), SlowModel)
     threading.Thread(target=model.serve_forever, daemon=True).start()
-    command = [sys.executable, "-m", "groundway", "serve", "--port", "0", "--population", "none", "--model", MODEL]
+    command = ["-m", "groundway", "serve", "--port", "0", "--population", "none", "--model", MODEL]
     command += ["--base-url", f"http://127.0.0.1:{model.server_port}/v1"]
     environment = os.environ | {"GROUNDWAY_OFFLINE": "1", "GROUNDWAY_TOKEN": ""}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
-        try:
-            errors = measure(server, arguments.clients, arguments.seconds)
-        finally:
-            server.terminate()
+    answered = []
+    for python in filter(None, (arguments.release, sys.executable)):
+        with subprocess.Popen([python, *command], stdout=subprocess.PIPE, text=True, env=environment) as server:
+            try:
+                count, errors = measure(server, arguments.clients, arguments.seconds)
+            finally:
+                server.terminate()
+        answered.append(count)
+        print(f"Map requests answered: {count}, {count / answered[0]:.2f} times the first run's.\n")
     sys.exit(1 if errors else 0)
 
 

@@ -5,11 +5,9 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
-from groundway.api.fill import GapRecord
+from groundway.api.fill import ChangeRecord, GapRecord
 from groundway.api.places import Place
-from groundway.api.route import Preference
-from groundway.repair.records import ChangeRecord
-from groundway.routing.result import Direction, Gain, RouteEnd
+from groundway.api.route import Direction, Gain, Preference, RouteEnd
 
 Item = TypeVar("Item")
 
