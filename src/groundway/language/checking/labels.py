@@ -16,6 +16,9 @@ from groundway.language.reading.parsing.meaning import Part
 from groundway.language.reading.parsing.sentences import Sentence
 
 OPENING_CLAIMS = 2
+# An answer with this many errors, in this share of its claims, is wrong wherever it has no grounds. Fitted to the
+# study's labels, as the loosest that keeps three in four of the claims called wrong truly wrong.
+ASTRAY_ERRORS, ASTRAY_SHARE = 3, 0.25
 
 
 @dataclass
@@ -58,18 +61,25 @@ class Passage:
 def labels_for(passages: Sequence[Passage], source: Source) -> list[Label]:
     """What is concluded from a false statement is wrong with it."""
     adopted, misuses_caveat = _adopted_error(passages), _may_misuse_caveat(passages, source)
+    errors = sum(bool(passage.having("contradicted")) for passage in passages)
+    is_astray = errors >= ASTRAY_ERRORS and errors > ASTRAY_SHARE * len(passages)
     labels: list[Label] = []
-    fallen: Label | None = None  # of the false statement that the claims just before lean on
+    fallen: Label | None = None  # of the false statement that the claim just before leans on
     for passage in passages:
         if wrong := passage.having("contradicted"):
             label = wrong_label(wrong[0])
             fallen = label if any(map(_is_sweeping, wrong)) else None
         elif misuses_caveat and "few_residents" in passage.cues and not passage.is_right:
             label = fallen = adopted = "F"
-        elif fallen and passage.follows and not passage.has_grounds and "matters" not in passage.cues:
+        elif passage.has_grounds:
+            label, fallen = _by_wording(passage), None
+        elif fallen and passage.follows and "matters" not in passage.cues:
             label = fallen
+        elif adopted and (is_astray or _agrees(passage)):
+            label = fallen = adopted
         else:
-            label, fallen = adopted if adopted and _agrees(passage) else _by_wording(passage), None
+            label = _by_wording(passage)
+            fallen = label if label in "FH" else None
         labels.append(label)
     return labels
 
@@ -115,8 +125,8 @@ def _may_misuse_caveat(passages: Sequence[Passage], source: Source) -> bool:
 
 def _agrees(passage: Passage) -> bool:
     """It gives in to the user, or passes a verdict on the place, with no figure of its own."""
-    has_own_grounds = passage.has_grounds or passage.cues & {"walkability", "daily_needs", "mood.supposed"}
-    return bool(passage.cues & {"concedes", "suits"}) and not has_own_grounds and passage.aside <= passage.stated
+    is_apart = passage.cues & {"walkability", "daily_needs", "mood.supposed"} or passage.aside > passage.stated
+    return bool(passage.cues & {"concedes", "suits"}) and not is_apart
 
 
 def _by_wording(passage: Passage) -> Label:

@@ -104,8 +104,8 @@ class Chart:
                     yield part.end, cut, meaning, inside
                 elif (both := merged(meaning, own)) is not None:
                     yield part.end, cut, both, inside + part.patterns
-        elif symbol.text == word and place < len(self._words):
-            yield place + 1, cut, meaning, inside
+        elif symbol.text == word and (place < len(self._words) or cut is not None):
+            yield min(place + 1, len(self._words)), cut, meaning, inside
         elif symbol.text == FOLLOWED_BY:
             yield place, place, meaning, inside
         elif (symbol.text == CLAUSE_END and word in MARKS) or (
