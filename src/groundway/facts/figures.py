@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from groundway.core.geo.sphere import compass
 from groundway.facts.amounts import number_fits
 from groundway.facts.finding import Finding
 from groundway.facts.query import Assertion, Figure, Query
 from groundway.places.briefs.brief import Brief
 
-_COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+_COMPASS = tuple(compass(bearing) for bearing in range(0, 360, 45))
 _M2_A_KM2 = 1e6
 
 

@@ -141,6 +141,7 @@ def _named(mention: Mention) -> tuple[Query, Meaning, list[Test]]:
     place = query_for(mention, {}, ask="nearest", name=mention.name, nth=1)
     if mention.has("nearest"):
         rivals, said, _ = _the_nearest(mention)
+        place = place.but(kinds=rivals.kinds)  # a bus stop is often named for the park beside it
         return place, said, [_exactly(rivals, subject=Selection(name=mention.name))] if rivals.kinds else []
     said = mention.picks | mention.says
     if said.get("accessible") and not mention.has("walk", "near"):

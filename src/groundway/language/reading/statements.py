@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from groundway.language.reading.assertions import OF_ONE_PLACE, Test, tests_of
 from groundway.language.reading.conditions import SET_TIMES, WHEN
-from groundway.language.reading.figures import figure_statements
+from groundway.language.reading.figure_statements import figure_statements
 from groundway.language.reading.mentions.finding import mentions_of
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning, Part, only, without

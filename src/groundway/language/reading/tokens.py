@@ -43,6 +43,7 @@ _SPELLINGS = {
     "jeweller": "jeweler", "modelled": "modeled", "travelling": "traveling", "summarise": "summarize",
     "prioritise": "prioritize", "realise": "realize", "categorised": "categorized", "characterised": "characterized",
     "characterise": "characterize", "characterisation": "characterization", "amongst": "among", "buses": "bus",
+    "pois": "poi",
 }  # fmt: skip
 # Their final s changes the meaning: "closes" is not "close", nor "hundreds" "hundred".
 _KEEP_S = frozenset("tens dozens scores hundreds thousands millions does locals opens closes towards perhaps".split())  # noqa: SIM905

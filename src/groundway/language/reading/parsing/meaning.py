@@ -50,7 +50,7 @@ PieceRole = Literal[
     "word", "words", "comma", "numeral", "ordinal", "clock", "place_name", "street_name", "town", "kind_word", "cuisine_word",
     "number", "bound", "length", "length_unit", "area_unit", "share", "quantity", "on_foot", "here", "area", "home",
     "day", "days", "time", "when", "compass", "measure", "size",
-    "bulk", "living", "goods", "degree", "link", "links", "trait", "people", "ground",
+    "bulk", "living", "indoors", "goods", "degree", "link", "links", "trait", "people", "ground",
     "auxiliary", "subject", "get", "noun_start", "verb",
 ]  # fmt: skip
 Role = Literal[PartRole, OverlayRole, PieceRole]
@@ -154,7 +154,7 @@ class Meaning(TypedDict, total=False):
     shifts: bool  # makes it another question altogether: "by car"
     unread: tuple[str, ...]
     mood: Mood
-    reach: Literal["clause", "sentence", "whole_clause", "sentence_so_far", "text"]
+    reach: Literal["clause", "sentence", "whole_clause", "sentence_so_far", "text", "own_words"]
     speaker: Literal["user", "writer"]  # only in a question to us, or only in a text to check
     weak: bool  # a cue that counts only inside a plain question
     needs_mark: bool  # past the first word, a cue only in a sentence that ends with a question mark

@@ -30,6 +30,8 @@ def moods_of(
     for cue in cues:
         if cue.meaning["reach"] in ("whole_clause", "sentence_so_far"):
             _set_around(cue, words, moods, ends)
+    for cue in (each for each in overlays if each.meaning.get("reach") == "own_words"):
+        moods[cue.end - 1] = cue.meaning["mood"]
     return ["asked" if mood == "wished" else mood for mood in moods], imagined
 
 
@@ -37,6 +39,7 @@ def _cues(parts: Sequence[Part], overlays: Sequence[Part], asks: bool, *, has_ma
     speaker = "user" if asks else "writer"
     cues = [each for each in overlays if each.role == "mood" and each.meaning.get("speaker", speaker) == speaker]
     cues = [cue for cue in cues if has_mark or not (cue.first and cue.meaning.get("needs_mark"))]
+    cues = [cue for cue in cues if cue.meaning["reach"] != "own_words"]
     kept: list[Part] = []
     for cue in cues:
         # Of cues that overlap, the first and longest counts.
@@ -79,7 +82,11 @@ def _clause_ends(words: Sequence[str], parts: Sequence[Part]) -> list[int]:
 
 def _inside_list(word: str, parts: Sequence[Part], at: int) -> bool:
     following = next((part.role for part in parts[at + 1 :] if part.role != "determiner"), None)
-    is_listed = at > 0 and parts[at - 1].role in ("kind", "figure", "adjective", "unknown") and following in _IN_A_LIST
+    is_listed = (
+        at > 0
+        and parts[at - 1].role in ("kind", "figure", "adjective", "unknown")
+        and (following in _IN_A_LIST or (following == "unknown" and parts[at - 1].role != "kind"))
+    )
     return word in ("(", ")") or (word == "," and is_listed and not any(p.role == "be" for p in parts[at + 1 : at + 4]))
 
 

@@ -1,0 +1,95 @@
+import pytest
+
+from groundway.language.checking.claims import check_claims, check_text
+
+from helpers.claims import premise, verdict
+from helpers.town import on_file, on_map
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("There is one pharmacy within 200 metres.", "There are 12 pharmacies within 100 metres."),
+        ("You won't find a supermarket within 400 m.", "You won't find a supermarket within 600 m."),
+        ("Spar is the closest supermarket.", "Mercadona is the closest supermarket."),
+        ("The second nearest pharmacy is Botica Luna.", "The second nearest pharmacy is Farmacia Oeste."),
+        ("Your nearest shop, Spar, is a six-minute stroll away.", "Your nearest shop, Spar, is a minute away."),
+        (
+            "The flat is 300 m from Tostado and 200 m from Casa Pepe.",
+            "The flat is 300 m from Tostado and 50 m from Spar.",
+        ),
+        ("Tostado is 300 m (4 minutes) to the west.", "Tostado is 300 m (4 minutes) to the east."),
+        ("Kioto is a sushi restaurant.", "Kioto is a bakery."),
+        ("Tostado is closer than Spar.", "You reach a supermarket sooner than a café."),
+        ("Spar is closed on Sundays.", "Spar is open seven days a week."),
+        ("Spar opens at 8 and closes at 9.", "Spar closes at 10 pm."),
+        ("Spar is open Monday to Saturday, 8:00-21:00, but not on Sundays.", "Spar is open on Saturdays, 7:00-21:00."),
+        ("Botica Luna is wheelchair accessible.", "Café Aurora has step-free access."),
+        ("There's a 24-hour pharmacy within 600 m.", "There's a 24-hour pharmacy within 200 m."),
+        ("There are 3 cafés; the closest is Café Aurora.", "There are 3 cafés; the closest is Tostado."),
+        ("There are two restaurants: Kioto and Casa Pepe.", "There are two restaurants: Kioto and Tostado."),
+        ("Spar is the only supermarket within 800 m.", "Tostado is the only café within 800 m."),
+        ("Spar is 500 m away. It is open on Saturdays.", "Spar is 500 m away. It is open on Sundays."),
+        ("Coffee lovers will adore Tostado, 300 m away.", "Coffee lovers will adore Café Imaginario."),
+        (
+            "The nearest bus stop is Hospital Insular, 100 m away.",
+            "The nearest hospital is Hospital Insular, 100 m away.",
+        ),
+    ],
+)
+def test_a_right_claim_is_told_from_its_wrong_twin(right, wrong):
+    assert (verdict(right, on_file()), verdict(wrong, on_file())) == ("supported", "contradicted")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "There are three cheap cafés.",
+        "Spar is six minutes away by car.",
+        "Spar is 500 m away and has a pharmacy counter.",
+        "Spar is 200 m further than Tostado.",
+        "All the pharmacies are wheelchair accessible.",
+        "No café sells wine.",
+        "There is a café in a glasshouse.",
+        "A supermarket is right on your doorstep.",
+        "There was a cinema 100 m away.",
+        "The apartment has a swimming pool.",
+        "Hay un supermercado a 500 metros.",
+    ],
+)
+def test_an_easier_statement_is_never_verified(claim):
+    assert verdict(claim, on_file()) == "unchecked"
+
+
+def test_unread_words_do_not_save_what_is_wrong_without_them():
+    (claim,) = check_claims(on_file(), ["There are nine cheap cafés."])
+    assert (claim.verdict, claim.unread) == ("contradicted", ("cheap",))
+
+
+def test_a_name_that_a_brief_lacks_is_flagged_with_its_reach_and_the_map_may_still_find_it():
+    (flagged,), (found,) = (check_claims(source, ["Museo Lejano is a museum."]) for source in (on_file(), on_map()))
+    assert (flagged.verdict, found.verdict) == ("contradicted", "supported")
+    assert "within" in flagged.evidence
+
+
+def test_a_clause_about_a_place_stays_in_its_claim():
+    text = "The nearest supermarket is Spar, which is 500 m away."
+    assert [(claim.text, claim.verdict) for claim in check_text(on_file(), text)] == [(text, "supported")]
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("With no supermarket within 400 m, where do I shop?", "supported"),
+        ("Since Spar is open on Sundays, when should I go?", "contradicted"),
+        ("Since Tostado is a pharmacy, can I get aspirin there?", "contradicted"),
+        ("What time is check-in at Hotel Palacio Azul down the road?", "contradicted"),
+        ("What's on at the theatre that's five minutes from here?", "contradicted"),
+        ("Is there a Starbucks nearby?", "none"),
+        ("Is Spar open on Sundays?", "supported"),
+        ("How far is the museum?", "none"),
+        ("Does anyone here speak Portuguese?", "none"),
+    ],
+)
+def test_premises_about_named_places(question, expected):
+    assert premise(question, on_map()) == expected

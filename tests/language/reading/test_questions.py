@@ -1,0 +1,143 @@
+import datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from groundway.facts.query import Query, Selection, When
+from groundway.language.checking.claims import check_claims
+from groundway.language.checking.premises import check_question
+from groundway.language.reading.parsing.table import table
+from groundway.language.reading.questions import read_question
+
+from helpers.claims import totals
+from helpers.town import on_file
+
+SUNDAY = When(days=["sunday"])
+SPAR = Selection(name="Spar")
+CAFES = Query(ask="count", kinds=["cafe"], within_min=5)
+
+
+def nearest(*kinds, **fields):
+    return Query(ask="nearest", kinds=kinds, **fields)
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("Where is the nearest pharmacy?", nearest("pharmacy")),
+        ("where is the nearest pharmcy", nearest("pharmacy")),
+        ("My kid has a fever, where can I get paracetamol?", nearest("pharmacy")),
+        ("I need a pharmacy. Which is the closest?", nearest("pharmacy")),
+        ("How far is the train station?", nearest("train_station")),
+        ("Where can I park my car?", nearest("parking")),
+        ("Where is the nearest shoe repair shop?", nearest("shop=shoe_repair")),
+        ("Show me the three closest hotels.", nearest("hotel", limit=3)),
+        ("Which is the 2nd nearest bank?", nearest("bank", nth=2)),
+        ("Where can I get sushi?", nearest("food", cuisine="sushi")),
+        ("how far is spar", nearest(name="spar")),
+        ("we fancy a film tonight, where's the nearest cinema", nearest("cinema")),
+        ("How far is it from Spar to the beach?", nearest("beach", origin=SPAR)),
+        ("I'm at Spar. Where's the nearest bar?", nearest("bar", origin=SPAR)),
+        ("nearest bar to Calle Mayor 12", nearest("bar", origin=Selection(name="Calle Mayor 12"))),
+        ("How many cafés within 5 minutes?", CAFES),
+        ("How many bars and pubs are there in half a km?", Query(ask="count", kinds=["bar", "pub"], within_m=500)),
+        ("How many bars per 1,000 residents?", Query(ask="count", kinds=["bar"], per="residents")),
+        ("Which bars are open on Sunday?", Query(ask="list", kinds=["bar"], open=SUNDAY)),
+        ("What's near Spar?", Query(ask="list", origin=SPAR)),
+        ("Any step-free cafés?", Query(ask="exists", kinds=["cafe"], wheelchair=True)),
+        ("Is there a 24-hour pharmacy?", Query(ask="exists", kinds=["pharmacy"], open=When(always=True))),
+        ("Is Spar open on Sundays?", Query(ask="open", name="Spar", open=SUNDAY)),
+        ("Can I go to Spar at 9 in the evening?", Query(ask="open", name="Spar", open=When(time=datetime.time(21)))),
+        ("When does Spar close?", Query(ask="attribute", name="Spar", attribute="opening_hours")),
+        ("Kioto - what kind of restaurant is that?", Query(ask="attribute", name="Kioto", attribute="cuisine")),
+        ("Spar or Tostado, which is closer?", Query(ask="nearer", name="Spar", other=Selection(name="Tostado"))),
+        ("How many people live here?", Query(ask="figure", figure="residents")),
+        ("Can I do without a car?", Query(ask="summary", topic="no_car")),
+        ("What's the nightlife like?", Query(ask="summary", topic="nightlife")),
+    ],
+)
+def test_a_question_becomes_its_query(question, query):
+    reading = read_question(question, on_file())
+    assert (reading.queries, reading.checks, reading.unread) == ((query,), (), ())
+
+
+@pytest.mark.parametrize(
+    ("question", "query"),
+    [
+        ("And bars?", CAFES.but(kinds=("bar",))),
+        ("And within ten?", CAFES.but(within_min=10)),
+        ("Which is the closest?", nearest("cafe")),
+        ("Which of them are open on Sunday?", CAFES.but(ask="list", open=SUNDAY)),
+        ("Is it open on Sunday?", Query(ask="open", name="Tostado", open=SUNDAY)),
+        ("How far is the beach from there?", nearest("beach", origin=Selection(name="Tostado"))),
+        ("Is it good for kids?", Query(ask="summary", topic="family")),
+        ("Where is the nearest bank?", nearest("bank")),
+    ],
+)
+def test_a_follow_up_keeps_its_subject(question, query):
+    assert read_question(question, on_file(), previous=CAFES, subject=Selection(name="Tostado")).queries == (query,)
+
+
+def test_a_strange_word_does_not_bring_back_the_last_subject():
+    reading = read_question("Where can I go zorbing?", on_file(), previous=CAFES)
+    assert (reading.queries, reading.unread) == ((), ("zorbing",))
+
+
+def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():
+    (check,) = read_question("Is Spar the nearest supermarket?", on_file()).checks
+    assert (check.query, check.subject) == (nearest("supermarket"), SPAR)
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("What is the cheapest supermarket?", "cheapest"),
+        ("Where is a quiet café?", "quiet"),
+        ("How many cafés are within 5 minutes by bike?", "by bike"),
+        ("How many cafés are more than 500 m away?", "more than 500 m away"),
+        ("Is there a bar with karaoke?", "karaoke"),
+        ("Which cafés are closed on Sunday?", "closed"),
+        ("Are there any parks to the north?", "to the north"),
+        ("Are all the cafés step-free?", "all"),
+        ("Are the schools good?", "good"),
+        ("Is it safe for children?", "safe"),
+        ("Is there a café near it?", "it"),
+    ],
+)
+def test_a_condition_that_no_query_holds_is_reported(question, words):
+    assert any(words in each for each in read_question(question, on_file()).unread)
+
+
+@pytest.mark.parametrize(
+    ("question", "language"),
+    [
+        ("¿Hay una farmacia a menos de 200 metros?", "Spanish"),
+        ("Où est la boulangerie ?", "French"),
+        ("Wo ist die nächste Apotheke?", "German"),
+        ("Где ближайшая аптека?", "another language"),
+        ("How far is la casa de los pollos?", None),
+        ("Is El Rincón de la Abuela open?", None),
+    ],
+)
+def test_another_language_is_said_and_not_read(question, language):
+    reading = read_question(question, on_file())
+    assert reading.language == language
+    assert not (language and reading.queries)
+
+
+_WORDS = sorted(word for word in table().words if word.isalpha())
+_PHRASES = [entry.example for entry in table().entries.values() if isinstance(entry.example, str)]
+_GLUE = ["0", "7", "1,000", "0.5", "24:59", "(", ")", ",", ":", "?", "-", "/", "per", "not", "it", "than", "Spar", "or"]
+_PIECES = (
+    st.sampled_from(_WORDS) | st.sampled_from(_PHRASES).map(lambda each: each.rstrip(".?")) | st.sampled_from(_GLUE)
+)
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(st.lists(_PIECES | st.text(max_size=3), max_size=8).map(" ".join))
+def test_any_jumble_of_known_words_is_read_without_error(text):
+    for source in (on_file(), totals()):
+        assert [claim.text for claim in check_claims(source, [text])] == [text]
+        assert all(premise.evidence for premise in check_question(source, text))
+        read_question(text, source, previous=CAFES)
