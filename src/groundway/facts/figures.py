@@ -63,7 +63,7 @@ def find_figure(query: Query, brief: Brief) -> Finding:
         cells, side = _number(fields, *layer, "hot_cells"), _at(fields, *layer, "hot_direction")
         field, unknown = ".".join((*layer, "hot_direction")), cells is None
         return Finding(query, value=cells, text=side, field=field, unknown="not_held" if unknown else None)
-    if query.figure in MEASURES:
+    if query.figure and query.figure in MEASURES:
         measure, value = MEASURES[query.figure], _value(query.figure, fields)
     else:
         measure = Measure(f"estimates.{query.layer}.value")
@@ -80,8 +80,8 @@ def verify_figure(assertion: Assertion, finding: Finding, brief: Brief) -> bool 
         holds = _cluster_lies(assertion.text, finding.text) if assertion.text else finding.value > 0
     elif assertion.number:
         holds = number_fits(assertion.number, finding.value)
-    elif assertion.level is not None and finding.query.figure in MEASURES:
-        return _level_holds(MEASURES[finding.query.figure], finding.value, assertion.level, assertion.negated)
+    elif assertion.level is not None and (figure := finding.query.figure) and figure in MEASURES:
+        return _level_holds(MEASURES[figure], finding.value, assertion.level, assertion.negated)
     else:
         holds = None
     return holds if holds is None else holds != assertion.negated

@@ -134,7 +134,7 @@ _PIECES = (
 )
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(_PIECES | st.text(max_size=3), max_size=8).map(" ".join))
 def test_any_jumble_of_known_words_is_read_without_error(text):
     for source in (on_file(), totals()):

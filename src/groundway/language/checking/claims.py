@@ -14,8 +14,8 @@ from groundway.language.checking.segments import claim_spans
 from groundway.language.checking.testing import Tested, grounds, tested
 from groundway.language.reading.languages import foreign_language
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
-from groundway.language.reading.statement import Statement
-from groundway.language.reading.statements import loose_ends, statements_in
+from groundway.language.reading.stating.statement import Statement, Test
+from groundway.language.reading.stating.statements import loose_ends, statements_in
 
 Span = tuple[int, int]
 _OF_A_JUDGE: dict[Label, Outcome] = {"T": "supported", "F": "contradicted", "H": "contradicted", "R": "unchecked"}
@@ -108,9 +108,8 @@ def _claim(text: str, span: Span, passage: Passage, label: Label) -> Claim:
 
 def _read_by(judge: Judge, claim: Claim, source: Source) -> Claim:
     assertions = judge.assertions(source, claim.text) if claim.text.strip() else ()
-    results = tested(
-        (Statement(claim.start, claim.end, claim.start, each, (each,), (each,)) for each in assertions), source
-    )
+    statements = (Statement(claim.start, claim.end, claim.start, Test.any_of(each)) for each in assertions)
+    results = tested(statements, source)
     if wrong := [each for each in results if each.outcome == "contradicted"]:
         return replace(claim, label=wrong_label(wrong[0]), verdict="contradicted", by="model", **grounds(wrong))
     if results and all(each.outcome == "supported" for each in results):

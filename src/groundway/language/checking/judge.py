@@ -50,7 +50,7 @@ def _subjects(source: Source, text: str) -> Iterator[Query]:
     for sentence in read_sentences(text, source, from_user=False):
         yield from (figure_query(part.meaning) for part in sentence.parts if part.role == "figure")
         for mention in mentions_of(sentence, may_refer=False):
-            name = (mention.subject or mention).picks.get("name")
+            name = mention.name
             yield Query(ask="nearest", name=name) if name else Query(ask="count", kinds=mention.picks.get("kinds", ()))
 
 

@@ -49,7 +49,7 @@ class Passage:
 
     @property
     def is_right(self) -> bool:
-        decisive = [each for each in self.results if not each.statement.hint]
+        decisive = [each for each in self.results if not each.statement.test.hint]
         return bool(decisive) and not self.unread and all(each.outcome == "supported" for each in decisive)
 
     @property
@@ -85,13 +85,13 @@ def labels_for(passages: Sequence[Passage], source: Source) -> list[Label]:
 
 
 def wrong_label(result: Tested) -> Label:
-    return "H" if result.verdict.absent or result.statement.hint else "F"
+    return "H" if result.verdict.absent or result.statement.test.hint else "F"
 
 
 def _is_sweeping(result: Tested) -> bool:
     """Whether it denies a fact outright, so that conclusions fall with it. A slip in a count doesn't."""
     assertion, finding = result.verdict.assertion, result.verdict.finding
-    if result.statement.hint:
+    if result.statement.test.hint:
         return False
     if assertion.level is not None:
         toward = assertion.level * (finding.level or 0) * (-1 if assertion.negated else 1)

@@ -5,7 +5,7 @@ from groundway.language.checking.results import Premise
 from groundway.language.checking.testing import grounds, tested
 from groundway.language.reading.languages import foreign_language
 from groundway.language.reading.parsing.sentences import read_sentences
-from groundway.language.reading.statements import statements_in
+from groundway.language.reading.stating.statements import statements_in
 
 
 def check_question(source: Source, question: str) -> tuple[Premise, ...]:

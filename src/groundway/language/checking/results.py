@@ -84,7 +84,8 @@ class Check:
 
     def to_text(self, *, explain: bool = False) -> str:
         """The verdicts for a person to read. With `explain`, how each claim was read, and by which patterns."""
-        lines = [line for each in (*self.claims, *self.premises) for line in _lines(each, explain)]
+        checked: list[Claim | Premise] = [*self.claims, *self.premises]
+        lines = [line for each in checked for line in _lines(each, explain)]
         return "\n".join(lines) or "The text makes no claim and takes nothing for granted that the map can test."
 
 

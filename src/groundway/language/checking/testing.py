@@ -9,7 +9,7 @@ from groundway.facts.finding import Outcome, Verdict
 from groundway.facts.source import Source
 from groundway.facts.verdicts import verify
 from groundway.language.checking.explaining import stated
-from groundway.language.reading.statement import Statement
+from groundway.language.reading.stating.statement import Statement
 from groundway.language.writing.findings import evidence
 
 MOST_EVIDENCE = 3
@@ -27,14 +27,14 @@ def tested(statements: Iterable[Statement], source: Source) -> list[Tested]:
     verdict_on = cache(lambda assertion: verify(assertion, source))
 
     def test(statement: Statement) -> Tested:
-        for proof in map(verdict_on, statement.proofs):
+        for proof in map(verdict_on, statement.test.proofs):
             if proof.outcome == "supported":
                 return Tested(statement, "supported", proof)
         # Of several figures that may be meant, one that the brief lacks can't be.
-        failures = [each for each in map(verdict_on, statement.disproofs) if each.finding.unknown != "not_held"]
+        failures = [each for each in map(verdict_on, statement.test.disproofs) if each.finding.unknown != "not_held"]
         if failures and all(each.outcome == "contradicted" and not _is_farther(each, statement) for each in failures):
             return Tested(statement, "contradicted", failures[0])
-        return Tested(statement, "unchecked", verdict_on(statement.about))
+        return Tested(statement, "unchecked", verdict_on(statement.test.about))
 
     return [test(statement) for statement in statements]
 
@@ -42,7 +42,7 @@ def tested(statements: Iterable[Statement], source: Source) -> list[Tested]:
 def _is_farther(verdict: Verdict, statement: Statement) -> bool:
     """ "The library" is no false premise where it lies a little beyond the walk, nor is a name anywhere on the map."""
     beyond, within_m = verdict.finding.beyond, verdict.finding.within_m or 0
-    if not (statement.anywhere and beyond):
+    if not (statement.test.anywhere and beyond):
         return False
     return bool(verdict.assertion.query.name) or (beyond.walk_m or 0) <= STILL_THE_LOCAL_ONE * within_m
 

@@ -4,5 +4,5 @@
 2. `parsing` matches every pattern of `patterns/*.toml` everywhere, keeps the longest parts that cover a sentence,
    and tells what is stated from what is asked or only supposed.
 3. `mentions` gives each place that is spoken of the conditions around it, and the words that no pattern read.
-4. `questions` makes queries of them, and `statements` and `figures` make assertions.
+4. `asking` makes queries of them, for `questions`, and `stating` makes assertions.
 """

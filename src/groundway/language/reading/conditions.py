@@ -9,6 +9,7 @@ from groundway.language.reading.parsing.meaning import Meaning
 
 _DAYS: tuple[Day, ...] = get_args(Day)
 _NOON, _DAY_MIN = 12 * 60, 24 * 60
+DAYS_SLOTS = ("days", "last_day", "any_day", "in_days")
 SET_TIMES = ("days", "always", "at", "until", "after", "before")
 WHEN = (*SET_TIMES, "in_days", "now", "daytime")
 # A bare hour is the likelier one: a shop opens "at 7" in the morning, and closes "at 7" in the evening.

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from groundway.facts.query import Assertion, Query, Selection
 from groundway.facts.source import Source
+from groundway.language.reading.asking.follow_ups import referred_to
+from groundway.language.reading.asking.queries import Asked, not_held, queries_for
+from groundway.language.reading.asking.topics import besides_topics, is_only_a_topic, summaries, topics_in
 from groundway.language.reading.conditions import limit_of, query_for, selection_of, walk_of
 from groundway.language.reading.figures import figure_query, level_assertions, number_assertions
 from groundway.language.reading.languages import foreign_language
@@ -13,8 +16,6 @@ from groundway.language.reading.mentions.finding import mentions_of, unspoken_me
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Part, without
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
-from groundway.language.reading.queries import Asked, not_held, queries_for, referred_to
-from groundway.language.reading.topics import besides_topics, is_only_a_topic, summaries, topics_in
 
 _FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "same for")
 _CONDITIONS = ("walk", "open", "always", "opens", "closes", "street", "wheelchair", "cuisine", "compare", "many")
@@ -77,32 +78,31 @@ class _Reader:
         )
 
     def _take(self, mention: Mention, sentence: Sentence) -> None:
-        is_pronoun = mention.head.role == "pronoun"
         if is_only_a_topic(mention.head, sentence):
             return
         if _is_only_a_start(mention):
             self.origin = selection_of(self._resolved(mention).picks)
         elif mention.mood == "asked" and not _is_background(mention, sentence):
-            if not is_pronoun or (self.previous and _asks_on(mention, sentence)):
+            if not mention.is_pronoun or (self.previous and _asks_on(mention, sentence)):
                 self._ask(mention, sentence)
-        elif not is_pronoun:
+        elif not mention.is_pronoun:
             self.background.append((sentence, mention))
             self.used += mention.parts
-            self.previous = query_for(mention, (mention.subject or mention).picks, ask="nearest")
+            self.previous = query_for(mention, mention.place, ask="nearest")
             self.subject = None
 
     def _resolved(self, mention: Mention) -> Mention:
-        if mention.head.role == "pronoun" and self.previous:
+        if mention.is_pronoun and self.previous:
             return referred_to(mention, self.previous, self.subject)
         return mention
 
     def _ask(self, mention: Mention, sentence: Sentence) -> None:
-        follows_on = mention.head.role == "pronoun" or _follows_on(sentence)
-        if mention.head.role == "pronoun":
+        follows_on = mention.is_pronoun or _follows_on(sentence)
+        if mention.is_pronoun:
             self.origin = self.origin or (self.previous.origin if self.previous else None)
             self.unread += [word for each, said in self.background[-1:] for word in each.spelled_runs(said.narrowed)]
         tied = [each for each in (mention.origin, mention.other) if each]
-        adrift = [each.head for each in tied if each.head.role == "pronoun" and not self.previous]
+        adrift = [each.head for each in tied if each.is_pronoun and not self.previous]
         mention = self._resolved(mention)
         mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
         asked = queries_for(mention, self.previous if follows_on else None)
@@ -184,8 +184,8 @@ def _of_kinds(mention: Mention, *kinds: str) -> Mention:
 
 def _is_only_a_start(mention: Mention) -> bool:
     """ "I'm staying at the Ritz." and "And from the station?"."""
-    is_marked = any(part.meaning.get("origin") for part in mention.parts) and not (mention.origin or mention.other)
-    return is_marked and mention.says.get("ask") in (None, "what") and not mention.has("walk", "near", "nearest")
+    asks_nothing = mention.ask in (None, "what") and not mention.has("walk", "near", "nearest")
+    return mention.is_marked_as_origin and asks_nothing
 
 
 def _is_background(mention: Mention, sentence: Sentence) -> bool:

@@ -87,9 +87,7 @@ def _turns_about(mention: Mention, body: Clause) -> bool:
     hours = {slot for part in body for slot in part.meaning if slot in ("open", "at", "until", "opens", "closes")}
     differs = is_denied != mention.has("negated") or mention.has(*hours)
     has_a_condition = any(part.role in ("hours", "quality", "walk", "street") for part in body)
-    return (
-        differs and has_a_condition and (mention.is_one_place or mention.head.role == "pronoun") and bool(mention.says)
-    )
+    return differs and has_a_condition and (mention.is_one_place or mention.is_pronoun) and bool(mention.says)
 
 
 def _before_brackets(sentence: Sentence, clause: Clause, earlier: Sequence[Mention]) -> Mention:

@@ -83,6 +83,8 @@ def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Seque
             last.parts += mention.parts
         elif _are_the_same(sentence, last, mention, between, bool(is_listed)):
             joined[-1] = _identified(last, mention)
+            if not between and last.name and sentence.spelled(last.head)[-2:] in ("'s", "’s"):
+                joined[-1].narrowed.append(replace(mention.head, meaning={"shifts": True}))  # "Spar's car park"
         else:
             joined.append(mention)
     return joined
@@ -102,9 +104,9 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
     if len(kinds) != 1 or one.subject or one.other or any(part.meaning.get("shifts") for part in between):
         return False
     if not between:
-        return other.head.role != "pronoun"
+        return not other.is_pronoun
     kind, links = kinds[0], [part for part in between if part.role not in PASSED_OVER]
-    if kind.is_plural or other.head.role == "pronoun" or any(part.role == "join" for part in links):
+    if kind.is_plural or other.is_pronoun or any(part.role == "join" for part in links):
         return False
     if not links:  # "buy bread at Spar", "Is Spar really a bakery?"
         return sentence.words(between[-1]) in ("at", "as") or (one.says.get("ask") == "whether" and other is kind)

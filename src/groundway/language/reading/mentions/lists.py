@@ -18,10 +18,10 @@ def shared_along_lists(sentence: Sentence, parts: Sequence[Part], mentions: Sequ
             lists[-1].append(mention)
         else:
             lists.append([mention])
-    for items, following in pairwise(lists):
-        links = [part.role for part in parts_between(parts, items[-1], following[0]) if part.role not in PASSED_OVER]
+    for items, later in pairwise(lists):
+        links = [part.role for part in parts_between(parts, items[-1], later[0]) if part.role not in PASSED_OVER]
         if links[-1:] == ["be"] and "stop" not in links and items[-1].has("the_only"):
-            items[-1].named_as = tuple(following)
+            items[-1].named_as = tuple(later)
     return [mention for items in lists for mention in (_shared(parts, items) if len(items) > 1 else items)]
 
 

@@ -35,8 +35,30 @@ class Mention:
         return self.says | self.picks
 
     @property
+    def place(self) -> Meaning:
+        """What picks it out best: its name, where it has one."""
+        return (self.subject or self).picks
+
+    @property
     def name(self) -> str | None:
-        return (self.subject or self).picks.get("name")
+        return self.place.get("name")
+
+    @property
+    def ask(self) -> str | None:
+        return self.says.get("ask")
+
+    @property
+    def is_pronoun(self) -> bool:
+        return self.head.role == "pronoun"
+
+    @property
+    def is_the_one(self) -> bool:
+        return self.picks.get("article") == "the" and not self.is_plural
+
+    @property
+    def is_marked_as_origin(self) -> bool:
+        """It follows "from" or "near", and no other place is spoken of."""
+        return any(part.meaning.get("origin") for part in self.parts) and not (self.origin or self.other)
 
     @property
     def is_plural(self) -> bool:

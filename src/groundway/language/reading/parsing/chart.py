@@ -99,7 +99,7 @@ class Chart:
         word = self._words[place] if place < len(self._words) else "?"
         if symbol.text[0] == "<":
             for part in self._at[place].get(symbol.text, ()):
-                own: Meaning = {symbol.slot: part.meaning} if symbol.slot else part.meaning  # type: ignore[assignment, misc]
+                own: Meaning = {symbol.slot: part.meaning} if symbol.slot else part.meaning  # type: ignore[misc]
                 if cut is not None or symbol.slot == DROPPED:
                     yield part.end, cut, meaning, inside
                 elif (both := merged(meaning, own)) is not None:

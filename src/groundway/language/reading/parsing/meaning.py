@@ -47,11 +47,10 @@ PartRole = Literal[
 OverlayRole = Literal["mood", "topic", "cue"]
 # Only inside other patterns.
 PieceRole = Literal[
-    "word", "words", "comma", "numeral", "ordinal", "clock", "place_name", "street_name", "town", "kind_word", "cuisine_word",
-    "number", "bound", "length", "length_unit", "area_unit", "share", "quantity", "on_foot", "here", "area", "home",
-    "day", "days", "time", "when", "compass", "measure", "size",
-    "bulk", "living", "indoors", "goods", "degree", "link", "links", "trait", "people", "ground",
-    "auxiliary", "subject", "get", "noun_start", "verb",
+    "word", "words", "comma", "numeral", "ordinal", "clock", "place_name", "street_name", "town", "kind_word",
+    "cuisine_word", "goods", "number", "bound", "length", "length_unit", "area_unit", "share", "quantity", "on_foot",
+    "here", "area", "home", "indoors", "day", "days", "time", "when", "compass", "measure", "size", "bulk", "degree",
+    "link", "links", "trait", "people", "living", "ground", "auxiliary", "subject", "get", "noun_start", "verb",
 ]  # fmt: skip
 Role = Literal[PartRole, OverlayRole, PieceRole]
 PART_ROLES: tuple[Role, ...] = get_args(PartRole)

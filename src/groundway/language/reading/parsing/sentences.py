@@ -126,8 +126,8 @@ def _kinds(tokens: Sequence[Token], source: Source) -> Iterator[Part]:
             meaning: Meaning = {"kinds": (name,), "plural": plural and not need, "need": need}
             yield Part("kind_word", first, end, meaning, (f"kinds.{name}",))
     for at, word in enumerate(words):
-        if len(word) >= SHORTEST_MISSPELT and not is_english(word) and (name := misspelt_kind(word)):
-            yield Part("label", at, at + 1, {"kinds": (name,), "plural": tokens[at].plural}, ("misspelt",))
+        if len(word) >= SHORTEST_MISSPELT and not is_english(word) and (meant := misspelt_kind(word)):
+            yield Part("label", at, at + 1, {"kinds": (meant,), "plural": tokens[at].plural}, ("misspelt",))
     for first, end, name in found_in(words, tag_phrases(source.kinds | listed("tags") | _categories(source))):
         meaning = {"kinds": (kind(name).id,), "plural": tokens[end - 1].plural}
         yield Part("label", first, end, meaning, ("tag",))

@@ -78,7 +78,8 @@ def table() -> Table:
 
 def load_table(documents: Iterable[Mapping[str, Any]]) -> Table:
     entries: dict[str, Entry] = {}
-    starting_with, words = defaultdict(list), set()
+    starting_with: dict[str, list[Wording]] = defaultdict(list)
+    words: set[str] = set()
     for role, name, fields in ((r, n, f) for each in documents for r, named in each.items() for n, f in named.items()):
         pattern = f"{role}.{name}"
         if role not in _ROLES or pattern in entries:

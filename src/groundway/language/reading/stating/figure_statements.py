@@ -1,14 +1,13 @@
 """Which of a sentence's figures it puts forward as true of this place."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from groundway.facts.query import Assertion, Query
+from groundway.facts.query import Query
 from groundway.language.reading.figures import level_assertions, number_assertions
 from groundway.language.reading.mentions.attaching import ODD
 from groundway.language.reading.parsing.meaning import Part
 from groundway.language.reading.parsing.sentences import Sentence
-from groundway.language.reading.statement import Statement
+from groundway.language.reading.stating.statement import Statement, Test, exactly
 from groundway.language.reading.tokens import MARKS
 
 LARGEST_PARTY = 50  # fewer people than this are a household or a group, unless they are said to be here
@@ -36,13 +35,12 @@ def _numbers(sentence: Sentence, at: int, negated: bool) -> Iterator[Statement]:
         return
     start, end = sentence.span(part)
     digits = (token.start for token in reversed(sentence.tokens[part.first : part.end]) if token.word[0].isdigit())
-    statement = Statement(
-        start, end, next(digits, start), assertions[0], assertions, assertions, patterns=part.patterns
-    )
     # "700 residents own a car" counts only some of them.
-    if after and after[0].role in ODD and part.patterns[0] in _ONLY_COUNTS and not sentence.from_user:
-        statement = replace(statement, proofs=(), disproofs=(), unread=sentence.spelled_runs(after[:1]))
-    yield statement
+    is_of_some = after and after[0].role in ODD and part.patterns[0] in _ONLY_COUNTS and not sentence.from_user
+    test = Test(assertions[0]) if is_of_some else Test.any_of(*assertions)
+    yield Statement(
+        start, end, next(digits, start), test, part.patterns, sentence.spelled_runs(after[: bool(is_of_some)])
+    )
 
 
 def _is_a_party(sentence: Sentence, part: Part, after: Sequence[Part]) -> bool:
@@ -55,11 +53,11 @@ def _levels(sentence: Sentence, part: Part, negated: bool) -> Iterator[Statement
     start, end = sentence.span(part)
     levels = level_assertions(part.meaning, negated)
     if levels and not part.meaning.get("hint"):
-        yield Statement(start, end, start, levels[0], levels, levels, patterns=part.patterns)
+        yield Statement(start, end, start, Test.any_of(*levels), part.patterns)
     elif levels and not levels[0].negated:
         # A brief doesn't measure noise: "calm" is never right, and is wrong only at the far end of the scale.
         far_end = levels[0].model_copy(update={"level": -2 * (levels[0].level or 0), "negated": True})
-        yield Statement(start, end, start, levels[0], (), (far_end,), patterns=part.patterns, hint=True)
+        yield Statement(start, end, start, Test(levels[0], (), (far_end,), hint=True), part.patterns)
 
 
 def _is_put_forward(sentence: Sentence, at: int) -> bool:
@@ -120,8 +118,5 @@ def _clusters(sentence: Sentence) -> Iterator[Statement]:
         if sentence.mood(cue) == "stated" and bool(side) != denied and not one_kind:
             built = any(token.word in ("building", "built") for token in sentence.tokens)
             query = Query(ask="cluster", figure="coverage" if built else "destinations")
-            assertion = Assertion(query=query, text=side, negated=denied)
-            start, end = sentence.span(*clause)
-            yield Statement(
-                start, end, sentence.span(cue)[0], assertion, (assertion,), (assertion,), patterns=cue.patterns
-            )
+            test = exactly(query, text=side, negated=denied)
+            yield Statement(*sentence.span(*clause), sentence.span(cue)[0], test, cue.patterns)

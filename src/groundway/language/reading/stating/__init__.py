@@ -1,0 +1,1 @@
+"""What a text states, or takes for granted, as assertions."""

@@ -1,0 +1,64 @@
+"""What is said of a place, as tests."""
+
+from dataclasses import replace
+
+from groundway.facts.query import Number, Relation
+from groundway.language.reading.conditions import limit_of, query_for, selection_of, walk_of
+from groundway.language.reading.mentions.attaching import SCARCE
+from groundway.language.reading.mentions.mention import Mention
+from groundway.language.reading.stating.one_place import of_one_place
+from groundway.language.reading.stating.some_places import of_some_places
+from groundway.language.reading.stating.statement import Test, bounded, exactly
+
+_RATIOS: dict[str, tuple[Relation, int]] = {
+    "more": (">", 1),
+    "fewer": ("<", 1),
+    "as_many": ("=", 1),
+    "twice": ("=", 2),
+    "over_twice": (">", 2),
+}
+
+
+def tests_of(mention: Mention, from_user: bool) -> list[Test]:
+    if mention.other or mention.has("compare"):
+        tests = _weighed(mention)
+    elif mention.is_one_place or (mention.has("nearest") and mention.has("walk") and not mention.has("count")):
+        tests = of_one_place(mention)
+    else:
+        tests = of_some_places(mention, from_user)
+    return [_limited(test, mention) for test in tests]
+
+
+def _limited(test: Test, mention: Mention) -> Test:
+    """Of places that unread words pick among, we know only that there are no more than of all."""
+    about, query = test.about, test.about.query
+    # "No café sells wine" and "few cafés are cheap" pick by their verb.
+    is_its_subject = mention.picks.get("amount") in SCARCE and not mention.has("exists", "nominal")
+    if not (mention.narrowed or mention.has("subtype") or (is_its_subject and mention.unread)):
+        return test
+    if about.negated or query.other or any(part.meaning.get("shifts") for part in mention.narrowed):
+        return Test(about)
+    if about.amount in SCARCE or (about.number and query.ask == "count" and "<" in about.number.relation):
+        return Test(about, test.proofs)
+    if about.number and query.ask == "count":
+        return Test(about, (), (bounded(about, ">=", upper=None),))
+    return replace(test, proofs=()) if query.name or query.ask in ("count", "exists") else Test(about)
+
+
+def _weighed(mention: Mention) -> list[Test]:
+    said = mention.all
+    compare, negated = said.get("compare"), said.get("negated", False)
+    one, limit = selection_of(mention.place), limit_of(walk_of(said))
+    if compare == "commonest" and one.kinds:
+        return [exactly(query_for(mention, {}, ask="commonest", **limit or {}), subject=one, negated=negated)]
+    if mention.other is None or compare is None or limit is None:
+        return []
+    two = selection_of(mention.other.picks)
+    if mention.has("count") or (limit and compare not in _RATIOS):
+        return []  # by how much: "ten more bars", "200 m further"
+    if compare in _RATIOS:
+        relation, ratio = _RATIOS[compare]
+        query = query_for(mention, {"given": one}, ask="count", other=two, **limit)
+        return [exactly(query, number=Number(value=ratio, relation=relation), negated=negated)]
+    one, two = (two, one) if compare == "farther" else (one, two)
+    return [exactly(query_for(mention, {"given": one}, ask="nearer", other=two), negated=negated)]

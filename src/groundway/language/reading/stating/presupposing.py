@@ -1,0 +1,51 @@
+"""What a question's definite phrases take for granted: "which of the three parks", "the library here", "Hotel Lux"."""
+
+from dataclasses import replace
+
+from groundway.language.reading.conditions import WHEN
+from groundway.language.reading.mentions.mention import Mention
+from groundway.language.reading.parsing.meaning import only, without
+from groundway.language.reading.parsing.sentences import Sentence
+
+
+def taken_for_granted(mention: Mention, sentence: Sentence) -> Mention | None:
+    """The statement that there are such places, without whatever is asked about them."""
+    if mention.is_pronoun:
+        return None
+    picks = without(mention.picks, "open", "wheelchair", *WHEN)
+    if mention.name:
+        picks = only(mention.place, "name", "mapped") | only(picks, "walk", "within", "near")
+    if not (_presupposes_a_name(mention) if mention.name else _presupposes_a_kind(mention, sentence)):
+        return None
+    narrowed = [part for part in mention.narrowed if part.first < mention.head.first]
+    return replace(mention, picks=picks, says={"exists": True}, narrowed=narrowed, unread=[], other=None, subject=None)
+
+
+def _presupposes_a_name(mention: Mention) -> bool:
+    """Not "Is there a Lidl?", nor any word with a capital: "films in English"."""
+    is_asked_about = mention.ask in ("nearest", "attribute") or mention.has("open")
+    is_a_place = mention.subject or mention.place.get("looks_like_a_place") or is_asked_about
+    is_doubted = mention.ask == "exists" or (mention.ask == "whether" and not _asks_more(mention))
+    return bool(is_a_place) and not is_doubted and mention.place.get("article") != "a"
+
+
+def _presupposes_a_kind(mention: Mention, sentence: Sentence) -> bool:
+    """Not where the question is whether they are near, where they are, or which."""
+    picks, ask = mention.picks, mention.ask
+    asks_for_the_best = ask == "what" and _asks_more(mention) and not mention.is_plural  # "Which bank is cheapest?"
+    if not (picks.get("article") in ("the", "every") or picks.get("nominal") or asks_for_the_best):
+        return False
+    if mention.has("nearest") and ("count" in picks or not mention.is_plural):
+        return False
+    if "the_only" in picks:  # but not "the only café that I like"
+        return not any(token.word in ("that", "which") for token in sentence.tokens[mention.head.end :][:1])
+    if picks.keys() & {"count", "amount"} or any("determiner.one_of" in part.patterns for part in mention.parts):
+        return True
+    may_ask_if_near = ask == "whether" or (ask == "what" and mention.is_plural)
+    asks_if_near = may_ask_if_near and mention.has("walk", "near") and not _asks_more(mention)
+    return not (asks_if_near or mention.other or ask in ("nearest", "list", "count"))
+
+
+def _asks_more(mention: Mention) -> bool:
+    """Than where it is."""
+    return bool(mention.unread or mention.narrowed or mention.judged) or mention.has("open", "wheelchair", "attribute")
