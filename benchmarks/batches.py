@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import psutil
 from simulate import simulated_tracks, write_fleet_csv, write_folder
-from whole_fill import LAS_PALMAS
+from fill_speed import LAS_PALMAS
 
 from groundway.maps.sources import open_map
 

@@ -109,7 +109,7 @@ def iter_fill_files(
     if options.replace and len(plan) > 1:
         raise InputError("`replace` names a stretch of one file. Fill that file on its own.")
     opened = street_map if isinstance(street_map, Map) else open_map(street_map, progress=progress)
-    reports = run_files(plan, Filler(opened, options, progress), Workers(jobs, scheduler))
+    reports = run_files(plan, Filler(opened, options, progress, len(plan)), Workers(jobs, scheduler))
     return summarised(reports, targets.summary, SUMMARY_COLUMNS, summary_row)
 
 

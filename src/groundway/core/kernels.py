@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
+from platformdirs import user_cache_path
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
-_LOADING_S, _COMPILING_S = 0.4, 6.0  # with Numba's cache, and on the first use after installing
+_LOADING_S, _COMPILING_S = 1.0, 8.0  # with Numba's cache, and on the first use after installing
 _ITEM_S = 2e-6  # the least that plain Python spends on an item of a kernel's first array
 
 _helpers: list[Callable[..., Any]] = []
@@ -40,24 +41,26 @@ def kernel(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retur
             compiled, _spent_s = _compiled(function), max(_spent_s, _LOADING_S)
         if compiled is not None:
             return compiled(*arguments)
-        started = time.perf_counter()
+        started = time.thread_time()
         # A view gives Python's own numbers, which are several times quicker than NumPy's scalars.
         result = function(*(each.data if isinstance(each, np.ndarray) else each for each in arguments))  # type: ignore[call-arg, arg-type]
-        _spent_s += time.perf_counter() - started
+        _spent_s += time.thread_time() - started
         return result
 
     return run  # type: ignore[return-value]
 
 
-def compile_kernels() -> None:
-    """From now on run each kernel compiled, as a server or a long batch would soon come to."""
+def compile_kernels(for_s: float = float("inf")) -> None:
+    """Run kernels compiled from now on, if that pays for work that would take plain Python `for_s` seconds."""
     global _spent_s
-    _spent_s = float("inf")
+    _spent_s = for_s if for_s > _patience_s() else _spent_s
 
 
 @cache
 def _patience_s() -> float:
-    is_cached = any((Path(__file__).parents[1] / "graph" / "__pycache__").glob("*.nbi"))
+    # Numba keeps compiled code beside the source or, where it can't write there, in the user's cache.
+    beside, apart = Path(__file__).parents[1] / "graph" / "__pycache__", user_cache_path("numba")
+    is_cached = any(beside.glob("candidates.*.nbi")) or any(apart.glob("graph_*/candidates.*.nbi"))
     return _LOADING_S if is_cached else _COMPILING_S
 
 

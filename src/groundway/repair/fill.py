@@ -13,6 +13,7 @@ from groundway.batch.runner import IN_PROCESS, Workers
 from groundway.core.cache import digest
 from groundway.core.errors import GroundwayError, LimitError, OutsideMapError
 from groundway.core.geo.activities import Activity, checked_activity
+from groundway.core.kernels import compile_kernels
 from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
 from groundway.repair.batches.job import each_track
@@ -47,13 +48,15 @@ from groundway.tracks.track import Track
 if TYPE_CHECKING:
     from groundway.models.chat import ChatModel
 
+_PLAIN_TRACK_S = 0.03  # what a track with a gap takes until the kernels are compiled
 _OWN_METHODS = (None, "network", "choose")  # the others are baselines, to be seen as they are
 
 
 class Filler:
     """Options made ready for any number of recordings. It travels to each worker once, and opens its model there."""
 
-    def __init__(self, street_map: Map, options: FillOptions, warn: Progress = silent) -> None:
+    def __init__(self, street_map: Map, options: FillOptions, warn: Progress = silent, files: int = 1) -> None:
+        self._files = files
         self.street_map, self.options, self.reading = street_map, replace(options, history=()), options.reading
         self.history = tuple(read_history(options.history, options.reading, warn))
         named = options.activity
@@ -96,6 +99,7 @@ class Filler:
         )
 
     def __call__(self, recording: Recording, workers: Workers = IN_PROCESS) -> FillResult:
+        compile_kernels(_PLAIN_TRACK_S * max(self._files, len(recording.tracks)))
         stretches = stretches_to_replace(recording.tracks, self.options.replace, self.reading.zone() or UTC)
         work = partial(self.fill_track, file_name=recording.path.name if recording.path else "")
         tracks = each_track(work, recording, workers, stretches)

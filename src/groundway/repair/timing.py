@@ -4,8 +4,9 @@ import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints, ranges
 from groundway.core.geo.frame import Frame
-from groundway.core.geo.lines import nearest_on_segments
+from groundway.core.geo.segments import nearest_on
 from groundway.core.geo.sphere import LatLon, steps_m, wrap_deg
+from groundway.core.kernels import kernel
 from groundway.repair.method import Candidate
 from groundway.tracks.analysis.gaps import Hole, Inspection
 from groundway.tracks.track import Insertion, Track
@@ -69,22 +70,25 @@ def _points_along(path: Candidate, spacing_m: float) -> tuple[Floats, Floats, Fl
     pieces = np.maximum(np.rint(legs_m / spacing_m), 1 if len(legs_m) > 1 else 2).astype(int)
     stops = np.repeat(corners[:-1], pieces) + ranges(np.zeros_like(pieces), pieces) * np.repeat(legs_m / pieces, pieces)
     stops = stops[1:]
-    lon = np.interp(stops, along, np.unwrap(path.lon, period=360))
+    lon = np.interp(stops, along, path.lon[0] + wrap_deg(path.lon - path.lon[0]))
     return np.round(np.interp(stops, along, path.lat), 7), np.round(wrap_deg(lon), 7), stops / length_m
 
 
+@kernel
 def _corners(xy: Floats) -> Ints:
-    """The vertices at which a line really bends, ends included: Douglas and Peucker's, a whole level at a time."""
-    kept = np.zeros(len(xy), bool)
-    kept[[0, -1]] = True
-    while len(corners := np.flatnonzero(kept)) < len(xy):
-        leg = np.cumsum(kept[:-1]) - 1
-        off_m = nearest_on_segments(xy[:-1], xy[corners[leg]], xy[corners[leg + 1]])[0]
-        farthest = (off_m > _STRAIGHT_M) & (off_m == np.maximum.reduceat(off_m, corners[:-1])[leg])
-        if not farthest.any():
-            break
-        kept[:-1] |= farthest
-    return corners
+    """The vertices at which a line really bends, ends included: Douglas and Peucker's."""
+    corners, legs = [0], [len(xy) - 1]
+    while len(legs):
+        first, last, farthest, most_m = corners[-1], legs[-1], 0, _STRAIGHT_M
+        for at in range(first + 1, last):
+            off_m = nearest_on(xy[at, 0], xy[at, 1], xy[first, 0], xy[first, 1], xy[last, 0], xy[last, 1])[0]
+            if off_m > most_m:
+                farthest, most_m = at, off_m
+        if farthest:
+            legs.append(farthest)
+        else:
+            corners.append(legs.pop())
+    return np.array(corners)
 
 
 def _silences(hole: Hole, track: Track, inspection: Inspection) -> list[tuple[int, int, float, float]]:

@@ -39,6 +39,20 @@ def point_at(xy: Floats, first: int, along: list[float], stop: float) -> tuple[f
 
 
 @helper
+def bounds_of(xy: Floats) -> tuple[float, float, float, float]:
+    """West, south, east and north."""
+    west, south, east, north = math.inf, math.inf, -math.inf, -math.inf
+    for at in range(len(xy)):
+        west, south, east, north = (
+            min(west, xy[at, 0]),
+            min(south, xy[at, 1]),
+            max(east, xy[at, 0]),
+            max(north, xy[at, 1]),
+        )
+    return west, south, east, north
+
+
+@helper
 def nearest_on(x: float, y: float, x0: float, y0: float, x1: float, y1: float) -> tuple[float, float]:
     """The distance from a point to a segment, and the fraction along it."""
     east, north = x1 - x0, y1 - y0

@@ -8,7 +8,7 @@ import numpy as np
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.segments import lengths_along, nearest_on, norm
 from groundway.core.kernels import helper, kernel
-from groundway.graph.matching.viterbi import Moves, Place, State, chain_to, misfit_of_distance
+from groundway.graph.matching.viterbi import NOISE_M, Moves, Place, State, chain_to
 from groundway.graph.network import Network
 
 _LOOK_BACK_M = (110.0, 35.0, 0.0)  # the fixes that are matched, by distance before the end
@@ -19,9 +19,12 @@ _EDGES_PER_FIX = 8
 _HEADING_BASE_M = 10.0  # shorter steps are mostly GPS noise
 _DETOUR_M = 25.0  # this much extra travel between two fixes is as unlikely as one unit of misfit
 _MOST_MISFIT = 8.0  # the cap allows for a link that the map lacks
+_HOPELESS = 4.0  # a match that fits its own fix this much worse than the best is dropped
 _LONGEST_LINK = 3  # times the way that the fixes went
 # The columns of a table of matches. A match is one fix on one arc, which heads into the gap.
-FIX, ARC, OFFSET_M, DISTANCE_M, HEADING_MISFIT, BACK_M, RIGHT_EAST, RIGHT_NORTH, RIGHTWARD_M = range(9)
+FIX, ARC, OFFSET_M, MISFIT, ALONG_M, DISTANCE_M, HEADING_MISFIT, BACK_M, RIGHT_EAST, RIGHT_NORTH, RIGHTWARD_M = range(
+    11
+)
 
 
 class Anchors(NamedTuple):
@@ -42,27 +45,25 @@ def anchors(network: Network, vertices: tuple[Floats, Ints], lead_in: Floats, le
 
     Both leads run towards the gap, so the arcs of the second point against the travel.
     """
-    turn_cost = np.where(network.turns.is_u_turn, 3.0, (network.turns.angle_deg / 120) ** 2)
+    turn_cost = np.where(network.turns.is_u_turn, 3.0, np.square(network.turns.angle_deg / 120))
     per_m = np.where(network.legal, 0.0, 0.5 / _DETOUR_M)
     return [
-        _matched(Moves(network, rates, turn_cost), _matches(network.length_m, *vertices, lead), lead)
+        _matched(Moves(network, rates, turn_cost), _matches(network.length_m, *vertices, lead))
         for lead, rates in ((lead_in, per_m), (lead_out, per_m.reshape(-1, 2)[:, ::-1].ravel()))
     ]
 
 
-def _matched(moves: Moves, matches: Floats, lead: Floats) -> Anchors:
-    misfits = misfit_of_distance(matches[:, DISTANCE_M]) + 2 * matches[:, HEADING_MISFIT]
-    keys = list(zip(*matches[:, :OFFSET_M].T.astype(int).tolist(), strict=True))
+def _matched(moves: Moves, matches: Floats) -> Anchors:
     places: dict[int, list[Place]] = {}
-    for (fix, arc), offset_m, misfit in zip(keys, matches[:, OFFSET_M].tolist(), misfits.tolist(), strict=True):
-        places.setdefault(fix, []).append((arc, offset_m, misfit))
+    rows, back_m = {}, {}
+    for row, (fix, arc, offset_m, misfit, from_end_m) in enumerate(matches[:, :DISTANCE_M].tolist()):
+        places.setdefault(fix, []).append((int(arc), offset_m, misfit))
+        rows[fix, arc], back_m[fix] = row, from_end_m
     states: list[State] = []
     for fix, here in places.items():
-        step_m = math.dist(lead[fix].tolist(), lead[states[0].fix].tolist()) if states else 0.0
-        states = _advance(moves, states, fix, here, step_m)
-    first = len(matches) - len(states)
-    lead_misfit = np.array([state.cost for state in states]) - misfits[first:]
-    return Anchors(matches, matches[first:], lead_misfit, states, dict(zip(keys, range(len(keys)), strict=True)))
+        states = _advance(moves, states, fix, here, back_m[states[0].fix] - back_m[fix] if states else 0.0)
+    last = matches[len(matches) - len(states) :]
+    return Anchors(matches, last, np.array([state.cost for state in states]) - last[:, MISFIT], states, rows)
 
 
 def _advance(moves: Moves, earlier: list[State], fix: int, places: list[Place], step_m: float) -> list[State]:
@@ -95,7 +96,7 @@ def heading_at(lead: Floats, fix: int) -> tuple[float, float, float]:
 @kernel
 def _matches(length_m: Floats, xy: Floats, first_vertex: Ints, lead: Floats) -> Floats:
     """Both directions of the edges nearest to each chosen fix. Only where the last has none is more ground searched."""
-    table, last = np.empty((2 * _EDGES_PER_FIX * len(_LOOK_BACK_M), 9)), len(lead) - 1
+    table, last = np.empty((2 * _EDGES_PER_FIX * len(_LOOK_BACK_M), 11)), len(lead) - 1
     fixes, fix, back_m = [last], last, 0.0
     for place in range(len(_LOOK_BACK_M) - 2, -1, -1):
         while fix > 0 and back_m < _LOOK_BACK_M[place]:
@@ -117,6 +118,7 @@ def _add_matches(
     x, y, last = lead[fix, 0], lead[fix, 1], len(lead) - 1
     heading_east, heading_north, span_m = heading_at(lead, fix)
     trust = 1 / (1 + (span_m / 60) * (span_m / 60))  # between sparse fixes the road may have turned
+    least, along_m = math.inf, lengths_along(lead, fix, last)[-1]
     for distance_m, edge, at, part in _nearest_edges(length_m, xy, first_vertex, x, y, radius_m):
         along, step = lengths_along(xy, first_vertex[edge], first_vertex[edge + 1] - 1), at - first_vertex[edge]
         share = min((along[step] + part * (along[step + 1] - along[step])) / max(along[-1], 1e-9), 1.0)
@@ -129,7 +131,9 @@ def _add_matches(
             table[row, BACK_M] = norm(lead[last, 0] - x, lead[last, 1] - y)
             table[row, RIGHT_EAST], table[row, RIGHT_NORTH] = north, -east
             table[row, RIGHTWARD_M] = (x - xy[at, 0]) * north - (y - xy[at, 1]) * east
-            row, east, north = row + 1, -east, -north
+            misfit = norm(1.0, distance_m / NOISE_M) - 1 + 2 * table[row, HEADING_MISFIT]  # as viterbi has it
+            table[row, MISFIT], table[row, ALONG_M], least = misfit, along_m, min(least, misfit)
+            row, east, north = row + (misfit < least + _HOPELESS), -east, -north
     return row
 
 

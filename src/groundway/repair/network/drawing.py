@@ -15,6 +15,7 @@ from groundway.repair.network.options import Option
 _STEP_M = 8.0
 _MAX_POINTS = 20_000
 _JOIN_M = 25.0  # over which the line bends to meet each recorded end
+_NO_MATCHES = np.empty((0, RIGHTWARD_M + 1))
 _OFFSETS = ("drift_m", "drift_fade_m", "side_m", "side_fade_m", "noise_m", "cap_m")
 
 
@@ -23,14 +24,22 @@ def drawn(layout: GapLayout, option: Option, shape: Mapping[str, float]) -> Floa
     if option.kind == "free" or option.length_m < 1:
         return layout.ends
     width_m = shape["rounding_m"] + shape["rounding_per_step"] * layout.step_m
-    line, length_m = _rounded(option.xy, width_m, float(shape["rounding_cap_m"]))
-    if option.matches:
-        _carry_offsets(line, length_m, *option.matches, tuple(float(shape[name]) for name in _OFFSETS))
-    _join_ends(line, length_m, layout.ends)
-    return line
+    before, after = option.matches or (_NO_MATCHES, _NO_MATCHES)
+    offsets = tuple(float(shape[name]) for name in _OFFSETS)
+    return _drawn(option.xy, layout.ends, width_m, float(shape["rounding_cap_m"]), before, after, offsets)
 
 
 @kernel
+def _drawn(
+    xy: Floats, ends: Floats, width_m: float, cap_m: float, before: Floats, after: Floats, offsets: tuple[float, ...]
+) -> Floats:
+    line, length_m = _rounded(xy, width_m, cap_m)
+    _carry_offsets(line, length_m, before, after, offsets)
+    _join_ends(line, length_m, ends)
+    return line
+
+
+@helper
 def _rounded(xy: Floats, width_m: float, cap_m: float) -> tuple[Floats, float]:
     """The line at even steps, under a Gaussian blur that moves no point by more than `cap_m`; and its length."""
     along = lengths_along(xy, 0, len(xy) - 1)
@@ -55,7 +64,7 @@ def _rounded(xy: Floats, width_m: float, cap_m: float) -> tuple[Floats, float]:
     return line, along[-1]
 
 
-@kernel
+@helper
 def _carry_offsets(line: Floats, length_m: float, before: Floats, after: Floats, shape: tuple[float, ...]) -> None:
     """Kriging from the matched fixes: each point moves sideways by the offset that they lead one to expect there."""
     seen = [(-before[n, BACK_M], before[n, RIGHT_EAST], before[n, RIGHT_NORTH]) for n in range(len(before))]
@@ -106,7 +115,7 @@ def _solved(system: Floats) -> list[float]:
     return [float(system[row, size] / system[row, row]) for row in range(size)]
 
 
-@kernel
+@helper
 def _join_ends(line: Floats, length_m: float, ends: Floats) -> None:
     last = len(line) - 1
     east0, north0 = ends[0, 0] - line[0, 0], ends[0, 1] - line[0, 1]

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from groundway.core.geo.activities import Activity
-from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.segments import lengths_along, point_at
 from groundway.core.kernels import kernel
 from groundway.graph.matching.anchors import DISTANCE_M, HEADING_MISFIT, Anchors
@@ -25,6 +24,7 @@ Terms = dict[str, float]
 _FASTER_CLASSES = {"motorway": 200, "trunk": 90, "primary": 60, "secondary": 50, "tertiary": 40, "unclassified": 35}
 _FASTER_CLASSES |= {"residential": 25, "road": 200, "busway": 60, "unbuilt": 50, "rail": 500, "ferry": 80, "piste": 80}
 _BRISK_KMH = np.array([_FASTER_CLASSES.get(name, 20) for name in ROAD_CLASSES])  # as the crow flies, stops included
+_TERTIARY = ROAD_CLASSES.index("tertiary")
 _ON_CLASS = [f"on_{name}" for name in ROAD_CLASSES]
 _MINOR_SERVICE, _ONEWAY = int(Trait.MINOR_SERVICE), int(Trait.ONEWAY)
 
@@ -41,7 +41,8 @@ def either_way(shares: Floats) -> Floats:
 
 def cost_of(terms: Mapping[str, Any], weights: Weights) -> Any:
     """Each term is a number, or an array with one for each option."""
-    return sum(weights[name] * value for name, value in terms.items())
+    first, *rest = [weights[name] * value for name, value in terms.items()] or [0.0]
+    return sum(rest, first)
 
 
 class StreetEvidence:
@@ -79,21 +80,16 @@ class StreetEvidence:
 
     def facts(self, path: Path) -> Terms:
         """The same evidence in units that a person or a model can read."""
-        turns = self.network.turns
-        length_m, unknown_m, main_m, wrong_way_m = (path.metres @ self._kinds_of_metre[path.arcs]).tolist()
+        network, turns = self.network, self.network.turns
+        of_arcs = (self._unknown, self._wrong_way, network.road_class)
+        count, *sums = _facts(path.arcs, path.metres, *of_arcs, turns.offsets, turns.to_arc, turns.angle_deg)
+        length_m, unknown_m, main_m, wrong_way_m = sums
         return {
-            "turns": _count_turns(path.arcs, turns.offsets, turns.to_arc, turns.angle_deg),
-            "share_retraced": round(1 - unknown_m / max(length_m, 1e-9), 2),
-            "share_main_roads": round(main_m / max(length_m, 1e-9), 2),
+            "turns": count,
+            "share_retraced": round(1 - unknown_m / length_m, 2),
+            "share_main_roads": round(main_m / length_m, 2),
             "wrong_way_m": round(wrong_way_m),
         }
-
-    @cached_property
-    def _kinds_of_metre(self) -> Floats:
-        table = np.ones((len(self._unknown), 4))
-        table[:, 1], table[:, 3] = self._unknown, self._wrong_way
-        table[:, 2] = (self.network.road_class <= ROAD_CLASSES.index("tertiary")).repeat(2)
-        return table
 
     def _per_metre(self, weights: Weights) -> Floats:
         network, layout, retraced = self.network, self.layout, self.retraced
@@ -161,12 +157,27 @@ class StreetEvidence:
 
 
 @kernel
-def _count_turns(arcs: Ints, first_turn: Ints, to_arc: Ints, angle_deg: Floats) -> int:
-    count = 0
-    for place in range(1, len(arcs)):
-        for turn in range(first_turn[arcs[place - 1]], first_turn[arcs[place - 1] + 1]):
-            count += to_arc[turn] == arcs[place] and abs(angle_deg[turn]) > 50
-    return count
+def _facts(
+    arcs: Ints,
+    metres: Floats,
+    unknown: Floats,
+    wrong_way: Bools,
+    road_class: Ints,
+    first_turn: Ints,
+    to_arc: Ints,
+    angle_deg: Floats,
+) -> tuple[int, float, float, float, float]:
+    count, length_m, unknown_m, main_m, wrong_way_m = 0, 1e-9, 0.0, 0.0, 0.0
+    for place in range(len(arcs)):
+        arc, step_m = arcs[place], metres[place]
+        length_m, unknown_m = length_m + step_m, unknown_m + step_m * unknown[arc]
+        main_m, wrong_way_m = (
+            main_m + step_m * (road_class[arc >> 1] <= _TERTIARY),
+            wrong_way_m + step_m * wrong_way[arc],
+        )
+        for turn in range(first_turn[arc], first_turn[arc + 1]):
+            count += place + 1 < len(arcs) and to_arc[turn] == arcs[place + 1] and abs(angle_deg[turn]) > 50
+    return count, length_m, unknown_m, main_m, wrong_way_m
 
 
 def usual_costs(network: Network, activity: Activity) -> tuple[Floats, Floats]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
-from groundway.core.geo.segments import lengths_along, point_at
+from groundway.core.geo.segments import bounds_of, lengths_along, point_at
 from groundway.core.kernels import kernel
 from groundway.repair.network.options import Option
 
@@ -38,20 +38,17 @@ def rank(options: list[Option], sharpness: float) -> list[Ranked]:
 
 def _overlaps(lines: list[Floats]) -> Floats:
     """The F1 of the shares that each pair of lines have near one another."""
-    xy = np.concatenate(lines)
-    x, y = xy.T
-    west, east, south, north = float(x.min()), float(x.max()), float(y.min()), float(y.max())
-    cell_m = max(_CELL_M, (east - west + north - south) / _MAX_SAMPLES)
-    column, row = math.floor(west / cell_m) - 2, math.floor(south / cell_m) - 2
-    raster = np.zeros((int(east / cell_m) - column + 3, int(north / cell_m) - row + 3), np.int64)
-    share = _shares_near(xy, np.array([0, *accumulate(map(len, lines))]), raster, column, row, cell_m)
+    share = _shares_near(np.concatenate(lines), np.array([0, *accumulate(map(len, lines))]))
     return np.asarray(2 * share * share.T / np.maximum(share + share.T, 1e-9))
 
 
 @kernel
-def _shares_near(xy: Floats, offsets: Ints, raster: Ints, first_column: int, first_row: int, cell_m: float) -> Floats:
-    """The share of each line that lies near each other. The raster gets a bit for each line that passes a cell."""
-    count = len(offsets) - 1
+def _shares_near(xy: Floats, offsets: Ints) -> Floats:
+    """The share of each line that lies near each other. A raster gets a bit for each line that passes a cell."""
+    count, (west, south, east, north) = len(offsets) - 1, bounds_of(xy)
+    cell_m = max(_CELL_M, (east - west + north - south) / _MAX_SAMPLES)
+    first_column, first_row = math.floor(west / cell_m) - 2, math.floor(south / cell_m) - 2
+    raster = np.zeros((int(east / cell_m) - first_column + 3, int(north / cell_m) - first_row + 3), np.int64)
     samples = [(0, 0, 0, 0.0)]
     for line in range(count):
         along = lengths_along(xy, offsets[line], offsets[line + 1] - 1)
@@ -65,7 +62,7 @@ def _shares_near(xy: Floats, offsets: Ints, raster: Ints, first_column: int, fir
     for place in range(1, len(samples)):
         (line, column, row, weight), near = samples[place], 0
         for across in range(column - 1, column + 2):
-            near |= raster[across, row - 1] | raster[across, row] | raster[across, row + 1]
+            near |= int(raster[across, row - 1] | raster[across, row] | raster[across, row + 1])
         for other in range(count):
             if near >> other & 1:
                 shares[line * count + other] += weight

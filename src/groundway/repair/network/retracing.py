@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.frame import Box, metres_per_degree
 from groundway.core.geo.lines import cut
-from groundway.core.geo.segments import lengths_along, nearest_on, norm, point_at
+from groundway.core.geo.segments import bounds_of, lengths_along, nearest_on, norm, point_at
 from groundway.core.kernels import helper, kernel
 from groundway.repair.network.gap_layout import GapLayout
 
@@ -83,14 +83,7 @@ def retraced_shares(vertices: tuple[Floats, Ints], lines: Sequence[Floats]) -> F
     """For each arc of a network with these vertices, the share of it that the lines follow in its direction."""
     shares = np.zeros(2 * len(vertices[1]) - 2)
     if lines:
-        corners = np.concatenate(lines)
-        x, y = corners.T
-        west, south, width, height = x.min(), y.min(), np.ptp(x), np.ptp(y)
-        cell_m = float(max(_CELL_M, max(width, height) / _MAX_CELLS_ACROSS))
-        # For each cell, a bit for each of sixteen directions in which a line passes nearby.
-        raster = np.zeros((int(width / cell_m) + 6, int(height / cell_m) + 6), np.uint16)
-        grid = (float(west) - 2.5 * cell_m, float(south) - 2.5 * cell_m, cell_m)
-        _draw_headings(corners, np.cumsum([0, *map(len, lines)]), raster, grid)
+        raster, grid = _drawn_headings(np.concatenate(lines), np.array([0, *accumulate(map(len, lines))]))
         _read_headings(shares, *vertices, raster, grid)
     return shares
 
@@ -101,8 +94,12 @@ def _sector(east: float, north: float) -> int:
 
 
 @kernel
-def _draw_headings(xy: Floats, offsets: Ints, raster: Ints, grid: tuple[float, float, float]) -> None:
-    west, south, cell_m = grid
+def _drawn_headings(xy: Floats, offsets: Ints) -> tuple[Ints, tuple[float, float, float]]:
+    """For each cell, a bit for each of sixteen directions in which a line passes nearby; the corner and cell size."""
+    west, south, east, north = bounds_of(xy)
+    cell_m = max(_CELL_M, max(east - west, north - south) / _MAX_CELLS_ACROSS)
+    raster = np.zeros((int((east - west) / cell_m) + 6, int((north - south) / cell_m) + 6), np.uint16)
+    west, south = west - 2.5 * cell_m, south - 2.5 * cell_m
     for line in range(len(offsets) - 1):
         along = lengths_along(xy, offsets[line], offsets[line + 1] - 1)
         x0, y0 = xy[offsets[line], 0], xy[offsets[line], 1]
@@ -114,6 +111,7 @@ def _draw_headings(xy: Floats, offsets: Ints, raster: Ints, grid: tuple[float, f
                 for up in range(row - 1, row + 2):
                     raster[across, up] |= (bits | bits >> 16) & 0xFFFF
             x0, y0 = x, y
+    return raster, (west, south, cell_m)
 
 
 @kernel

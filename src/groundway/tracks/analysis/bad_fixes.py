@@ -88,6 +88,8 @@ def bad_runs(faults: Ints) -> list[BadRun]:
 
 
 def _poorly_rated(accuracy_m: Floats) -> Bools:
+    if not (accuracy_m >= _POOR_M).any():
+        return np.zeros(len(accuracy_m), bool)
     rated = accuracy_m[np.isfinite(accuracy_m) & (accuracy_m > 0)]
     # A tracker that only ever has its network's guesses must be judged by those. Unrated fixes are the good ones.
     good_m = np.quantile(rated, 0.1) if len(rated) > 9 * np.isnan(accuracy_m).sum() else 0

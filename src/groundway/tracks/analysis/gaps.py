@@ -281,6 +281,3 @@ class _Steps:
 def _spread(values: Floats) -> float:
     low, middle, high = np.quantile(values, [0.1, 0.5, 0.9])
     return float((high - low) / middle) if middle > 0 else math.inf
-
-
-survey_track = inspect_track  # until the web has moved to api.fill.count_gaps
