@@ -182,7 +182,7 @@ def test_a_car_starts_on_a_one_way_road_that_only_leads_in(tmp_path):
     sketch = Sketch().grid(7, 200)
     sketch.street((-150, 0), (0, 0), oneway="yes")
     network, point = whole_network(sketch, tmp_path, "driving"), sketch.point(-100, 0)
-    moves = [join_point(network, point, **{side: False}).distance_m for side in ("arriving", "leaving")]
+    moves = [join_point(network, point, arriving=arriving).distance_m for arriving in (False, True)]
     assert np.round(moves).tolist() == [0, 100]
 
 

@@ -15,7 +15,6 @@ from groundway.core.geo.arrays import Bools, Floats, Ints, Objects, offsets_of, 
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.graphs import pieces
 from groundway.core.geo.lines import distances_along, nearest_on_segments
-from groundway.core.geo.sphere import wrap_deg
 from groundway.graph.restrictions import Restrictions
 from groundway.maps.access import Profile, Tags, Trait, forward_bit
 from groundway.maps.connections import arc_ends, arc_flags, parted
@@ -75,9 +74,6 @@ class Network:
         # An index into `node_ids`, where a barrier is once for each of its sides.
         self.arc_start: Ints = parted(starts, self._shut) if strict else starts
         self.arc_end, self._unparted = arc_ends(self.arc_start), starts
-        self.pace: Floats = np.ones(len(starts))  # for each arc, the level metres that take as long as one of its own
-        self.has_heights: Bools = np.zeros(len(rows), bool)  # whether an edge's pace comes from known heights
-        self.original: Ints = np.arange(len(starts))  # the arc that each is a copy of: see `restrictions`
 
     @classmethod
     def around(cls, store: MapStore, box: Box, profile: Profile, frame: Frame | None = None) -> "Network":
@@ -97,6 +93,21 @@ class Network:
         network = Network(self.store, self.rows[edges], self.profile, self.frame, strict=self.strict)
         network.pace, network.has_heights = self.pace.reshape(-1, 2)[edges].ravel(), self.has_heights[edges]
         return network
+
+    @cached_property
+    def pace(self) -> Floats:
+        """For each arc, the level metres that take as long as one of its own. A walker with heights sets it."""
+        return np.ones(len(self.legal))
+
+    @cached_property
+    def has_heights(self) -> Bools:
+        """For each edge, whether its pace comes from known heights."""
+        return np.zeros(len(self), bool)
+
+    @cached_property
+    def original(self) -> Ints:
+        """The arc that each is a copy of: see `restrictions`."""
+        return np.arange(len(self.legal))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -162,9 +173,10 @@ class Network:
         from_arc = np.repeat(np.arange(2 * len(self)), counts)
         to_arc = leaving[ranges(offsets_of(degree)[self.arc_end], counts)]
         heading = self.store.streets.headings_deg.take(self.rows, axis=0).ravel()
-        angle = wrap_deg(heading[to_arc] - heading[from_arc ^ 1] + 180)
+        angle = heading[to_arc] - heading[from_arc ^ 1] + 180  # from -180 to 540
+        angle -= np.float32(360) * (angle >= 180)
         offsets = offsets_of(counts)
-        is_u_turn = self.original[to_arc] == self.original[from_arc] ^ 1
+        is_u_turn = self.original[to_arc] == (self.original ^ 1).repeat(counts)
         return Turns(offsets, from_arc, to_arc, angle, is_u_turn, partial(self._banned, offsets, from_arc, to_arc))
 
     def snaps(self, xy: Floats, radius_m: float) -> list[Snap]:
@@ -249,4 +261,6 @@ class Network:
 
     def _banned(self, offsets: Ints, from_arc: Ints, to_arc: Ints) -> Bools:
         banned = self._restrictions.banned(offsets, from_arc, to_arc, self.original)
-        return banned if self.strict else banned | self._shut[to_arc] | self._shut[from_arc ^ 1]
+        if self.strict or not self._shut.any():
+            return banned
+        return banned | self._shut[to_arc] | self._shut[from_arc ^ 1]

@@ -43,6 +43,8 @@ class Restrictions:
 
     def banned(self, offsets: Ints, from_arc: Ints, to_arc: Ints, original: Ints) -> Bools:
         """For each turn. `original` has the arc that each arc is a copy of; the copies' edges come last."""
+        if not len(self.pairs) and not self.longer:
+            return np.zeros(len(to_arc), bool)
         begun, size = self.begun, len(original)
         banned, is_bound = np.zeros(len(to_arc), bool), np.zeros(size, bool)
         is_bound[self.pairs[:, 0]] = True

@@ -45,7 +45,7 @@ def join(
     *,
     islands: bool = True,
     leaving: bool = True,
-    arriving: bool = True,
+    arriving: bool = False,
 ) -> Joins:
     """Where points on the network's plane join it.
 

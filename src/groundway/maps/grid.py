@@ -10,7 +10,7 @@ from groundway.core.geo.arrays import Ints, ranges
 from groundway.core.geo.frame import Box
 
 UNITS_PER_DEGREE = 10_000_000
-_CELL_BITS = np.array([14, 17, 20, 23, 26, 29, 32])  # the finest cells are 180 m high
+_CELL_BITS = (14, 17, 20, 23, 26, 29, 32)  # the finest cells are 180 m high
 _SHIFT = 2**31  # makes every coordinate positive
 _LEVEL, _ROW = 2**48, 2**24
 
@@ -18,8 +18,8 @@ _LEVEL, _ROW = 2**48, 2**24
 def cell_keys(bounds: Ints) -> Ints:
     """`bounds` holds west, south, east and north for each item."""
     west, south, east, north = (bounds[:, side].astype(np.int64) + _SHIFT for side in range(4))
-    level = np.searchsorted(2**_CELL_BITS, np.maximum(east - west, north - south))
-    bits = _CELL_BITS[level]
+    level = np.searchsorted([2**bits for bits in _CELL_BITS], np.maximum(east - west, north - south))
+    bits = np.take(_CELL_BITS, level)
     return np.asarray(level * _LEVEL + (south >> bits) * _ROW + (west >> bits))
 
 
@@ -31,14 +31,14 @@ def rows_within(keys: Ints, bounds: Ints, box: Box) -> Ints:
 
 def _rows_in_half(keys: Ints, bounds: Ints, box: Box) -> Ints:
     south, west, north, east = (round(side * UNITS_PER_DEGREE) for side in box)
-    # An item can reach one cell past its own, so the search starts one cell early.
-    first_row = np.maximum((south + _SHIFT >> _CELL_BITS) - 1, 0)
-    first_column = np.maximum((west + _SHIFT >> _CELL_BITS) - 1, 0)
-    row_counts = (north + _SHIFT >> _CELL_BITS) - first_row + 1
-    level = np.repeat(np.arange(len(_CELL_BITS)), row_counts)
-    row_keys = level * _LEVEL + ranges(first_row, row_counts) * _ROW
-    starts = np.searchsorted(keys, row_keys + first_column[level])
-    ends = np.searchsorted(keys, row_keys + (east + _SHIFT >> _CELL_BITS)[level], side="right")
+    limits: list[int] = []
+    for level, bits in enumerate(_CELL_BITS):
+        # An item can reach one cell past its own, so the search starts one cell early.
+        first, last = max((west + _SHIFT >> bits) - 1, 0), east + _SHIFT >> bits
+        for row in range(max((south + _SHIFT >> bits) - 1, 0), (north + _SHIFT >> bits) + 1):
+            key = level * _LEVEL + row * _ROW
+            limits += key + first, key + last + 1
+    starts, ends = keys.searchsorted(np.array(limits)).reshape(-1, 2).T
     rows = ranges(starts, ends - starts)
     near = bounds.take(rows, axis=0)
     return np.asarray(rows[(near[:, 0] <= east) & (near[:, 1] <= north) & (near[:, 2] >= west) & (near[:, 3] >= south)])

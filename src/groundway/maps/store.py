@@ -178,8 +178,11 @@ class Bans:
         return cls(flat[offsets[:-1]], offsets, flat, np.array([modes for _, modes in ordered], np.uint32))
 
     def starting_on(self, rows: Ints) -> Ints:
-        starts = self.first.searchsorted(2 * rows)
-        return ranges(starts, self.first.searchsorted(2 * rows + 2) - starts)
+        if not len(rows) or not len(self.first):
+            return np.zeros(0, np.int64)
+        bound = rows[self.first.take(self.first.searchsorted(2 * rows), mode="clip") >> 1 == rows]
+        starts = self.first.searchsorted(2 * bound)
+        return ranges(starts, self.first.searchsorted(2 * bound + 2) - starts)
 
 
 class MapStore:
