@@ -177,3 +177,11 @@ def test_any_wandering_gives_a_path_that_adds_up(matched, seed):
     assert (track.stretches[0].start, track.stretches[-1].end) == (0, len(rows) - 1)
     assert sum(street.length_m for street in track.streets) == pytest.approx(track.matched_m, rel=0.005)
     assert (np.diff(track.as_track()[0].time_s) >= 0).all()
+
+
+def test_a_loop_that_passes_over_its_own_way_is_followed_round(matched):
+    loop = [(0, 0), (500, 0), (560, -40), (560, -100), (500, -140), (440, -100), (440, 300)]
+    sketch = Sketch()
+    sketch.street(*loop, oneway="yes")
+    track = matched(travel(*loop, speed=12) + np.array([0, 9, 9]), sketch, "driving")
+    assert (kinds(track), track.length_m) == (["matched"], pytest.approx(1176, abs=25))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats, Ints, ranges
+from groundway.core.geo.arrays import Bools, Floats, Ints, ranges
 from groundway.core.geo.lines import distances_along, nearest_on_segments
 from groundway.graph.network import Network
 
@@ -13,7 +13,9 @@ _BLOCK = 20_000  # points at a time, which bounds the memory
 
 
 class Nearby(NamedTuple):
-    """The nearest point of an edge to a point. Sorted by point, and for each the nearest first."""
+    """Where an edge comes nearest to a point: twice, if it is a hairpin or a loop.
+
+    Sorted by point, and for each the nearest first."""
 
     point: Ints
     edge: Ints
@@ -22,7 +24,7 @@ class Nearby(NamedTuple):
 
 
 def edges_near(network: Network, points: Floats, radius_m: float, most: int) -> Nearby:
-    """At `most` edges within `radius_m` of each point."""
+    """At `most` places within `radius_m` of each point."""
     vertices, offsets = network.vertices()
     edge_of = np.repeat(np.arange(len(network)), np.diff(offsets))
     along, grid, blocks = distances_along(vertices), _Grid(vertices, edge_of, radius_m), []
@@ -30,8 +32,9 @@ def edges_near(network: Network, points: Floats, radius_m: float, most: int) -> 
         point, segment = grid.pairs(points[first : first + _BLOCK])
         distance_m, part = nearest_on_segments(points[first + point], vertices[segment], vertices[segment + 1])
         near = np.flatnonzero(distance_m <= radius_m)
+        keys, once = np.unique(point[near] * len(vertices) + segment[near], return_index=True)
+        near = near[once][_are_dips(distance_m[near[once]], np.diff(keys) == 1)]
         near = near[np.argsort(point[near] * 2 * radius_m + distance_m[near], kind="stable")]
-        near = near[np.sort(np.unique(point[near] * len(network) + edge_of[segment[near]], return_index=True)[1])]
         near = near[np.arange(len(near)) - np.searchsorted(point[near], point[near]) < most]
         segment, edge = segment[near], edge_of[segment[near]]
         start, end = along[offsets[edge]], along[offsets[edge + 1] - 1]
@@ -39,6 +42,14 @@ def edges_near(network: Network, points: Floats, radius_m: float, most: int) -> 
         along_m = (metres / np.maximum(end - start, 1e-9)).clip(0, 1) * network.length_m[edge]
         blocks.append((first + point[near], edge, along_m, distance_m[near]))
     return Nearby(*map(np.concatenate, zip(*blocks, strict=True)))
+
+
+def _are_dips(values: Floats, joined: Bools) -> Bools:
+    """Whether each value is less than those next to it that it is `joined` to. Of two equal ones, the first."""
+    dips, falls = np.ones(len(values), bool), np.diff(values) < -1e-6
+    dips[1:] &= falls | ~joined
+    dips[:-1] &= ~falls | ~joined
+    return dips
 
 
 class _Grid:

@@ -12,23 +12,28 @@ import numpy as np
 from groundway.core.geo.arrays import Floats, Ints, offsets_of, ranges
 from groundway.core.geo.lines import distances_along, nearest_on_segments, points_at
 from groundway.graph.matching.nearby import Nearby, edges_near
-from groundway.graph.matching.viterbi import Moves, Place, State, chain_to, misfit_of_distance
+from groundway.graph.matching.viterbi import Moves, Place, State, chain_to
 from groundway.graph.network import Network
 
 _OFF = -1  # the arc of a state that is on no way
-_EDGES_PER_FIX = 8
+_PLACES_PER_FIX = 8
 _cost, _second = itemgetter(0), itemgetter(1)
 
-# Costs are in units of misfit. The numbers were set by hand, by the mismatch on recorded drives (benchmarks/match.py).
-SPACING_M = 25.0  # nearer fixes add nothing
-DRIFT_M = 100.0  # a receiver's error changes over about this distance, so that nearer fixes count only in part
-RADIUS_M, FAR_M = 60.0, 150.0  # of the ways that a fix may be on; the second for a lone fix among sparse ones
-DETOUR_M = 60.0  # between two fixes, this much travel plus their own distance costs 1
-OFF_WAY = 5.0  # each fix that is on no way: as bad as being 47 m from one
-OFF_PER_M = 0.03  # as `fill` prices a free line
-LEAVING = 8.0  # leaving the network, and again joining it
-U_TURN = 5.0  # in the middle of an edge
-SLACK = 12.0  # a chain that is this much worse than the best is dropped
+# Costs are negative log likelihoods. The numbers were set by the mismatch on recorded drives (benchmarks/match.py).
+_SPACING_M = 25.0  # nearer fixes add nothing
+_DRIFT_M, _DRIFT_S = 40.0, 14.0  # a receiver's error takes both to change, and closer fixes count only in part
+_LEAST_WEIGHT = 0.05
+_TAILS = 1.3  # errors follow Student's t, so that a long lean to one side can't outweigh the network's own shape
+_RADIUS_M, _FAR_M = 60.0, 150.0  # of the ways that a fix may be on; the second for a lone fix among sparse ones
+_DETOUR_M = 60.0  # between two fixes, this much travel plus their own distance costs 1
+_PROMPT_DETOUR_M, _DETOUR_M_S = 20.0, 5.0  # or less, where they are only seconds apart
+_TURNING_M_S, _MOST_HASTE = 10.0, 9.0  # above this speed, turns cost more with its square
+_UNTIMED_M_S = 8.0
+_OFF_WAY = 4.8  # each fix that is on no way: as bad as being 50 m from one
+_OFF_PER_M = 0.03  # as `fill` prices a free line
+_LEAVING = 8.0  # leaving the network, and again joining it
+_U_TURN = 5.0  # in the middle of an edge
+_SLACK = 14.0  # a chain that is this much worse than the best is dropped
 
 
 class PlacedLeg(NamedTuple):
@@ -80,17 +85,18 @@ class Leg:
         return PlacedLeg(self.network, self.arcs, self.arc_ends_m, path, cut_m, int(between[0]), xy, along_m)
 
 
-def match_fixes(network: Network, moves: Moves, points: Floats, noise_m: Floats) -> list[Leg]:
+def match_fixes(network: Network, moves: Moves, points: Floats, time_s: Floats, noise_m: Floats) -> list[Leg]:
     """The likeliest legs. Points between them are off the network. A point with infinite noise is no evidence."""
     fixes = _spaced(points, np.flatnonzero(np.isfinite(noise_m)))
     if not len(network) or not len(fixes):
         return []
-    steps_m = np.diff(distances_along(points[fixes]), prepend=0)
-    weights = (np.maximum(steps_m, np.roll(steps_m, -1)) / DRIFT_M).clip(0.1, 1)
+    steps = _steps(points[fixes], time_s[fixes])
     states, off = list[State](), State(0.0, _OFF, 0.0, -1)
-    places = _places(network, points[fixes], noise_m[fixes], weights)
-    for fix, here, step_m, weight in zip(fixes.tolist(), places, steps_m.tolist(), weights.tolist(), strict=True):
-        states, off = _step(moves, states, off, fix, here, step_m, weight)
+    places = _places(network, points[fixes], noise_m[fixes], steps.weight)
+    for fix, here, step in zip(
+        fixes.tolist(), places, zip(*(column.tolist() for column in steps), strict=True), strict=True
+    ):
+        states, off = _advance(moves, states, off, fix, here, *step)
     return list(_legs(network, chain_to(min([*states, off], key=lambda state: state.cost))))
 
 
@@ -98,7 +104,7 @@ def _spaced(points: Floats, usable: Ints) -> Ints:
     """Each fix that is far enough from the last one taken, each where the track turns back, and the very last."""
     taken, last = [], complex(math.inf)
     for fix, place in zip(usable.tolist(), (points[usable, 0] + 1j * points[usable, 1]).tolist(), strict=True):
-        if abs(place - last) >= SPACING_M:
+        if abs(place - last) >= _SPACING_M:
             taken.append(fix)
             last = place
     steps = np.diff(points[taken], axis=0)
@@ -108,15 +114,34 @@ def _spaced(points: Floats, usable: Ints) -> Ints:
     return np.union1d(np.array(taken, np.int64), usable[-1:])
 
 
+class _Steps(NamedTuple):
+    """The way to each fix from the one before."""
+
+    metres: Floats
+    unit_m: Floats  # the travel that costs 1
+    haste: Floats  # what its turns' costs are multiplied by
+    weight: Floats  # of the fix as evidence, up to 1
+
+
+def _steps(points: Floats, time_s: Floats) -> _Steps:
+    metres, seconds = np.diff(distances_along(points), prepend=0), np.diff(time_s, prepend=time_s[0])
+    seconds = np.where(seconds > 0, seconds, metres / _UNTIMED_M_S + 1e-9)
+    news = np.minimum(metres / _DRIFT_M, seconds / _DRIFT_S)
+    weight = np.maximum(news, np.roll(news, -1)).clip(_LEAST_WEIGHT, 1)
+    weight[[0, -1]] = 1  # or the path would shrink from its ends
+    haste = ((metres / seconds / _TURNING_M_S) ** 2).clip(1, _MOST_HASTE)
+    return _Steps(metres, np.minimum(_DETOUR_M + metres, _PROMPT_DETOUR_M + _DETOUR_M_S * seconds), haste, weight)
+
+
 def _places(network: Network, points: Floats, noise_m: Floats, weights: Floats) -> Iterator[list[Place]]:
     """For each point, both directions of each edge near it."""
-    near = edges_near(network, points, RADIUS_M, _EDGES_PER_FIX)
+    near = edges_near(network, points, _RADIUS_M, _PLACES_PER_FIX)
     has_edges = np.bincount(near.point + 1, minlength=len(points) + 2) > 0
     if len(stray := np.flatnonzero(~has_edges[1:-1] & (has_edges[:-2] | has_edges[2:]) & (weights == 1))):
-        far = edges_near(network, points[stray], FAR_M, _EDGES_PER_FIX)
+        far = edges_near(network, points[stray], _FAR_M, _PLACES_PER_FIX)
         both = [np.concatenate(pair) for pair in zip(near, far._replace(point=stray[far.point]), strict=True)]
         near = Nearby(*(column[np.argsort(both[0], kind="stable")] for column in both))
-    misfit = misfit_of_distance(near.distance_m, noise_m[near.point]) * weights[near.point]
+    misfit = _TAILS * np.log1p((near.distance_m / noise_m[near.point]) ** 2) * weights[near.point]
     arcs = (2 * near.edge[:, None] + [0, 1]).ravel()
     offsets_m = np.column_stack([near.along_m, network.length_m[near.edge] - near.along_m]).ravel()
     columns = arcs.data, offsets_m.data, np.repeat(misfit, 2).data
@@ -124,32 +149,42 @@ def _places(network: Network, points: Floats, noise_m: Floats, weights: Floats) 
         yield list(zip(*(column[start:end] for column in columns), strict=True))
 
 
-def _step(
-    moves: Moves, states: list[State], off: State, fix: int, places: list[Place], step_m: float, weight: float
+def _advance(
+    moves: Moves,
+    states: list[State],
+    off: State,
+    fix: int,
+    places: list[Place],
+    step_m: float,
+    unit_m: float,
+    haste: float,
+    weight: float,
 ) -> tuple[list[State], State]:
     """The states at a fix that are worth keeping, and the one that is off the network."""
-    unit_m, best = DETOUR_M + step_m, min(states, key=_cost, default=off)
-    straight, leaving = step_m * (OFF_PER_M + 1 / unit_m), LEAVING * (off.fix >= 0)
+    best = min(states, key=_cost, default=off)
+    straight, leaving = step_m * (_OFF_PER_M + 1 / unit_m), _LEAVING * (off.fix >= 0)
     source, cost = min((off, off.cost), (best, best.cost + leaving), key=_second)
     # Where no way links two fixes, the track has left the network between them and joined it again.
     joined = cost + straight + leaving
     limit = joined + max((place[2] for place in places), default=0)
-    linked = moves.advance([*states, *_turned(moves, states, best.cost + SLACK)], fix, places, unit_m, SLACK, limit)
+    linked = moves.advance(
+        [*states, *_turned(moves, states, best.cost + _SLACK)], fix, places, unit_m, _SLACK, limit, haste
+    )
     later = [
         state if state and state.cost <= joined + misfit else State(joined + misfit, arc, offset_m, fix, source)
         for state, (arc, offset_m, misfit) in zip(linked, places, strict=True)
     ]
-    ceiling = min(later, key=_cost).cost + SLACK if later else 0
-    off = State(cost + straight + OFF_WAY * weight, _OFF, 0.0, fix, source)
+    ceiling = min(later, key=_cost).cost + _SLACK if later else 0
+    off = State(cost + straight + _OFF_WAY * weight, _OFF, 0.0, fix, source)
     return [state for state in later if state.cost < ceiling], off
 
 
 def _turned(moves: Moves, states: list[State], ceiling: float) -> list[State]:
     """The same places, facing the other way."""
     return [
-        State(state.cost + U_TURN, state.arc ^ 1, moves.length_m[state.arc >> 1] - state.offset_m, state.fix, state)
+        State(state.cost + _U_TURN, state.arc ^ 1, moves.length_m[state.arc >> 1] - state.offset_m, state.fix, state)
         for state in states
-        if state.cost + U_TURN < ceiling
+        if state.cost + _U_TURN < ceiling
     ]
 
 
@@ -160,7 +195,8 @@ def _legs(network: Network, chain: list[State]) -> Iterator[Leg]:
             arcs = np.array([states[0].arc, *(arc for state in states for arc in state.by_way or ())])
             on_arc = np.cumsum([len(state.by_way or ()) for state in states])
             before_m = np.concatenate([[0.0], np.cumsum(network.length_m[arcs >> 1])])[on_arc]
-            along_m = np.maximum.accumulate(before_m + [state.offset_m for state in states])
+            along_m = before_m + [state.offset_m for state in states]
+            along_m = np.maximum.accumulate(along_m).clip(max=along_m[-1])  # it ends where the next leg may turn round
             yield Leg(network, arcs, np.array([state.fix for state in states]), along_m)
 
 

@@ -18,9 +18,9 @@ NOISE_M = 8.0
 _BACKWARDS = 4  # a step backwards along an arc can only be noise, so it counts this many times
 
 
-def misfit_of_distance(distance_m: Any, noise_m: Any = NOISE_M) -> Any:
+def misfit_of_distance(distance_m: Any) -> Any:
     """Quadratic near zero and linear far out, since GPS errors have heavy tails."""
-    return (1 + (distance_m / noise_m) ** 2) ** 0.5 - 1
+    return (1 + (distance_m / NOISE_M) ** 2) ** 0.5 - 1
 
 
 # Where a fix may have been: an arc, how far into it, and how badly that fits the fix.
@@ -48,9 +48,16 @@ class Moves:
         self._first_turn, self._to_arc = turns.offsets.data, np.ascontiguousarray(turns.to_arc).data
 
     def advance(
-        self, earlier: Sequence[State], fix: int, places: Sequence[Place], unit_m: float, slack: float, limit: float
+        self,
+        earlier: Sequence[State],
+        fix: int,
+        places: Sequence[Place],
+        unit_m: float,
+        slack: float,
+        limit: float,
+        haste: float = 1.0,
     ) -> list[State | None]:
-        """The state at each place. Every `unit_m` of travel costs 1.
+        """The state at each place. Every `unit_m` of travel costs 1, and each turn `haste` times its cost.
 
         None where reaching a place costs more than `limit`, or `slack` more than the best state does.
         """
@@ -58,13 +65,15 @@ class Moves:
             self._per_m, self._per_turn, self.length_m, self._first_turn, self._to_arc,
         )  # fmt: skip
         found: list[State | None] = [None] * len(places)
-        wanted, rate = {place[0]: number for number, place in enumerate(places)}, 1 / unit_m
+        rate, wanted = 1 / unit_m, dict[int, list[int]]()
+        for number, place in enumerate(places):
+            wanted.setdefault(place[0], []).append(number)
         # Each entry is the cost at an arc's end, a tie-breaker, the arc, and the entry or the state before it.
         heap: list[tuple[float, int, int, Any]] = []
         for count, state in enumerate(earlier):
             cost, arc, offset_m = state[:3]
-            if arc in wanted:
-                _, ahead_m, misfit = places[number := wanted[arc]]
+            for number in wanted.get(arc, ()):
+                _, ahead_m, misfit = places[number]
                 step_m = ahead_m - offset_m
                 total = cost + misfit + (per_m[arc] + rate) * (step_m if step_m >= 0 else -_BACKWARDS * step_m)
                 if (rival := found[number]) is None or total < rival.cost:
@@ -75,12 +84,12 @@ class Moves:
         while wanted and heap and (entry := heappop(heap))[0] <= limit:
             cost, _, arc, _ = entry
             for turn in range(first_turn[arc], first_turn[arc + 1]):
-                onward, reached = to_arc[turn], cost + per_turn[turn]
+                onward, reached = to_arc[turn], cost + haste * per_turn[turn]
                 if reached > limit or reached >= entered.get(onward, math.inf):
                     continue
                 entered[onward], onward_rate = reached, per_m[onward] + rate
-                if onward in wanted:
-                    _, ahead_m, misfit = places[number := wanted[onward]]
+                for number in wanted.get(onward, ()):
+                    _, ahead_m, misfit = places[number]
                     total = reached + misfit + onward_rate * ahead_m
                     if (rival := found[number]) is None or total < rival.cost:
                         found[number] = State(total, onward, ahead_m, fix, *_traced(entry, onward))

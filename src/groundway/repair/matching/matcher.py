@@ -35,7 +35,7 @@ from groundway.tracks.options import ReadOptions
 from groundway.tracks.recording import Recording
 from groundway.tracks.track import Track
 
-WRONG_WAY = 0.1  # more for each metre by motor, since a receiver may lean to the other carriageway for miles
+_WRONG_WAY = 0.1  # more for each metre by motor, since a receiver may lean to the other carriageway for miles
 _POOREST_M = 50  # a worse rating is taken as this, if the fix is used at all
 _PRIOR_UNIT_M = 100  # fill's costs are in metres of a 500 m gap, where this many count as one unit
 _PIECE_M, _NEAR_M, _STRAY, _WIDEST_M = 1500, 200, 0.7, 8000  # the corridor of streets around each piece of a track
@@ -119,9 +119,9 @@ class Matcher:
         network = Network(store, rows, profile, Frame(whole.centre))
         per_m, per_turn = (costs / _PRIOR_UNIT_M for costs in usual_costs(network, activity))
         against = ~network.legal & network.legal.reshape(-1, 2)[:, ::-1].ravel()
-        moves = Moves(network, per_m + WRONG_WAY * against * (activity in ("driving", "bus")), per_turn)
+        moves = Moves(network, per_m + _WRONG_WAY * against * (activity in ("driving", "bus")), per_turn)
         points = network.frame.to_xy(lat, lon)
-        legs = [leg.placed(points) for leg in match_fixes(network, moves, points, noise_m)]
+        legs = [leg.placed(points) for leg in match_fixes(network, moves, points, track.time_s[span], noise_m)]
         return unmatched(f"it follows no mapped way for {activity}", legs)
 
 
