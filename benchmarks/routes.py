@@ -161,9 +161,10 @@ def main():
     trips = Table([*header, "Median ms (× no wish)"], [wish_row(city, walks, wish) for wish in WISHES])
     header = ["Round trip's wish", "Within 10%", "Median error", "Largest error", "Median ms"]
     loops = Table(header, [loop_row(city, walks[:40], wish) for wish in ("", EATING)])
+    print(to_markdown([trips, loops]), flush=True)
     header = ["Map", "Shortest, m up", "Flat, m up", "Forced by the ends", "Saved (of the avoidable)", "Less, more"]
     flat = Table([*header, "Mean detour"], [flat_row(name, options.walks // 2, options.seed) for name in HILLY])
-    print(to_markdown([trips, loops, flat, *([against(options.against, walks)] if options.against else [])]))
+    print(to_markdown([flat, *([against(options.against, walks)] if options.against else [])]))
 
 
 if __name__ == "__main__":
