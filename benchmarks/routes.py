@@ -41,11 +41,15 @@ TIMER = """
 import json, statistics, sys, time, groundway as gw
 path, walks, wishes = json.load(sys.stdin)
 city = gw.open_map(path)
-def seconds(walk, wish):
-    began = time.process_time()
-    gw.route(city, *walk, prefer=wish)
-    return time.process_time() - began
-print(json.dumps([statistics.median(seconds(walk, wish) for walk in walks) for wish in wishes]))
+def measured(wish):
+    seconds, gained = [], 0
+    for walk in walks:
+        began = time.process_time()
+        found = gw.route(city, *walk, prefer=wish)
+        seconds.append(time.process_time() - began)
+        gained += sum(gain.route for gain in found.gains)
+    return 1000 * statistics.median(seconds), gained
+print(json.dumps([measured(wish) for wish in wishes]))
 """
 
 
@@ -142,10 +146,10 @@ def against(python, walks):
         for each, env in ((python, apart), (sys.executable, None))
     )
     rows = [
-        [wish, round(a * 1000), round(b * 1000), f"{a / b:.2f}"]
-        for wish, a, b in zip(wishes, theirs, ours, strict=True)
+        [wish, round(their_ms), round(our_ms), f"{their_ms / our_ms:.2f}", round(their_gain), round(our_gain)]
+        for wish, (their_ms, their_gain), (our_ms, our_gain) in zip(wishes, theirs, ours, strict=True)
     ]
-    return Table(["Wish", "The other install, ms", "This one, ms", "Times faster"], rows)
+    return Table(["Wish", "The other install, ms", "This one, ms", "Times faster", "Its total", "This total"], rows)
 
 
 def main():
