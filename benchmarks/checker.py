@@ -62,11 +62,8 @@ def study(options):
 
 def answers(options):
     """Hanoi answers: lines of `label<TAB>fragment`, with a blank line between answers."""
-    for path in sorted(OURS.glob("answers*.tsv")):
-        blocks = path.read_text(encoding="utf-8").removeprefix("# hanoi\n").strip().split("\n\n")
-        report_labels(
-            path.stem, "hanoi", [[line.split("\t") for line in each.splitlines()] for each in blocks], options
-        )
+    blocks = (OURS / "answers.tsv").read_text(encoding="utf-8").strip().split("\n\n")
+    report_labels("hanoi", "hanoi", [[line.split("\t") for line in each.splitlines()] for each in blocks], options)
 
 
 def cases(path):
@@ -79,20 +76,17 @@ def cases(path):
             yield place, *line.split("\t")
 
 
-def report_cases(stem, check, options):
-    for path in sorted(OURS.glob(f"{stem}*.tsv")):
-        results = [
-            (expected, *check(source_of(place), text), f"{place}: {text}") for place, expected, text in cases(path)
-        ]
-        false = [ours == "contradicted" for expected, ours, *_ in results if expected == "contradicted"]
-        others = [ours == "contradicted" for expected, ours, *_ in results if expected != "contradicted"]
-        print(
-            f"{path.stem:<14}false caught {sum(false)}/{len(false)} ({sum(false) / len(false):.0%})  "
-            f"others contradicted {sum(others)}/{len(others)} ({sum(others) / len(others):.1%})"
-        )
-        for expected, ours, readings, case in results if options.errors else ():
-            if (expected == "contradicted") != (ours == "contradicted"):
-                print(f"  {expected}: {case} {readings or ''}")
+def report_cases(name, check, options):
+    rows = [(expected, text, *check(source_of(place), text)) for place, expected, text in cases(OURS / f"{name}.tsv")]
+    false = [ours == "contradicted" for expected, _, ours, _ in rows if expected == "contradicted"]
+    others = [ours == "contradicted" for expected, _, ours, _ in rows if expected != "contradicted"]
+    print(
+        f"{name:<10}false caught {sum(false)}/{len(false)} ({sum(false) / len(false):.0%})  "
+        f"others contradicted {sum(others)}/{len(others)} ({sum(others) / len(others):.1%})"
+    )
+    for expected, text, ours, readings in rows if options.errors else ():
+        if (expected == "contradicted") != (ours == "contradicted"):
+            print(f"  {expected}: {text} {readings or ''}")
 
 
 def premises(options):

@@ -96,6 +96,8 @@ def _claim(text: str, span: Span, passage: Passage, label: Label) -> Claim:
         dict.fromkeys([*(word for each in passage.results for word in each.statement.unread), *passage.unread])
     )
     if wrong := passage.having("contradicted"):
+        # That a name is missing goes without saying where something said of it is wrong.
+        wrong = [each for each in wrong if not each.statement.test.anywhere] or wrong
         return Claim(words, *span, label, "contradicted", unread=unread, **grounds(wrong))
     if passage.is_right and label == "T":
         return Claim(words, *span, label, "supported", **grounds(passage.results))

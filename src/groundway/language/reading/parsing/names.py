@@ -137,11 +137,15 @@ class NameFinder:
     def _may_start(self, first: int, end: int) -> bool:
         if self._tokens[end : end + 1] and self._tokens[end].word == ":" and self._opens_sentence(first):
             return False  # a heading
-        if self._opens_sentence(first) and end == first + 1 and self._tokens[first].plural:
-            return False  # "Cyclists"
+        if self._opens_sentence(first) and end == first + 1 and not self._is_a_subject(first):
+            return False  # "Cyclists have", "Backpacker here", "Honestly,"
         if self._opens_sentence(first) and self._english[first] and self._tokens[first].word not in self._nouns:
             return False
         return self._is_name(range(first, end))
+
+    def _is_a_subject(self, at: int) -> bool:
+        following = "".join(token.word for token in self._tokens[at + 1 : at + 2])
+        return not self._tokens[at].plural and following in listed("after_a_name")
 
     def _is_name(self, places: Sequence[int]) -> bool:
         """It has a word that is not everyday English, or reads like "Central Park"."""
