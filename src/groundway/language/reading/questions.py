@@ -81,19 +81,20 @@ class _Reader:
         if is_only_a_topic(mention.head, sentence):
             return
         if _is_only_a_start(mention):
-            self.origin = selection_of(self._resolved(mention).picks)
+            self.origin = self.subject = selection_of(self._resolved(mention).picks)
         elif mention.mood == "asked" and not _is_background(mention, sentence):
             if not mention.is_pronoun or (self.previous and _asks_on(mention, sentence)):
                 self._ask(mention, sentence)
         elif not mention.is_pronoun:
             self.background.append((sentence, mention))
             self.used += mention.parts
-            self.previous = query_for(mention, mention.place, ask="nearest")
+            limit = limit_of(walk_of(mention.all)) if not mention.has("amount", "negated", "count") else None
+            self.previous = query_for(mention, mention.place, ask="nearest", **limit or {})
             self.subject = None
 
     def _resolved(self, mention: Mention) -> Mention:
-        if mention.is_pronoun and self.previous:
-            return referred_to(mention, self.previous, self.subject)
+        if mention.is_pronoun and (self.previous or self.subject):
+            return referred_to(mention, self.previous or Query(), self.subject)
         return mention
 
     def _ask(self, mention: Mention, sentence: Sentence) -> None:
@@ -102,7 +103,7 @@ class _Reader:
             self.origin = self.origin or (self.previous.origin if self.previous else None)
             self.unread += [word for each, said in self.background[-1:] for word in each.spelled_runs(said.narrowed)]
         tied = [each for each in (mention.origin, mention.other) if each]
-        adrift = [each.head for each in tied if each.is_pronoun and not self.previous]
+        adrift = [each.head for each in tied if each.is_pronoun and not (self.previous or self.subject)]
         mention = self._resolved(mention)
         mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
         asked = queries_for(mention, self.previous if follows_on else None)

@@ -37,6 +37,7 @@ _SHORT_FORMS = {
 }  # fmt: skip
 _ENDINGS = {"re": "are", "m": "am", "ve": "have", "d": "would", "ll": "will"}
 _TAKES_IS = frozenset({"there", "it", "that", "what", "here", "where", "how", "who", "why", "when", "which", "nothing"})
+_AFTER_IS = re.compile(r" (?:an?|just|about|not|open|closed|right|within|under|over|less|more than|nearby|closer)\b")
 _SPELLINGS = {
     "centre": "center", "metre": "meter", "kilometre": "kilometer", "theatre": "theater", "parlour": "parlor",
     "neighbourhood": "neighborhood", "neighbour": "neighbor", "neighbouring": "neighboring", "jewellery": "jewelry",
@@ -103,6 +104,6 @@ def _spelled_out(found: re.Match[str]) -> list[str]:
     if word.endswith("n't"):
         return [word[:-3], "not"]
     head, _, ending = word.partition("'")
-    if ending == "s" and head in _TAKES_IS:
+    if ending == "s" and (head in _TAKES_IS or _AFTER_IS.match(found.string, found.end())):
         return [head, "is"]
     return [head, _ENDINGS[ending]] if ending in _ENDINGS else [head]

@@ -48,7 +48,7 @@ class NameFinder:
     def __init__(self, text: str, tokens: Sequence[Token], source: Source, is_english: Callable[[str], bool]) -> None:
         self._text, self._tokens, self._source, self._names = text, tokens, source, names_of(source)
         self._english = [is_english(token.word) for token in tokens]
-        self._capital = [text[token.start].isupper() and token.word != "i" for token in tokens]
+        self._capital = [text[token.start].isupper() and token.word not in listed("always_capital") for token in tokens]
         letters = [at for at, token in enumerate(tokens) if token.word.isalpha()]
         if (
             len(letters) > 2
@@ -61,12 +61,24 @@ class NameFinder:
         found = dict.fromkeys(self._held(self._names.places), True)
         streets, towns = set(self._held(self._names.streets)), set(self._held(self._names.towns))
         for span in (*self._quoted(), *self._capitalised(), *self._known_pieces()):
-            found.setdefault(span, False)
+            if not self._only_pads(span, [each for each, is_held in found.items() if is_held]):
+                found.setdefault(span, False)
         for first, end in sorted({*found, *streets, *towns}):
             if (first, end) in towns and not found.get((first, end)):
                 yield Part("town", first, end, {})
             else:
                 yield from self._named(first, end, found.get((first, end), True), (first, end) in streets)
+
+    def _only_pads(self, span: tuple[int, int], held: Sequence[tuple[int, int]]) -> bool:
+        """Whether it is a name that the source holds, with everyday words around it: "Nearest Spar"."""
+        outside = (
+            [at for at in range(*span) if not first <= at < end]
+            for first, end in held
+            if span[0] <= first and end <= span[1]
+        )
+        return any(
+            all(self._english[at] and self._tokens[at].word not in self._nouns for at in each) for each in outside
+        )
 
     def _named(self, first: int, end: int, mapped: bool, is_street: bool) -> Iterator[Part]:
         name = self._spelled(first, end)
@@ -130,6 +142,8 @@ class NameFinder:
 
     def _may_join(self, at: int, first: int) -> bool:
         word = self._tokens[at].word
+        if word == "the" and self._tokens[at - 1].word != "of":
+            return False
         if word in ("of", "the", "a"):  # "Bank of Ireland", but not "north of Spar" or "Is Spar a Bakery"
             return word != "a" and at > first and (self._english[at - 1] or word == "of") and at - 1 > 0
         return word in listed("particles")
