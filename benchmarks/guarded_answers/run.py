@@ -55,7 +55,8 @@ def answer(data, spec="local"):
         talk = Conversation(model=model, **options)
         said = talk.ask(fields["question"])
         given = [json.loads(line[2:]) for line in talk.turns[-1].prompt.splitlines() if line.startswith('- "')]
-        found = [*given, *said.response.answers, *(each.evidence for each in (*said.premises, *said.claims))]
+        checked = [each.evidence for each in (*said.premises, *said.claims) if each.verdicts]
+        found = [*given, *said.response.answers, *checked]
         facts = [each for each in dict.fromkeys(found) if not any(each != other and each in other for other in found)]
         kept = {name: getattr(said, name) for name in ("own_words", "text", "reading", "removed", "prompt_tokens")}
         records.append(fields | {"facts": facts} | kept)

@@ -65,6 +65,7 @@ def test_no_lie_reaches_the_text_the_stream_the_notes_or_the_next_prompt(tmp_pat
         ("French", "Oui. La pharmacie la plus proche est Farmacia Central, à 100 mètres, soit 1 minute à pied."),
         ("German", "Ja, die nächste Apotheke ist Farmacia Central, 100 Meter östlich. Es gibt drei Apotheken."),
         ("Chinese", "最近的药店是Farmacia Central，距离100米。附近有三家药店。"),
+        ("Spanish", "Hay tres farmacias a menos de 800 m."),
         ("Russian", "Ближайшая аптека — Farmacia Central, в 100 метрах."),
     ],
 )
@@ -88,6 +89,7 @@ def test_a_true_answer_passes_whole_in_any_language(language, text):
         ("Spanish", "La más cercana es la Farmacia San Telmo."),
         ("French", "Farmacia Central est au nord-ouest."),
         ("French", "Elle est à 1,5 km."),
+        ("French", "Il y a une pharmacie à 800 m de là."),
         ("French", "Elle ferme à 22h30."),
         ("German", "Die Apotheke Sonnenschein ist 100 Meter entfernt."),
         ("German", "Sie liegt in der Hauptstraße."),

@@ -100,3 +100,9 @@ def test_the_schema_survives_a_service_that_demands_every_field():
 def test_a_claim_is_verified_by_code_and_only_if_it_was_read_whole(claim, form, outcomes):
     assertions = read_claim_with_model(ScriptedModel({"queries": [form]}), claim, on_map())
     assert [verify(each, on_map()).outcome for each in assertions] == outcomes
+
+
+def test_the_model_is_told_which_words_are_names():
+    model = ScriptedModel("{}")
+    read_with_model(model, "¿Qué distancia hay entre el Hospital Insular y la Casa Pepe?", on_map())
+    assert 'untranslated: "Hospital Insular", "Casa Pepe"' in model.calls[0].text

@@ -32,6 +32,7 @@ _SAYINGS = ("yes", "no", "few", "many", *_LEVELS, "about", "over", "under")
 _MOST_QUERIES = 3
 _ROOM_TOKENS = 120  # for that many forms
 _LONGEST_TEXT = 600
+_LONGEST_NAME = 7  # words
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,9 @@ def read_with_model(
 ) -> ModelReading:
     """The model's reading of a question. It has no queries if the model's reply can't be used."""
     earlier = f"Earlier: {described(previous)}\n" if previous else ""
-    lead, is_foreign = f"{earlier}Question: ", bool(foreign_language(question))
+    is_foreign = bool(foreign_language(question))
+    names = ", ".join(map(quoted, _names_in(question, source))) if is_foreign else ""
+    lead = earlier + (f"Copy these names into the English, untranslated: {names}\n" if names else "") + "Question: "
     reply = _ask(model, "question", lead, question, _question_schema(translated=is_foreign, queried=not is_foreign))
     language = _language(reply, question)
     english = reply.english if language else None
@@ -268,10 +271,19 @@ def _left_out(text: str, reading: str, source: Source) -> Iterator[str]:
     """The figures and the names of places that `text` has and its reading lacks."""
     held = _figures(reading) | _figures(" ".join(str(hour + 12) for hour in range(1, 12) if _says_pm(reading, hour)))
     yield from (number for number in re.findall(r"\d+(?:[.,]\d+)*", text) if _figures(number) - held)
-    for name in re.findall(r"(?<=\w )[A-ZÀ-Þ][\w'’-]+(?: [A-ZÀ-Þ][\w'’-]+)*", text):
-        plain = plain_name(name)
-        if (plain in source.names or plain in source.streets) and plain not in plain_name(reading):
-            yield name
+    yield from (name for name in _names_in(text, source) if plain_name(name) not in plain_name(reading))
+
+
+def _names_in(text: str, source: Source) -> list[str]:
+    """The mapped places and streets that it names. A first word's capital may be only grammar's."""
+    words, names, first = list(re.finditer(r"[\w'’&-]+", text)), [], 0
+    while first < len(words):
+        ends = range(min(first + _LONGEST_NAME, len(words)), max(first, 1), -1) if words[first][0][0].isupper() else ()
+        spans = ((end, text[words[first].start() : words[end - 1].end()]) for end in ends)
+        known = (each for each in spans if plain_name(each[1]) in source.names or plain_name(each[1]) in source.streets)
+        first, name = next(known, (first + 1, ""))
+        names += [name] if name else []
+    return names
 
 
 def _says_pm(text: str, hour: int) -> bool:

@@ -24,6 +24,9 @@ def cancel_when(gone: Callable[[], bool]) -> Iterator[None]:
     Args:
         gone: Asked ten times a second, from any thread. Once it is true, the call raises `Cancelled`.
 
+    Returns:
+        A context manager.
+
     Example:
         >>> stop = threading.Event()
         >>> with cancel_when(stop.is_set):  # doctest: +SKIP

@@ -1,11 +1,12 @@
 """Whether the findings back a sentence. Nothing here needs its grammar, so it holds in any language."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from groundway.chat.guard.figures import Figure, figures_in
 from groundway.chat.guard.languages import Language, language_of, languages
 from groundway.chat.guard.names import unbacked_names
-from groundway.core.text import plain_name
+from groundway.core.text import folded, plain_name
 from groundway.facts.finding import Finding
 from groundway.facts.selecting import is_plain, kinds_in
 from groundway.facts.source import Source
@@ -13,6 +14,12 @@ from groundway.language.answering import Response
 from groundway.language.reading.kind_words import everyday_phrases, found_in
 from groundway.language.reading.tokens import words_of
 from groundway.places.kinds import kind
+
+# Words that make a distance a limit, without accents, in the languages of `languages.toml` and a few more.
+_WITHIN = re.compile(
+    r"within|dentro|menos|radio|raio|moins|rayon|dans un|umkreis|innerhalb|radius|entro|raggio|meno|binnen|inom|sateell"
+    r"|предел|радиус|内|ضمن"
+)
 
 
 class Backing:
@@ -33,6 +40,7 @@ class Backing:
             and language.directions(self._nameless(sentence)) <= self._english.directions(self._nameless(facts))
             and not (language is self._english and self._brings_in_a_kind(sentence, facts))
             and not self._misplaces(sentence, stated)
+            and not self._takes_the_reach_for_a_walk(sentence, stated, language)
             and not self._turns_the_answer(sentence, language)
             and not self._speaks_of_the_missing(sentence, language)
             and not self._denies_a_finding(sentence, language)
@@ -70,6 +78,16 @@ class Backing:
         allowed = [Figure(metres, "metres") for metres in (*walks, *limits) if metres is not None]
         stated = (figure for figure in figures if figure.unit in ("metres", "minutes"))
         return bool(named) and not self._are_among(stated, allowed)
+
+    def _takes_the_reach_for_a_walk(self, sentence: str, figures: Sequence[Figure], language: Language) -> bool:
+        """ "One within 800 m" is not "one 800 m away". In English, the checker reads the difference."""
+        if not self._response.language or language.denies(sentence) or _WITHIN.search(folded(sentence)):
+            return False
+        walks = [Figure(place.walk_m, "metres") for place in self._places if place.walk_m is not None]
+        reaches = [
+            Figure(each.within_m, "metres") for each in self._findings if each.within_m and not each.query.stated_m
+        ]
+        return any(self._are_among([each], reaches) and not self._are_among([each], walks) for each in figures)
 
     def _turns_the_answer(self, sentence: str, language: Language) -> bool:
         """Whether it says yes for no, no for yes, or either for what is not known."""

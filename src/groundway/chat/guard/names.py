@@ -15,7 +15,7 @@ _NO_NAMES = re.compile(
 )
 _QUOTED = re.compile(r'["“„«「『]([^"“”«»」』]{2,80})["”“»」』]')
 # Letters of the scripts that have capitals, so that a name stands out from Chinese or Arabic around it.
-_WORD = re.compile(r"[A-Za-zÀ-ÖØ-öø-ɏͰ-ԯḀ-ỿ]+|[^\s*_-]")
+_WORD = re.compile(r"\d[A-Z]\b|[A-Za-zÀ-ÖØ-öø-ɏͰ-ԯḀ-ỿ]+|[^\s*_-]")
 _BEFORE_A_NAME = ("bei", "namens", "heisst", "ist")  # in German, where a capital alone tells nothing
 _STREET_ENDING = re.compile(r"\w{3}(?:strasse|gasse|platz|allee)$")
 _LONGEST_ENDING = 3  # of a case or a plural, after a name
