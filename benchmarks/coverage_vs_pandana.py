@@ -16,12 +16,13 @@ import sys
 import tempfile
 import time
 import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 NEEDS = ("pharmacy", "supermarket", "school", "park")
-SEARCHED_M = 2000  # pandana needs a limit; groundway's search has none
+SHORT_M = 2000  # pandana needs a limit. It is timed with this one, and with one that answers for every street
 
 
 def least_s(work):
@@ -34,6 +35,7 @@ def least_s(work):
 
 
 def save_for_peer(street_map, path):
+    import groundway as gw
     from groundway.graph.network import Network
     from groundway.places.directory import rows_are
     from groundway.places.kinds import kind
@@ -42,6 +44,8 @@ def save_for_peer(street_map, path):
     network, rows = Network.around(store, store.info.bounds, "walking"), store.pois.within(store.info.bounds)
     providers = {need: rows[rows_are(store, rows, [kind(need)])] for need in NEEDS}
     points = {need: network.frame.to_xy(store.pois.lat[own], store.pois.lon[own]) for need, own in providers.items()}
+    walks_m = np.array(list(gw.coverage(street_map, NEEDS).homes.walk_m.values()))
+    points["limits_m"] = [SHORT_M, walks_m[np.isfinite(walks_m)].max()]
     np.savez(path, nodes=network.node_xy, ends=network.arc_start.reshape(-1, 2), length_m=network.length_m, **points)
 
 
@@ -53,13 +57,14 @@ def time_pandana(path):
     nodes, edges = pd.DataFrame(arrays["nodes"]), pd.DataFrame(arrays["ends"])
     lengths, points = pd.DataFrame({"m": arrays["length_m"]}), {need: pd.DataFrame(arrays[need]) for need in NEEDS}
 
-    def build_and_answer():
+    def build_and_answer(limit_m):
         network = pandana.Network(nodes[0], nodes[1], edges[0], edges[1], lengths)
         for need, xy in points.items():
-            network.set_pois(need, SEARCHED_M, 1, xy[0], xy[1])
-            network.nearest_pois(SEARCHED_M, need, num_pois=1)
+            network.set_pois(need, limit_m, 1, xy[0], xy[1])
+            network.nearest_pois(limit_m, need, num_pois=1)
 
-    Path(path).with_suffix(".json").write_text(json.dumps(least_s(build_and_answer)))
+    seconds = [(limit_m, least_s(partial(build_and_answer, limit_m))) for limit_m in arrays["limits_m"].tolist()]
+    Path(path).with_suffix(".json").write_text(json.dumps(seconds))
 
 
 def measure(street_map):
@@ -90,7 +95,11 @@ def main():
         environment = os.environ | {"OMP_NUM_THREADS": "1"}
         subprocess.run([arguments.peer, __file__, handed], check=True, stdout=subprocess.DEVNULL, env=environment)
         theirs = json.loads(handed.with_suffix(".json").read_text())
-    print(f"groundway {seconds:.2f} s, pandana {theirs:.2f} s: {seconds / theirs:.2f} of its time (goal: 0.2)")
+    print(f"groundway: {seconds:.2f} s")
+    for limit_m, peer_s in theirs:
+        print(
+            f"pandana up to {limit_m:,.0f} m: {peer_s:.2f} s. groundway takes {seconds / peer_s:.2f} of it (goal: 0.2)"
+        )
     if arguments.scale:
         from large_maps import tile
 

@@ -104,6 +104,12 @@ def test_slower_walkers_and_steps_shorten_the_reach(line, tmp_path):
     assert [result.together.tally.within for result in results] == [111, 110, 100]
 
 
+def test_a_wheelchair_cannot_leave_a_home_up_a_flight_of_steps(line, tmp_path):
+    line.street((0, 0), (0, 250), highway="steps")
+    town, people = opened(line, tmp_path), people_at(line, tmp_path, {(0, 240): 1})
+    assert coverage(town, "pharmacy", population=people, walker="wheelchair").together.tally == Tally(0, 1, 0)
+
+
 def test_a_hill_counts_on_the_way_to_the_provider(tmp_path):
     sketch = Sketch()
     sketch.street((0, -2000), (0, 0), (0, 2000))

@@ -99,6 +99,15 @@ def test_a_fenced_park_is_entered_by_its_gate(tmp_path, tags, walk_m):
     assert nearest(brief_at(sketch, tmp_path, 0, 0), "park") == walk_m
 
 
+def test_a_curved_fence_has_no_gaps(tmp_path):
+    sketch = Sketch()
+    sketch.street((0, 0), (400, 0), (900, 0))
+    sketch.street((400, 0), (400, 100), highway="footway")
+    wavy = [(x, 10 + 0.4 * (x % 8 == 4)) for x in range(104, 500, 4)]
+    sketch.way(*wavy, (500, 200), (100, 200), wavy[0], leisure="park", barrier="fence")
+    assert nearest(brief_at(sketch, tmp_path, 0, 0), "park") == 410
+
+
 def test_a_stop_on_a_bridge_and_a_station_among_tracks_are_reached(tmp_path):
     sketch = Sketch()
     sketch.street((0, 0), (300, 0))

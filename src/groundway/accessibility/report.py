@@ -21,9 +21,10 @@ def headline(need: NeedCoverage, minutes: float, is_people: bool) -> Text:
         f"Of {whole}, {within} ({_share(need.tally)}) are within {minutes:g} minutes of {what}, and {beyond} are not."
     )
     text += f" For {unknown} the map can't tell." if need.tally.unknown else ""
-    return Text(
-        text + (f" The changes bring {gained} within that walk, and put {lost} out of it." if need.before else "")
-    )
+    if need.before:
+        text += f" The changes bring {gained if need.tally.gained else 'none'} within that walk"
+        text += f", and put {lost if need.tally.lost else 'none'} out of it."
+    return Text(text)
 
 
 def needs_table(needs: Sequence[NeedCoverage], is_people: bool) -> Table:

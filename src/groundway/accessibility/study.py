@@ -1,6 +1,7 @@
 """Who can walk to what: from a map and its residents to the counts."""
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 import shapely
@@ -47,7 +48,8 @@ class Study:
             None if options.population in (None, "none") else read_residents(options.population, self._box)
         )
         self._scenario_name = changed_map.scenario.name if changed_map.scenario else None
-        self._count = counter(progress, "needs searched", len(options.wanted) * (1 + bool(changed_map.scenario)))
+        steps = (1 + len(options.wanted)) * (1 + bool(changed_map.scenario)) + 2
+        self._count, self._done = counter(progress, "steps of the search", steps), count(1)
         self._before = self._after = self._town(street_map, box, None)
         if changed_map is not street_map:
             self._after = self._town(changed_map, box, self._before)
@@ -56,7 +58,9 @@ class Study:
     def coverage(self) -> Coverage:
         options, store = self._options, self._after.network.store
         streets = self._street_walks(self._before)
+        self._count(next(self._done))
         homes, amounts, lat, lon = self._homes(streets)
+        self._count(next(self._done))
         districts = find_districts(options.districts, store, self._box, lat, lon, amounts)
         before = after = self._walks(self._before, homes) if self._residents else streets.walks
         if self._after is not self._before:
@@ -86,9 +90,10 @@ class Study:
     def _town(self, street_map: Map, box: Box, before: Town | None) -> Town:
         options = self._options
         town = Town(street_map.covering(box), box, options.walking, options.wanted, options.reach_m, before)
-        for done, need in enumerate(options.wanted, 1 + len(options.wanted) * bool(before)):
+        self._count(next(self._done))
+        for need in options.wanted:
             town.search(need)
-            self._count(done)
+            self._count(next(self._done))
         return town
 
     def _homes(self, streets: StreetWalks) -> tuple[Spots, Ints, Floats, Floats]:
@@ -161,7 +166,7 @@ class Study:
             yield "No population was given, so this counts metres of street and path, and not people. Set `population`."
         elif self._residents.note:
             yield self._residents.note
-        if self._residents and (stray := int(amounts[homes.edge < 0].sum())):
+        if self._residents and (stray := int(amounts[np.isinf(homes.off_m)].sum())):
             yield f"Residents with no mapped way within {MAX_MOVE_M} m, who count as unknown: {stray:,}."
         for need in self._options.wanted:
             facilities = self._after.facilities[need.id]

@@ -11,6 +11,7 @@ from groundway.accessibility.needs import NamedPoints, Need, find_providers, rea
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.frame import Box, Frame
+from groundway.graph.network import Network
 from groundway.graph.snapping import MAX_MOVE_M, join
 from groundway.graph.walk import Sources, Spread, spread
 from groundway.graph.walkers import Walker
@@ -28,7 +29,7 @@ _SAME_SPOT_M = 0.5
 
 
 class Spots(NamedTuple):
-    """Points on the network. `edge` is -1 for one that is off it."""
+    """Points on the network. `edge` is -1 for one that is off it, and then `off_m` is infinite if no way is near."""
 
     edge: Ints
     along_m: Floats
@@ -85,8 +86,14 @@ class Town:
         self._spreads[need.id] = spread(self.network, sources)
 
     def joined(self, xy: Floats) -> Spots:
-        """Where homes join the network, as a brief's start does."""
+        """Where homes join the network, as a brief's start does. One among ways that bar the walker joins none."""
         edge, along_m, moved_m, feet = join(self.network, xy)[:4]
+        far, store, frame = np.flatnonzero(moved_m > MAX_STEP_M), self.network.store, self.network.frame
+        if self.network.profile != "walking" and len(far):
+            on_foot = Network.around(store, Box.around(*frame.to_lat_lon(xy[far]), MAX_MOVE_M), "walking", frame)
+            on_foot_m = join(on_foot, xy[far]).moved_m
+            barred = on_foot_m + MAX_STEP_M < moved_m[far]
+            edge[far[barred]], moved_m[far[barred]], feet[far[barred]] = -1, on_foot_m[barred], xy[far[barred]]
         return Spots(edge, along_m, feet, moved_m, np.zeros(len(xy)))
 
     def carried(self, spots: Spots, other: "Town") -> Spots:

@@ -52,11 +52,35 @@ def brief(
     elevation: Elevation | None = None,
     scenario: PathLike | Mapping[str, Any] | None = None,
 ) -> Brief:
-    """The brief of all that is within `distance_m` on foot of a point, or of a `place` given by name or as "LAT,LON".
+    """Find all that is within a walk of one place.
 
-    `population` is a raster's file or URL, "ghs-pop", "openlandmap" or "none". By default GHS-POP is tried, and
-    residents are unknown if it can't be had. `published` gives exactly the paper's fields, by its rules.
-    `entrances` are further (lat, lon) starts of the same place. `nominatim_url` may be "off".
+    Args:
+        street_map: From `open_map`.
+        lat: The point's latitude.
+        lon: Its longitude.
+        place: Instead, a name, an address or "LAT,LON".
+        distance_m: The walk. It is 800 unless this or `minutes` is set.
+        block_depth_m: How far the filled area reaches off the streets.
+        population: A raster's file or URL, "ghs-pop", "openlandmap" or "none". By default GHS-POP serves, but with
+            a map of your own only where its tile was fetched before.
+        population_year: GHS-POP's epoch, or the year of your raster.
+        published: Exactly the paper's fields, by its rules.
+        nearest_limit_m: How far to look for the nearest place of each kind.
+        layers: Your own points or rasters, to sum up over the area.
+        entrances: Further (lat, lon) starts of the same place.
+        seed: Of the permutations behind the clusters.
+        nominatim_url: Who names what the map can't: a server, "on" or "off". With a map of your own it is off.
+        minutes: The walk as a time.
+        walker: "walking", "older" or "wheelchair".
+        speed_m_min: In place of the walker's own: 80, or 60 for the other two.
+        elevation: Rasters of heights: a file, a folder or a URL, or several. Walks are then in level metres.
+        scenario: GeoJSON, as a file or in memory, that adds or closes facilities and links.
+
+    Returns:
+        The figures, and the places with the walk to each.
+
+    Example:
+        >>> brief(city, place="Fontvieille", minutes=10).nearest["pharmacy"].walk_m
     """
     options = BriefOptions(
         distance_m=distance_m,
@@ -95,10 +119,24 @@ def briefs(
     scenario: PathLike | Mapping[str, Any] | None = None,
     **choices: Any,
 ) -> "BriefBatch":
-    """Briefs for `points` (a table's path, or (lat, lon) pairs), or for a `grid` over an area.
+    """Make a brief for each of many points. Names come from the map alone, since Nominatim forbids bulk use.
 
-    `grid` is "SOUTH,WEST,NORTH,EAST", a boundary's name, or "map". `choices` are those of `brief`, from `distance_m`
-    to `seed`. Nominatim's policy forbids bulk look-ups, so names come from the map alone.
+    Args:
+        street_map: From `open_map`.
+        points: A table's file, or (lat, lon) pairs.
+        grid: Instead, an area to cover: "SOUTH,WEST,NORTH,EAST", a boundary's name, or "map".
+        spacing_m: Between the grid's points.
+        jobs: How many to work on at once.
+        scheduler: The address of a Dask scheduler to run on.
+        read_options: How to read the table, where that can't be told from it.
+        scenario: As in `brief`.
+        **choices: The other keywords of `brief`, such as `distance_m`.
+
+    Returns:
+        A batch that runs when it is written or iterated over, with a row for each point.
+
+    Example:
+        >>> briefs(city, grid="Monaco", spacing_m=500).write("grid.csv")
     """
     from groundway.batch.runner import Workers
     from groundway.places.briefs.batch import BriefBatch
@@ -114,7 +152,17 @@ def briefs(
 
 
 def compare_briefs(*briefs: Brief) -> Comparison:
-    """Two or more places side by side."""
+    """Set places side by side.
+
+    Args:
+        *briefs: Two or more.
+
+    Returns:
+        A table with a column for each.
+
+    Example:
+        >>> compare_briefs(brief(city, place="Fontvieille"), brief(city, place="Larvotto")).write("two.html")
+    """
     return Comparison(briefs)
 
 

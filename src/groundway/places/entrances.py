@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
+from groundway.core.geo.lines import distances_along
 from groundway.graph.network import Network
 from groundway.maps.access import Tags, Trait
 from groundway.places.obstacles import BLOCKED, CLEAR, OWN_FENCE, Obstacles
@@ -80,8 +81,7 @@ class _Approaches:
         self._is_point = shapely.get_dimensions(self._shapes) == 0
         self._spacing_m = spacing_m(shapely.area(shapes))
         self._slack_m = np.where(self._is_point, _POINT_SLACK_M, _AREA_SLACK_M)
-        outlines = shapely.segmentize(shapely.simplify(self._shapes, 0.5), self._spacing_m)
-        self._doors, self._owner = shapely.get_coordinates(outlines, return_index=True)
+        self._doors, self._owner = _doors(shapes, self._spacing_m)
         self._on_rails = np.array(["railway" in each or "public_transport" in each for each in tags], bool)
         self._is_stop = np.array([each.get("highway") == "bus_stop" for each in tags], bool)
         self._layer = np.array([each.get("layer") for each in tags], object)
@@ -178,8 +178,8 @@ class _Approaches:
 
     def _steps(self, feet: Feet, tried: Ints, least_spacing_m: float = 0) -> _Steps:
         """From these feet to their doors, less those that lie close to a shorter one."""
-        door, piece, share, step_m = (column[tried] for column in feet)
-        tried = tried[self._spaced(self._owner[door], piece, share, step_m, least_spacing_m)]  # type: ignore[arg-type]
+        place, step_m = self._owner[feet.point[tried]], feet.apart_m[tried]
+        tried = tried[self._spaced(place, feet.piece[tried], feet.share[tried], step_m, least_spacing_m)]
         door, piece = feet.point[tried], feet.piece[tried]
         xy, along_m = self._pieces.at(piece, feet.share[tried])
         hindrance = self._hindrance(self._owner[door], xy, self._doors[door])
@@ -195,6 +195,16 @@ class _Approaches:
     def _hindrance(self, place: Ints, start: Floats, end: Floats) -> Ints:
         own_m = np.where(self._is_point[place], _POINT_FENCE_M, _AREA_FENCE_M)
         return self._obstacles.hindrance(start, end, own_m, self._on_rails[place])
+
+
+def _doors(shapes: Objects, spacing_m: Floats) -> tuple[Floats, Ints]:
+    """Points right on each outline, so that a step to one meets its fence; and whose they are. Curves are thinned."""
+    xy, owner = shapely.get_coordinates(shapely.segmentize(shapes, spacing_m), return_index=True)
+    along_m = distances_along(xy)
+    stretch = (along_m - along_m[owner.searchsorted(owner)]) // spacing_m[owner]
+    is_corner = np.diff(along_m, prepend=-np.inf) > spacing_m[owner] / 2
+    kept = is_corner | (np.diff(stretch, prepend=-1) != 0) | (np.diff(owner, prepend=-1) != 0)
+    return xy[kept], owner[kept]
 
 
 def _least_of_runs(keys: Ints, values: Floats) -> Ints:

@@ -61,7 +61,7 @@ class WayPieces:
 
     def at(self, piece: Ints, share: Floats) -> tuple[Floats, Floats]:
         """Points on pieces, and how far along its edge each is."""
-        points = self._start[piece] + share[:, None] * self._span[piece]
+        points = self._start.take(piece, axis=0) + share[:, None] * self._span.take(piece, axis=0)
         return points[:, :2], points[:, 2]
 
     def on_edges(self, edge: Ints, along_m: Floats) -> Floats:
@@ -85,8 +85,8 @@ class WayPieces:
     def near(self, points: Floats, within_m: Floats) -> Feet:
         """Every piece within each point's distance, in order."""
         point, piece = self.around(points, within_m)
-        start = self._start[piece, :2]
-        apart_m, share = nearest_on_segments(points[point], start, start + self._span[piece, :2])
+        start, span = self._start.take(piece, axis=0), self._span.take(piece, axis=0)
+        apart_m, share = nearest_on_segments(points.take(point, axis=0), start, start + span)
         near = apart_m <= within_m[point] + 1e-6
         return Feet(point[near], piece[near], share[near], apart_m[near])
 

@@ -21,9 +21,13 @@ _SPEC_OPTION = re.compile(r",(column|statistic)=([^,]*)$")
 
 @dataclass(frozen=True)
 class Layer:
-    """A raster (file or URL), or a file of points with a numeric `column`, and the statistic to take of it.
+    """Your own data, to be summed up over a brief's area, as in `Layer("greenery", "scenes.csv", column="green")`.
 
-    A raster's cells are weighted by their share inside the catchment. Points need no column if they have only one.
+    Attributes:
+        name: What it is called under the brief's `estimates`.
+        source: A raster's file or URL, or a file of points. Cells are weighted by their share inside the area.
+        column: The points' numbers. By default the one that has the layer's name, or their only one.
+        statistic: "mean", "median", "sum", "min", "max" or "count".
     """
 
     name: str
