@@ -3,7 +3,6 @@
 Edge `e` has two arcs: `2 * e` runs along its way and `2 * e + 1` against it, so `arc ^ 1` is the way back.
 """
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -31,7 +30,6 @@ class Snap(NamedTuple):
     along_m: float
     distance_m: float
     xy: Floats
-    heading_deg: float  # of the edge there, along its way
     passed: str | None = None  # why a nearer way was passed over: see `snapping.join`
     extra_m: float = 0.0  # how much nearer that was
 
@@ -182,41 +180,18 @@ class Network:
     def snaps(self, xy: Floats, radius_m: float) -> list[Snap]:
         """The nearest point of every edge within `radius_m` of `xy`, nearest first."""
         edges = self.edges_meeting(Box.around(*self.frame.to_lat_lon(xy), radius_m))
-        return self.snaps_of_each(xy[None], radius_m, edges=edges)[0]
-
-    def snaps_of_each(
-        self, points: Floats, radius_m: float, most: int | None = None, *, edges: Ints | None = None
-    ) -> list[list[Snap]]:
-        """As `snaps`, for a few points at once and at `most` edges each. It measures all `edges` (default: all)."""
-        edges = np.arange(len(self)) if edges is None else edges
-        if not len(edges):
-            return [[] for _ in points]
         vertices, offsets = self.vertices(edges)
-        distance, fraction = nearest_on_segments(points[:, None], vertices[:-1], vertices[1:])
-        distance[:, offsets[1:-1] - 1] = np.inf  # from one edge to the next is no segment
-        nearest = np.minimum.reduceat(distance, offsets[:-1], axis=1)
-        along, first = distances_along(vertices).tolist(), offsets.tolist()
-
-        def snap(point: int, place: int) -> Snap:
-            start, end = first[place], first[place + 1] - 1
-            at = start + int(distance[point, start:end].argmin())
-            part, step = float(fraction[point, at]), vertices[at + 1] - vertices[at]
-            metres = along[at] + part * (along[at + 1] - along[at]) - along[start]
-            share = min(metres / max(along[end] - along[start], 1e-9), 1.0)
-            edge, heading = int(edges[place]), math.degrees(math.atan2(step[0], step[1]))
-            return Snap(
-                edge,
-                share * float(self.length_m[edge]),
-                float(nearest[point, place]),
-                vertices[at] + part * step,
-                heading,
-            )
-
-        order = np.argsort(nearest, axis=1, kind="stable")[:, :most]
-        return [
-            [snap(point, place) for place in places[nearest[point, places] <= radius_m].tolist()]
-            for point, places in enumerate(order)
-        ]
+        distance, fraction = nearest_on_segments(xy, vertices[:-1], vertices[1:])
+        distance[offsets[1:-1] - 1] = np.inf  # from one edge to the next is no segment
+        along, owner = distances_along(vertices), np.arange(len(edges)).repeat(np.diff(offsets))
+        near = np.flatnonzero(distance <= radius_m)
+        near = near[np.argsort(distance[near], kind="stable")]
+        at = near[np.sort(np.unique(owner[near], return_index=True)[1])]  # the nearest segment of each edge
+        first_m, last_m, edges = along[offsets[owner[at]]], along[offsets[owner[at] + 1] - 1], edges[owner[at]]
+        share = (along[at] + fraction[at] * (along[at + 1] - along[at]) - first_m) / np.maximum(last_m - first_m, 1e-9)
+        feet = vertices[at] + fraction[at, None] * (vertices[at + 1] - vertices[at])
+        along_m = share.clip(0, 1) * self.length_m[edges]
+        return list(map(Snap, edges.tolist(), along_m.tolist(), distance[at].tolist(), feet))
 
     def nearest(self, points: Floats, max_m: float, usable: Bools | None = None) -> tuple[Ints, Floats, Floats, Floats]:
         """For any number of points: the nearest edge (-1 past `max_m`), how far along it, how far off, and where."""
@@ -239,16 +214,12 @@ class Network:
         return edge, along_m, off_m, xy
 
     def edges_meeting(self, box: Box) -> Ints:
-        west, south, east, north = self._bounds
+        west, south, east, north = self.store.streets.bounds.take(self.rows, axis=0).T
         meets = np.zeros(len(self), bool)
         for half in box.halves():
             low, left, high, right = (round(side * UNITS_PER_DEGREE) for side in half)
             meets |= (west <= right) & (south <= high) & (east >= left) & (north >= low)
         return np.flatnonzero(meets)
-
-    @cached_property
-    def _bounds(self) -> Ints:
-        return np.ascontiguousarray(self.store.streets.bounds.take(self.rows, axis=0).T)
 
     @cached_property
     def _shut(self) -> Bools:
@@ -263,4 +234,4 @@ class Network:
         banned = self._restrictions.banned(offsets, from_arc, to_arc, self.original)
         if self.strict or not self._shut.any():
             return banned
-        return banned | self._shut[to_arc] | self._shut[from_arc ^ 1]
+        return np.asarray(banned | self._shut[to_arc] | self._shut[from_arc ^ 1])

@@ -105,10 +105,7 @@ class Search:
         return self._grow(starts, self.cost_per_m[flip], self.turn_cost[self._mirrored_turns], limit)
 
     def best_path(self, starts: Sequence[Terminal], ends: Sequence[Terminal]) -> Path | None:
-        return self.best_path_in(self.tree_from(starts), ends)
-
-    def best_path_in(self, tree: "Tree", ends: Sequence[Terminal]) -> Path | None:
-        """The cheapest path from the starts of a tree that is already grown."""
+        tree = self.tree_from(starts)
         options: list[tuple[float, Terminal, Terminal | None]] = []
         for end in ends:
             rate = self.cost_per_m[end.arc]
@@ -119,9 +116,7 @@ class Search:
                     for start in tree.starts
                     if start.arc == end.arc and start.offset_m <= end.offset_m
                 ]
-        if not options:
-            return None
-        cost, end, on_same_arc = min(options, key=lambda option: option[0])
+        cost, end, on_same_arc = min(options, key=lambda option: option[0], default=(np.inf, Terminal(0, 0), None))
         if not np.isfinite(cost):
             return None
         start, arcs = (on_same_arc, [end.arc]) if on_same_arc else tree.trace(end.arc)

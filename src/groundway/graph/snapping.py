@@ -92,7 +92,7 @@ def join_point(
     if edge[0] < 0:
         raise OutsideMapError(no_way_near(network, point, max_m, excluded=passed[0] == "excluded"))
     extra_m = max(float(moved_m[0] - nearest_m[0]), 0.0)
-    return Snap(int(edge[0]), float(along_m[0]), float(moved_m[0]), xy[0], np.nan, passed[0], extra_m)
+    return Snap(int(edge[0]), float(along_m[0]), float(moved_m[0]), xy[0], passed[0], extra_m)
 
 
 def moved_note(snap: Snap, subject: str) -> str | None:

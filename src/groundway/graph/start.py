@@ -50,4 +50,4 @@ def _nearest_junction(network: Network, point: LatLon) -> Snap:
             "Leave out `published` to start on the nearest way."
         )
     xy = network.node_xy[network.arc_start[arc]]
-    return Snap(arc >> 1, (arc & 1) * network.length_m[arc >> 1], float(away_m[arc]), xy, np.nan)
+    return Snap(arc >> 1, (arc & 1) * network.length_m[arc >> 1], float(away_m[arc]), xy)

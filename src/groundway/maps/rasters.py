@@ -100,13 +100,13 @@ def to_crs(geometry: Any, crs: str) -> Any:
 
 
 @lru_cache(maxsize=16)
-def from_degrees(crs: str) -> Any:
+def from_degrees(crs: str, what: str = "raster") -> Any:
     import pyproj
 
     try:
         return pyproj.Transformer.from_crs("EPSG:4326", crs, always_xy=True)
     except pyproj.exceptions.ProjError as error:
-        raise InputError("The raster's CRS can't be related to latitude and longitude. Reproject it.") from error
+        raise InputError(f"The CRS of the {what} can't be related to latitude and longitude. Reproject it.") from error
 
 
 def _placements(raster: Any, piece: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """A user's shapes with their properties, from GeoJSON or any file that a GIS saves, in longitude and latitude."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from groundway.core.extras import require
 from groundway.core.files import PathLike, readable_file
 from groundway.core.geo.arrays import Objects
 from groundway.core.json_files import json_rows
+from groundway.maps.rasters import from_degrees
 
 _GDAL_SUFFIXES = (".gpkg", ".shp", ".fgb", ".parquet", ".geoparquet")
 VECTOR_SUFFIXES = (".geojson", ".json", ".geojsonl", *_GDAL_SUFFIXES)
@@ -37,7 +39,8 @@ def read_vectors(source: PathLike | Mapping[str, Any], what: str) -> Vectors:
     shapes = shapely.force_2d(shapes)
     shapes[shapely.is_empty(shapes)] = None
     if crs:
-        shapes = _in_degrees(shapes, crs, name)
+        to_degrees = partial(from_degrees(str(crs), name).transform, direction="INVERSE")
+        shapes = shapely.transform(shapes, to_degrees, interleaved=False)
     if not (np.abs(shapely.get_coordinates(shapes)) <= (180, 90)).all():
         raise InputError(f"The {name} is not in longitude and latitude. Save it in EPSG:4326.")
     return Vectors(shapes, properties)
@@ -81,13 +84,3 @@ def _read_with_gdal(file: Path, name: str) -> tuple[Objects, list[dict[str, Any]
     cells = table.drop(columns=geometry.name).astype(object).reset_index(drop=True)
     records = cells.where(cells.notna(), None).to_dict("index")
     return np.asarray(geometry), list(records.values()), table.crs and table.crs.to_wkt()
-
-
-def _in_degrees(shapes: Objects, crs: str, name: str) -> Objects:
-    import pyproj
-
-    try:
-        transformer = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-    except pyproj.exceptions.ProjError as error:
-        raise InputError(f"The {name} is in an unknown CRS, {str(crs)[:60]}. Save it in EPSG:4326.") from error
-    return np.asarray(shapely.transform(shapes, transformer.transform, interleaved=False))

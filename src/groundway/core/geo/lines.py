@@ -21,15 +21,10 @@ def points_at(line: Floats, stops_m: Floats, along: Floats | None = None) -> Flo
     return points
 
 
-def even_stops(length_m: float, count: int) -> Floats:
-    """From 0 to `length_m`, both included. For short lines it takes a tenth of `linspace`'s time."""
-    return np.arange(count) / (count - 1) * length_m
-
-
 def resample(line: Floats, spacing_m: float) -> Floats:
     """Evenly spaced points, both ends included."""
     along = distances_along(line)
-    return points_at(line, even_stops(along[-1], max(2, int(along[-1] / spacing_m) + 1)), along)
+    return points_at(line, np.linspace(0, along[-1], max(2, int(along[-1] / spacing_m) + 1)), along)
 
 
 def cut(line: Floats, start_m: float, end_m: float, along: Floats | None = None) -> Floats:
