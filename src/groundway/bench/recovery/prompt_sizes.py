@@ -41,7 +41,7 @@ def prompt_sizes(cases: Sequence[Case], *, tokenizer: str | None = None, map_pat
 def _counter(tokenizer: str | None) -> Callable[[str], int]:
     if tokenizer is None:
         return estimate_text_tokens
-    loader = require("tokenizers", extra="local").Tokenizer
+    loader = require("tokenizers", extra="hf").Tokenizer
     try:
         loaded = loader.from_file(tokenizer) if Path(tokenizer).is_file() else loader.from_pretrained(tokenizer)
     except Exception as error:  # the library raises plain Exception

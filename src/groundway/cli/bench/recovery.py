@@ -1,5 +1,6 @@
 """`groundway bench recovery`: build a set of gaps, run methods on it, and report."""
 
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -7,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from groundway.cli.common import BaseUrl, Jobs, ModelSpec, Scheduler, new_app, show, warn
+from groundway.cli.track_options import grouped
 from groundway.core.errors import GroundwayError
 
 if TYPE_CHECKING:
@@ -17,16 +19,23 @@ app = new_app()
 
 CasesFolder = Annotated[Path, Argument(metavar="CASES", help="A folder of regions, each with a cases.jsonl.")]
 Output = Annotated[Path, Option("-o", "--output", help="Where to write.")]
-Only = Annotated[str | None, Option(help="Only the cases whose id holds this regular expression.")]
-Split = Annotated[str | None, Option(help="Only train, dev or test.")]
-GapSize = Annotated[str | None, Option(help="Only small or large gaps.")]
-OneActivity = Annotated[str | None, Option(help="Only this activity.")]
-Sample = Annotated[int | None, Option(min=1, help="A seeded sample of this many cases.")]
-MaxRoads = Annotated[int | None, Option(min=0, help="Only cases that show two-stage at most this many roads.")]
 Seed = Annotated[int, Option(min=0, help="The seed of every draw.")]
-SpareMap = Annotated[Path | None, Option("--map", help="For regions with no map.osm.pbf. Default: ask Overpass.")]
 Label = Annotated[str | None, Option(help="The run's name in reports.")]
 _LENGTH = "--hidden-length/--no-hidden-length"
+
+
+@dataclass
+class Which:
+    """The fields of a `Selection` of cases."""
+
+    only: Annotated[str | None, Option(help="Only the cases whose id holds this regular expression.")] = None
+    split: Annotated[str | None, Option(help="Only train, dev or test.")] = None
+    gap: Annotated[str | None, Option(help="Only small or large gaps.")] = None
+    activity: Annotated[str | None, Option(help="Only this activity.")] = None
+    sample: Annotated[int | None, Option(min=1, help="A seeded sample of this many cases.")] = None
+    seed: Seed = 0
+    max_roads: Annotated[int | None, Option(min=0, help="Only cases that show two-stage at most this many.")] = None
+    map_path: Annotated[Path | None, Option("--map", help="For regions with no map. Default: ask Overpass.")] = None
 
 
 @app.callback()
@@ -64,7 +73,9 @@ def build(
 
 
 @app.command()
+@grouped
 def run(
+    which: Which,
     cases: CasesFolder,
     output: Output,
     method: Annotated[str, Option(help="As for `groundway fill --method`.")] = "network",
@@ -81,14 +92,6 @@ def run(
     token_cap: Annotated[int | None, Option(min=1, help="Stop, resumably, before spending more tokens.")] = None,
     cache: Annotated[bool, Option(help="Answer a repeated request from disk.")] = True,
     label: Label = None,
-    map_file: SpareMap = None,
-    only: Only = None,
-    split: Split = None,
-    gap: GapSize = None,
-    activity: OneActivity = None,
-    max_roads: MaxRoads = None,
-    sample: Sample = None,
-    seed: Seed = 0,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
 ) -> None:
@@ -97,36 +100,30 @@ def run(
     from groundway.bench.runs import Workers
     from groundway.bench.runs.models import Configuration, token_budget
 
-    chosen = _cases(cases, only, split, gap, activity, sample, seed, max_roads, map_file)
-    _protect(output, chosen, map_file, weights)
+    chosen = _cases(cases, which)
+    _protect(output, chosen, which.map_path, weights)
     workers = Workers(jobs, scheduler, threads=model is not None)
     budget = token_budget(token_cap, workers)
     loaded = Configuration(model, base_url, thinking, cache).load(budget) if model else None
     options: dict[str, Any] = {"context": context, "url": url, "max_tokens": max_tokens}
-    options |= {"weights": weights and weights.resolve(), "seed": seed if loaded else None}
-    solver = Solver(method, loaded, options, hidden_length, map_file and map_file.resolve())
+    options |= {"weights": weights and weights.resolve(), "seed": which.seed if loaded else None}
+    solver = Solver(method, loaded, options, hidden_length, which.map_path and which.map_path.resolve())
     _summarise(run_cases(chosen, solver, output, label=label, workers=workers, progress=warn))
 
 
 @app.command()
+@grouped
 def prompts(
+    which: Which,
     cases: CasesFolder,
     tokenizer: Annotated[str | None, Option(help="A Hugging Face model or a tokenizer.json, to count exactly.")] = None,
-    map_file: SpareMap = None,
-    only: Only = None,
-    split: Split = None,
-    gap: GapSize = None,
-    activity: OneActivity = None,
-    max_roads: MaxRoads = None,
-    sample: Sample = None,
-    seed: Seed = 0,
 ) -> None:
     """A dry run: the size of each method's first prompt, in each context. No model is called."""
     from groundway.bench.recovery.prompt_sizes import prompt_sizes
     from groundway.bench.runs import to_text
 
-    chosen = _cases(cases, only, split, gap, activity, sample, seed, max_roads, map_file)
-    show(to_text([prompt_sizes(chosen, tokenizer=tokenizer, map_path=map_file)]))
+    chosen = _cases(cases, which)
+    show(to_text([prompt_sizes(chosen, tokenizer=tokenizer, map_path=which.map_path)]))
 
 
 @app.command()
@@ -156,44 +153,36 @@ def train(
 
 
 @app.command()
+@grouped
 def export(
+    which: Which,
     cases: CasesFolder,
     output: Output,
     hidden_length: Annotated[bool, Option(_LENGTH, help="Include each gap's true length.")] = False,
-    only: Only = None,
-    split: Split = None,
-    gap: GapSize = None,
-    activity: OneActivity = None,
-    sample: Sample = None,
-    seed: Seed = 0,
 ) -> None:
     """Write the cases without their hidden points, for another system to fill."""
     from groundway.bench.recovery.predictions import export_cases
 
-    chosen = _cases(cases, only, split, gap, activity, sample, seed)
+    chosen = _cases(cases, which)
     _protect(output, chosen)
     export_cases(chosen, output, with_length=hidden_length)
     show(f"{len(chosen)} cases are in {output}")
 
 
 @app.command()
+@grouped
 def score(
+    which: Which,
     cases: CasesFolder,
     predictions: Annotated[Path, Argument(help='Lines such as {"id": "...", "points": [[lat, lon], ...]}.')],
     output: Output,
     label: Label = None,
     hidden_length: Annotated[bool, Option(_LENGTH, help="Record that the system knew the true lengths.")] = False,
-    only: Only = None,
-    split: Split = None,
-    gap: GapSize = None,
-    activity: OneActivity = None,
-    sample: Sample = None,
-    seed: Seed = 0,
 ) -> None:
     """Score another system's predictions, as a run."""
     from groundway.bench.recovery.predictions import score_predictions
 
-    chosen = _cases(cases, only, split, gap, activity, sample, seed)
+    chosen = _cases(cases, which)
     _protect(output, chosen, predictions)
     result, strays = score_predictions(chosen, predictions, label=label or predictions.stem, had_length=hidden_length)
     if strays:
@@ -221,10 +210,10 @@ def report(
     warn(f"The whole report is {output / 'report.html'}")
 
 
-def _cases(folder: Path, *selection: Any) -> "list[Case]":
+def _cases(folder: Path, which: Which | None = None) -> "list[Case]":
     from groundway.bench.recovery.cases import Selection, read_cases
 
-    return read_cases(folder, Selection(*selection))
+    return read_cases(folder, which and Selection(**asdict(which)))
 
 
 def _protect(output: Path, cases: "list[Case]", *others: Path | None) -> None:

@@ -1,7 +1,7 @@
 """OpenStreetMap's public GPS traces in a box: one request at a time, paced, and cached."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
@@ -15,6 +15,7 @@ from groundway.core.errors import InputError, LimitError, ServiceError
 from groundway.core.geo.frame import Box
 from groundway.core.geo.sphere import checked_point
 from groundway.core.net import is_loopback, paced, request
+from groundway.core.progress import Progress
 from groundway.repair.method import Fixes
 
 OSM_API_URL = "https://api.openstreetmap.org"
@@ -49,7 +50,7 @@ def parse_region(text: str) -> tuple[str, Box]:
     return name.strip(), box
 
 
-def osm_traces(region: str, box: Box, url: str, max_pages: int, warn: Callable[[str], None]) -> Iterator[Found]:
+def osm_traces(region: str, box: Box, url: str, max_pages: int, warn: Progress) -> Iterator[Found]:
     """The traces that have times. The others come as one heap of points, which is no path."""
     traces: list[_Trace] = []
     for page in range(max_pages):

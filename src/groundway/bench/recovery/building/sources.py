@@ -1,6 +1,6 @@
 """Where a set's recordings come from: a folder of tracks, boxes of OSM's public traces, or both."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -10,14 +10,13 @@ from groundway.bench.recovery.building.osm_traces import OSM_API_URL, osm_traces
 from groundway.bench.recovery.building.recordings import Found
 from groundway.bench.recovery.cases import CASES_FILE, MAP_FILE
 from groundway.core.errors import InputError
+from groundway.core.progress import Progress
 from groundway.repair.method import Fixes
 from groundway.tracks.reading import read_track
 
-Warn = Callable[[str], None]
-
 
 def gather(
-    folder: Path | None, regions: Sequence[str], *, osm_url: str | None = None, max_pages: int, warn: Warn
+    folder: Path | None, regions: Sequence[str], *, osm_url: str | None = None, max_pages: int, warn: Progress
 ) -> Iterator[Found]:
     """The arguments are checked at once, and the recordings are read as they are asked for."""
     boxes = [parse_region(text) for text in regions]
@@ -29,7 +28,7 @@ def gather(
     return chain(_in_folder(folder.resolve(), warn) if folder else (), *fetched)
 
 
-def _in_folder(root: Path, warn: Warn) -> Iterator[Found]:
+def _in_folder(root: Path, warn: Progress) -> Iterator[Found]:
     for path in sorted(root.rglob("*")):
         is_hidden = any(part.startswith(".") for part in path.relative_to(root).parts)
         if is_hidden or not path.is_file() or path.name in (MAP_FILE, CASES_FILE):
