@@ -147,6 +147,17 @@ def test_a_wall_is_passed_by_its_gate_or_its_end(tmp_path):
     assert nearest(result, "pharmacy") == 130 + 10 + 50 and nearest(result, "cafe") == pytest.approx(1008, abs=2)
 
 
+@pytest.mark.parametrize("goes_on, walk_m", [(False, 94 + 31), (True, None)])
+def test_a_wall_that_hides_a_place_from_every_way_is_walked_round_where_it_ends(tmp_path, goes_on, walk_m):
+    sketch = Sketch()
+    sketch.street((-2500, 0), (0, 0), (60, 0))
+    sketch.way((-300, 10), (80, 10), barrier="wall")
+    if goes_on:
+        sketch.way((80, 10), (500, 10), barrier="fence")
+    sketch.node((50, 15), amenity="cafe")
+    assert nearest(brief_at(sketch, tmp_path, -11, 0), "cafe") == walk_m
+
+
 def test_needs_are_searched_past_the_catchment_up_to_the_limit(tmp_path):
     sketch = high_street()
     sketch.node((1500, 10), amenity="doctors")

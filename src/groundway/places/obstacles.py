@@ -11,11 +11,12 @@ from groundway.maps.themes import area_kind
 
 CLEAR, OWN_FENCE, BLOCKED = range(3)
 _POND_M2 = 500  # smaller water is walked around
+_PAST_END_M = 0.5
 _TOUCH_M = 0.3  # a path drawn along a wall is on both of its sides
 
 
 class Obstacles:
-    """Those around some points on a plane. `gates` are where walls and fences open."""
+    """Those around some points on a plane. `gates` are where walls and fences open, or end."""
 
     def __init__(self, store: MapStore, frame: Frame, points: Floats, within_m: float) -> None:
         box = Box.around(*frame.to_lat_lon(points if len(points) else np.zeros((1, 2))), within_m)
@@ -28,7 +29,8 @@ class Obstacles:
         dimensions = shapely.get_dimensions(shapes)
         self._walls = np.where(dimensions == 2, shapely.boundary(shapes), shapes)[dimensions > 0]
         is_open = store.barriers.values(rows, "locked") != "yes"
-        self.gates: Floats = shapely.get_coordinates(shapes[(dimensions == 0) & is_open])
+        gates = shapely.get_coordinates(shapes[(dimensions == 0) & is_open])
+        self.gates: Floats = np.vstack([gates, _past_free_ends(self._walls, shapes[dimensions == 1])])
 
     def hindrance(self, start: Floats, end: Floats, own_m: Floats, to_rails: Bools) -> Ints:
         """For each step: CLEAR, BLOCKED, or OWN_FENCE if it meets a wall only within `own_m` of its end.
@@ -52,6 +54,15 @@ class Obstacles:
         crosses = ~inside[0] & ~inside[1] & ~(to_rails[real[step]] & (obstacle < self._rail_count))
         levels[real[step[crosses]]] = BLOCKED
         return levels
+
+
+def _past_free_ends(walls: Objects, lines: Objects) -> Floats:
+    """A point just past each end of a line that no other wall goes on from."""
+    ends, inward = (shapely.get_point(lines[:, None], points).ravel() for points in ([0, -1], [1, -2]))
+    touching = np.bincount(shapely.STRtree(walls).query(ends, "dwithin", 2 * _PAST_END_M)[0], minlength=len(ends))
+    free = (touching == 1) & ~shapely.is_closed(lines).repeat(2)
+    end, inner = shapely.get_coordinates(ends[free]), shapely.get_coordinates(inward[free])
+    return np.asarray(end + _PAST_END_M * (end - inner) / np.maximum(np.hypot(*(end - inner).T), 1e-9)[:, None])
 
 
 def _lines(start: Floats, end: Floats) -> Objects:
