@@ -5,7 +5,6 @@ import pytest
 from groundway.api.brief import brief, read_brief
 from groundway.maps.sources import open_map
 from groundway.places.names.on_map import find_named
-from groundway.places.nearby import places_near
 
 from helpers.osm import Sketch
 from helpers.places import brief_at, collection
@@ -86,8 +85,8 @@ def test_an_area_is_left_by_its_edge_and_a_street_is_reached_at_its_nearest_part
     sketch.street((1200, 0), (1200, 800), name="Side Street")
     street_map = open_map(sketch.save(tmp_path / "map.osm"))
     park, side, cafe = (find_named(street_map, name)[0] for name in ("Green", "Side Street", "Cup"))
-    cafes = places_near(street_map, park, 500, ["cafe"])
-    assert listed(cafes.places) == [("Cup", 110)] and (cafes.known_m("cafe"), cafes.known_m("bench")) == (500, 0)
     here = brief(street_map, lat=48, lon=11)
+    cafes = here.places_near(street_map, 500, park, ["cafe"])
+    assert listed(cafes.places) == [("Cup", 110)] and (cafes.known_m("cafe"), cafes.known_m("bench")) == (500, 0)
     assert [place.walk_m for place in here.walks_to(street_map, [park, side, cafe])] == [200, 1200, 710]
     assert here.walks_to(street_map, [side], within_m=1000)[0].walk_m is None

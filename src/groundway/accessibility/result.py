@@ -12,12 +12,12 @@ from groundway.accessibility.figures import Homes, NeedCoverage, Site
 from groundway.accessibility.needs import ALL
 from groundway.accessibility.page import Tab, council_page
 from groundway.core.csv_files import csv_text
-from groundway.core.files import PathLike, refuse_overwrite, user_path, write_atomically
+from groundway.core.files import PathLike, write_atomically
 from groundway.graph.walkers import Walker
+from groundway.places.briefs.outputs import Report
 from groundway.places.briefs.report import warning_blocks
-from groundway.render.blocks import Block, Heading, Text, to_markdown, to_text
+from groundway.render.blocks import Block, Heading, Text
 from groundway.render.geopackage import write_geopackage
-from groundway.render.results import Result
 
 FORMAT_VERSION = 1
 SUFFIXES = (".html", ".csv", ".gpkg", ".geojson", ".json", ".md", ".txt")
@@ -25,7 +25,7 @@ _WALKERS = {"walking": "on foot", "older": "at an older person's pace", "wheelch
 
 
 @dataclass(frozen=True)
-class Coverage(Result):
+class Coverage(Report):
     """Who can walk to what. Amounts are residents or, where `residents` is None, metres of street.
 
     Attributes:
@@ -51,7 +51,7 @@ class Coverage(Result):
     map_date: str | None
     homes: Homes = field(compare=False, repr=False)
     _drawing: Drawing = field(compare=False, repr=False)
-    _inputs: tuple[PathLike | None, ...] = field(compare=False, repr=False)
+    _files: tuple[PathLike | None, ...] = field(compare=False, repr=False)
 
     @property
     def title(self) -> str:
@@ -74,9 +74,6 @@ class Coverage(Result):
             "notes": list(self.notes),
             "data": {"map_date": self.map_date, "credits": list(self.credits)},
         }
-
-    def to_text(self) -> str:
-        return to_text([Heading(self.title), *self._blocks()])
 
     def to_csv(self) -> str:
         """A row for each need, in the whole town (with no district) and in each district."""
@@ -118,10 +115,8 @@ class Coverage(Result):
         middle += [report.needs_table([*shown.values()], is_people), *self._site_blocks()]
         return council_page(self.title, self._drawing, self._marks(), tabs, middle, self._last_blocks())
 
-    def write(self, path: PathLike) -> None:
-        """Save as .html, .csv, .gpkg, .geojson, .json, .md or .txt, by the suffix."""
-        refuse_overwrite(user_path(path), self._inputs)
-        super().write(path)
+    def _inputs(self) -> list[PathLike | None]:
+        return list(self._files)
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
         metadata = {"coverage": json.dumps(self.to_dict()), "credits": "; ".join(self.credits)}
@@ -129,14 +124,12 @@ class Coverage(Result):
             **super()._writers(),
             ".csv": lambda path: write_atomically(path, self.to_csv()),
             ".gpkg": lambda path: write_geopackage(path, self.features(), metadata, self.map_date),
-            ".md": lambda path: write_atomically(path, to_markdown([Heading(self.title, level=1), *self._blocks()])),
-            ".txt": lambda path: write_atomically(path, self.to_text() + "\n"),
         }
 
     def _shown(self) -> dict[str, NeedCoverage]:
         return {**self.needs, ALL: self.together} if len(self.needs) > 1 else dict(self.needs)
 
-    def _blocks(self) -> list[Block]:
+    def blocks(self) -> list[Block]:
         is_people, shown = self.residents is not None, [*self._shown().values()]
         return [
             report.headline(shown[-1], self.minutes, is_people),

@@ -84,7 +84,7 @@ class Study:
             map_date=store.info.data_date,
             homes=Homes(lat, lon, amounts, {name: after[name].walk_m for name in needs}),
             _drawing=self._drawing(streets, districts, lat[amounts > 0], lon[amounts > 0]),
-            _inputs=tuple(self._inputs),
+            _files=tuple(self._inputs),
         )
 
     def _town(self, street_map: Map, box: Box, before: Town | None) -> Town:

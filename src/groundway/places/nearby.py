@@ -126,11 +126,6 @@ def visits_from(street_map: Map, origins: Sequence[Origin], within_m: float, wal
     return Visits(walk_from(store, frame, starts, within_m, MAX_STEP_M, walker))
 
 
-def places_near(street_map: Map, origin: Origin, within_m: float, kinds: Sequence[str] | None = None) -> PlaceList:
-    """Every place within this walk of a point or of another place; with `kinds`, only those."""
-    return visits_from(street_map, [origin], within_m).places(within_m, kinds)
-
-
 def _starts(store: MapStore, frame: Frame, origin: Origin, walker: Walker) -> list[Start]:
     found = locate(store, origin, walker.profile) if isinstance(origin, Place) else None
     if isinstance(origin, Place) and found and (area_m2 := store.pois.area_m2[found[0].rows[found[1]]]):

@@ -1,9 +1,11 @@
 """Briefs of many points: a table of them, or a grid over an area."""
 
 import math
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,7 +21,7 @@ from groundway.places.briefs.brief import Brief
 from groundway.places.briefs.fields import FORMAT_VERSION
 from groundway.places.briefs.grid import PointGrid
 from groundway.places.briefs.options import BriefOptions
-from groundway.places.briefs.outputs import check_suffix
+from groundway.places.briefs.outputs import check_suffix, files_of
 from groundway.places.briefs.survey import Survey
 from groundway.places.briefs.tables import TABLE_SUFFIXES, table_columns, write_table
 from groundway.places.briefs.warnings import UNKNOWN_RESIDENTS
@@ -30,11 +32,25 @@ Row = dict[str, Any]
 Notes = dict[str, str]  # by subject: a run reports the first on each
 
 
-@dataclass(frozen=True)
+@dataclass
 class BatchSummary:
-    done: int
-    failed: int
-    notes: tuple[str, ...]  # such as the first failure, and the first reason for unknown residents
+    done: int = 0
+    failed: int = 0
+    _notes: Notes = field(default_factory=dict)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Such as the first failure, and the first reason for unknown residents."""
+        return tuple(self._notes.values())
+
+    def counting(self, results: Iterable[tuple[Row, Notes]], on_row: Callable[[Row], None]) -> Iterator[Row]:
+        """Internal: the rows, as they pass."""
+        for row, notes in results:
+            self.failed += "error" in row
+            self.done += "error" not in row
+            self._notes |= {subject: note for subject, note in notes.items() if subject not in self._notes}
+            on_row(row)
+            yield row
 
 
 @dataclass(frozen=True)
@@ -67,40 +83,30 @@ class BriefBatch:
         return sum(1 for _ in self._points()) if repeatable else None
 
     def run(self, on_row: Callable[[Row], None]) -> BatchSummary:
-        tally = _Tally(on_row)
-        for _ in tally.rows(self._results(journal=None)):
-            pass
-        return tally.summary()
+        summary = BatchSummary()
+        deque(summary.counting(self._results(journal=None), on_row), maxlen=0)
+        return summary
 
     def write(self, path: PathLike, *, on_row: Callable[[Row], None] = lambda row: None) -> BatchSummary:
         """Save as .jsonl, .csv or .parquet. If the run is cut short, the same call takes up where it stopped."""
         path = user_path(path)
         check_suffix(path, TABLE_SUFFIXES)
         table = self._source if isinstance(self._source, Path) else None
-        changes = self._street_map.scenario.path if self._street_map.scenario else None
-        refuse_overwrite(
-            path,
-            [
-                self._street_map.path,
-                changes,
-                table,
-                *self._options.sources,
-            ],
-        )
+        refuse_overwrite(path, [*files_of(self._street_map), table, *self._options.sources])
         check_writable(path)
-        journal, tally = path.with_name(f".{path.name}.journal"), _Tally(on_row)
+        journal, summary = path.with_name(f".{path.name}.journal"), BatchSummary()
         layer_names = [layer.name for layer in self._options.layers]
         columns = table_columns(published=self._options.published, layer_names=layer_names)
         with closing(self._results(journal)) as results:
-            write_table(path, tally.rows(results), columns)
+            write_table(path, summary.counting(results, on_row), columns)
         journal.unlink(missing_ok=True)
-        return tally.summary()
+        return summary
 
     def _results(self, journal: Path | None) -> Any:
         # Residents that a failing service left unknown are worth another try; offline, they are not.
         retry_unknown = self._street_map.store is None and not is_offline()
         return run_batch(
-            _Surveyor(self._street_map, self._options),
+            partial(_row_for, self._street_map, self._options),
             self._points(),
             workers=self._workers,
             journal=journal,
@@ -130,32 +136,22 @@ class BriefBatch:
         return repr((VERSION, store and store.info.sha256, changes, self._options, versions, is_offline()))
 
 
-@dataclass(frozen=True)
-class _Surveyor:
+def _row_for(street_map: Map, options: BriefOptions, point: PointRow) -> tuple[Row, Notes]:
     """A worker's job: a point's row, and what to say of it."""
-
-    street_map: Map
-    options: BriefOptions
-
-    def __call__(self, point: PointRow) -> tuple[Row, Notes]:
-        if point.error or point.lat is None or point.lon is None:
-            return _failed(point, point.error or "The row has no position.")
-        try:
-            options = (
-                self.options
-                if point.distance_m is None
-                else replace(self.options, distance_m=point.distance_m, minutes=None)
-            )
-            brief = Brief.from_survey(Survey(self.street_map, checked_point(point.lat, point.lon), options))
-        except GroundwayError as error:
-            return _failed(point, str(error))
-        except Exception as error:  # one odd geometry mustn't end a city's batch at the same point on every resume
-            return _failed(point, f"A fault in groundway ({type(error).__name__}: {error}).")
-        unknown = [warning for warning in brief.warnings if warning.startswith(UNKNOWN_RESIDENTS)]
-        notes = {"residents": f"At one point or more: {unknown[0]}"} if unknown else {}
-        if options.reach_m != self.options.reach_m:
-            notes["distance"] = "The table's column distance_m sets the walk, in the rows that fill it."
-        return brief.to_dict() | _carried(point), notes
+    if point.error or point.lat is None or point.lon is None:
+        return _failed(point, point.error or "The row has no position.")
+    try:
+        own = options if point.distance_m is None else replace(options, distance_m=point.distance_m, minutes=None)
+        brief = Brief.from_survey(Survey(street_map, checked_point(point.lat, point.lon), own))
+    except GroundwayError as error:
+        return _failed(point, str(error))
+    except Exception as error:  # one odd geometry mustn't end a city's batch at the same point on every resume
+        return _failed(point, f"A fault in groundway ({type(error).__name__}: {error}).")
+    unknown = [warning for warning in brief.warnings if warning.startswith(UNKNOWN_RESIDENTS)]
+    notes = {"residents": f"At one point or more: {unknown[0]}"} if unknown else {}
+    if own.reach_m != options.reach_m:
+        notes["distance"] = "The table's column distance_m sets the walk, in the rows that fill it."
+    return brief.to_dict() | _carried(point), notes
 
 
 def _failed(point: PointRow, reason: str) -> tuple[Row, Notes]:
@@ -171,20 +167,3 @@ def _failed(point: PointRow, reason: str) -> tuple[Row, Notes]:
 
 def _carried(point: PointRow) -> Row:
     return {"input": point.columns} if point.columns else {}
-
-
-class _Tally:
-    def __init__(self, on_row: Callable[[Row], None]) -> None:
-        self._on_row, self._done, self._failed = on_row, 0, 0
-        self._notes: Notes = {}
-
-    def rows(self, results: Iterable[tuple[Row, Notes]]) -> Iterator[Row]:
-        for row, notes in results:
-            self._failed += "error" in row
-            self._done += "error" not in row
-            self._notes |= {subject: note for subject, note in notes.items() if subject not in self._notes}
-            self._on_row(row)
-            yield row
-
-    def summary(self) -> BatchSummary:
-        return BatchSummary(self._done, self._failed, tuple(self._notes.values()))

@@ -13,7 +13,7 @@ from groundway.core.extras import require
 from groundway.core.files import PathLike
 from groundway.core.geo.sphere import LatLon
 from groundway.core.json_files import json_values
-from groundway.places.briefs.outputs import Report
+from groundway.places.briefs.outputs import Report, files_of, table_writers
 from groundway.places.briefs.report import brief_blocks
 from groundway.places.place import Place, PlaceList
 from groundway.render.blocks import Block
@@ -151,21 +151,11 @@ class Brief(Report):
             return report_page(self.title, self.blocks())
         return map_page(self.title, self.features(), basemap=self.basemap(), blocks=self.blocks(), credits=self.credits)
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [self.to_dict()]
-
     def _inputs(self) -> list[PathLike | None]:
-        if self._survey is None:
-            return []
-        street_map = self._survey.street_map
-        return [
-            street_map.path,
-            street_map.scenario.path if street_map.scenario else None,
-            *self._survey.options.sources,
-        ]
+        return [*files_of(self._survey.street_map), *self._survey.options.sources] if self._survey else []
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
-        return {**super()._writers(), ".gpkg": self._write_geopackage}
+        return {**super()._writers(), **table_writers(lambda: [self.to_dict()]), ".gpkg": self._write_geopackage}
 
     def _write_geopackage(self, path: Path) -> None:
         metadata = {"brief": json.dumps(self.to_dict()), "credits": "; ".join(self.credits)}

@@ -1,12 +1,14 @@
 """Places side by side."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 from groundway.places.briefs.brief import Brief
-from groundway.places.briefs.outputs import Report
+from groundway.places.briefs.outputs import Report, table_writers
 from groundway.places.briefs.report import figure_blocks, source_blocks, warning_blocks
 from groundway.render.blocks import Block, MapFigure, Text
 from groundway.render.pages import report_page
@@ -24,7 +26,7 @@ class Comparison(Report):
             raise InputError("A comparison needs two briefs or more. Give another place.")
 
     def to_dict(self) -> dict[str, Any]:
-        return {"briefs": self._rows()}
+        return {"briefs": [brief.to_dict() for brief in self.briefs]}
 
     def blocks(self) -> list[Block]:
         fields, names = [brief.figures() for brief in self.briefs], self._names()
@@ -54,8 +56,8 @@ class Comparison(Report):
         ]
         return report_page(self.title, [*self.blocks(), *maps])
 
-    def _rows(self) -> list[dict[str, Any]]:
-        return [brief.to_dict() for brief in self.briefs]
+    def _writers(self) -> Mapping[str, Callable[[Path], None]]:
+        return {**super()._writers(), **table_writers(lambda: self.to_dict()["briefs"])}
 
     def _inputs(self) -> list[PathLike | None]:
         return [name for brief in self.briefs for name in brief._inputs()]

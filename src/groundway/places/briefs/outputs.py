@@ -1,10 +1,10 @@
-"""The files that one brief, or several side by side, can be saved as."""
+"""Results that are reports, and the files that they can be saved as."""
 
 import json
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from groundway.core.errors import InputError
 from groundway.core.extras import require
@@ -12,6 +12,9 @@ from groundway.core.files import PathLike, refuse_overwrite, user_path, write_at
 from groundway.places.briefs.tables import TABLE_SUFFIXES, table_columns, write_table
 from groundway.render.blocks import Block, Heading, to_markdown, to_text
 from groundway.render.results import Result
+
+if TYPE_CHECKING:
+    from groundway.maps.sources import Map
 
 REPORT_SUFFIXES = (".json", ".geojson", ".html", ".md", ".txt", *TABLE_SUFFIXES)
 _LIBRARY_OF_SUFFIX = {".gpkg": "geopandas", ".parquet": "pyarrow", ".geoparquet": "pyarrow"}
@@ -27,10 +30,6 @@ class Report(Result):
         """Internal: the report, before it becomes text or HTML."""
 
     @abstractmethod
-    def _rows(self) -> list[dict[str, Any]]:
-        """Each brief's JSON."""
-
-    @abstractmethod
     def _inputs(self) -> list[PathLike | None]: ...
 
     def to_json(self) -> str:
@@ -42,7 +41,7 @@ class Report(Result):
         return to_text([Heading(self.title), *self.blocks()])
 
     def write(self, path: PathLike) -> None:
-        """Save as .json, .geojson, .html, .md, .txt, .jsonl, .csv, .parquet or (one brief) .gpkg, by the suffix."""
+        """Save in the format that the suffix names, such as .html, .json, .csv, .geojson or .md. No input is overwritten."""
         refuse_overwrite(user_path(path), self._inputs())
         super().write(path)
 
@@ -52,14 +51,23 @@ class Report(Result):
             ".json": lambda path: write_atomically(path, self.to_json()),
             ".md": lambda path: write_atomically(path, to_markdown([Heading(self.title, level=1), *self.blocks()])),
             ".txt": lambda path: write_atomically(path, self.to_text() + "\n"),
-            **dict.fromkeys(TABLE_SUFFIXES, self._write_table),
         }
 
-    def _write_table(self, path: Path) -> None:
-        rows = self._rows()
-        layer_names = dict.fromkeys(name for row in rows for name in row.get("estimates") or ())
-        published = not any("format_version" in row for row in rows)
-        write_table(path, rows, table_columns(published=published, layer_names=layer_names))
+
+def table_writers(rows: Callable[[], list[dict[str, Any]]]) -> dict[str, Callable[[Path], None]]:
+    """By suffix, for a row of JSON for each brief."""
+
+    def write(path: Path) -> None:
+        briefs = rows()
+        layer_names = dict.fromkeys(name for row in briefs for name in row.get("estimates") or ())
+        published = not any("format_version" in row for row in briefs)
+        write_table(path, briefs, table_columns(published=published, layer_names=layer_names))
+
+    return dict.fromkeys(TABLE_SUFFIXES, write)
+
+
+def files_of(street_map: "Map") -> list[PathLike | None]:
+    return [street_map.path, street_map.scenario.path if street_map.scenario else None]
 
 
 def check_suffix(path: Path, suffixes: Sequence[str]) -> None:

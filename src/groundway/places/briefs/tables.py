@@ -17,21 +17,13 @@ Columns = dict[str, tuple[tuple[str, ...], type]]  # for each name, its path in 
 
 TABLE_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".parquet", ".geoparquet")
 _ROW_GROUP = 2000
-_INDICATORS = {
-    "catchment_area_m2": int,
-    "population_density_per_km2": int,
-    "building_count": int,
-    "building_footprint_m2": int,
-    "building_coverage_ratio": float,
-    "avg_building_footprint_m2": int,
-    "people_per_building": float,
-    "road_density_m_per_km2": int,
-    "poi_per_1000_residents": float,
-}
+_RATIOS = ("building_coverage_ratio", "people_per_building", "poi_per_1000_residents")
 _CLUSTER_FIELDS = {"morans_i": float, "hot_cells": int, "cold_cells": int, "hot_direction": str, "hot_distance_m": int}
 
 
 def table_columns(*, published: bool, layer_names: Iterable[str] = ()) -> Columns:
+    from groundway.places.briefs.schema import Indicators
+
     columns: Columns = {
         **{name: (("point", name), float) for name in ("lat", "lon")},
         "error": (("error",), str),
@@ -40,7 +32,7 @@ def table_columns(*, published: bool, layer_names: Iterable[str] = ()) -> Column
         "residents": (("population", "residents"), int),
         "population_source": (("population", "source"), str),
         **{name: ((name,), int) for name in ("road_length_m", "poi_total")},
-        **{name: (("indicators", name), kind) for name, kind in _INDICATORS.items()},
+        **{name: (("indicators", name), float if name in _RATIOS else int) for name in Indicators.model_fields},
         "poi_by_category": (("poi_by_category",), str),
     }
     if published:
