@@ -39,7 +39,8 @@ class Log(Track):
         return make_log(**self.arrays(rows), **(own | labels))
 
     def track(self) -> Track:
-        return Track(**self.arrays(self.fixes), track_id=self.track_id, name=self.name, sport=self.sport)
+        rows = slice(None) if len(self.fixes) == len(self) else self.fixes
+        return Track(**self.arrays(rows), track_id=self.track_id, name=self.name, sport=self.sport)
 
 
 def make_log(
@@ -61,8 +62,9 @@ def make_log(
     known = is_fix(north, east)
 
     def column(values: ArrayLike) -> Floats:
-        floats = np.broadcast_to(np.asarray(values, float), north.shape)
-        return np.where(np.isfinite(floats), floats, np.nan)
+        floats = np.full(north.shape, values, float)
+        floats[np.isinf(floats)] = np.nan
+        return floats
 
     labels = np.broadcast_to(segment, north.shape)
     breaks = np.zeros(len(north), np.int64)

@@ -14,6 +14,7 @@ _ALIASES = {
 _SENSORS = {alias: sensor for sensor, aliases in _ALIASES.items() for alias in aliases.split()}
 
 
+@lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without case, accents, spaces or punctuation."""
     return plain_name(name).replace(" ", "")

@@ -15,11 +15,11 @@ from groundway.tracks.export.outline import iso_times
 from groundway.tracks.formats import fit_profile as fit
 from groundway.tracks.formats.fit_messages import (
     ENUM,
+    NEW_HEADER,
     STRING,
     TIMESTAMP,
     Field,
     Message,
-    Part,
     new_message,
     new_messages,
     part_bytes,
@@ -125,7 +125,7 @@ def _fit(course: _Course) -> bytes:
         values = {_POINT_TIME: course.time_s[point], fit.POINT_LAT: course.lat[point], fit.POINT_LON: lon[point]}
         values |= {_POINT_DISTANCE: course.along_m[point], _POINT_TYPE: _TURNS[cue.turn][0]}
         messages.append(_named(new_message(fit.COURSE_POINT, values, 2), fit.POINT_NAME, _label(cue)))
-    return part_bytes(Part().header, [*messages, timer_event(end_s, fit.STOPPED_AND_DISABLED)])
+    return part_bytes(NEW_HEADER, [*messages, timer_event(end_s, fit.STOPPED_AND_DISABLED)])
 
 
 def _named(message: Message, number: int, name: str) -> Message:

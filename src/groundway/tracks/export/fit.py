@@ -10,12 +10,12 @@ from groundway.tracks.formats import fit_profile as fit
 from groundway.tracks.formats.fit_messages import (
     ENUM,
     EPOCH_S,
+    NEW_HEADER,
     TIMESTAMP,
     UINT16,
     UINT32,
     Field,
     Message,
-    Part,
     Slot,
     new_message,
     new_messages,
@@ -48,7 +48,7 @@ def fit_bytes(outlines: Sequence[Outline], source: Document) -> bytes:
         messages += [*_records(session, mark), *_summaries(session, number)]
     timer_s = sum(session.timer_s() for session in sessions)
     totals = {TIMESTAMP: end_s, _ACTIVITY_TIMER: timer_s, _SESSION_COUNT: len(sessions)}
-    return part_bytes(Part().header, [*messages, new_message(fit.ACTIVITY, totals)])
+    return part_bytes(NEW_HEADER, [*messages, new_message(fit.ACTIVITY, totals)])
 
 
 def _records(outline: Outline, mark: Slot) -> Iterator[Message]:

@@ -2,8 +2,11 @@
 
 import csv
 import io
+import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,59 +19,57 @@ from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.sheet import read_sheet
 from groundway.tracks.tables.table import Table
+from groundway.tracks.tables.texts import BLOCK
+
+_LINE_ENDS = ("\r", "\n")
 
 
 class Csv(Table):
     def __init__(self, data: bytes, options: ReadOptions, lines_skipped: int = 0) -> None:
         self.sheet = sheet = read_sheet(data, options)
-        rows = list(sheet.rows())
-        self._places, self._widths = [place for place, _ in rows], [len(cells) for _, cells in rows]
-        options.check_table(len(rows), max([len(sheet.header), *self._widths]))
-        cells = sheet.columns(rows)
-        header, columns = [column[0] for column in cells], [column[1:] for column in cells]
-        sheet.check_widths(rows[:100])
-        sheet.check_one_table(rows, options)
-        unfinished = bool(rows) and not sheet.lines[self._places[-1][-1]].endswith(("\r", "\n"))
-        last_cell = self._widths[-1] - 1 if unfinished else None
-        super().__init__(
-            header, columns, options, [place.start + 1 + lines_skipped for place in self._places], last_cell
-        )
-        if not rows:
+        self._body = body = sheet.body(options)
+        header = [*sheet.header, *[""] * (len(body.columns) - len(sheet.header))]
+        unfinished = len(body.width) and not sheet.lines[body.last_line[-1]].endswith(_LINE_ENDS)
+        last_cell = int(body.width[-1]) - 1 if unfinished else None
+        super().__init__(header, body.columns, options, body.first_line + 1 + lines_skipped, last_cell)
+        if not len(body.width):
             raise InputError("It has a header but no rows, and so no positions. Export it again.")
 
     def rewrite(self, repairs: Sequence[Repair]) -> bytes:
-        lines = self._marked_lines()
-        end = next((line[len(line.rstrip("\r\n")) :] for line in lines if line.endswith(("\r", "\n"))), "\n")
-        if not lines[-1].endswith(("\r", "\n")) and lines[-1]:
-            lines[-1] += end
+        lines, body = self.sheet.lines, self._body
+        end = next((line[len(line.rstrip("\r\n")) :] for line in lines if line.endswith(_LINE_ENDS)), "\n")
+        replaced: dict[int, str] = {}
         added: dict[int, list[tuple[float, str]]] = defaultdict(list)
         clock, direction = self._row_clock()
         for rows, repair in zip(self.rows, repairs, strict=True):
             for record, row in repair.placed_rows():
-                place = self._places[rows[record]]
-                lines[place.start : place.stop] = [""] * len(place)
-                lines[place.start] = self._line(self.placed_row(rows, repair, record, row), rows[record]) + end
+                first, last = body.first_line[rows[record]], body.last_line[rows[record]]
+                replaced |= dict.fromkeys(range(first, last + 1), "")
+                replaced[first] = self._lines_like([self.placed_row(rows, repair, record, row)], rows[record])[0] + end
             for above, key, text in self._new_lines(rows, repair, clock, direction):
-                added[self._places[above][-1]].append((key, text + end))
-        for line, texts in added.items():
-            lines[line] += "".join(text for _, text in sorted(texts, key=lambda pair: pair[0]))
-        return "".join(lines).encode(self.sheet.encoding)
+                added[body.last_line[above]].append((key, text + end))
+        output, edits = io.TextIOWrapper(io.BytesIO(), self.sheet.encoding, newline=""), sorted({*replaced, *added})
+        for start, block in self._marked_blocks(end):
+            for line in edits[bisect_left(edits, start) : bisect_left(edits, start + len(block))]:
+                below = (text for _, text in sorted(added[line], key=lambda pair: pair[0]))
+                block[line - start] = replaced.get(line, block[line - start]) + "".join(below)
+            output.write("".join(block))
+        return output.detach().getvalue()
 
-    def _marked_lines(self) -> list[str]:
-        lines, sheet = list(self.sheet.lines), self.sheet
-        if self.filled_column is not None:
-            return lines
-
-        def append(line: int, width: int, cell: str) -> None:
-            text = lines[line].rstrip("\r\n")
-            lines[line] = text + sheet.separator * (len(self.header) - width + 1) + cell + lines[line][len(text) :]
-
-        if sheet.header_lines:
-            taken = "filled" in map(plain, self.header)
-            append(sheet.header_lines[-1], len(sheet.header), "groundway_filled" if taken else "filled")
-        for place, width in zip(self._places, self._widths, strict=True):
-            append(place[-1], width, "false")
-        return lines
+    def _marked_blocks(self, end: str) -> Iterator[tuple[int, list[str]]]:
+        """The file's lines with the cell `filled`, a block at a time, each after the number of its first."""
+        sheet, body = self.sheet, self._body
+        tails = ["", *(sheet.separator * count + "false" for count in range(1, len(self.header) + 2))]
+        tail_of = np.zeros(len(sheet.lines), np.int16)
+        if self.filled_column is None:
+            tail_of[body.last_line] = len(self.header) - body.width + 1
+            name = "groundway_filled" if "filled" in map(plain, self.header) else "filled"
+            tails.append(sheet.separator * (len(self.header) - len(sheet.header) + 1) + name)
+            tail_of[sheet.header_lines[-1:]] = -1
+        for start in range(0, len(sheet.lines), BLOCK):
+            pairs = zip(sheet.lines[start : start + BLOCK], tail_of[start : start + BLOCK].tolist(), strict=True)
+            lines = ((line, line.rstrip("\r\n"), tails[tail]) for line, tail in pairs)
+            yield start, [f"{text}{tail}{line[len(text) :] or end}" for line, text, tail in lines]
 
     def _row_clock(self) -> tuple[Floats | None, int]:
         """If the whole file is sorted by time: the rows' times, signed so that they rise, and that sign."""
@@ -84,24 +85,28 @@ class Csv(Table):
         """Each new line, with the row that it goes below and a key that orders the lines below one row."""
         newest_first = rows[0] > rows[-1] and (np.diff(rows) < 0).all()
         for record, run in repair.new_runs():
-            top, bottom = sorted(rows[record : record + 2])
-            for row, cells in zip(run, self.new_rows(rows, repair, record, run), strict=True):
-                text, moment = self._line(cells, rows[record]), repair.after.time_s[row] * direction
-                if clock is not None and np.isfinite(moment):  # keeps interleaved tracks sorted
-                    yield min(max(int(np.searchsorted(clock, moment)) - 1, top), bottom - 1), moment, text
+            top, bottom = sorted(rows[record : record + 2].tolist())
+            texts = self._lines_like(self.new_rows(rows, repair, record, run), rows[record])
+            for row, text, moment in zip(
+                run.tolist(), texts, (repair.after.time_s[run] * direction).tolist(), strict=True
+            ):
+                if clock is not None and math.isfinite(moment):  # keeps interleaved tracks sorted
+                    yield min(max(int(clock.searchsorted(moment)) - 1, top), bottom - 1), moment, text
                 else:
                     yield (top, -row, text) if newest_first else (rows[record], row, text)
 
-    def _line(self, cells: list[str], like: int) -> str:
-        """A row marked as filled, quoted throughout if row `like` is."""
-        if self.filled_column is None:
-            cells = [*cells, "true"]
-        else:
-            cells[self.filled_column] = "1" if self.cells[self.filled_column][like].strip() in ("0", "1") else "true"
-        quoted = self.sheet.lines[self._places[like].start].count('"') >= 2 * len(self.header)
-        if self.sheet.separator == " ":
-            cells = [cell or "NA" for cell in cells]
-        text = io.StringIO()
+    def _lines_like(self, rows: list[list[str]], like: int) -> list[str]:
+        """Rows marked as filled, quoted throughout if row `like` is."""
+        for cells in rows:
+            if self.filled_column is None:
+                cells.append("true")
+            else:
+                cells[self.filled_column] = (
+                    "1" if self.cells[self.filled_column][like].strip() in ("0", "1") else "true"
+                )
+        quoted = self.sheet.lines[self._body.first_line[like]].count('"') >= 2 * len(self.header)
         quoting: Any = csv.QUOTE_ALL if quoted else csv.QUOTE_MINIMAL
-        csv.writer(text, delimiter=self.sheet.separator, quoting=quoting).writerow(cells)
-        return text.getvalue().removesuffix("\r\n")
+        lines: list[str] = []
+        writer = csv.writer(SimpleNamespace(write=lines.append), delimiter=self.sheet.separator, quoting=quoting)
+        writer.writerows([[cell or "NA" for cell in cells] for cells in rows] if self.sheet.separator == " " else rows)
+        return [line.removesuffix("\r\n") for line in lines]

@@ -1,7 +1,9 @@
 """FIT activities and courses. Every message comes back, known or not; a multisport file gives a track a session."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +13,6 @@ from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats import fit_profile as fit
 from groundway.tracks.formats.fit_messages import (
     TIMESTAMP,
-    Columns,
     Field,
     Message,
     Part,
@@ -46,37 +47,35 @@ class Fit(Document):
             self.notes.append("The file's checksum is wrong, so some of its values may be too.")
 
     def _read_part(self, part: Part) -> None:
-        indices = np.array(part.of_kind(fit.RECORD), int)
-        records = [part.messages[index] for index in indices.tolist()]
-        columns, mark = Columns(records), fit.find_mark(part.messages)
-        stamps_s, lag_s = columns.values(TIMESTAMP), _lag_s(part)
+        indices, mark = part.indices(fit.RECORD), fit.find_mark(part.of_kind(fit.FIELD_DESCRIPTION))
+        column = partial(part.values, indices)
+        stamps_s, lag_s = column(TIMESTAMP), _lag_s(part)
         time_s = _dated(stamps_s, lag_s)
         if (time_s < fit.FIRST_DATE_S).any():
             self.notes.append("Its times count from when the device was switched on, so their date means nothing.")
         whole = make_log(
-            columns.values(fit.LAT),
-            columns.values(fit.LON),
+            column(fit.LAT),
+            column(fit.LON),
             time_s=time_s,
-            elevation_m=columns.values(*fit.ALTITUDES),
-            odometer_m=columns.values(fit.DISTANCE),
+            elevation_m=column(*fit.ALTITUDES),
+            odometer_m=column(fit.DISTANCE),
             segment=_segments(part, indices, stamps_s),
-            filled=[mark is not None and fit.is_marked(record, mark) for record in records],
-            accuracy_m=columns.values(fit.ACCURACY),
+            filled=mark is not None and column(fit.mark_field(mark)) == 1,
+            accuracy_m=column(fit.ACCURACY),
         )
-        name = next((part.messages[index].text(fit.COURSE_NAME) for index in part.of_kind(fit.COURSE)), None)
+        name = next((course.text(fit.COURSE_NAME) for course in part.of_kind(fit.COURSE)), None)
         for span, sport in _sessions(part, stamps_s):
             self.add(whole.part(span, name=name, sport=sport), indices[span])
             self._part_of.append(part)
 
     def readings(self) -> list[Readings]:
-        tables = [
-            Columns([part.messages[index] for index in rows])
+        return [
+            {name: part.values(rows, *fields) for name, fields in fit.SENSOR_FIELDS.items()}
             for part, rows in zip(self._part_of, self.rows, strict=True)
         ]
-        return [{name: table.values(*fields) for name, fields in fit.SENSOR_FIELDS.items()} for table in tables]
 
     def waypoints(self) -> list[Waypoint]:
-        points = [part.messages[index] for part in self._parts for index in part.of_kind(fit.COURSE_POINT)]
+        points = [point for part in self._parts for point in part.of_kind(fit.COURSE_POINT)]
         return [Waypoint(at.get(fit.POINT_LAT), at.get(fit.POINT_LON), at.text(fit.POINT_NAME)) for at in points]
 
     def rewrite(self, repairs: Sequence[Repair]) -> bytes:
@@ -91,7 +90,7 @@ class Fit(Document):
 
 def _lag_s(part: Part) -> float:
     """How far the count since power-on is behind the real time, as cameras record it. 0 if the file doesn't say."""
-    pairs = (part.messages[index] for index in part.of_kind(fit.TIME_CORRELATION))
+    pairs = part.of_kind(fit.TIME_CORRELATION)
     return next((lag_s for pair in pairs if (lag_s := pair.get(TIMESTAMP) - pair.get(fit.SYSTEM_TIME)) > 0), 0.0)
 
 
@@ -104,13 +103,13 @@ def _dated(stamps_s: Floats, lag_s: float) -> Floats:
 
 def _segments(part: Part, records: Ints, time_s: Floats) -> Ints:
     """A number that rises where the user stopped the timer. Auto-pause doesn't count: a tunnel sets it off."""
-    breaks = []
-    for index in part.of_kind(fit.EVENT):
-        event = part.messages[index]
+    breaks, all_timed = [], np.isfinite(time_s).all()
+    for index in part.indices(fit.EVENT).tolist():
+        event = part[index]
         stop = event.get(fit.EVENT_NAME) == fit.TIMER and event.get(fit.EVENT_TYPE) in fit.STOPS
         if stop and event.get(fit.TIMER_TRIGGER) != fit.AUTOMATIC:
             # By time where there is one, since some writers put all events first or last.
-            timed = np.isfinite(event.get(TIMESTAMP)) and np.isfinite(time_s).all()
+            timed = np.isfinite(event.get(TIMESTAMP)) and all_timed
             breaks.append(
                 np.searchsorted(time_s, event.get(TIMESTAMP), "right") if timed else np.searchsorted(records, index)
             )
@@ -124,43 +123,45 @@ def _sessions(part: Part, time_s: Floats) -> list[tuple[slice, str | None]]:
         number = message.get(fit.SPORT_FIELDS[message.layout.kind])
         return None if np.isnan(number) else fit.SPORTS.get(int(number))
 
-    sessions = [part.messages[index] for index in part.of_kind(fit.SESSION)]
+    sessions = part.of_kind(fit.SESSION)
     starts = np.array([session.get(fit.START_TIME) for session in sessions])
     if len(sessions) > 1 and (np.diff(starts) > 0).all():
         edges = [0, *np.searchsorted(carried_forward(time_s), starts[1:]), len(time_s)]
         return [(slice(*span), sport_of(session)) for span, session in zip(pairwise(edges), sessions, strict=True)]
-    sports = (sport_of(message) for message in part.messages if message.layout.kind in fit.SPORT_FIELDS)
+    sports = map(sport_of, part.of_kind(*fit.SPORT_FIELDS))
     return [(slice(None), next(filter(None, sports), None))]
 
 
-def _repaired(part: Part, repairs: Sequence[tuple[Ints, Repair]]) -> list[Message]:
-    messages, lag_s = list(part.messages), _lag_s(part)
+def _repaired(part: Part, repairs: Sequence[tuple[Ints, Repair]]) -> Iterator[Message]:
+    part, lag_s = replace(part, body=part.body.copy()), _lag_s(part)
+    changed: dict[int, Message] = {}
     ahead: dict[int, list[Message]] = defaultdict(list)  # new messages, by the old one that they go ahead of
-    mark = fit.find_mark(messages)
+    mark = fit.find_mark(part.of_kind(fit.FIELD_DESCRIPTION))
     if mark is None:
-        mark, declaration = fit.declare_mark(messages)
+        mark, declaration = fit.declare_mark(part.of_kind(fit.DEVELOPER))
         if any(repair.changes_anything for _, repair in repairs):
-            ahead[part.of_kind(fit.RECORD)[0]] = declaration
+            ahead[part.indices(fit.RECORD)[0]] = declaration
     for (indices, repair), odometer_m in zip(repairs, _odometers([repair for _, repair in repairs]), strict=True):
-        old_rows = np.flatnonzero(~repair.new)
-        for record in np.flatnonzero(_differs(odometer_m[old_rows], repair.before.odometer_m)).tolist():
-            messages[indices[record]] = messages[indices[record]].with_values(
-                {fit.DISTANCE: odometer_m[old_rows[record]]}
-            )
+        counts_m = odometer_m[~repair.new]
+        recounted = np.flatnonzero(_differs(counts_m, repair.before.odometer_m))
+        for record in recounted[part.store(indices[recounted], fit.DISTANCE, counts_m[recounted])]:
+            changed[indices[record]] = part[indices[record]].with_values({fit.DISTANCE: counts_m[record]})
         for record, row in repair.placed_rows():
-            messages[indices[record]] = _placed(messages[indices[record]], repair, row, mark)
+            changed[indices[record]] = _placed(changed.get(indices[record]) or part[indices[record]], repair, row, mark)
         for record, run in repair.new_runs():
-            like, place = part.messages[indices[record]], indices[record] + 1
+            like, place = part[indices[record]], indices[record] + 1
             for row in run:
                 stamp_s = repair.after.time_s[row] - lag_s * (like.get(TIMESTAMP) < fit.FIRST_DATE_S)
-                while place < indices[record + 1] and not messages[place].get(TIMESTAMP) > stamp_s:
+                while place < indices[record + 1] and not part[place].get(TIMESTAMP) > stamp_s:
                     place += 1
                 values = {TIMESTAMP: stamp_s, fit.DISTANCE: odometer_m[row]}
                 ahead[place].append(_new_record(like, repair.after, row, values, mark))
         if repair.changes_anything:
+            totals = Totals(repair.before, repair.after)
             for kind in (fit.LAP, fit.SESSION):
-                _correct_totals(messages, part.of_kind(kind), Totals(repair.before, repair.after), lag_s)
-    return [message for index, old in enumerate(messages) for message in (*ahead.get(index, ()), old)]
+                summaries = {index: changed.get(index) or part[index] for index in part.indices(kind).tolist()}
+                changed.update(_corrected(summaries, totals, lag_s))
+    return part.edited(changed, ahead)
 
 
 def _differs(new: Floats, old: Floats) -> Floats:
@@ -197,10 +198,10 @@ def _new_record(like: Message, log: Log, row: int, values: dict[Field, float], m
     return fit.marked(new_message(fit.RECORD, values, like.local), mark)
 
 
-def _correct_totals(messages: list[Message], indices: Sequence[int], totals: Totals, lag_s: float) -> None:
-    starts = _dated(np.array([messages[index].get(fit.START_TIME) for index in indices]), lag_s).tolist()
-    for index, start_s in zip(indices, starts, strict=True):
-        summary, end_s = messages[index], min((later for later in starts if later > start_s), default=np.inf)
+def _corrected(summaries: dict[int, Message], totals: Totals, lag_s: float) -> Iterator[tuple[int, Message]]:
+    starts = _dated(np.array([summary.get(fit.START_TIME) for summary in summaries.values()]), lag_s)
+    for (index, summary), start_s in zip(summaries.items(), starts.tolist(), strict=True):
+        end_s = starts.min(where=starts > start_s, initial=np.inf)
         old_m = summary.get(fit.TOTAL_DISTANCE)
         if np.isnan(old_m) or (new_m := totals.corrected_m(old_m, start_s, end_s)) == old_m:
             continue
@@ -208,4 +209,4 @@ def _correct_totals(messages: list[Message], indices: Sequence[int], totals: Tot
         if old_m and not totals.bridges_pause(start_s, end_s):
             speeds = {speed: summary.get(speed) for speed in fit.AVERAGE_SPEEDS[summary.layout.kind]}
             values |= {speed: value * new_m / old_m for speed, value in speeds.items() if np.isfinite(value)}
-        messages[index] = summary.with_values(values)
+        yield index, summary.with_values(values)

@@ -5,14 +5,16 @@ Decoding libraries give values but can't write them back, and encoders drop what
 
 import math
 import struct
+from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats
+from groundway.core.geo.arrays import Floats, Ints, offsets_of
 from groundway.tracks.options import ReadOptions
 
 ENUM, SINT8, UINT8, STRING, BYTES, UINT16, SINT32, UINT32 = 0x00, 0x01, 0x02, 0x07, 0x0D, 0x84, 0x85, 0x86
@@ -20,7 +22,8 @@ EPOCH_S = 631_065_600  # FIT counts from 1989-12-31
 _CODES = {ENUM: "B", SINT8: "b", UINT8: "B", UINT16: "H", SINT32: "i", UINT32: "I"}
 _SIZES = {base_type: struct.calcsize(f"<{code}") for base_type, code in _CODES.items()}
 _PROTOCOL_2 = 0x20  # the first with developer fields
-_NEW_HEADER = struct.pack("<BBHI4sH", 14, _PROTOCOL_2, 2132, 0, b".FIT", 0)
+_LONGEST_RUN, _MESSAGES_A_POINT = 256, 5
+NEW_HEADER = struct.pack("<BBHI4sH", 14, _PROTOCOL_2, 2132, 0, b".FIT", 0)
 
 Slot = tuple[int, int, int]  # field number, size, and base type or developer index
 
@@ -32,6 +35,7 @@ class Field(NamedTuple):
     base_type: int
     scale: float = 1
     offset: float = 0
+    developer: int | None = None  # the index of the developer whose field it is
 
     @property
     def code(self) -> str:
@@ -80,7 +84,7 @@ class Layout:
         return sum(size for _, size, _ in self.slots + self.developer_slots)
 
     def place_of(self, wanted: Field) -> slice | None:
-        place = self.places.get(wanted.number)
+        place = self.places.get(wanted.number if wanted.developer is None else (wanted.developer, wanted.number))
         return place if place and place.stop - place.start == wanted.size else None
 
     def definition(self, local: int) -> bytes:
@@ -147,42 +151,71 @@ def new_messages(kind: int, columns: Mapping[Field, Floats], local: int) -> list
     return [Message(local, shape, pack(*row)) for row in zip(*stored, strict=True)]
 
 
-class Columns:
-    """Many messages of one kind, read a field at a time."""
-
-    def __init__(self, messages: Sequence[Message]) -> None:
-        rows: dict[Layout, list[int]] = {}
-        for row, message in enumerate(messages):
-            rows.setdefault(message.layout, []).append(row)
-        self._count = len(messages)
-        self._groups = [
-            (shape, np.array(group), np.frombuffer(b"".join(messages[row].payload for row in group), np.uint8))
-            for shape, group in rows.items()
-        ]
-
-    def values(self, *fields: Field) -> Floats:
-        """The first of `fields` that each message has a value for."""
-        values = np.full(self._count, np.nan)
-        for wanted in reversed(fields):
-            for shape, rows, payloads in self._groups:
-                if place := shape.place_of(wanted):
-                    stored = payloads.reshape(len(rows), -1)[:, place].copy().view(shape.order + wanted.code)[:, 0]
-                    known = stored != wanted.invalid
-                    values[rows[known]] = stored[known].astype(float) / wanted.scale + wanted.offset
-        return values
-
-
 @dataclass
 class Part:
-    """One FIT file of a chain; most chains have only one."""
+    """One FIT file of a chain; most chains have only one. Its messages stay bytes until one is asked for."""
 
-    header: bytes = _NEW_HEADER
-    messages: list[Message] = field(default_factory=list)
-    unread_bytes: int = 0  # from the first damaged message on
-    finished: bool = True
+    header: bytes
+    body: bytearray  # each message's local type and payload, without the definitions
+    heads: list[tuple[int, Layout]]  # each local type and layout that is used
+    head_of: Ints  # for each message, its place in `heads`
+    starts: Ints  # of each message in `body`, and then its end
+    unread_bytes: int  # from the first damaged message on
+    finished: bool
 
-    def of_kind(self, kind: int) -> list[int]:
-        return [index for index, message in enumerate(self.messages) if message.layout.kind == kind]
+    def __getitem__(self, index: int) -> Message:
+        return self.joined(index, index + 1)
+
+    def joined(self, first: int, stop: int) -> Message:
+        """Consecutive messages with one head, as one that `part_bytes` can write."""
+        return Message(*self.heads[self.head_of[first]], bytes(self.body[self.starts[first] + 1 : self.starts[stop]]))
+
+    def indices(self, *kinds: int) -> Ints:
+        return np.flatnonzero(np.array([shape.kind in kinds for _, shape in self.heads], bool)[self.head_of])
+
+    def of_kind(self, *kinds: int) -> list[Message]:
+        return [self[index] for index in self.indices(*kinds).tolist()]
+
+    def values(self, indices: Ints, *fields: Field) -> Floats:
+        """The first of `fields` that each of these messages has a value for."""
+        values = np.full(len(indices), np.nan)
+        for wanted in reversed(fields):
+            for rows, cells, at in self._cells(indices, wanted):
+                known = (stored := cells[at]) != wanted.invalid
+                values[rows[known]] = stored[known].astype(float) / wanted.scale + wanted.offset
+        return values
+
+    def store(self, indices: Ints, wanted: Field, values: Floats) -> Ints:
+        """Set a field that holds these values in range. Gives the places in `indices` of the messages that lack it."""
+        lacking = np.ones(len(indices), bool)
+        for rows, cells, at in self._cells(indices, wanted):
+            cells[at], lacking[rows] = (
+                ((values[rows] - wanted.offset) * wanted.scale).round().clip(0, wanted.invalid),
+                False,
+            )
+        return np.flatnonzero(lacking)
+
+    def _cells(self, indices: Ints, wanted: Field) -> Iterator[tuple[Ints, Any, Ints]]:
+        """For each byte order: the rows that have a field, the body as that type at any byte, and the field's bytes."""
+        for order in "<>":
+            places = [shape.place_of(wanted) if shape.order == order else None for _, shape in self.heads]
+            if any(places):
+                offset = np.array([place.start + 1 if place else 0 for place in places])[self.head_of[indices]]
+                rows = np.flatnonzero(offset)
+                cells = np.ndarray(
+                    max(len(self.body) - wanted.size + 1, 0), order + wanted.code, self.body, strides=(1,)
+                )
+                yield rows, cells, self.starts[indices[rows]] + offset[rows]
+
+    def edited(self, changed: Mapping[int, Message], ahead: Mapping[int, Sequence[Message]]) -> Iterator[Message]:
+        """The messages, with some `changed`, and new ones `ahead` of some."""
+        new_heads = (np.flatnonzero(np.diff(self.head_of)) + 1).tolist()
+        for first, stop in pairwise(
+            sorted({0, *new_heads, *ahead, *changed, *(at + 1 for at in changed), len(self.head_of)})
+        ):
+            yield from ahead.get(first, ())
+            yield changed[first] if first in changed else self.joined(first, stop)
+        yield from ahead.get(len(self.head_of), ())
 
 
 def read_parts(data: bytes, options: ReadOptions) -> Iterator[Part]:
@@ -192,30 +225,60 @@ def read_parts(data: bytes, options: ReadOptions) -> Iterator[Part]:
         # A device that loses power never gets to write the size.
         finished = size > 0 and body + size + 2 <= len(data)
         end = min(body + size, len(data)) if size else len(data)
-        messages, stopped = _read_messages(data, body, end, options)
-        yield Part(data[start:body], messages, end - stopped, finished)
+        reader = _Reader(options)
+        stopped = reader.read(data, body, end)
+        head_of = np.repeat(np.array(reader.run_heads, np.int32), reader.run_counts)
+        starts = offsets_of(np.array([shape.size + 1 for _, shape in reader.heads], np.int64)[head_of])
+        yield Part(data[start:body], reader.body, [*reader.heads], head_of, starts, end - stopped, finished)
         start = end + 2
 
 
-def _read_messages(data: bytes, at: int, end: int, options: ReadOptions) -> tuple[list[Message], int]:
-    layouts: dict[int, Layout] = {}
-    messages: list[Message] = []
-    while at < end:
-        head = data[at]
-        if head & 0xC0 == 0x40:
-            defined, following = _read_definition(data, at, end)
-            if defined is None:
+class _Reader:
+    """Takes messages a run at a time, since most follow another of their own layout."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.body, self.heads = bytearray(), dict[tuple[int, Layout], int]()
+        self.run_heads, self.run_counts = array("i"), array("i")
+        self._options, self._count, self._time_s = options, 0, float(EPOCH_S)
+
+    def read(self, data: bytes, at: int, end: int) -> int:
+        """Gives the byte at which it stopped."""
+        layouts: dict[int, Layout] = {}
+        while at < end:
+            head = data[at]
+            if head & 0xC0 == 0x40:
+                defined, following = _read_definition(data, at, end)
+                if defined is None:
+                    break
+                layouts[head & 0x0F], at = defined, following
+                continue
+            local = (head >> 5) & 0x03 if head & 0x80 else head & 0x0F
+            if local not in layouts or at + (size := 1 + layouts[local].size) > end:
                 break
-            layouts[head & 0x0F], at = defined, following
-            continue
-        local = (head >> 5) & 0x03 if head & 0x80 else head & 0x0F
-        if local not in layouts or (following := at + 1 + layouts[local].size) > end:
-            break
-        options.check_points(len(messages) / 3)
-        message = Message(local, layouts[local], data[at + 1 : following])
-        messages.append(_with_full_time(message, head & 0x1F, messages) if head & 0x80 else message)
-        at = following
-    return messages, at
+            run = (
+                data[at : min(at + _LONGEST_RUN * size, end - size + 1) : size] if head == local else data[at : at + 1]
+            )
+            count = len(run) - len(run.lstrip(run[:1]))
+            message = Message(local, layouts[local], data[at + 1 : at + count * size])
+            self._add(self._with_full_time(message, head & 0x1F) if head & 0x80 else message, count)
+            at += count * size
+        return at
+
+    def _add(self, run: Message, count: int) -> None:
+        self._count += count
+        self._options.check_points(self._count / _MESSAGES_A_POINT)
+        self.body.append(run.local)
+        self.body += run.payload
+        self.run_heads.append(self.heads.setdefault(run[:2], len(self.heads)))
+        self.run_counts.append(count)
+        last = run if count == 1 else run._replace(payload=run.payload[len(run.payload) - run.layout.size :])
+        if not math.isnan(time_s := last.get(TIMESTAMP)):
+            self._time_s = time_s
+
+    def _with_full_time(self, message: Message, low_bits: int) -> Message:
+        """Spell out a compressed timestamp, which counts from the one before and so would shift under an insertion."""
+        last = int(self._time_s) - EPOCH_S
+        return message.with_values({TIMESTAMP: EPOCH_S + last + (low_bits - last) % 32})
 
 
 def _read_definition(data: bytes, at: int, end: int) -> tuple[Layout | None, int]:
@@ -232,13 +295,6 @@ def _read_definition(data: bytes, at: int, end: int) -> tuple[Layout | None, int
     return layout(kind, order, lists[0], lists[1] if len(lists) > 1 else ()), following
 
 
-def _with_full_time(message: Message, low_bits: int, earlier: Sequence[Message]) -> Message:
-    """Spell out a compressed timestamp, which counts from the one before and so would shift under an insertion."""
-    times = (other.get(TIMESTAMP) for other in reversed(earlier))
-    last = int(next((time for time in times if not math.isnan(time)), EPOCH_S)) - EPOCH_S
-    return message.with_values({TIMESTAMP: EPOCH_S + last + (low_bits - last) % 32})
-
-
 def part_bytes(header: bytes, messages: Iterable[Message]) -> bytes:
     """A whole FIT file, with a definition wherever a local type changes its layout."""
     active: dict[int, Layout] = {}
@@ -251,20 +307,25 @@ def part_bytes(header: bytes, messages: Iterable[Message]) -> bytes:
         body += payload
     head = bytes([header[0], max(header[1], _PROTOCOL_2)]) + header[2:4] + struct.pack("<I4s", len(body), b".FIT")
     head += checksum(head) + header[14:] if len(header) >= 14 else header[12:]
-    return head + body + checksum(head + body)
+    body[:0] = head
+    return bytes(body + checksum(body))
 
 
-def checksum(data: bytes) -> bytes:
-    crc, table = 0, _crc_table()
-    for byte in data:
-        crc = (crc >> 8) ^ table[(crc ^ byte) & 0xFF]
-    return crc.to_bytes(2, "little")
-
-
-@cache
-def _crc_table() -> list[int]:
-    """CRC-16/ARC."""
-    table = list(range(256))
+def checksum(data: bytes | bytearray) -> bytes:
+    """CRC-16/ARC, of many lanes at once. It is linear, so the lanes' own checksums can be joined."""
+    width = math.isqrt(len(data)) // 4 + 1
+    lanes = np.frombuffer(bytes(-len(data) % width) + data, np.uint8).reshape(
+        -1, width
+    )  # zeros in front change nothing
+    # The first 512 have no data: they show what passing one lane does to each byte of a checksum.
+    crcs, table = np.zeros(512 + len(lanes), np.uint16), np.arange(256, dtype=np.uint16)
+    crcs[:256], crcs[256:512] = table, table << 8
     for _ in range(8):
-        table = [(crc >> 1) ^ (0xA001 if crc & 1 else 0) for crc in table]
-    return table
+        table = (table >> 1) ^ (table & 1) * 0xA001
+    for column in lanes.T:
+        crcs[512:] ^= column
+        crcs = (crcs >> 8) ^ table.take(crcs & 0xFF)
+    crc, values = 0, crcs.tolist()
+    for own in values[512:]:
+        crc = values[crc & 0xFF] ^ values[256 + (crc >> 8)] ^ own
+    return crc.to_bytes(2, "little")

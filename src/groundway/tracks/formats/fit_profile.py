@@ -124,5 +124,5 @@ def marked(message: Message, mark: Slot) -> Message:
     return message.with_bytes(mark, b"\x01", developer=True)
 
 
-def is_marked(message: Message, mark: Slot) -> bool:
-    return message.payload[message.layout.places.get((mark[2], mark[0]), slice(0))] == b"\x01"
+def mark_field(mark: Slot) -> Field:
+    return Field(mark[0], UINT8, developer=mark[2])

@@ -9,15 +9,13 @@ from groundway.tracks.content import HEAD_BYTES
 from groundway.tracks.document import Waypoint
 from groundway.tracks.formats.markup import (
     FILLED_MARK,
-    FILLED_TAG,
-    NAMESPACE,
     Snippet,
     edited,
     elements,
-    local_name,
     read_xml,
     text_of,
 )
+from groundway.tracks.formats.point_elements import PointElements
 from groundway.tracks.formats.points_xml import PointsXml, Scan, TrackEnd
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.repair import Repair
@@ -34,7 +32,7 @@ class Gpx(PointsXml):
         elif not scan.points and _is_a_log(logged := _scan(data, "wpt", "trk"), options):
             scan = logged
             self.notes.append("The file has no track, so its closely timed waypoints were read as one.")
-        self._load(data, scan, options)
+        self._load(data, scan, [*scan.points.attributes("lat", "lon"), scan.texts("time"), scan.texts("ele")], options)
         # GPX 1.0 has no <extensions>, and takes foreign elements directly.
         self._extensions = None if re.search(rb"""<gpx[^>]*\sversion=["']1\.0""", data[:HEAD_BYTES]) else "extensions"
 
@@ -67,7 +65,7 @@ class Gpx(PointsXml):
 
 def _is_a_log(waypoints: Scan, options: ReadOptions) -> bool:
     """Some loggers save every fix as a waypoint. Places that someone marked are fewer, or farther apart in time."""
-    steps_s = np.diff(read_times([point[2].strip() for point in waypoints.points], options).seconds)
+    steps_s = np.diff(read_times(waypoints.texts("time"), options).seconds)
     return len(steps_s) >= 9 and bool((steps_s >= 0).all() and 0 < np.median(steps_s) <= 60)
 
 
@@ -76,20 +74,13 @@ def _scan_tracks(data: bytes) -> Scan:
 
 
 def _scan(data: bytes, point_tag: str, track_tag: str) -> Scan:
-    scan, has_marks = Scan(point_tag), NAMESPACE.encode() in data
-    for name, element in elements(data, point_tag, "trkseg", track_tag):
-        if name == point_tag:
-            texts = {local_name(child.tag): child.text for child in element}
-            if has_marks and next(element.iter(FILLED_TAG), None) is not None:
-                scan.filled.append(len(scan.points))
-            lat, lon = element.get("lat", ""), element.get("lon", "")
-            scan.points.append((lat, lon, texts.get("time") or "", texts.get("ele") or "", ""))
-        elif name == "trkseg":
-            scan.breaks.append(len(scan.points))
+    scan = Scan(point_tag, PointElements(data, point_tag, ["trkseg", track_tag]))
+    for name, element in scan.around("trkseg", track_tag) if scan.points else ():
+        if name == "trkseg":
+            scan.breaks.append(scan.count)
         else:
             title = text_of(element, "name") or text_of(element.getparent(), "metadata", "name")
             # OsmAnd keeps the activity in the file's metadata.
             sport = text_of(element, "type") or text_of(element.getparent(), "metadata", "extensions", "activity")
-            scan.tracks.append(TrackEnd(len(scan.points), title, sport))
-        element.clear()
+            scan.tracks.append(TrackEnd(scan.count, title, sport))
     return scan

@@ -7,6 +7,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from lxml import etree
@@ -20,7 +21,6 @@ Edit = tuple[int, int, str]  # the bytes from and to, and the text that takes th
 Result = TypeVar("Result")
 
 NAMESPACE = "urn:groundway:track:1"
-FILLED_TAG = f"{{{NAMESPACE}}}filled"
 FILLED_MARK = f'<groundway:filled xmlns:groundway="{NAMESPACE}">true</groundway:filled>'
 KNOWN_PREFIXES = {
     "gpxtpx": "http://www.garmin.com/xmlschemas/TrackPointExtension/v1",
@@ -41,22 +41,34 @@ def read_xml(
 ) -> tuple[bytes, Result]:
     """The document as well-formed UTF-8, and what `read` makes of it. A cut-off one ends at its last `whole` tag."""
     data = _as_utf8(data, options.encoding)
-    if b"<!ENTITY" in data and b"<!DOCTYPE" in data:
+    if b"!" in data and b"<!ENTITY" in data and b"<!DOCTYPE" in data:
         raise InputError("It declares XML entities, which are never expanded. Remove its <!DOCTYPE ...> block.")
     try:
-        return data, read(data)
+        return data, read(_checked(data))
     except etree.XMLSyntaxError:
         data = _mended(data, whole, notes)
     try:
-        return data, read(data)
+        return data, read(_checked(data))
     except etree.XMLSyntaxError as error:
         raise InputError(f"The XML is damaged: {' '.join(error.msg.split())}. Mend it or export it again.") from error
+
+
+def _checked(data: bytes) -> bytes:
+    """Raise unless the document is well-formed. With nothing to build, this is many times faster than reading it."""
+    nothing: Any = SimpleNamespace(close=lambda: None)
+    parser: Any = etree.XMLParser(target=nothing, resolve_entities=False, no_network=True, huge_tree=True)
+    etree.parse(io.BytesIO(data), parser)
+    for fault in parser.error_log.filter_from_errors():  # such as an undeclared prefix
+        raise etree.XMLSyntaxError(f"{fault.message}, line {fault.line}", fault.type, fault.line, fault.column)
+    return data
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
     declared = _DECLARED.match(data)
     code_page = declared[2].decode() if declared and not declared[2].lower().startswith(b"utf") else None
-    data = decoded(data, encoding or code_page)[0].encode().lstrip(b" \t\r\n\0")
+    if not data.isascii() or b"\0" in data[:4]:  # else it is UTF-8 as it stands
+        data = decoded(data, encoding or code_page)[0].encode()
+    data = data.lstrip(b" \t\r\n\0")
     declared = _DECLARED.match(data)
     return declared[1] + b"UTF-8" + data[declared.end() :] if declared and declared[2].lower() != b"utf-8" else data
 
@@ -128,12 +140,23 @@ def text_of(element: Element, *path: str) -> str:
     return str(element.findtext("/".join(f"{{*}}{name}" for name in path)) or "").strip()
 
 
+def tags_only(data: bytes) -> bytes:
+    """The document with every < a tag's, and every byte in its place: comments and the like are blanked."""
+    if b"!" not in data and data.find(b"?", data.find(b">")) < 0:
+        return data
+
+    def blanked(match: re.Match[bytes]) -> bytes:
+        text = match[0][9:-3].replace(b"<", b" ") if match[0].startswith(b"<![CDATA[") else b""
+        return text.center(len(match[0]))
+
+    start = data.find(b">") if data.startswith(b"<?") else 0
+    pattern = re.compile(f"<(?:{_NOT_MARKUP})".encode(), re.DOTALL)
+    return pattern.sub(blanked, data) if pattern.search(data, start) else data
+
+
 def starts(data: bytes, name: str) -> list[int]:
     """Where each element with a local name begins, in the order of `elements`."""
-    if b"<!" not in data and data.find(b"<?", 1) < 0 and f":{name}".encode() not in data:  # the usual case, and faster
-        return [match.start() for match in re.finditer(rf"<{name}[\s/>]".encode(), data)]
-    pattern = re.compile(rf"<(?:{_NOT_MARKUP}|({PREFIX}{name})[\s/>])".encode(), re.DOTALL)
-    return [match.start() for match in pattern.finditer(data) if match[1]]
+    return [match.start() for match in re.finditer(rf"<{PREFIX}{name}[\s/>]".encode(), tags_only(data))]
 
 
 class Snippet:
@@ -209,11 +232,12 @@ class Snippet:
 
 
 def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
-    parts, done = [], 0
+    parts: list[bytes | memoryview] = []
+    view, done = memoryview(data), 0
     for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-        parts += [data[done:start], text.encode()]
+        parts += [view[done:start], text.encode()]
         done = end
-    return b"".join([*parts, data[done:]])
+    return b"".join([*parts, view[done:]])
 
 
 def escaped(text: str) -> str:

@@ -1,16 +1,16 @@
 """What GPX and TCX share: a run of point elements, split into tracks, with sensors somewhere inside each."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats, Ints
+from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.tracks.document import Document, Readings
-from groundway.tracks.formats.markup import Edit, Snippet, elements, local_name, starts
+from groundway.tracks.formats.markup import NAMESPACE, Edit, Element, Snippet, elements, local_name
+from groundway.tracks.formats.point_elements import PointElements
 from groundway.tracks.log import make_log
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.ratings import is_rating, rated_accuracy_m
@@ -18,6 +18,7 @@ from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import number, numbers
 from groundway.tracks.tables.positions import read_places
+from groundway.tracks.tables.texts import stripped
 from groundway.tracks.tables.times import read_times
 
 
@@ -29,22 +30,34 @@ class TrackEnd(NamedTuple):
 
 @dataclass
 class Scan:
-    """The texts of every point in a document: latitude, longitude, time, elevation and distance."""
+    """A document's points, and how they are divided."""
 
     tag: str
-    points: list[tuple[str, str, str, str, str]] = field(default_factory=list)
-    filled: list[int] = field(default_factory=list)
+    points: PointElements
+    count: int = 0  # of the points that have been passed
     breaks: list[int] = field(default_factory=list)  # the first point of each later segment
     tracks: list[TrackEnd] = field(default_factory=list)
 
+    def around(self, *names: str) -> Iterator[tuple[str, Element]]:
+        """The elements with these names, each once it has ended."""
+        for name, element in elements(self.points.skeleton(), self.tag, *names):
+            if name == self.tag:
+                self.count += int(element.get("count", 0))
+            else:
+                yield name, element
+            element.clear()
+
+    def texts(self, name: str) -> Sequence[str]:
+        return stripped(self.points.texts(self.points.prefix + name))
+
 
 class PointsXml(Document):
-    def _load(self, data: bytes, scan: Scan, options: ReadOptions) -> None:
-        self._data, self._tag, count = data, scan.tag, len(scan.points)
-        texts = list(zip(*scan.points, strict=True)) or [()] * 5
+    def _load(self, data: bytes, scan: Scan, texts: Sequence[Sequence[str]], options: ReadOptions) -> None:
+        """`texts` are the points' latitudes, longitudes, times, elevations and, if they have them, distances."""
+        self._data, self._tag, self._offsets, count = data, scan.tag, scan.points.starts, len(scan.points)
         self._swapped = options.swap_axes
         self._section_starts_s: dict[int, float] = {}  # when the lap that opens with a point began
-        self._times = read_times([text.strip() for text in texts[2]], options)
+        self._times = read_times(texts[2], options)
         if unreadable := self._times.unreadable():
             self.notes.append(
                 f"Points whose time can't be read count as having none: {len(unreadable)}, "
@@ -54,28 +67,16 @@ class PointsXml(Document):
             *read_places(texts[0], texts[1], options),
             time_s=self._times.seconds,
             elevation_m=numbers(texts[3]),
-            odometer_m=numbers(texts[4]),
+            odometer_m=numbers(texts[4]) if texts[4:] else np.nan,
             segment=np.searchsorted(scan.breaks, np.arange(count), "right"),
-            filled=np.isin(np.arange(count), scan.filled),
-            accuracy_m=self._accuracy_m(count),
+            filled=_marked(data, scan.points),
+            accuracy_m=_accuracy_m(data, scan.points),
         )
         self._count, first = count, 0
         for end in [*scan.tracks, TrackEnd(count)]:
             if len(rows := np.arange(first, first := end.points_so_far)):
-                log = whole.part(rows, name=end.name, sport=end.sport)
+                log = whole.part(slice(rows[0], first), name=end.name, sport=end.sport)
                 self.add(replace(log, time_s=self._times.of_track(rows, self.notes)), rows)
-
-    def _accuracy_m(self, count: int) -> Floats:
-        ratings: dict[str, list[str]] = defaultdict(lambda: [""] * count)
-        if re.search(rb"(?i)(?:hdop|fix|acc|accuracy\w*|valid)>", self._data):
-            for index, (_, point) in enumerate(elements(self._data, self._tag)):
-                for child in point.iterdescendants():
-                    if is_rating(name := local_name(child.tag)):
-                        ratings[name][index] = child.text or ""
-                point.clear()
-        if "hdop" in ratings and b'creator="OsmAnd' in self._data[:1000]:  # which writes metres there
-            ratings["accuracy"] = ratings.pop("hdop")
-        return rated_accuracy_m(ratings.items(), count)
 
     def readings(self) -> list[Readings]:
         whole: Readings = {}
@@ -91,17 +92,16 @@ class PointsXml(Document):
     def _point_edits(self, repairs: Sequence[Repair]) -> Iterator[Edit]:
         if not any(repair.changes_anything for repair in repairs):
             return
-        offsets = starts(self._data, self._tag)
         for rows, repair in zip(self.rows, repairs, strict=True):
             for row in self._changed_rows(repair).tolist():
-                point = Snippet(self._data, offsets[rows[repair.record[row]]])
+                point = Snippet(self._data, self._offsets.item(rows[repair.record[row]]))
                 self._change(point, repair, row)
                 yield point.edit()
             for record, run in repair.new_runs():
-                yield from self._new_point_edits(offsets, rows[record : record + 2].tolist(), repair, run)
+                yield from self._new_point_edits(rows[record : record + 2].tolist(), repair, run)
 
-    def _new_point_edits(self, offsets: Sequence[int], ends: list[int], repair: Repair, run: Ints) -> Iterator[Edit]:
-        previous, following = (Snippet(self._data, offsets[point]) for point in ends)
+    def _new_point_edits(self, ends: list[int], repair: Repair, run: Ints) -> Iterator[Edit]:
+        previous, following = (Snippet(self._data, self._offsets.item(point)) for point in ends)
         decimals, newest_first = repair.time_decimals(run), ends[1] == ends[0] - 1
         for row in run.tolist()[:: -1 if newest_first else 1]:
             time_s = float(repair.after.time_s[row])
@@ -124,3 +124,21 @@ class PointsXml(Document):
 
     def _new_point(self, like: Snippet, repair: Repair, row: int, time: str) -> str:
         raise NotImplementedError
+
+
+def _marked(data: bytes, points: PointElements) -> Bools:
+    """The points with our mark, under whatever prefix another program has given it."""
+    marked = np.zeros(len(points), bool)
+    if NAMESPACE.encode() in data:
+        for prefix in set(re.findall(rf"""xmlns(?::([\w.-]+))?\s*=\s*["']{NAMESPACE}["']""".encode(), data)):
+            marked |= np.fromiter(map(bool, points.texts(f"{prefix.decode()}:filled".lstrip(":"))), bool)
+    return marked
+
+
+def _accuracy_m(data: bytes, points: PointElements) -> Floats:
+    rare = [f"{points.prefix}fix"] * (b"fix>" in data)  # some write it only for "none"
+    tags = {tag.rpartition(":")[2]: tag for tag in sorted([*points.usual_tags, *rare])}
+    ratings = {name: points.texts(tag) for name, tag in tags.items() if is_rating(name)}
+    if "hdop" in ratings and b'creator="OsmAnd' in data[:1000]:  # which writes metres there
+        ratings["accuracy"] = ratings.pop("hdop")
+    return rated_accuracy_m(ratings.items(), len(points))

@@ -9,10 +9,7 @@ from groundway.core.geo.arrays import Ints
 from groundway.tracks.document import Waypoint
 from groundway.tracks.formats.markup import (
     FILLED_MARK,
-    FILLED_TAG,
-    NAMESPACE,
     Edit,
-    Element,
     Snippet,
     edited,
     elements,
@@ -21,6 +18,7 @@ from groundway.tracks.formats.markup import (
     starts,
     text_of,
 )
+from groundway.tracks.formats.point_elements import PointElements
 from groundway.tracks.formats.points_xml import PointsXml, Scan, TrackEnd
 from groundway.tracks.odometer import Totals
 from groundway.tracks.options import ReadOptions
@@ -28,6 +26,7 @@ from groundway.tracks.repair import Repair
 from groundway.tracks.tables.numbers import degrees, number
 from groundway.tracks.tables.times import read_times
 
+_FIELDS = ("LatitudeDegrees", "LongitudeDegrees", "Time", "AltitudeMeters", "DistanceMeters")
 _TOTALS = ("DistanceMeters", "AvgSpeed")
 
 
@@ -48,7 +47,7 @@ class Tcx(PointsXml):
     def __init__(self, data: bytes, options: ReadOptions) -> None:
         super().__init__()
         data, scan = read_xml(data, options, self.notes, "Trackpoint", _scan)
-        self._load(data, scan, options)
+        self._load(data, scan, [*map(scan.texts, _FIELDS)], options)
         self._laps = scan.laps
         for lap, start_s in zip(scan.laps, read_times([lap.start for lap in scan.laps], options).seconds, strict=True):
             lap.start_s = self._section_starts_s[lap.first_point] = start_s
@@ -104,14 +103,10 @@ class Tcx(PointsXml):
 
 
 def _scan(data: bytes) -> _Scan:
-    scan, has_marks, lap_start, tracks_in_lap = _Scan("Trackpoint"), NAMESPACE.encode() in data, 0, []
-    for name, element in elements(data, "Trackpoint", "Track", "Lap", "Activity", "Course", "FirstSport", "NextSport"):
-        count = len(scan.points)
-        if name == "Trackpoint":
-            if has_marks and next(element.iter(FILLED_TAG), None) is not None:
-                scan.filled.append(count)
-            scan.points.append(_texts(element))
-        elif name == "Track":
+    scan, lap_start, tracks_in_lap = _Scan("Trackpoint", PointElements(data, "Trackpoint", ["Track", "Lap"])), 0, []
+    for name, element in scan.around("Track", "Lap", "Activity", "Course", "FirstSport", "NextSport"):
+        count = scan.count
+        if name == "Track":
             tracks_in_lap.append(count)
         else:
             if name == "Lap":
@@ -122,14 +117,7 @@ def _scan(data: bytes) -> _Scan:
                 scan.tracks.append(TrackEnd(count, title, element.get("Sport", "")))
             scan.breaks += tracks_in_lap[:-1]
             lap_start, tracks_in_lap = count, []
-        element.clear()
     return scan
-
-
-def _texts(point: Element) -> tuple[str, str, str, str, str]:
-    text = {local_name(child.tag): child.text or "" for child in point.iterdescendants()}.get
-    lat, lon = text("LatitudeDegrees", ""), text("LongitudeDegrees", "")
-    return lat, lon, text("Time", ""), text("AltitudeMeters", ""), text("DistanceMeters", "")
 
 
 def _lap_edges(laps: Sequence[_Lap], first_s: float) -> list[float]:

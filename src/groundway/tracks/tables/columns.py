@@ -76,6 +76,11 @@ def _rank(name: str, role: str) -> int | None:
 
 def columns_for(header: Sequence[str], role: str) -> list[int]:
     """The columns whose names fit a role, the surest first."""
+    return [*_columns_for(tuple(header), role)]
+
+
+@lru_cache(maxsize=256)  # a folder's files mostly share one header
+def _columns_for(header: tuple[str, ...], role: str) -> list[int]:
     ranked = [(rank, column) for column, name in enumerate(header) if (rank := _rank(name, role)) is not None]
     return [column for _, column in sorted(ranked)]
 

@@ -14,6 +14,7 @@ from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import columns_for, words
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.positions import Cells
+from groundway.tracks.tables.texts import taken
 
 _LEAST_ZIGZAG_M = 100
 _SAMPLE_ROWS = 2000
@@ -92,7 +93,7 @@ def _usual_step_m(column: Sequence[str], rows: Ints, lat: Floats, lon: Floats) -
 
 
 def _changes_only_at_leaps(column: Sequence[str], rows: Ints, lat: Floats, lon: Floats) -> bool:
-    labels, steps = [column[row] for row in rows.tolist()], steps_m(lat[rows], lon[rows])
+    labels, steps = taken(column, rows), steps_m(lat[rows], lon[rows])
     changes = np.array([before != after for before, after in pairwise(labels)])
     in_runs = 0 < changes.sum() == len(set(labels)) - 1 < len(rows) / 3
     return bool(in_runs and steps[changes].min() > max(ZIGZAG * np.quantile(steps[~changes], 0.9), _LEAST_ZIGZAG_M))
@@ -124,7 +125,7 @@ def split_tracks(cells: Cells, id_columns: Sequence[int], rows: Ints) -> list[tu
         tracks = [
             ((*parents, label), within[group])
             for parents, within in tracks
-            for label, group in _labelled([cells[column][row].strip() for row in within.tolist()])
+            for label, group in _labelled([*taken(cells[column], within)])
         ]
     return [("/".join(labels), within) for labels, within in sorted(tracks, key=lambda track: track[1][:1].tolist())]
 

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,9 +35,13 @@ def is_flag(cell: str) -> bool:
     return is_true(cell) or is_blank(cell) or cell.strip().lower() in _FALSE
 
 
+def names_a_summary(cells: Sequence[str]) -> bool:
+    return any(_SUMMARY.fullmatch(cell.strip()) for cell in cells)
+
+
 def is_summary(cells: Sequence[str], lat: float, total: float, count: int) -> bool:
     """Whether a row sums up the `count` rows above, whose latitudes make `total`. A place may be called Total."""
-    if not any(_SUMMARY.fullmatch(cell.strip()) for cell in cells):
+    if not names_a_summary(cells):
         return False
     return math.isnan(lat) or (count > 1 and min(abs(lat - total), abs(lat - total / count)) < 1e-5)
 
@@ -67,6 +72,7 @@ def _is_grouped(text: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+", text))
 
 
+@lru_cache(maxsize=64)  # new points ask for their neighbour's again and again
 def degrees(cell: str) -> float:
     """The value of "60.17", "60,17 N" or "60°10'12\"N"; NaN if there is none."""
     text = _COMPASS_WORD.sub(lambda word: word[0][0], cell.strip().upper())
@@ -94,6 +100,7 @@ def numbers(cells: Sequence[str], parse: Callable[[str], float] = number) -> Flo
     return np.where(np.isfinite(values), values, np.nan)
 
 
+@lru_cache(maxsize=64)
 def decimals_of(cell: str) -> int:
     match = re.search(r"[.,](\d+)\D*$", cell)
     return len(match[1]) if match else 0
@@ -102,7 +109,7 @@ def decimals_of(cell: str) -> int:
 def degrees_like(sample: str, value: float, hemispheres: str, decimal_mark: str) -> str:
     """An angle in the notation of `sample`, to a centimetre or finer. `hemispheres` is "NS" or "EW"."""
     text = sample.strip().replace(",", ".")
-    match = _ANGLE.fullmatch(text)
+    match = None if text.lstrip("-").replace(".", "").isdigit() else _ANGLE.fullmatch(text)
     if not match or not (match[3] or match[5] or match[1] not in (None, "-")):
         return f"{value:.{min(max(decimals_of(text), 7), 9)}f}".replace(".", decimal_mark)
     minutes, thousandths = divmod(round(abs(value) * 3_600_000), 60_000)

@@ -7,16 +7,21 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, zip_longest
+from itertools import dropwhile, islice, zip_longest
+from typing import NamedTuple
+
+import numpy as np
 
 from groundway.core.errors import InputError, LimitError
 from groundway.core.files import PathLike
+from groundway.core.geo.arrays import Ints
 from groundway.core.text import decoded, read_text
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import position_columns
 from groundway.tracks.tables.numbers import degrees
 from groundway.tracks.tables.positions import find_pair
+from groundway.tracks.tables.texts import BLOCK, Texts
 
 MAX_COLUMNS = 1000
 _SEPARATORS = (",", ";", "\t", "|", " ")
@@ -24,6 +29,8 @@ _HEADER_WITHIN_LINES = 200
 # A spreadsheet that opened a file with the wrong separator saves each line as one quoted cell.
 _WRAPPED = re.compile(r'^"((?:[^"]|"")*+)"([\r\n]*)$')
 _DIGIT = re.compile(r"\d")
+_ODD_LINE = re.compile(r'\0(?:"?[#/`]|[^\d\0]*\0)')  # perhaps a comment, or no data
+_CHUNK_CHARACTERS = 1 << 18
 
 Row = tuple[range, list[str]]  # the lines that it takes, and its cells
 
@@ -32,19 +39,59 @@ Row = tuple[range, list[str]]  # the lines that it takes, and its cells
 class Sheet:
     """A table and the lines it came from."""
 
-    lines: list[str]  # with their line ends
+    lines: Sequence[str]  # with their line ends
     separator: str
     header: list[str]  # "1", "2" and so on if the file has none
     header_lines: range
     encoding: str = "utf_8"
 
-    def rows(self) -> Iterator[Row]:
-        """Each row below the header that has content, with the lines it takes."""
-        for lines, cells in _records(self.lines, self.separator, self.header_lines.stop):
+    def rows(self, start: int | None = None) -> Iterator[Row]:
+        """Each row below the header, or from the line `start` on, that has content."""
+        for lines, cells in _records(self.lines, self.separator, start or self.header_lines.stop):
             if len(cells) > MAX_COLUMNS:
                 raise LimitError(f"Line {lines.stop} has more cells than the limit of {MAX_COLUMNS:,}. Remove some.")
             if "".join(cells).strip(" \t\x1a\xa0") and not _is_comment(cells) and cells != self.header:
                 yield lines, cells
+
+    def body(self, options: ReadOptions) -> "Body":
+        """All the rows, checked to be one table within the limits."""
+        columns, shapes, count, at = (
+            [Texts() for _ in self.header],
+            [np.empty((3, 0), np.int32)],
+            0,
+            self.header_lines.stop,
+        )
+        self.check_widths(list(islice(self.rows(), 100)))
+        while at < len(self.lines):
+            if cells := self._plain_rows(at):
+                first, last = (np.arange(at, at + len(cells)),) * 2
+            elif rows := list(islice(self.rows(at), BLOCK)):
+                self._check_one_table(rows if count else dropwhile(_has_no_digits, rows), options)
+                first, last = np.array([(lines[0], lines[-1]) for lines, _ in rows]).T
+                cells = [row for _, row in rows]
+            else:
+                break
+            shapes.append(np.array([first, last, [*map(len, cells)]], np.int32))
+            options.check_table(count + len(cells), width := max(len(columns), int(shapes[-1][2].max())))
+            columns += [Texts([""] * count) for _ in range(width - len(columns))]
+            for column, texts in zip_longest(columns, zip_longest(*cells, fillvalue=""), fillvalue=[""] * len(cells)):
+                column.extend(texts)
+            count, at = count + len(cells), int(last[-1]) + 1
+        return Body([column.finished() for column in columns], *np.hstack(shapes))
+
+    def _plain_rows(self, start: int) -> list[list[str]] | None:
+        """A block of lines at once, if each is one ordinary row."""
+        lines = self.lines[start : start + BLOCK]
+        text = "\0".join(["", *lines, ""])
+        if self.separator == " " or _ODD_LINE.search(text):
+            return None
+        try:
+            rows = list(csv.reader(lines, delimiter=self.separator, skipinitialspace='"' in text, strict=True))
+        except csv.Error:
+            return None
+        return (
+            rows if len(rows) == len(lines) and self.header not in rows and max(map(len, rows)) <= MAX_COLUMNS else None
+        )
 
     def columns(self, rows: Sequence[Row]) -> list[Sequence[str]]:
         """The rows' cells, column by column, with the header's on top."""
@@ -63,16 +110,25 @@ class Sheet:
                 "Save it with semicolons between the cells, or with decimal points."
             )
 
-    def check_one_table(self, rows: Iterable[Row], options: ReadOptions) -> None:
+    def _check_one_table(self, rows: Iterable[Row], options: ReadOptions) -> None:
         """Refuse a second header below some data: the cells below it would be read as the first one's columns."""
         names = [plain(name) for name in self.header]
-        for lines, cells in filter(_has_no_digits, dropwhile(_has_no_digits, rows)):
+        for lines, cells in filter(_has_no_digits, rows):
             differs = any(plain(cell) != name for cell, name in zip(cells, names, strict=False))
             named = position_columns([*map(_if_a_name, cells)], options) if differs else None
             if named and len(named[0]) == 2 and not named[1]:
                 raise InputError(
                     f"Line {lines.start + 1} begins another table, with other columns. Save each as a file of its own."
                 )
+
+
+class Body(NamedTuple):
+    """A table's cells, column by column; and for each row its first line, its last, and how many cells it has."""
+
+    columns: list[Sequence[str]]
+    first_line: Ints
+    last_line: Ints
+    width: Ints
 
 
 def read_sheet(data: bytes, options: ReadOptions, *, numbered: bool = False) -> Sheet:
@@ -98,11 +154,19 @@ def named_rows(path: PathLike, columns: Sequence[str], what: str) -> list[tuple[
     raise InputError(f"The {what} {path} has no header with the columns {', '.join(columns)}. Put them back.")
 
 
-def _lines(text: str) -> list[str]:
-    lines = io.StringIO(text.lstrip("\ufeff").replace("\0", ""), newline="").readlines()
+def _lines(text: str) -> Sequence[str]:
+    lines = Texts.of(_line_blocks(text.lstrip("\ufeff").replace("\0", "")))
     if all(_WRAPPED.fullmatch(line) for line in lines[:_HEADER_WITHIN_LINES] if line.strip()):
         return [_WRAPPED.sub(lambda match: match[1].replace('""', '"') + match[2], line) for line in lines]
     return lines
+
+
+def _line_blocks(text: str) -> Iterator[list[str]]:
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK_CHARACTERS) + 1 or len(text)
+        yield io.StringIO(text[start:end], newline="").readlines()
+        start = end
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -140,7 +204,7 @@ def _quoted_record(lines: Sequence[str], separator: str, start: int) -> tuple[li
     return line.split(separator), 1
 
 
-def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, Row] | None:
+def _find_header(lines: Sequence[str], options: ReadOptions) -> tuple[str, Row] | None:
     """The separator, and the row that best names the position columns and has positions below it."""
     found = []
     for separator in sorted(_SEPARATORS, key=lambda mark: -sum(mark in line for line in lines[-9:]) * (mark != " ")):
@@ -151,13 +215,13 @@ def _find_header(lines: list[str], options: ReadOptions) -> tuple[str, Row] | No
     return min(found, key=lambda header: header[0])[1] if found else None
 
 
-def _headers(lines: list[str], separator: str, options: ReadOptions) -> Iterator[tuple[bool, int, Row]]:
+def _headers(lines: Sequence[str], separator: str, options: ReadOptions) -> Iterator[tuple[bool, int, Row]]:
     """Each row that could be the header, after whether no position stands below it and how unsure its names are."""
     for place, cells in _records(lines, separator, 0):
         if len(cells) > MAX_COLUMNS or not (named := position_columns([*map(_if_a_name, cells)], options)):
             continue
         columns, doubt = named
-        below = [row for _, row in _records(lines, separator, place.stop) if len(row) > max(columns)]
+        below = (row for _, row in _records(lines, separator, place.stop) if len(row) > max(columns))
         if len(columns) == 2:
             has_data = any(all(math.isfinite(degrees(row[column])) for column in columns) for row in below)
         elif not (has_data := any(find_pair(row[columns[0]]) for row in below)):
@@ -170,7 +234,7 @@ def _if_a_name(cell: str) -> str:
     return "" if len(cell) > 80 or cell.lstrip(" -")[:1].isdigit() else cell
 
 
-def _usual_shape(lines: list[str], numbered: bool) -> tuple[str, Row]:
+def _usual_shape(lines: Sequence[str], numbered: bool) -> tuple[str, Row]:
     """The table's shape where no row names a position: enough for columns given by number, or for a clear error."""
     filled = [line for line in lines if line.strip()]
     separator = next((mark for mark in "\t;|," if sum(mark in line for line in filled) > len(filled) / 2), " ")

@@ -5,7 +5,7 @@ A stamp is a clock and the date around it. A track has many clocks and few dates
 
 import math
 import re
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from zoneinfo import available_timezones
 
@@ -77,6 +77,7 @@ def zone_offset_s(zone: str | None) -> float:
     return _ZONE_HOURS.get((zone or "").upper(), math.nan) * 3600 if offset_s is None else offset_s
 
 
+@lru_cache(maxsize=256)
 def zone_named_in(text: str) -> str | None:
     """The zone that a header or a cell names, as in "Time (CEST)", spelled for the setting `timezone`."""
     if (region := re.search(r"[A-Z][a-z]+(?:/[A-Z][\w-]+)+", text)) and region[0] in available_timezones():
@@ -133,9 +134,9 @@ def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_ma
     text, second = stamp.string, stamp["second"] or ""
     decimals = max(decimals, len(second) - 3)
     moment = EPOCH + timedelta(seconds=round(wall_s, decimals))
-    mark = second[2:3] or ("." if re.search(r"\dT\d", text) else decimal_mark)
-    second = f"{moment:%S}{mark}{moment:%f}000"[: decimals + 3 if decimals else 2]
-    before, after = _day_like(f"{stamp['before']}\n{stamp['after']}", order, moment).split("\n")
+    mark = second[2:3] or ("." if stamp["before"].endswith("T") else decimal_mark)
+    second = f"{moment.second:02}{mark}{moment.microsecond:06}000"[: decimals + 3 if decimals else 2]
+    before, after = _day_like(f"{stamp['before']}\n{stamp['after']}", order, moment.date()).split("\n")
     if not stamp["hour"]:
         return f"{before} {moment:%H:%M}:{second}"
     hour, width, tail = moment.hour, len(stamp["hour"]), text[stamp.end("second" if stamp["second"] else "minute") :]
@@ -147,10 +148,11 @@ def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_ma
         hour = hour % 12 or 12
     elif int(stamp["hour"]) > 24:  # a stopwatch, which doesn't wrap at midnight
         hour += 24 * (moment - EPOCH).days
-    return before + stamp["colon"].join([f"{hour:0{width}}", f"{moment:%M}", second]) + tail + after
+    return before + stamp["colon"].join([f"{hour:0{width}}", f"{moment.minute:02}", second]) + tail + after
 
 
-def _day_like(day: str, order: str, moment: datetime) -> str:
+@lru_cache(maxsize=16)
+def _day_like(day: str, order: str, moment: date) -> str:
     roles = iter(_roles(day, order) or "")
     width = 1 if re.search(r"(?<!\d)\d(?!\d)", day) else 2
 

@@ -1,5 +1,6 @@
 """Tracks from a table with one point a row: a CSV file, a data frame or GeoJSON points."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +19,19 @@ from groundway.tracks.repair import Repair
 from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import chosen_columns, columns_for, words
 from groundway.tracks.tables.grouping import find_id_columns, split_tracks
-from groundway.tracks.tables.numbers import decimals_of, is_blank, is_flag, is_summary, is_true, number, numbers
+from groundway.tracks.tables.numbers import (
+    decimals_of,
+    is_blank,
+    is_flag,
+    is_summary,
+    is_true,
+    names_a_summary,
+    number,
+    numbers,
+)
 from groundway.tracks.tables.positions import Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.stamps import JOINT
+from groundway.tracks.tables.texts import taken
 from groundway.tracks.tables.time_columns import find_times, is_date_or_zone, second_clock
 from groundway.tracks.tables.times import Times, read_times
 
@@ -35,7 +46,7 @@ class Table(Document):
         header: Sequence[str],
         cells: Cells,
         options: ReadOptions,
-        lines: Sequence[int] = (),
+        lines: Ints | None = None,
         open_column: int | None = None,
     ) -> None:
         """`lines` numbers the rows in messages. `open_column` is where the last row stops with no line end."""
@@ -84,11 +95,11 @@ class Table(Document):
         return column
 
     def _where(self, row: int) -> str:
-        return f"line {self._lines[row]}" if self._lines else f"row {row + 1}"
+        return f"line {self._lines[row]}" if self._lines is not None else f"row {row + 1}"
 
     def _positions(self) -> tuple[Floats, Floats]:
         lat, lon = (axis.read(self.cells) for axis in self._axes)
-        for row in range(max(len(lat) - 3, 0), len(lat)):
+        for row in filter(lambda row: names_a_summary(self.row(row)), range(max(len(lat) - 3, 0), len(lat))):
             above = lat[:row][np.isfinite(lat[:row])]
             if is_summary(self.row(row), lat[row], float(above.sum()), len(above)):
                 lat[row] = lon[row] = 0  # no position, and nothing to remark on
@@ -175,8 +186,8 @@ class Table(Document):
             self.add(log, rows)
         self.logs = [replace(log, odometer_m=_in_metres(log.odometer_m, log.lat, log.lon)) for log in self.logs]
 
-    def _cells_of(self, column: int | None, rows: Ints) -> list[str]:
-        return [] if column is None else [self.cells[column][row].strip() for row in rows.tolist()]
+    def _cells_of(self, column: int | None, rows: Ints) -> Sequence[str]:
+        return [] if column is None else taken(self.cells[column], rows)
 
     def _only_value(self, column: int | None, rows: Ints) -> str | None:
         values = set(self._cells_of(column, rows)) - {""}
@@ -220,7 +231,7 @@ class Table(Document):
     def placed_row(self, rows: Ints, repair: Repair, record: int, row: int) -> list[str]:
         """The cells of a record that has been given a position."""
         cells = self.row(rows[record])
-        self._write_position(cells, repair.after, row, self._fix_before(rows, repair.before, record))
+        self._write_positions([cells], repair.after, np.array([row]), self._fix_before(rows, repair.before, record))
         if repair.gained_elevation(row):
             self._write_elevation(cells, repair.after.elevation_m[row], "0.0")
         return cells
@@ -231,23 +242,25 @@ class Table(Document):
         shared = [*self.id_columns, *self._labels[rows[0]], self._roles["segment"]]
         shared += [self._roles[role] for role in ("name", "sport") if getattr(log, role)]
         timed = next((at for at in rows[record::-1] if np.isfinite(self._times.seconds[at])), rows[record])
-        decimals, made = repair.time_decimals(run), []
+        decimals = repair.time_decimals(run)
         other_clocks = self._other_clocks(rows[record], rows[record + 1])
         ends = [self.row(row) for row in rows[record : record + 2]]
         shared += [at for at in self._free() if ends[0][at] == ends[1][at] and is_date_or_zone(self.header[at])]
-        for row in run:
-            cells = [cell if column in shared else "" for column, cell in enumerate(self.row(rows[record]))]
-            self._write_position(cells, log, row, like)
+        blank = [cell if column in shared else "" for column, cell in enumerate(ends[0])]
+        made = [list(blank) for _ in run]
+        self._write_positions(made, log, run, like)
+        for cells, elevation_m, time_s in zip(
+            made, log.elevation_m[run].tolist(), log.time_s[run].tolist(), strict=True
+        ):
             if (column := self._roles["elevation"]) is not None:
-                self._write_elevation(cells, log.elevation_m[row], like[column])
-            if np.isfinite(log.time_s[row]):
-                text = self._times.spelled(float(log.time_s[row]), decimals, timed, self._decimal_mark)
+                self._write_elevation(cells, elevation_m, like[column])
+            if math.isfinite(time_s):
+                text = self._times.spelled(time_s, decimals, timed, self._decimal_mark)
                 for column, part in zip(self.time_columns, text.split(JOINT), strict=False):
                     cells[column] = part
                 for column, clock in other_clocks.items():
-                    moment_s = float(clock.seconds[0] + log.time_s[row] - repair.before.time_s[record])
+                    moment_s = float(clock.seconds[0] + time_s - repair.before.time_s[record])
                     cells[column] = clock.spelled(moment_s, decimals, 0, self._decimal_mark)
-            made.append(cells)
         return made
 
     def _other_clocks(self, first: int, last: int) -> dict[int, Times]:
@@ -262,9 +275,10 @@ class Table(Document):
     def _fix_before(self, rows: Ints, log: Log, record: int) -> list[str]:
         return self.row(rows[log.fixes[np.searchsorted(log.fixes, record, "right") - 1]])
 
-    def _write_position(self, cells: list[str], log: Log, row: int, like: Sequence[str]) -> None:
-        for axis, value in zip(self._axes, (log.lat[row], log.lon[row]), strict=True):
-            axis.write(cells, float(value), like, self._decimal_mark)
+    def _write_positions(self, made: list[list[str]], log: Log, rows: Ints, like: Sequence[str]) -> None:
+        for axis, values in zip(self._axes, (log.lat[rows], log.lon[rows]), strict=True):
+            for cells, value in zip(made, values.tolist(), strict=True):
+                axis.write(cells, value, like, self._decimal_mark)
 
     def _write_elevation(self, cells: list[str], elevation_m: float, like: str) -> None:
         if (column := self._roles["elevation"]) is not None and np.isfinite(elevation_m):

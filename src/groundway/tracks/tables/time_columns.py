@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure
 from groundway.tracks.tables.numbers import is_blank, number, numbers
 from groundway.tracks.tables.positions import Cells
 from groundway.tracks.tables.stamps import JOINT, clock_s, day_of, match_stamp, zone_named_in
-from groundway.tracks.tables.times import Times, localised, read_times
+from groundway.tracks.tables.texts import stripped
+from groundway.tracks.tables.times import ISO_MOMENT, Times, localised, read_times
 
 _DATED_S = 1e8
 _ANY_ORDER = ReadOptions(date_order="dmy")  # where only the time of day matters
@@ -110,7 +112,7 @@ def _zoned(header: Sequence[str], cells: Cells, free: Sequence[int], columns: li
             for label in set(cells[column]):
                 offsets_s[labels == label] = _offsets_s(label.strip(), times.seconds[labels == label])
         elif column not in columns and zone_named_in(header[column]) == "UTC":
-            ahead_s = times.seconds - read_times([cell.strip() for cell in cells[column]], _ANY_ORDER).seconds
+            ahead_s = times.seconds - read_times(stripped(cells[column]), _ANY_ORDER).seconds
             hours = ((ahead_s / 3600 + 11) % 24 - 11) * (
                 _kind(cells[column], named=True) in ("clock", "moment") or np.nan
             )
@@ -154,6 +156,8 @@ def _kind(column: Sequence[str], *, named: bool) -> str:
 
 
 def _cell_kind(cell: str, named: bool) -> str:
+    if ISO_MOMENT.match(cell):
+        return "moment"
     if re.fullmatch(r"\d{9,19}([.,]\d+)?|[3-6]\d{4}[.,]\d{4,}", cell):  # Unix time, or a spreadsheet's days
         return "epoch" if named else "other"
     if re.fullmatch(r"\d{5,8}(\.\d{1,3})?", cell):
@@ -166,13 +170,14 @@ def _cell_kind(cell: str, named: bool) -> str:
 
 
 def _read(header: Sequence[str], cells: Cells, columns: list[int], options: ReadOptions) -> Times:
-    options = replace(options, timezone=_header_zone(header, columns) or options.timezone)
+    if zone := _header_zone(header, columns):
+        options = replace(options, timezone=zone)
     if len(columns) == 1:
-        return read_times([cell.strip() for cell in cells[columns[0]]], options, unit=_unit(header[columns[0]]))
+        return read_times(stripped(cells[columns[0]]), options, unit=_unit(header[columns[0]]))
     if _kind(cells[columns[1]], named=True) == "fraction":
         days = [str(value) for value in (numbers(cells[columns[0]]) + numbers(cells[columns[1]])).tolist()]
         return replace(read_times(days, replace(options, time_unit="excel")), split=True)
-    dates = [_MIDNIGHT.sub("", cell.strip()) for cell in cells[columns[0]]]
+    dates = map(cache(lambda cell: _MIDNIGHT.sub("", cell.strip())), cells[columns[0]])
     rows = zip(dates, *(map(str.strip, cells[column]) for column in columns[1:]), strict=True)
     return read_times([JOINT.join(parts) if all(parts) else "" for parts in rows], options)
 

@@ -1,10 +1,13 @@
 """A column of times in any usual notation, read as Unix seconds, and new times written in that same notation."""
 
 import math
+import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -18,6 +21,7 @@ from groundway.tracks.tables.stamps import DAY_S, EPOCH, JOINT, match_stamp, mid
 
 _UNIT_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "excel": float(DAY_S), "min": 60.0}
 _EXCEL_EPOCH_S = -25_569.0 * DAY_S
+ISO_MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T\s]\d\d:")
 _PACKED_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d[0-5]\d(?:\.\d+)?")
 _NUMERIC = re.compile(r"""['="\s]*[-+]?\d[\d,.'’\s]*(?:[eE][-+]?\d+)?"?""")
 # Years 1900 to 2200. Anything else is a placeholder, such as 0001-01-01.
@@ -25,6 +29,7 @@ _EARLIEST_S, _LATEST_S = -2.21e9, 7.3e9
 _HALF_DAY_S = DAY_S / 2
 _NOON_WITHIN_S = 3 * 3600  # the longest gap across which a clock is seen to start again
 _TWELVE_HOURS = "Its clock has twelve hours and no AM or PM, which the order of its points had to tell."
+_template = lru_cache(maxsize=16)(match_stamp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +69,7 @@ class Times:
         sample = self.cells[like]
         if self.unit is not None:
             return self._as_number(round(time_s, decimals), decimals, like).replace(".", decimal_mark)
-        stamp = match_stamp(sample) or match_stamp("1970-01-01T00:00:00Z")
+        stamp = _template(sample) or _template("1970-01-01T00:00:00Z")
         assert stamp
         offset_s = stamps.zone_offset_s(stamp["zone"])
         wall_s = time_s + (self._zone_offset_s(time_s, like) if math.isnan(offset_s) else offset_s)
@@ -91,7 +96,7 @@ class Times:
 
 def read_times(cells: Sequence[str], options: ReadOptions, *, unit: str | None = None) -> Times:
     """Read a column. `unit` is what its header says of plain numbers."""
-    sample = [cell for cell in cells[:: len(cells) // 50 + 1] if cell] or [cell for cell in cells if cell][:50]
+    sample = [*filter(None, cells[:: len(cells) // 15 + 1])] or [*islice(filter(None, cells), 15)]
     if not sample:
         return Times(cells, np.full(len(cells), np.nan))
     if sum(map(_is_plain_number, sample)) > len(sample) / 2 and (options.time_unit or not _are_packed_clocks(cells)):
@@ -148,13 +153,14 @@ def _unit_by_size(values: Floats, header_unit: str | None) -> str:
 
 def _from_iso(cells: Sequence[str], options: ReadOptions) -> Times | None:
     """The fast way, for a column that is all ISO 8601 with a zone, or all without."""
-    if not re.match(r"\d{4}-\d\d-\d\d[T\s]\d\d:", next(filter(None, cells))):
+    if not ISO_MOMENT.match(next(filter(None, cells))):
         return None
     try:
-        moments = [datetime.fromisoformat(cell) if cell else None for cell in cells]
-        local = next(filter(None, moments)).tzinfo is None
-        epoch = EPOCH if local else datetime.fromisoformat("1970-01-01T00:00Z")
-        seconds = np.array([(moment - epoch).total_seconds() if moment else math.nan for moment in moments])
+        local = datetime.fromisoformat(next(filter(None, cells))).tzinfo is None
+        moments, seconds = map(datetime.fromisoformat, filter(None, cells)), np.full(len(cells), np.nan)
+        spans = map(operator.sub, moments, repeat(EPOCH if local else EPOCH.replace(tzinfo=UTC)))
+        known = np.fromiter(map(timedelta.total_seconds, spans), float)
+        seconds[slice(None) if len(known) == len(cells) else np.fromiter(map(bool, cells), bool)] = known
     except (ValueError, TypeError):
         return None
     return Times(cells, localised(seconds, options.zone()) if local else seconds, local=local)

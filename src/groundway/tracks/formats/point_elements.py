@@ -1,0 +1,95 @@
+"""The point elements of a well-formed document, read a field at a time from its bytes.
+
+A tree, even one that is streamed, takes ten times as long. So the points are cut out and searched, and only what is
+left around them is parsed.
+"""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from groundway.core.geo.arrays import Ints
+from groundway.tracks.formats.markup import PREFIX, Snippet, tags_only
+from groundway.tracks.tables.texts import BLOCK, Texts
+
+_ATTRIBUTE = r"""(?:(?=[^>]*?\s%s\s*=\s*["']([^"']*)))?"""
+_SAMPLE_BYTES, _SAMPLES = 4000, 20
+
+
+class PointElements:
+    def __init__(self, data: bytes, name: str, containers: Sequence[str]) -> None:
+        """`containers` are the elements that may hold a run of the points, and nothing else between them."""
+        self._data, self._tags, self._name = data, tags_only(data), name
+        # A document writes its own vocabulary in one way, with a prefix or without.
+        found = re.search(rf"{name}[\s/>](?<=[<:]{name}.)".encode(), self._tags, re.DOTALL)
+        self.prefix = self._tags[self._tags.rfind(b"<", 0, found.start()) + 1 : found.start()].decode() if found else ""
+        pattern = re.compile(rf"<{re.escape(self.prefix)}{name}[\s/>]".encode())
+        self.starts: Ints = np.fromiter(map(re.Match.start, pattern.finditer(self._tags) if found else ()), np.int64)
+        self._runs = list(self._runs_between(containers)) if found else []
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def _runs_between(self, containers: Sequence[str]) -> Iterator[tuple[int, int, int]]:
+        """The first point of each run, the one after its last, and the byte at which it ends."""
+        walls = re.finditer(f"</{re.escape(self.prefix)}(?:{'|'.join(containers)})\\s*>".encode(), self._tags)
+        edges = np.searchsorted(self.starts, [wall.start() for wall in walls]).tolist()
+        edges = sorted({0, *edges, len(self)})
+        for first, stop in pairwise(edges):
+            yield first, stop, Snippet(self._data, int(self.starts[stop - 1])).end
+
+    def skeleton(self) -> bytes:
+        """The document with each run of points as one element, whose `count` says how many they are."""
+        parts, done = [], 0
+        for first, stop, end in self._runs:
+            parts += [self._data[done : self.starts[first]], f'<{self._name} count="{stop - first}"/>'.encode()]
+            done = end
+        return b"".join([*parts, self._data[done:]])
+
+    def _blocks(self) -> Iterator[tuple[Ints, str]]:
+        """Some points' text, and where each begins in it. Latin-1 keeps every byte in its place."""
+        for first, stop, end in self._runs:
+            for at in range(first, stop, BLOCK):
+                starts = self.starts[at : min(at + BLOCK, stop)]
+                text = self._tags[starts[0] : self.starts[at + BLOCK] if at + BLOCK < stop else end]
+                yield starts - starts[0], text.decode("latin-1")
+
+    def attributes(self, *names: str) -> list[Sequence[str]]:
+        """Two or more attributes of each point."""
+        pattern = re.compile(
+            rf"<{re.escape(self.prefix)}{self._name}(?=[\s/>])" + "".join(_ATTRIBUTE % name for name in names)
+        )
+        columns = [Texts() for _ in names]
+        for _, text in self._blocks():
+            for column, values in zip(columns, zip(*pattern.findall(text), strict=True), strict=True):
+                column.extend(_unescaped(values))
+        return [column.finished() for column in columns]
+
+    def texts(self, tag: str) -> Sequence[str]:
+        """The text of the element with this tag, prefix and all, in each point; "" where it has none."""
+        pattern = re.compile(rf"<{re.escape(tag)}(?:\s[^>]*)?>([^<]*)")
+
+        def texts_in(starts: Ints, text: str) -> Sequence[str]:
+            found = list(pattern.finditer(text))
+            owners = np.searchsorted(starts, [*map(re.Match.start, found)], "right") - 1
+            texts = np.full(len(starts), "", object)
+            texts[owners] = [match[1] for match in found]
+            return _unescaped(texts.tolist())
+
+        return Texts.of(texts_in(*block) for block in self._blocks())
+
+    @cached_property
+    def usual_tags(self) -> set[str]:
+        """Those in points from all over the document."""
+        samples = (self._tags[at : at + _SAMPLE_BYTES] for at in self.starts[:: len(self) // _SAMPLES + 1].tolist())
+        return {tag.decode() for sample in samples for tag in re.findall(rf"<({PREFIX}[\w.-]+)[\s>]".encode(), sample)}
+
+
+def _unescaped(texts: Sequence[str]) -> Sequence[str]:
+    if (whole := "".join(texts)).isascii() and "&" not in whole:
+        return texts
+    return [html.unescape(text.encode("latin-1").decode()) for text in texts]
