@@ -46,6 +46,14 @@ def test_everyone_is_within_beyond_or_unknown_once(line, tmp_path):
     assert pickle.loads(pickle.dumps(result)).to_geojson() == result.to_geojson()
 
 
+@pytest.mark.parametrize(
+    "row, people", [('48.0001,11.001,"1,200"', 1200), ("48,0001;11,001;1.200", 1200), ("48.0001,11.001,7.200", 7)]
+)
+def test_a_thousands_separator_is_told_from_a_decimal_mark(line, tmp_path, row, people):
+    (tmp_path / "people.csv").write_text((";" if ";" in row else ",").join(["lat", "lon", f"population\n{row}"]))
+    assert coverage(opened(line, tmp_path), "pharmacy", population=tmp_path / "people.csv").residents == people
+
+
 def test_near_the_edge_of_a_cut_map_nobody_is_surely_beyond(line, tmp_path):
     line.street((4000, 0), (4100, 0), (4200, 0))
     people = people_at(line, tmp_path, {(3000, 0): 1, (3500, 0): 10})

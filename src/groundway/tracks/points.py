@@ -30,6 +30,7 @@ class PointRow:
     distance_m: float | None  # None if the row gives none
     columns: dict[str, str]  # all the others, as written
     error: str | None = None
+    decimal_mark: str | None = None  # as its position shows it, which settles what 1,200 means
 
 
 def read_points(path: PathLike, options: ReadOptions | None = None, *, distances: bool = True) -> Iterator[PointRow]:
@@ -89,7 +90,7 @@ class _Reader:
             others = {name: texts[column] for name, column in self._others.items()}
             try:
                 self._check_position(lat, lon, texts)
-                yield PointRow(lines.start + 1, lat, lon, self._distance_m(texts), others)
+                yield PointRow(lines.start + 1, lat, lon, self._distance_m(texts), others, None, self._decimal_mark)
             except InputError as error:
                 yield PointRow(lines.start + 1, None, None, None, others, str(error))
 

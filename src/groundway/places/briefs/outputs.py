@@ -41,7 +41,7 @@ class Report(Result):
         return to_text([Heading(self.title), *self.blocks()])
 
     def write(self, path: PathLike) -> None:
-        """Save in the format that the suffix names, such as .html, .json, .csv, .geojson or .md. No input is overwritten."""
+        """Save in the format that the suffix names, such as .html, .json or .csv. No input is overwritten."""
         refuse_overwrite(user_path(path), self._inputs())
         super().write(path)
 

@@ -1,5 +1,6 @@
 """A user's scored points, read once and kept in order of latitude, so that a brief looks at few of them."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from groundway.maps.vectors import VECTOR_SUFFIXES, read_vectors
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 POINT_SUFFIXES = (*_TABLE_SUFFIXES, *VECTOR_SUFFIXES)
 
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")  # or three decimals: the table's decimal mark tells
 PointTable = tuple[Floats, Floats, dict[str, list[str]]]  # latitudes, longitudes, and each other column's cells
 
 
@@ -97,7 +99,8 @@ def _read_table(path: Path, what: str) -> PointTable:
         lat.append(row.lat)
         lon.append(row.lon)
         for name, cell in row.columns.items():
-            columns.setdefault(name, []).append(cell)
+            is_grouped = row.decimal_mark and _THOUSANDS.fullmatch(cell) and row.decimal_mark not in cell
+            columns.setdefault(name, []).append(cell[:-4] + cell[-3:] if is_grouped else cell)
     return np.array(lat, float), np.array(lon, float), columns
 
 
