@@ -134,6 +134,11 @@ def test_what_the_brief_cannot_decide_is_left_unchecked(text):
     assert verdict(text) == "unchecked"
 
 
+@pytest.mark.parametrize("form", ["<b>{}</b>", "\x1b[32m{}\x1b[0m", "**{}**", "{}&nbsp;"])
+def test_markup_and_separate_accents_change_nothing(form):
+    assert verdict(f"There are {form.format(25)} cafe\u0301s.") == "supported"
+
+
 def test_a_hedge_does_not_save_a_contradiction():
     assert verdict("The area may possibly lack schools.") == "contradicted"
 

@@ -1,6 +1,6 @@
 """Give each claim of a text its verdict."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
@@ -81,10 +81,13 @@ def _claims(
 
     for result in results:
         at(result.statement.anchor).results.append(result)
+    statements = sorted((each.statement for each in results), key=lambda each: each.anchor)
+    anchors = [each.anchor for each in statements]
     for sentence in sentences:
         for part in (*sentence.parts, *sentence.overlays):
             at(sentence.span(part)[0]).add(part, sentence)
-        for part in loose_ends(sentence, [each.statement for each in results if sentence.holds(each.statement.anchor)]):
+        start, end = sentence.span(*sentence.parts)
+        for part in loose_ends(sentence, statements[bisect_left(anchors, start) : bisect_left(anchors, end)]):
             at(sentence.span(part)[0]).unread.append(sentence.spelled(part))
     claims = [_claim(text, *each) for each in zip(spans, passages, labels_for(passages, source), strict=True)]
     return tuple(_judged(claims, source, judge) if judge else claims)

@@ -8,16 +8,16 @@ from groundway.facts.source import Source
 from groundway.language.reading.asking.follow_ups import referred_to
 from groundway.language.reading.asking.queries import Asked, not_held, queries_for
 from groundway.language.reading.asking.topics import besides_topics, is_only_a_topic, summaries, topics_in
-from groundway.language.reading.conditions import limit_of, query_for, selection_of, walk_of
+from groundway.language.reading.conditions import WHEN, limit_of, query_for, selection_of, walk_of
 from groundway.language.reading.figures import figure_query, level_assertions, number_assertions
 from groundway.language.reading.languages import foreign_language
 from groundway.language.reading.mentions.attaching import ODD
 from groundway.language.reading.mentions.finding import mentions_of, unspoken_mention
 from groundway.language.reading.mentions.mention import Mention
-from groundway.language.reading.parsing.meaning import Part, without
+from groundway.language.reading.parsing.meaning import Part, only, without
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
 
-_FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "same for")
+_FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "same for", "same question for", "now")
 _CONDITIONS = ("walk", "open", "always", "opens", "closes", "street", "wheelchair", "cuisine", "compare", "many")
 _MUST_BE_HELD = ("walk", "quality", "street", "compare", "direction", "unmapped")
 
@@ -153,13 +153,20 @@ class _Reader:
             self._read_topics(sentences)
             return
         for sentence, mention in self.background:
-            self._ask(replace(mention, says={}, unread=[], picks=without(mention.picks, "count", "amount")), sentence)
+            picks = without(mention.picks, "count", "amount")
+            says = (
+                {}
+                if mention.is_one_place or mention.has("negated")
+                else only(mention.says, "open", "wheelchair", *WHEN)
+            )
+            self._ask(replace(mention, says=says, unread=[], picks=picks), sentence)
         self.unread += last.spelled_runs([*loose.unread, *loose.narrowed])
 
     def _read_loose(self, loose: Mention, sentence: Sentence) -> bool:
         """Read words that were all understood, but name no place. False if they ask nothing."""
         ask, words = loose.all.get("ask"), {token.word for token in sentence.tokens}
-        is_of_any = (ask in ("what", "list") or "anything" in words) and not _follows_on(sentence)
+        is_open = (ask in ("what", "list") or "anything" in words) and not _follows_on(sentence)
+        is_of_any = is_open and loose.has(*_CONDITIONS, "near", "nearest")  # "What is open now?"
         if ask == "cluster":
             self._add([Query(ask="cluster", figure="coverage" if "building" in words else "destinations")], loose.parts)
         elif ask == "commonest" or loose.all.get("compare") == "commonest":

@@ -17,7 +17,8 @@ _SENTENCE_END = re.compile(
 )
 _BULLET = re.compile(r"\s*(?:(?:[-*+•]|\#+|\d{1,2}[.)])\s+)*")
 _TOKEN = re.compile(
-    r"""(?P<clock>\d{1,2}(?:[:h]\d\d(?!\d)|\.\d\d(?=\ ?[ap]\.?m\b)))
+    r"""(?P<markup>\x1b\[[\d;]*m | </?[a-zA-Z][^<>\n]{0,200}> | &\w{2,6};)  # left in by a terminal or a web page
+    | (?P<clock>\d{1,2}(?:[:h]\d\d(?!\d)|\.\d\d(?=\ ?[ap]\.?m\b)))
     | (?P<digits>\d{1,3}(?:[,\u202f\u00a0]\d{3}){1,4}(?!\d)(?:\.\d{1,12})?
         | \d{1,2}\ \d{3}(?![\d,.]|\ ?m\b) | \d{1,15}(?:\.\d{1,12}|,\d(?=\ ?km))?)
     | (?P<dotted>(?i:\b(?:e\.g|i\.e)\b\.?,?|(?<![a-z])[ap]\.m\b\.?))
@@ -36,7 +37,9 @@ _SHORT_FORMS = {
     "~": "about", "≈": "about", "w": "with",
 }  # fmt: skip
 _ENDINGS = {"re": "are", "m": "am", "ve": "have", "d": "would", "ll": "will"}
-_TAKES_IS = frozenset({"there", "it", "that", "what", "here", "where", "how", "who", "why", "when", "which", "nothing"})
+_TAKES_IS = frozenset(
+    {"there", "it", "that", "what", "here", "where", "how", "who", "why", "when", "which", "nothing", "time"}
+)
 _AFTER_IS = re.compile(r" (?:an?|just|about|not|open|closed|right|within|under|over|less|more than|nearby|closer)\b")
 _SPELLINGS = {
     "centre": "center", "metre": "meter", "kilometre": "kilometer", "theatre": "theater", "parlour": "parlor",
@@ -91,6 +94,8 @@ def stem(word: str) -> str:
 def _spelled_out(found: re.Match[str]) -> list[str]:
     word = folded(found[0]).replace("’", "'").replace("^", "")
     match found.lastgroup:
+        case "markup":
+            return []
         case "clock":
             return [re.sub(r"\D", ":", word)]
         case "digits":

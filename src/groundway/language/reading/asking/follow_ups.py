@@ -11,7 +11,10 @@ from groundway.language.reading.parsing.meaning import Meaning, only
 
 def referred_to(mention: Mention, previous: Query, subject: Selection | None) -> Mention:
     """ "It" is the place that the last answer led with; "them" and "the nearest" are the last question's places."""
-    said, is_it = mention.all, _is_it(mention)
+    said = mention.all
+    # "Do they open on Sundays?" is said of one café too.
+    is_of_one = previous.ask in ("nearest", "open", "attribute") and not previous.limit and mention.ask == "whether"
+    is_it = _is_it(mention) or (is_of_one and mention.has("many"))
     selection = (subject if is_it else None) or previous.selection()
     if previous.ask in ("open", "attribute") or selection.is_particular:
         selection = selection.but(open=None)

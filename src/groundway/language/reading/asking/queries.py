@@ -122,7 +122,8 @@ def _plain(mention: Mention, ask: str | None, limit: dict[str, Any]) -> Iterator
     is_plural = mention.is_plural and not query.is_particular
     if ask == "count":
         yield query.but(ask="count")
-    elif "nearest" in said or (ask == "nearest" and not (is_plural and limit)):
+    # "Do I need a car to get to a shop?" is answered by the walk, since a yes would mean no.
+    elif "nearest" in said or said.get("amount") == "none" or (ask == "nearest" and not (is_plural and limit)):
         yield query.but(ask="nearest", limit=how_many or (NEAREST_FEW if is_plural else None))
     elif ask in ("exists", "whether"):
         yield query.but(ask="exists")

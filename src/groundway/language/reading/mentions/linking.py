@@ -53,8 +53,8 @@ def as_a_choice(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Me
     """A question that weighs two places, in any order of words: "Library or market, which is closer?"."""
     asked = [part for part in parts if sentence.mood(part) == "asked"]
     is_named = all(each.name for each in mentions)
-    weighs = [part for part in asked if "compare" in part.meaning or (part.role == "nearest" and is_named)]
-    if len(mentions) != 2 or not weighs:
+    weighs = [part for part in parts if "compare" in part.meaning or (part.role == "nearest" and is_named)]
+    if len(mentions) != 2 or not weighs or not asked:
         return None
     one, other = mentions
     if not any(

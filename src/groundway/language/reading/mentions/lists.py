@@ -29,6 +29,8 @@ def _continues(
     sentence: Sentence, parts: Sequence[Part], items: Sequence[Mention], mention: Mention, following: Mention | None
 ) -> bool:
     between = parts_between(parts, items[-1], mention)
+    if [part.role for part in between] == ["stop", "ask"] and items[-1].ask == mention.ask:
+        return True  # "How many bars and how many cafés are within 300 m?"
     if between and mention.name and _gives_examples(between[-1], mention) and items[-1].has("count"):
         return True
     between = _separators(parts, items[-1], mention)
@@ -68,6 +70,8 @@ def _shared(parts: Sequence[Part], items: list[Mention]) -> list[Mention]:
             mention.picks = {"amount": "none"} | mention.picks
     if any(_gives_examples(part, items[1]) for part in separators if part.first < items[1].first or part.meaning):
         return _with_examples(items)
+    if any(part.role == "ask" for part in separators):
+        return items
     either = any(part.meaning.get("either") for part in separators)
     bare = (each for each in items[1:] if not each.has("count") and (either or each.first == each.head.first))
     group = (first, *bare)

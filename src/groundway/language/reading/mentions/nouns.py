@@ -12,7 +12,7 @@ Clause = list[Part]
 _EDGE = Part("stop", 0, 0, {})
 _GOES_ON = ("kind", "name", "unknown", "label", "figure", "adjective", "unmapped", "pronoun", "count", "nearest")
 _STARTS_A_PLACE = ("name", "kind", "determiner")
-_BEFORE_ONE = ("quality", "nearest", "adjective", "compare", "unmapped")
+_BEFORE_ONE = ("quality", "nearest", "adjective", "compare", "unmapped", "ask")
 
 
 def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:

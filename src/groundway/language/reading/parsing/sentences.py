@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 
 from groundway.core.errors import LimitError
 from groundway.facts.source import Source
-from groundway.language.reading.kind_words import everyday_phrases, found_in, misspelt_kind, tag_phrases
+from groundway.language.reading.kind_words import Phrases, everyday_phrases, found_in, misspelt_kind, tag_phrases
 from groundway.language.reading.parsing.chart import Chart
 from groundway.language.reading.parsing.lexicon import cuisines, listed
 from groundway.language.reading.parsing.meaning import Meaning, Mood, Part, Role
@@ -44,9 +44,6 @@ class Sentence:
     def spelled(self, *parts: Part) -> str:
         start, end = self.span(*parts)
         return self.text[start:end]
-
-    def holds(self, position: int) -> bool:
-        return self.tokens[0].start <= position < self.tokens[-1].end
 
     def spelled_runs(self, parts: Iterable[Part]) -> tuple[str, ...]:
         """The parts' words, with neighbours joined."""
@@ -128,16 +125,18 @@ def _kinds(tokens: Sequence[Token], source: Source) -> Iterator[Part]:
     for at, word in enumerate(words):
         if len(word) >= SHORTEST_MISSPELT and not is_english(word) and (meant := misspelt_kind(word)):
             yield Part("label", at, at + 1, {"kinds": (meant,), "plural": tokens[at].plural}, ("misspelt",))
-    for first, end, name in found_in(words, tag_phrases(source.kinds | listed("tags") | _categories(source))):
+    for first, end, name in found_in(words, _tag_words(source)):
         meaning = {"kinds": (kind(name).id,), "plural": tokens[end - 1].plural}
         yield Part("label", first, end, meaning, ("tag",))
         if end - first > 1:
             yield Part("kind_word", first, end, meaning, ("tag",))
 
 
-def _categories(source: Source) -> set[str]:
-    """A model that was shown the brief may list its categories by their own names: "Bicycle: 6"."""
-    return {f"*={name}" for name in source.fields["poi_by_category"] if name != "yes" and words_of(name)}
+@lru_cache(maxsize=16)
+def _tag_words(source: Source) -> Phrases:
+    """With the brief's categories, which a model that was shown them may list by their own names: "Bicycle: 6"."""
+    categories = {f"*={name}" for name in source.fields["poi_by_category"] if name != "yes" and words_of(name)}
+    return tag_phrases(source.kinds | listed("tags") | categories)
 
 
 def _unasked(part: Part) -> Part:
