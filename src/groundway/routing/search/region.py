@@ -86,7 +86,7 @@ class TravellerMap:
 
     def around_loop(self, start: LatLon, length_m: float) -> Region:
         surroundings, closed = self._cut_out(_ellipse_box(start, start, length_m), with_places=False)
-        snap = join_point(surroundings.network, start, closed)
+        snap = join_point(surroundings.network, start, closed, arriving=True)
         return Region(surroundings, Search(surroundings.network), closed, snap, snap)
 
     def nearest(self, fixed: Place, others_in: Callable[[Box], list[Place]], *, arriving: bool) -> Place | None:
