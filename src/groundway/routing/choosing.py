@@ -45,7 +45,7 @@ def _options(plan: Plan) -> list[Path]:
 
 def _facts(plan: Plan, path: Path) -> str:
     gains = [_amount(gain) for gain in measure_gains(plan, path) if gain.stance != "detail"]
-    return ", ".join([f"{path.length_m:.0f} m long ({path.length_m - plan.plain.length_m:+.0f} m)", *gains])
+    return ", ".join([f"{path.length_m:.0f} m long ({round(path.length_m) - round(plan.plain.length_m):+d} m)", *gains])
 
 
 def _amount(gain: Gain) -> str:

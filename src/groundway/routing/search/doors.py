@@ -63,7 +63,7 @@ def _entrances(network: Network, place: Place) -> list[Door]:
     share = along_m / np.maximum(network.length_m[edge], 1e-9)
     feet = shapely.get_coordinates(shapely.line_interpolate_point(network.lines(edge), share, normalized=True))
     columns = zip(edge.tolist(), along_m.tolist(), step_m.tolist(), feet, strict=True)
-    return [Door(place, Snap(*values, np.nan)) for values in columns]
+    return [Door(place, Snap(*values)) for values in columns]
 
 
 def _by_terminal(network: Network, doors: list[Door]) -> dict[Terminal, Door]:
