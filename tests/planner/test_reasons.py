@@ -1,6 +1,6 @@
 import pytest
 
-from groundway.planner.reasons import Shown, flaw
+from groundway.planner.choosing import Shown, flaw
 
 ROUTES = {
     "A": Shown("1012 m, needs 17 km/h, likelihood 55%", 1012.2, 0.55),

@@ -104,19 +104,22 @@ class Search:
         starts = [Terminal(end.arc ^ 1, length[end.arc >> 1] - end.offset_m, end.cost) for end in ends]
         return self._grow(starts, self.cost_per_m[flip], self.turn_cost[self._mirrored_turns], limit)
 
+    def arrival(self, tree: "Tree", end: Terminal) -> tuple[float, Terminal | None]:
+        """The least cost of reaching an end; and the start, if the cheapest one is on that same arc."""
+        if not np.isfinite(rate := self.cost_per_m[end.arc]):
+            return np.inf, None
+        options: list[tuple[float, Terminal | None]] = [(tree.cost[end.arc] + rate * end.offset_m + end.cost, None)]
+        options += [
+            (start.cost + rate * (end.offset_m - start.offset_m) + end.cost, start)
+            for start in tree.starts
+            if start.arc == end.arc and start.offset_m <= end.offset_m
+        ]
+        return min(options, key=lambda option: option[0])
+
     def best_path(self, starts: Sequence[Terminal], ends: Sequence[Terminal]) -> Path | None:
         tree = self.tree_from(starts)
-        options: list[tuple[float, Terminal, Terminal | None]] = []
-        for end in ends:
-            rate = self.cost_per_m[end.arc]
-            if np.isfinite(rate):
-                options.append((tree.cost[end.arc] + rate * end.offset_m + end.cost, end, None))
-                options += [
-                    (start.cost + rate * (end.offset_m - start.offset_m) + end.cost, end, start)
-                    for start in tree.starts
-                    if start.arc == end.arc and start.offset_m <= end.offset_m
-                ]
-        cost, end, on_same_arc = min(options, key=lambda option: option[0], default=(np.inf, Terminal(0, 0), None))
+        options = [(*self.arrival(tree, end), end) for end in ends]
+        cost, on_same_arc, end = min(options, key=lambda option: option[0], default=(np.inf, None, Terminal(0, 0)))
         if not np.isfinite(cost):
             return None
         start, arcs = (on_same_arc, [end.arc]) if on_same_arc else tree.trace(end.arc)

@@ -6,8 +6,7 @@ from groundway.graph.search import Path
 from groundway.models.asking import Asker
 from groundway.models.chat import ChatModel
 from groundway.models.prompts import quoted
-from groundway.planner.choosing import choose_route
-from groundway.planner.reasons import Shown
+from groundway.planner.choosing import Shown, choose_route
 from groundway.routing.gains import Gain, measure_gains
 from groundway.routing.search.loops import flaw
 from groundway.routing.search.trips import Pick, Plan

@@ -108,18 +108,18 @@ class Route(RouteProperties, Result):
     def to_dict(self) -> dict[str, Any]:
         """A GeoJSON Feature."""
         properties = {each.name: getattr(self, each.name) for each in fields(RouteProperties)}
-        return _line_feature(self.points, **to_jsonable_python(properties))
+        return _feature(self.points, **to_jsonable_python(properties))
 
     def features(self) -> list[dict[str, Any]]:
         """GeoJSON Features with a `role` and a `label`, in drawing order."""
         drawing = self._drawing
         other = "The model's own line" if self.model_plan else "Another candidate"
-        lines = [_line_feature(line, role="alternative", label=other) for line in drawing.alternatives]
+        lines = [_feature(line, role="alternative", label=other) for line in drawing.alternatives]
         if not np.array_equal(drawing.plain, self.points):
-            lines.append(_line_feature(drawing.plain, role="shortest", label=self._plain_heading))
-        lines.append(_line_feature(self.points, role="route", label=self.title))
-        places = [_point_feature(lat, lon, role="poi", label=label) for label, lat, lon in drawing.places]
-        return [*lines, *places, _point_feature(*self.points[0], role="origin", label="Start")]
+            lines.append(_feature(drawing.plain, role="shortest", label=self._plain_heading))
+        lines.append(_feature(self.points, role="route", label=self.title))
+        places = [_feature(np.array(point), role="poi", label=label) for label, *point in drawing.places]
+        return [*lines, *places, _feature(self.points[0], role="origin", label="Start")]
 
     def blocks(self, *, notes: bool = True) -> list[Block]:
         """Internal: the report, before it becomes text or HTML."""
@@ -212,11 +212,10 @@ def _amount(amount: float, share: float | None) -> str:
     return f"{amount:,.0f}" if share is None else f"{amount:,.0f} ({share:.0%})"
 
 
-def _line_feature(points: Floats, **properties: Any) -> dict[str, Any]:
-    geometry = {"type": "LineString", "coordinates": points[:, ::-1].round(7).tolist()}
-    return {"type": "Feature", "geometry": geometry, "properties": properties}
-
-
-def _point_feature(lat: float, lon: float, **properties: Any) -> dict[str, Any]:
-    geometry = {"type": "Point", "coordinates": [round(float(lon), 7), round(float(lat), 7)]}
+def _feature(points: Floats, **properties: Any) -> dict[str, Any]:
+    """A line, or one point, from latitudes and longitudes."""
+    geometry = {
+        "type": "LineString" if points.ndim > 1 else "Point",
+        "coordinates": points[..., ::-1].round(7).tolist(),
+    }
     return {"type": "Feature", "geometry": geometry, "properties": properties}

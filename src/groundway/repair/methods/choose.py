@@ -6,8 +6,7 @@ from groundway.core.geo.frame import Frame
 from groundway.maps.sources import Map
 from groundway.models.asking import Asker
 from groundway.models.chat import ChatModel
-from groundway.planner.choosing import LETTERS, choose_route
-from groundway.planner.reasons import Shown
+from groundway.planner.choosing import LETTERS, Shown, choose_route
 from groundway.repair.method import Candidate, Gap, Recovery
 from groundway.repair.methods.motion import describe_gap
 from groundway.repair.methods.wording import by_streets, course

@@ -8,7 +8,7 @@ import numpy as np
 from groundway.core.geo.arrays import Ints
 from groundway.core.geo.sphere import LatLon, parse_point
 from groundway.graph.network import Network
-from groundway.graph.search import Path, Search, Terminal, Tree
+from groundway.graph.search import Path, Search, Terminal
 from groundway.graph.snapping import MAX_MOVE_M, is_below
 from groundway.maps.sources import Map
 from groundway.places.names.on_map import find_named
@@ -61,7 +61,7 @@ def legs_by(search: Search, starts: list[Terminal], stops: Sequence[Stop], ends:
     stages = [starts]
     for stop in stops:
         tree = search.tree_from(stages[-1])
-        reached = [end._replace(cost=_cost_to(search, tree, end)) for end in stop.terminals]
+        reached = [end._replace(cost=search.arrival(tree, end)[0]) for end in stop.terminals]
         stages.append([terminal for terminal in reached if np.isfinite(terminal.cost)])
     legs: list[Path] = []
     for stage in reversed(stages):
@@ -104,12 +104,3 @@ def _both_ways(network: Network, spots: list[tuple[int, float]]) -> list[Termina
         inside_m = min(max(along_m, 0.01 * length_m), 0.99 * length_m)  # legs meet on an arc, never at a junction
         found += [Terminal(2 * edge, inside_m), Terminal(2 * edge + 1, length_m - inside_m)]
     return found
-
-
-def _cost_to(search: Search, tree: Tree, end: Terminal) -> float:
-    rate = search.cost_per_m[end.arc]
-    if not np.isfinite(rate):
-        return np.inf
-    ahead = [start for start in tree.starts if start.arc == end.arc and start.offset_m <= end.offset_m]
-    on_arc = [start.cost + rate * (end.offset_m - start.offset_m) for start in ahead]
-    return float(min([tree.cost[end.arc] + rate * end.offset_m, *on_arc]))
