@@ -57,7 +57,8 @@ def main():
     parser.add_argument("root", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
-    walks = {(case.map_path, case.row.trace) for case in read_cases(arguments.root) if case.row.activity == "walking"}
+    cases = [((case.map_path, case.row.trace), case.row.activity) for case in read_cases(arguments.root)]
+    walks = {trace for trace, _ in cases} - {trace for trace, activity in cases if activity != "walking"}
     errors = {}
     for map_path, trace in sorted(walks):
         street_map, (track,) = gw.open_map(map_path), gw.read_track(map_path.parent / trace).tracks

@@ -5,14 +5,17 @@ import numpy as np
 from groundway.core.geo.arrays import Bools, Floats
 from groundway.core.geo.frame import Frame
 from groundway.core.geo.sphere import LatLon, distance_m
+from groundway.tracks.analysis.pace import SPAN_S
 from groundway.tracks.analysis.runs import runs_of
 
-# A stay keeps within this radius (root mean square) for this long. Walking at 0.3 m/s is already too fast for each.
-_STAYS = ((120, 8.0), (300, 18.0))
+# A stay keeps within this radius (root mean square) for these seconds and fixes. 0.3 m/s is too fast for each.
+_STAYS = ((120, 10, 8.0), (300, 21, 18.0))
 _FEWEST_FIXES = 10
 # Fixes scattered about one spot lie 0.8 of a step from it. Ten steps of travel, even out and back, lie at 1.45 or more.
 _SCATTER_STEPS = 1.1
-_WIDEST_SCATTER_M, _FASTEST_SCATTER_M_S, _NARROW_SCATTER_M = 250, 4.0, 60
+# A random walk's steps don't follow one another's direction, and it spreads by 0.46 steps times the root of their number.
+_AIMLESS, _FEWEST_AIMLESS, _WANDER_STEPS = 0.1, 20, 0.5
+_WIDEST_SCATTER_M, _FASTEST_SCATTER_M_S, _NARROW_SCATTER_M = 250, 4.0, 100
 _LEAST_DRIFT_M = 50  # less may be someone looking round, and is not worth moving recorded fixes for
 _LONE_FIXES, _IDLE_S, _IDLE_M_S, _FARTHEST_LONE_FIX_M = 5, 60, 0.5, 1000
 
@@ -38,7 +41,7 @@ def drift_at_stays(lat: Floats, lon: Floats, time_s: Floats, metres: Floats, pac
         Frame(LatLon(lat[0], lon[0])).to_xy(lat, lon),
         np.nan_to_num(np.fmax.accumulate(time_s - np.nanmin(time_s))),
     )
-    for first, last in runs_of(_staying(xy, clock, metres)):
+    for first, last in runs_of(_staying(xy, clock)):
         # The first and last scattered fixes are no better than the rest, so the ends lie one further, if near.
         near_m = 1.5 * metres[first:last].max()
         start = first - int(first > 0 and metres[first - 1] <= near_m)
@@ -54,24 +57,29 @@ def drift_at_stays(lat: Floats, lon: Floats, time_s: Floats, metres: Floats, pac
     return drift
 
 
-def _staying(xy: Floats, clock: Floats, metres: Floats) -> Bools:
+def _staying(xy: Floats, clock: Floats) -> Bools:
     """Which steps lie in some window of time that shows no travel."""
-    count = len(xy)
-    x, y, along = *xy.T, np.concatenate([[0], metres.cumsum()])
-    sums = np.zeros((3, count + 1))
-    np.cumsum([x, y, x * x + y * y], axis=1, out=sums[:, 1:])
-    cover = np.zeros(count + 1, int)
-    for duration_s, stay_m in _STAYS:
-        last = np.maximum(np.searchsorted(clock, clock + duration_s), np.arange(count) + _FEWEST_FIXES - 1)
-        first = np.flatnonzero(last < count)
+    # Jitter makes any track aimless from one second to the next, so fixes are taken some way apart.
+    rows = np.flatnonzero(np.diff(clock // SPAN_S, prepend=-1))
+    (x, y), clock, cover = xy[rows].T, clock[rows], np.zeros(len(xy), int)
+    east, north = np.diff(x, append=x[-1]), np.diff(y, append=y[-1])
+    square = east * east + north * north
+    onward = np.append(east[:-1] * east[1:] + north[:-1] * north[1:], 0)
+    sums = np.zeros((6, len(rows) + 1))
+    np.cumsum([x, y, x * x + y * y, np.sqrt(square), square, onward], axis=1, out=sums[:, 1:])
+    for duration_s, fewest, stay_m in _STAYS:
+        last = np.maximum(np.searchsorted(clock, clock + duration_s), np.arange(len(rows)) + fewest - 1)
+        first = np.flatnonzero(last < len(rows))
         last = last[first]
-        mean_x, mean_y, mean_square = (sums[:, last + 1] - sums[:, first]) / (last + 1 - first)
+        steps, seconds = last - first, clock[last] - clock[first]
+        mean_x, mean_y, mean_square = (sums[:3, last + 1] - sums[:3, first]) / (steps + 1)
         radius_m = np.sqrt(np.maximum(mean_square - mean_x**2 - mean_y**2, 0))
-        path_m, seconds = along[last] - along[first], clock[last] - clock[first]
+        path_m, squares = sums[3:5, last] - sums[3:5, first]
+        is_aimless = (sums[5, last - 1] - sums[5, first] < _AIMLESS * squares) & (steps >= _FEWEST_AIMLESS)
+        spread = np.where(is_aimless, _WANDER_STEPS * np.sqrt(steps), _SCATTER_STEPS)
         # Calls all over a town are scattered too, but far apart and at a vehicle's speed.
         widest_m = np.where(path_m < _FASTEST_SCATTER_M_S * seconds, _WIDEST_SCATTER_M, _NARROW_SCATTER_M)
-        scattered = radius_m <= np.minimum(_SCATTER_STEPS * path_m / (last - first), widest_m)
-        # A silence lengthens a window without showing any stay in it.
-        still = scattered | ((radius_m <= stay_m) & (seconds < 5 * duration_s))
-        cover += np.bincount(first[still], minlength=count + 1) - np.bincount(last[still], minlength=count + 1)
-    return np.asarray(cover.cumsum()[:-2] > 0)
+        still = radius_m <= np.minimum(spread * path_m / steps, widest_m)
+        still |= (radius_m <= stay_m) & (seconds < 5 * duration_s)  # a silence shows no stay
+        cover += np.bincount(rows[first[still]], minlength=len(xy)) - np.bincount(rows[last[still]], minlength=len(xy))
+    return np.asarray(cover.cumsum()[:-1] > 0)
