@@ -65,7 +65,8 @@ def test_drift_at_a_stop_is_no_travel(grid, count, interval_s, scatter_m):
 
 def test_laps_of_a_small_circuit_and_a_slow_climb_are_travel(grid):
     laps = travel(*[(0, 0), (40, 0), (40, 40), (0, 40)] * 30, speed=3)
-    for rows in (laps, travel((0, 0), (400, 0), speed=0.3, interval_s=5)):
+    velodrome = travel(*[(0, 0), (80, 0), (80, 40), (0, 40)] * 40, speed=12)
+    for rows in (laps, velodrome, travel((0, 0), (400, 0), speed=0.3, interval_s=5)):
         rows[:, 1:] += np.random.default_rng(2).normal(0, 1.5, (len(rows), 2))
         assert kinds(filled(rows, grid)) == []
 

@@ -13,8 +13,9 @@ _STAYS = ((120, 10, 8.0), (300, 21, 18.0))
 _FEWEST_FIXES = 10
 # Fixes scattered about one spot lie 0.8 of a step from it. Ten steps of travel, even out and back, lie at 1.45 or more.
 _SCATTER_STEPS = 1.1
-# A random walk's steps don't follow one another's direction, and it spreads by 0.46 steps times the root of their number.
-_AIMLESS, _FEWEST_AIMLESS, _WANDER_STEPS = 0.1, 20, 0.5
+# A random walk's steps keep no course, and it spreads by 0.46 steps times the root of their number.
+_AIMLESS, _FEWEST_WANDERING, _WANDER_STEPS = 0.1, 20, 0.5
+_ON_COURSE, _RACING_M_S = 0.7, 1.5
 _WIDEST_SCATTER_M, _FASTEST_SCATTER_M_S, _NARROW_SCATTER_M = 250, 4.0, 100
 _LEAST_DRIFT_M = 50  # less may be someone looking round, and is not worth moving recorded fixes for
 _LONE_FIXES, _IDLE_S, _IDLE_M_S, _FARTHEST_LONE_FIX_M = 5, 60, 0.5, 1000
@@ -47,26 +48,35 @@ def drift_at_stays(lat: Floats, lon: Floats, time_s: Floats, metres: Floats, pac
         start = first - int(first > 0 and metres[first - 1] <= near_m)
         end = last + int(last < len(metres) and metres[last] <= near_m)
         off_m = np.hypot(*(xy[start : end + 1] - np.median(xy[first : last + 1], axis=0)).T)
-        # The windows take in some of the way there and back, which is steady and far from the middle.
+        # The windows take in some of the way there and back, which is steady, and on course or far from the middle.
         steady = metres[start:end] <= 2 * pace_m_s * np.diff(clock[start : end + 1]).clip(max=15) + 3
         far = off_m > 1.5 * np.median(off_m)
-        arriving, leaving = int(np.argmin(steady & far[1:])), int(np.argmin((steady & far[:-1])[::-1]))
+        on_course = _courses(xy[start : end + 1])[1][:-2] > _ON_COURSE
+        arriving = _leading(steady[:-1] & (far[1:-1] | on_course))
+        leaving = _leading((steady[1:] & (far[1:-1] | on_course))[::-1])
         start, end = start + arriving, end - leaving
-        if metres[start:end].sum() > off_m[arriving] + off_m[-1 - leaving] + _LEAST_DRIFT_M:
+        if end > start and metres[start:end].sum() > off_m[arriving] + off_m[-1 - leaving] + _LEAST_DRIFT_M:
             drift[start + 1 : end] = True
     return drift
+
+
+def _leading(travel: Bools) -> int:
+    """How many of the first steps are travel. One odd step, such as a gap, doesn't end them if five more follow."""
+    return next((at for at in np.flatnonzero(~travel).tolist() if travel[at + 1 : at + 6].sum() < 5), 0)
 
 
 def _staying(xy: Floats, clock: Floats) -> Bools:
     """Which steps lie in some window of time that shows no travel."""
     # Jitter makes any track aimless from one second to the next, so fixes are taken some way apart.
     rows = np.flatnonzero(np.diff(clock // SPAN_S, prepend=-1))
+    # That could make fast laps of a small circuit look aimless too, but from fix to fix they keep their course.
+    fine_m, fine_onward = _courses(xy)
+    racing = np.concatenate(
+        [[0], np.cumsum((fine_onward > _ON_COURSE) & (fine_m > _RACING_M_S * np.diff(clock, append=0)))]
+    )
     (x, y), clock, cover = xy[rows].T, clock[rows], np.zeros(len(xy), int)
-    east, north = np.diff(x, append=x[-1]), np.diff(y, append=y[-1])
-    square = east * east + north * north
-    onward = np.append(east[:-1] * east[1:] + north[:-1] * north[1:], 0)
-    sums = np.zeros((6, len(rows) + 1))
-    np.cumsum([x, y, x * x + y * y, np.sqrt(square), square, onward], axis=1, out=sums[:, 1:])
+    sums = np.zeros((5, len(rows) + 1))
+    np.cumsum([x, y, x * x + y * y, *_courses(xy[rows])], axis=1, out=sums[:, 1:])
     for duration_s, fewest, stay_m in _STAYS:
         last = np.maximum(np.searchsorted(clock, clock + duration_s), np.arange(len(rows)) + fewest - 1)
         first = np.flatnonzero(last < len(rows))
@@ -74,12 +84,20 @@ def _staying(xy: Floats, clock: Floats) -> Bools:
         steps, seconds = last - first, clock[last] - clock[first]
         mean_x, mean_y, mean_square = (sums[:3, last + 1] - sums[:3, first]) / (steps + 1)
         radius_m = np.sqrt(np.maximum(mean_square - mean_x**2 - mean_y**2, 0))
-        path_m, squares = sums[3:5, last] - sums[3:5, first]
-        is_aimless = (sums[5, last - 1] - sums[5, first] < _AIMLESS * squares) & (steps >= _FEWEST_AIMLESS)
-        spread = np.where(is_aimless, _WANDER_STEPS * np.sqrt(steps), _SCATTER_STEPS)
+        path_m, is_aimless = sums[3, last] - sums[3, first], sums[4, last - 1] - sums[4, first] < _AIMLESS * steps
+        spread = is_aimless * np.where(steps >= _FEWEST_WANDERING, _WANDER_STEPS * np.sqrt(steps), _SCATTER_STEPS)
         # Calls all over a town are scattered too, but far apart and at a vehicle's speed.
         widest_m = np.where(path_m < _FASTEST_SCATTER_M_S * seconds, _WIDEST_SCATTER_M, _NARROW_SCATTER_M)
         still = radius_m <= np.minimum(spread * path_m / steps, widest_m)
         still |= (radius_m <= stay_m) & (seconds < 5 * duration_s)  # a silence shows no stay
+        still &= 2 * (racing[rows[last]] - racing[rows[first]]) < rows[last] - rows[first]
         cover += np.bincount(rows[first[still]], minlength=len(xy)) - np.bincount(rows[last[still]], minlength=len(xy))
     return np.asarray(cover.cumsum()[:-1] > 0)
+
+
+def _courses(xy: Floats) -> tuple[Floats, Floats]:
+    """From each fix: the length of the step, and the cosine of the turn that follows it."""
+    east, north = np.diff(xy, axis=0, append=xy[[-1, -1]]).T
+    metres = np.sqrt(east * east + north * north)
+    onward = (east[:-1] * east[1:] + north[:-1] * north[1:]) / np.maximum(metres[:-1] * metres[1:], 1e-9)
+    return metres[:-1], onward
