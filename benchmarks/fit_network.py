@@ -20,14 +20,13 @@ from groundway.bench.recovery.cases import read_cases
 from groundway.bench.recovery.metrics import score
 from groundway.core.kernels import compile_kernels
 from groundway.maps.sources import open_map
-from groundway.repair.network.confidence import confidence, doubts_about
 from groundway.repair.network.drawing import drawn
 from groundway.repair.network.evidence import StreetEvidence, anchor_terms, length_terms, scale_m
 from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.method import find_options
 from groundway.repair.network.options import Neighbourhood, history_options
 from groundway.repair.network.parameters import GROUP_OF, PARAMETERS_FILE
-from groundway.repair.network.ranking import rank
+from groundway.repair.network.ranking import confidence, doubts_about, rank
 from groundway.repair.network.retracing import retraced_shares, trails_within
 
 FOLDS = 5

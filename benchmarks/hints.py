@@ -18,7 +18,7 @@ import groundway as gw
 from groundway.bench.recovery.cases import read_cases
 from groundway.bench.recovery.metrics import score
 from groundway.core.geo.frame import Box
-from groundway.core.geo.lines import resample
+from groundway.core.geo.lines import distances_along, points_at
 from groundway.graph.network import Network
 
 STEP_M, FOLLOWED_M, ON_STREET_M, CLEAR_M, NEAR_M = 10, 100, 20, 30, 300
@@ -28,7 +28,8 @@ def streets_of(case, street_map, truth):
     """The names that the hidden points follow, and the nearby ones that they don't touch."""
     network = Network.around(street_map.store, Box.around(truth.lat, truth.lon, NEAR_M), case.row.activity)
     followed, touched = Counter(), set()
-    for point in resample(network.frame.to_xy(truth.lat, truth.lon), STEP_M):
+    line = network.frame.to_xy(truth.lat, truth.lon)
+    for point in points_at(line, np.arange(0, distances_along(line)[-1], STEP_M)):
         named = [(snap.distance_m, name) for snap in network.snaps(point, CLEAR_M) if (name := network.name(snap.edge))]
         followed.update(name for distance_m, name in named[:1] if distance_m <= ON_STREET_M)
         touched.update(name for _, name in named)

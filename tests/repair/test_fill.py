@@ -11,11 +11,11 @@ from groundway.core.errors import InputError, LimitError, ServiceError
 from groundway.core.geo.frame import Frame
 from groundway.core.geo.lines import distances_to_line
 from groundway.core.geo.sphere import LatLon
+from groundway.repair.cleaning import stretches_to_replace
 from groundway.repair.fill import Filler
 from groundway.repair.method import Candidate, Recovery
 from groundway.repair.methods.linear import linear
 from groundway.repair.options import FillOptions
-from groundway.repair.stretches import stretches_to_replace
 from groundway.tracks.analysis.gaps import Thresholds
 
 from helpers.journeys import FRAME, START_S, hide, track_of, travel, xy_of

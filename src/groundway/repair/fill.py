@@ -17,6 +17,7 @@ from groundway.core.kernels import compile_kernels
 from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
 from groundway.repair.batches.job import each_track
+from groundway.repair.cleaning import stretches_to_replace
 from groundway.repair.hints import Hint, placed
 from groundway.repair.history import is_part_of, read_history
 from groundway.repair.judging import judged
@@ -27,21 +28,10 @@ from groundway.repair.outcome import FilledGap, FilledTrack, moment_of
 from groundway.repair.plausibility import SELF_POWERED, Traveller
 from groundway.repair.result import FillResult
 from groundway.repair.rides import ride_across
-from groundway.repair.stretches import stretches_to_replace
-from groundway.repair.terrain import with_terrain
+from groundway.repair.timing import with_terrain
 from groundway.repair.vehicle import GUESSED, inspected, vehicle_on_the_map
-from groundway.tracks.analysis.activity import (
-    LIMITS,
-    activity_across,
-    activity_named,
-)
-from groundway.tracks.analysis.gaps import (
-    Hole,
-    Inspection,
-    sensor_length_m,
-    untimed,
-    why_left_open,
-)
+from groundway.tracks.analysis.activity import LIMITS, activity_across, activity_named
+from groundway.tracks.analysis.gaps import Hole, Inspection, sensor_length_m, untimed, why_left_open
 from groundway.tracks.recording import Recording
 from groundway.tracks.track import Track
 
@@ -72,7 +62,14 @@ class Filler:
             warn("Note: the model has nothing to do, since it only reads `hints` unless a `method` asks for it.")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("model", "method", "_for_hints")}
+        """A model that is open stays behind: a worker opens its own by the spec, and a kept result needs none."""
+        state = {name: value for name, value in vars(self).items() if name not in ("model", "method")}
+        is_idle = self.options.method in (None, "network")
+        return (
+            state | {"options": replace(self.options, model=None, method_options={})}
+            if is_idle and not isinstance(self.options.model, str)
+            else state
+        )
 
     @cached_property
     def model(self) -> "ChatModel | None":
@@ -92,33 +89,18 @@ class Filler:
         return get_method(method or "network", model=self.model, **given)
 
     def fingerprint(self) -> str:
-        return digest(
-            self.options,
-            self.heights,
-            *(digest(f.lat.tobytes(), f.lon.tobytes(), f.time_s.tobytes()) for f in self.history),
-        )
+        history = (digest(*(array.tobytes() for array in vars(fixes).values())) for fixes in self.history)
+        return digest(self.options, self.heights, *history)
 
     def __call__(self, recording: Recording, workers: Workers = IN_PROCESS) -> FillResult:
         compile_kernels(_PLAIN_TRACK_S * max(self._files, len(recording.tracks)))
         stretches = stretches_to_replace(recording.tracks, self.options.replace, self.reading.zone() or UTC)
         work = partial(self.fill_track, file_name=recording.path.name if recording.path else "")
         tracks = each_track(work, recording, workers, stretches)
-        result = FillResult(
-            tracks, recording, self.street_map, self.options.method != "google", self._for_hints._hinted
-        )
+        result = FillResult(tracks, recording, self.street_map, self.options.method != "google", self._hinted)
         for hint in self.options.hints:
-            result = self._for_hints._hinted(result, Hint(hint) if isinstance(hint, str) else hint, self.model)
+            result = self._hinted(result, Hint(hint) if isinstance(hint, str) else hint, self.model)
         return result
-
-    @cached_property
-    def _for_hints(self) -> "Filler":
-        """What a result keeps in order to take a hint. It holds no model, so that a result can be pickled."""
-        plain = object.__new__(Filler)
-        method = None if self.options.method in _OWN_METHODS else "linear"  # the others take no hints
-        vars(plain).update(
-            self.__getstate__(), options=replace(self.options, model=None, method=method, method_options={})
-        )
-        return plain
 
     def _hinted(self, result: FillResult, hint: Hint, model: "ChatModel | None") -> FillResult:
         from groundway.language.wishes.reading import understand
@@ -179,9 +161,8 @@ class Filler:
             if (heights := self.heights) and gap.activity not in ("flying", "boat", "lift"):
                 gap = replace(gap, candidates=tuple(with_terrain(path, heights) for path in gap.candidates))
         except (OutsideMapError, LimitError) as error:
-            gap = replace(
-                gap, reason=gap.reason or f"{'too long' if isinstance(error, LimitError) else 'off the map'}: {error}"
-            )
+            cause = "too long" if isinstance(error, LimitError) else "off the map"
+            gap = replace(gap, reason=gap.reason or f"{cause}: {error}")
         except GroundwayError as error:
             return replace(gap, status="failed", reason=str(error), chosen=None)
         except Exception as error:  # a fault in one gap mustn't cost a fleet's batch its other gaps
@@ -196,11 +177,8 @@ class Filler:
         """Across the gap in the way that the track was travelled on either side."""
         if reason := self._ruled_out(gap.hole, gap.activity):
             return replace(gap, reason=reason)
-        if (
-            guessed
-            and self.needs_map
-            and (vehicle := vehicle_on_the_map(question, self.street_map)) != question.activity
-        ):
+        vehicle = vehicle_on_the_map(question, self.street_map) if guessed and self.needs_map else question.activity
+        if vehicle != question.activity:
             question, traveller = replace(question, activity=vehicle), replace(traveller, activity=vehicle)
             gap = replace(gap, activity=vehicle, traveller=traveller)
         if reason := traveller.objection(gap.straight_m, at_least=True):
@@ -251,8 +229,5 @@ def _sides(track: Track, inspection: Inspection, trusted: Fixes, hole: Hole) -> 
     first, last = np.searchsorted(inspection.trusted, [hole.start + 1, hole.end])
     if not track.filled[[hole.start, hole.end]].any():
         return Fixes.of(trusted, slice(first)), Fixes.of(trusted, slice(last, None))
-    before, after = (
-        np.union1d(inspection.trusted[:first], [hole.start]),
-        np.union1d(inspection.trusted[last:], [hole.end]),
-    )
-    return Fixes.of(track, before), Fixes.of(track, after)
+    before = np.union1d(inspection.trusted[:first], [hole.start])
+    return Fixes.of(track, before), Fixes.of(track, np.union1d(inspection.trusted[last:], [hole.end]))

@@ -1,5 +1,8 @@
 """From a path across a gap to the points that go into the track: spaced, timed and given an elevation."""
 
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints, ranges
@@ -11,10 +14,14 @@ from groundway.repair.method import Candidate
 from groundway.tracks.analysis.gaps import Hole, Inspection
 from groundway.tracks.track import Insertion, Track
 
+if TYPE_CHECKING:
+    from groundway.maps.heights import Heights
+
 _SAME_POINT_M = 0.05
 _STRAIGHT_M = 0.1  # a vertex this near the line between its neighbours is no corner
 _CLOSEST_SPACING_M = 5
 _MOST_POINTS = 10_000  # between a path's corners, which are all kept
+_STEP_M, _MOST_POINTS = 15.0, 20_000
 
 
 def insertions_along(
@@ -116,3 +123,15 @@ def _rising_times(share: Floats, start_s: float, end_s: float) -> tuple[Ints, Fl
     # With its rank taken off, a time only has to be no earlier than the one before it.
     slack_ms = np.maximum.accumulate(wanted_ms - order).clip(first_ms, last_ms - count + 1)
     return kept, (slack_ms + order) / 1000
+
+
+def with_terrain(path: Candidate, heights: "Heights") -> Candidate:
+    """The ground's heights at even steps along it, but straight across bridges, tunnels and voids."""
+    along = np.concatenate([[0], np.cumsum(steps_m(path.lat, path.lon))])
+    shares = np.linspace(0, 1, min(int(along[-1] / _STEP_M), _MOST_POINTS) + 2)
+    lat, lon = (np.interp(shares * along[-1], along, axis) for axis in (path.lat, np.unwrap(path.lon, period=360)))
+    ground_m = heights.at(lat, (lon + 180) % 360 - 180)
+    known = np.isfinite(ground_m)
+    for start, end in path.off_ground:
+        known &= (shares < start) | (shares > end)
+    return replace(path, terrain_m=np.interp(shares, shares[known], ground_m[known])) if known.sum() > 1 else path

@@ -20,7 +20,7 @@ from groundway.tracks.track import Track
 
 GUESSED = ("speed", "default")
 _STOPS_M = np.array([0, 100, 200, 300, 400, 500])  # the fixes that are looked at, by distance from the gap
-_ON_WAY_M: dict[Activity, float] = {"train": 25, "boat": 150, "driving": 25, "cycling": 25}
+_ON_WAY_M, _FERRY_M = 25.0, 150.0
 _MOST, _FEW = 0.75, 0.5
 _SLOWEST_TRAFFIC_M_S, _BURST_M_S, _STOP_AND_GO = 3.0, 8.0, 1.8  # a burst is this many times the usual speed
 _SAMPLES, _FAR_M, _NEARER_M, _ON_MOTORWAYS, _STRAYS = 16, 40.0, 10.0, 0.25, 0.15
@@ -53,12 +53,11 @@ def vehicle_on_the_map(gap: Gap, street_map: Map) -> Activity:
     if gap.activity not in ("cycling", "driving", "train"):
         return gap.activity
     sides = [_spread_out(gap.before, slice(None, None, -1)), _spread_out(gap.after, slice(None))]
-    boxes = [Box.around(lat, lon, max(_ON_WAY_M.values())) for lat, lon in sides]
-    stores = [street_map.covering(box, streets_only=True) for box in boxes]
+    near = [(street_map.covering(Box.around(*side, _FERRY_M), streets_only=True), *side) for side in sides]
 
     def share_on(activity: _Vehicle) -> float:
-        networks = (Network.around(store, box, activity) for store, box in zip(stores, boxes, strict=True))
-        return min(_share_on_ways(*side, network, activity) for side, network in zip(sides, networks, strict=True))
+        reach_m = _FERRY_M if activity == "boat" else _ON_WAY_M
+        return min(float(np.mean(_distances_m(*side, activity, reach_m) < reach_m)) for side in near)
 
     others: tuple[_Vehicle, ...] = ("driving",) if gap.activity == "train" else ("train", "boat")
     for other in others:
@@ -74,10 +73,11 @@ def _spread_out(fixes: Fixes, outwards: slice) -> tuple[Floats, Floats]:
     return lat[chosen], lon[chosen]
 
 
-def _share_on_ways(lat: Floats, lon: Floats, network: Network, activity: Activity) -> float:
-    if not len(network):
-        return 0.0
-    return float(np.mean([bool(network.snaps(xy, _ON_WAY_M[activity])) for xy in network.frame.to_xy(lat, lon)]))
+def _distances_m(store: MapStore, lat: Floats, lon: Floats, profile: _Vehicle, reach_m: float) -> Floats:
+    """From each fix to the nearest way, up to `reach_m`."""
+    network = Network.around(store, Box.around(lat, lon, reach_m), profile)
+    snaps = [network.snaps(xy, reach_m) for xy in network.frame.to_xy(lat, lon)]
+    return np.array([found[0].distance_m if found else reach_m for found in snaps])
 
 
 def _follows_motor_ways(good: Fixes, activity: Activity, found: Inspection, store: MapStore) -> bool:
@@ -90,18 +90,10 @@ def _follows_motor_ways(good: Fixes, activity: Activity, found: Inspection, stor
         return False
     along = np.concatenate([[0], np.cumsum(steps_m(good.lat, good.lon))])
     chosen = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _SAMPLES)).clip(max=len(along) - 1))
-    points = list(zip(good.lat[chosen], good.lon[chosen], strict=True))
-    motor_m, own_m = np.array(
-        [[_nearest_m(store, *at, "driving"), _nearest_m(store, *at, "cycling")] for at in points]
-    ).T
+    near = store, good.lat[chosen], good.lon[chosen]
+    motor_m, own_m = _distances_m(*near, "driving", _FAR_M), _distances_m(*near, "cycling", _FAR_M)
     if np.mean(own_m > motor_m + _NEARER_M) >= _ON_MOTORWAYS:
         return True
     # Bike computers log every few seconds, and fleet trackers don't.
-    on_roads = np.mean(motor_m <= _ON_WAY_M["driving"]) >= _MOST and np.mean(motor_m > own_m + _NEARER_M) <= _STRAYS
+    on_roads = np.mean(motor_m <= _ON_WAY_M) >= _MOST and np.mean(motor_m > own_m + _NEARER_M) <= _STRAYS
     return bool(on_roads and interval_s >= SPAN_S)
-
-
-def _nearest_m(store: MapStore, lat: float, lon: float, profile: _Vehicle) -> float:
-    network = Network.around(store, Box.around(lat, lon, _FAR_M), profile)
-    snaps = network.snaps(network.frame.to_xy(lat, lon), _FAR_M) if len(network) else []
-    return snaps[0].distance_m if snaps else _FAR_M

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from groundway.bench.recovery.cases import Selection, read_cases
 from groundway.bench.recovery.metrics import score
 from groundway.core.geo.activities import ACTIVITIES
-from groundway.core.geo.lines import distances_along, distances_to_line, resample
+from groundway.core.geo.lines import distances_along, distances_to_line, points_at
 from groundway.maps.sources import open_map
 from groundway.repair.method import Fixes, Gap
 from groundway.repair.network.method import recover
@@ -18,7 +18,9 @@ from helpers.osm import Sketch
 
 
 def fixes(sketch, corners, *, start_s=0.0, speed=5.0):
-    xy = resample(np.array(corners, float), 10)
+    line = np.array(corners, float)
+    length_m = distances_along(line)[-1]
+    xy = points_at(line, np.linspace(0, length_m, max(2, int(length_m / 10) + 1)))
     return Fixes(*sketch.frame.to_lat_lon(xy), start_s + distances_along(xy) / speed)
 
 

@@ -21,12 +21,6 @@ def points_at(line: Floats, stops_m: Floats, along: Floats | None = None) -> Flo
     return points
 
 
-def resample(line: Floats, spacing_m: float) -> Floats:
-    """Evenly spaced points, both ends included."""
-    along = distances_along(line)
-    return points_at(line, np.linspace(0, along[-1], max(2, int(along[-1] / spacing_m) + 1)), along)
-
-
 def cut(line: Floats, start_m: float, end_m: float, along: Floats | None = None) -> Floats:
     """The part between two distances from the start."""
     along = distances_along(line) if along is None else along

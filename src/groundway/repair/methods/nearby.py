@@ -1,13 +1,13 @@
-"""The network around a gap, for the methods that search it plainly."""
+"""The network around a gap, for the methods that search it plainly; and the plainest, the `shortest` baseline."""
 
 import numpy as np
 
 from groundway.core.geo.frame import Box, Frame
 from groundway.graph.network import Network
-from groundway.graph.search import Path
+from groundway.graph.search import Path, shortest_path
 from groundway.maps.access import profile_for
 from groundway.maps.sources import Map
-from groundway.repair.method import Candidate, Gap
+from groundway.repair.method import Candidate, Gap, Recovery
 from groundway.repair.methods.linear import joined
 
 LONGEST_GAP_M = 30_000.0  # the longest whole trace in the benchmark
@@ -38,3 +38,16 @@ def network_near(gap: Gap, street_map: Map) -> Network | str:
 
 def along(gap: Gap, path: Path) -> Candidate:
     return Candidate(*joined(gap, np.column_stack(path.lat_lon())), "network", streets=path.street_names())
+
+
+def shortest(gap: Gap, street_map: Map, /) -> Recovery:
+    """The shortest legal path between the ways nearest to the two ends. Headings and times are ignored."""
+    network = network_near(gap, street_map)
+    if isinstance(network, str):
+        return Recovery((), network)
+    path = shortest_path(
+        network, *(network.snaps(network.frame.to_xy(*end), SNAP_M)[0] for end in (gap.start, gap.end))
+    )
+    if path is None:
+        return Recovery((), "no way: no legal path joins the ways nearest to the ends of the gap")
+    return Recovery((along(gap, path),), "the shortest legal path")

@@ -24,7 +24,7 @@ _METHODS = {
     "two-stage": _Entry("methods.two_stage", "TwoStage", ("model", "seed", "max_tokens", "context")),
     "linear": _Entry("methods.linear", "linear"),
     "linear-hmm": _Entry("methods.matching", "linear_hmm", ("url",)),
-    "shortest": _Entry("methods.shortest", "shortest"),
+    "shortest": _Entry("methods.nearby", "shortest"),
     "valhalla": _Entry("methods.routers", "Valhalla", ("url",)),
     "osrm": _Entry("methods.routers", "Osrm", ("url",)),
     "google": _Entry("methods.routers", "Google", ("url",)),

@@ -9,13 +9,12 @@ from groundway.maps.access import Profile, Trait, profile_for
 from groundway.maps.sources import Map
 from groundway.repair.method import Candidate, Gap, Recovery
 from groundway.repair.network.clues import UNMET_COST, Clue, clues_on
-from groundway.repair.network.confidence import confidence, doubts_about
 from groundway.repair.network.drawing import drawn
 from groundway.repair.network.evidence import Weights
 from groundway.repair.network.gap_layout import GapLayout
 from groundway.repair.network.options import Neighbourhood, Option, free_option, history_options
 from groundway.repair.network.parameters import GROUP_OF, Parameters, fitted
-from groundway.repair.network.ranking import Ranked, rank
+from groundway.repair.network.ranking import Ranked, confidence, doubts_about, rank
 from groundway.repair.network.retracing import trails_within
 
 _PATHS = 10

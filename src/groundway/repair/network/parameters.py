@@ -5,24 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from groundway.core.geo.activities import Activity
+from groundway.core.geo.activities import ACTIVITIES, Activity
 
 PARAMETERS_FILE = Path(__file__).with_name("parameters.json")
 # There were no recorded hikes, trains or boats to fit on, so they borrow from their nearest kin.
-GROUP_OF: dict[Activity, str] = {
-    "walking": "foot",
-    "running": "foot",
-    "hiking": "foot",
-    "skiing": "foot",
-    "lift": "foot",
-    "other": "foot",
-    "cycling": "bicycle",
-    "driving": "car",
-    "bus": "bus",
-    "train": "car",
-    "boat": "car",
-    "flying": "car",
-}
+GROUP_OF: dict[Activity, str] = dict.fromkeys(ACTIVITIES, "foot") | {"cycling": "bicycle", "bus": "bus"}
+GROUP_OF |= dict.fromkeys(("driving", "train", "boat", "flying"), "car")
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,7 @@ from collections import Counter
 from typing import Any
 
 from groundway.core.geo.activities import Activity
-from groundway.repair.records import (
-    BadFixesRecord,
-    ChangeRecord,
-    GapRecord,
-    HintRecord,
-    PathRecord,
-    TotalsRecord,
-    TrackRecord,
-)
+from groundway.repair import records
 from groundway.tracks.analysis.activity import ON_FOOT
 
 SUMMARY_COLUMNS = (
@@ -34,7 +26,7 @@ CONFIDENCE = (
 )
 
 
-def track_lines(track: TrackRecord) -> list[str]:
+def track_lines(track: records.TrackRecord) -> list[str]:
     """What the track is and what was done, its totals, then a line for each gap and for its bad fixes."""
     return [
         track_sentence(track),
@@ -45,7 +37,7 @@ def track_lines(track: TrackRecord) -> list[str]:
     ]
 
 
-def track_sentence(track: TrackRecord) -> str:
+def track_sentence(track: records.TrackRecord) -> str:
     parts = [f"{counted(track['points_read'], 'point')}, {track['activity']}{SOURCES[track['activity_source']]}."]
     gaps, increase_m = track["gaps"], track["totals"]["increase_m"]
     parts.append(f"Filled {_filled(track)} of {counted(len(gaps), 'gap')}." if gaps else "No gaps.")
@@ -56,8 +48,8 @@ def track_sentence(track: TrackRecord) -> str:
     return " ".join(parts)
 
 
-def totals_sentence(totals: ChangeRecord, activity: Activity) -> str:
-    """Such as "Distance 4.10 km -> 4.57 km, time 58:10, moving 55:02, pace 13:25 -> 12:03 /km"."""
+def totals_sentence(totals: records.ChangeRecord, activity: Activity) -> str:
+    """Such as "Totals: distance 4.10 km -> 4.57 km, time 58:10, moving 55:02, climb 40 m."."""
     before, after = (totals_in_words(totals[when], activity) for when in ("before", "after"))
     parts = [
         f"{name} {value if before.get(name, value) == value else f'{before[name]} -> {value}'}"
@@ -66,7 +58,7 @@ def totals_sentence(totals: ChangeRecord, activity: Activity) -> str:
     return f"Totals: {', '.join(parts)}."
 
 
-def totals_in_words(totals: TotalsRecord, activity: Activity) -> dict[str, str]:
+def totals_in_words(totals: records.TotalsRecord, activity: Activity) -> dict[str, str]:
     """Each total that is known, by its name. On foot, speed is told as pace."""
     words = {"distance": distance(totals["distance_m"])}
     if totals["elapsed_s"] is not None:
@@ -78,12 +70,12 @@ def totals_in_words(totals: TotalsRecord, activity: Activity) -> dict[str, str]:
     return words | ({} if totals["ascent_m"] is None else {"climb": f"{totals['ascent_m']:,.0f} m"})
 
 
-def _hint_sentence(hint: HintRecord) -> str:
+def _hint_sentence(hint: records.HintRecord) -> str:
     fate = "was not used" if hint["gap"] is None else f"went to gap {hint['gap'] + 1}"
     return f'The hint "{hint["text"]}" {fate} ({hint["note"]}).'
 
 
-def _bad_fix_lines(runs: list[BadFixesRecord]) -> list[str]:
+def _bad_fix_lines(runs: list[records.BadFixesRecord]) -> list[str]:
     lines = []
     for kind, words in _FAULTS.items():
         if spans := [(run["first_point"], run["last_point"]) for run in runs if run["kind"] == kind]:
@@ -96,7 +88,7 @@ def _bad_fix_lines(runs: list[BadFixesRecord]) -> list[str]:
     return lines
 
 
-def gap_sentence(gap: GapRecord) -> str:
+def gap_sentence(gap: records.GapRecord) -> str:
     where = f"points {gap['start_point']} to {gap['end_point']}"
     if (start := gap["start_time"]) and (end := gap["end_time"]):
         until = end[11:19] if end[:10] == start[:10] else f"{end[:10]} {end[11:19]}"
@@ -110,7 +102,7 @@ def gap_sentence(gap: GapRecord) -> str:
     return f"{where}: filled, {path_phrase(gap)}{stop} ({reason})"
 
 
-def path_phrase(path: PathRecord) -> str:
+def path_phrase(path: records.PathRecord) -> str:
     streets = path["streets"]
     if len(streets) > _MOST_STREETS:
         streets = [*streets[: _MOST_STREETS - 1], "...", streets[-1]]
@@ -120,7 +112,7 @@ def path_phrase(path: PathRecord) -> str:
     return f"{distance(path['length_m'] or 0)}{via}{sure}" + (f" ({path['note']})" if path["note"] else "")
 
 
-def summary_row(record: TrackRecord) -> tuple[Any, ...]:
+def summary_row(record: records.TrackRecord) -> tuple[Any, ...]:
     """The cells under `SUMMARY_COLUMNS`."""
     before, after, increase_m = record["totals"]["before"], record["totals"]["after"], record["totals"]["increase_m"]
     lowest = min((gap["confidence"] for gap in record["gaps"] if gap["confidence"] is not None), default=None)
@@ -144,5 +136,5 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _filled(track: TrackRecord) -> int:
+def _filled(track: records.TrackRecord) -> int:
     return sum(gap["status"] == "filled" for gap in track["gaps"])
