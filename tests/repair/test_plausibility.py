@@ -90,6 +90,17 @@ def test_a_pause_from_station_to_station_stays_open_even_at_a_cyclists_speed_but
     assert filled(transfer(1000, 5, paused=True), town(), activity="cycling").gaps[0].status == "filled"
 
 
+def test_a_silence_from_stop_to_stop_is_a_ride_even_with_time_to_walk_it(town):
+    for street_map in (lambda: town(LINE[0], LINE[2], railway="subway"), lambda: town(aerialway="gondola")):
+        (gap,) = filled(transfer(3600), street_map()).gaps
+        assert gap.path.streets == ("Line 1",) and gap.alternatives[0].length_m == pytest.approx(5000, rel=0.02)
+
+
+def test_kilometres_with_hours_to_spare_are_not_taken_for_a_walk(town):
+    (gap,) = filled(transfer(5 * 3600), town()).gaps
+    assert gap.status == "open" and gap.reason.startswith("too slow")
+
+
 def test_a_descent_may_be_fast_and_a_climb_may_not(town):
     def gap(seconds, speed, rise_m, activity):
         track = transfer(seconds, speed)

@@ -187,14 +187,14 @@ class Filler:
 
     def _or_ridden(self, gap: FilledGap, question: Gap, traveller: Traveller) -> FilledGap:
         """On rails, a lift or a ferry, where one explains what the traveller's own means don't."""
-        is_unexplained = not gap.candidates or bool(gap.path and gap.path.kind == "free")
-        # Nobody stops a watch for kilometres of their own effort, and just where a line runs.
-        is_transfer = gap.kind == "break" and gap.straight_m > 10 * LIMITS[gap.activity].spurt_m
         if gap.activity not in SELF_POWERED or not (gap.hole.duration_s or 0) > 0 or gap.kind == "replaced":
             return gap
-        if not (is_unexplained or is_transfer) or gap.straight_m > LIMITS["train"].max_gap_m:
+        # Nobody stops a watch for kilometres of their own effort, and just where a line runs.
+        is_unexplained = not gap.candidates or (gap.kind == "break" and traveller.is_journey)
+        is_doubtful = traveller.is_journey or bool(gap.path and gap.path.kind == "free")
+        if not (is_unexplained or is_doubtful) or gap.straight_m > LIMITS["train"].max_gap_m:
             return gap
-        ride = ride_across(question, self.street_map, by_rail=is_transfer or not gap.path)
+        ride = ride_across(question, self.street_map, stop_to_stop=not is_unexplained)
         if ride is None:
             return gap
         rider = replace(traveller, activity=ride.activity, riding_m_s=ride.speed_m_s)
@@ -203,7 +203,8 @@ class Filler:
             return replace(gap, status="open", reason=reason, chosen=None, candidates=(ride.path, *gap.candidates))
         if self._ruled_out(gap.hole, ride.activity):
             return gap
-        recovery = Recovery((ride.path,), f"{ride}, since {gap.activity} doesn't explain it: {gap.reason}")
+        why = f"{gap.activity} doesn't explain it: {gap.reason}" if is_unexplained else "the gap runs from stop to stop"
+        recovery = Recovery((ride.path, *gap.candidates), f"{ride}, since {why}")
         ridden = replace(gap, status="open", activity=ride.activity, chosen=None, traveller=rider)
         return judged(ridden, question, recovery, rider, self.options.min_confidence)
 

@@ -23,8 +23,9 @@ def judged(gap: FilledGap, question: Gap, recovery: Recovery, traveller: Travell
         return replace(gap, reason="the method's path does not run from one end of the gap to the other")
     objections = [traveller.objection(path.length_m) for path in joined]
     possible = tuple(path for path, objection in zip(joined, objections, strict=True) if not objection)
-    # Where every mapped way takes too long, a vehicle is likelier than a beeline.
-    if objections[0] and gap.straight_m > _LONGEST_SHORTCUT_M and all(path.kind == "free" for path in possible):
+    # Where every mapped way takes too long, a vehicle is likelier than a beeline. Nor does a detour explain a wait.
+    only_beelines = gap.straight_m > _LONGEST_SHORTCUT_M and all(path.kind == "free" for path in possible)
+    if objections[0] and (only_beelines or objections[0].startswith("too slow")):
         possible = ()
     if not possible:
         return replace(gap, reason=f"{'a deliberate pause; ' * (gap.kind == 'break')}{objections[0]}")

@@ -52,10 +52,22 @@ class Traveller:
             return f"too fast: the way needs {3.6 * length_m / seconds:,.1f} km/h, and {pace}"
         if self.activity in SELF_POWERED and self.rise_m > _FASTEST_CLIMB_M_S * seconds + _HEIGHT_NOISE_M:
             return f"too fast: it climbs {self.rise_m:,.0f} m in {seconds / 60:,.0f} min"
-        is_transfer = self.hole.kind == "break" and self.activity in SELF_POWERED and length_m > _SHORTEST_RIDE_M
-        if is_transfer and not at_least and seconds > 2 * self._journey_s(length_m):
+        # A receiver finds itself within some hundred metres. Kilometres with hours to spare may be any vehicle's.
+        is_paused = (
+            self.hole.kind == "break" and length_m > _SHORTEST_RIDE_M and seconds > 2 * self._journey_s(length_m)
+        )
+        if (
+            self.activity in SELF_POWERED
+            and not at_least
+            and (is_paused or (self.is_journey and self.stop_s(length_m)))
+        ):
             return f"too slow: the way takes about {self._journey_s(length_m) / 60:,.0f} of its {seconds / 60:,.0f} min"
         return None
+
+    @property
+    def is_journey(self) -> bool:
+        """Whether the gap is long enough to take a vehicle for: 1 km on foot, 3 km by bicycle."""
+        return self.hole.straight_m > 10 * LIMITS[self.activity].spurt_m
 
     def stop_s(self, length_m: float) -> float:
         """How long they stood still, where the gap lasted far longer than the way takes. Otherwise 0."""

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from groundway.core.geo.frame import Box
-from groundway.core.geo.sphere import LatLon, distance_m
+from groundway.core.geo.sphere import distance_m
 from groundway.graph.network import Network
 from groundway.graph.search import Search, terminals
+from groundway.maps.access import forward_bit
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.repair.method import Candidate, Gap
@@ -26,8 +27,8 @@ _SHORTEST_M = 150
 _LONGEST_DETOUR = 2.5
 _COST_PER_ACCESS_M = 3.0  # over 1, or the farthest way in reach would always shorten the ride
 _HURRYING_M_S = 4.0
-_STATION_M = 400
-_STOPS = ("station", "halt", "tram_stop", "subway_entrance", "platform")
+_STATION_M, _AT_STOP_M = 400, 100
+_STOPS = ("station", "subway_entrance", "halt", "tram_stop", "platform")  # the signal is lost at the first two
 
 
 class Ride(NamedTuple):
@@ -39,20 +40,23 @@ class Ride(NamedTuple):
         return {"lift": "a lift", "train": "a ride on the rails", "boat": "a ferry"}[self.activity]
 
 
-def ride_across(gap: Gap, street_map: Map, *, by_rail: bool = True) -> Ride | None:
-    """The line that passes nearest to both ends, and joins them in the time."""
+def ride_across(gap: Gap, street_map: Map, *, stop_to_stop: bool) -> Ride | None:
+    """The line that passes nearest to both ends, and joins them in the time.
+
+    Where the gap has another explanation, it must run `stop_to_stop`: between stations, or a lift's or a ferry's ends.
+    """
     if gap.straight_m < _SHORTEST_M:
         return None
-    box = Box.around(
-        [gap.start.lat, gap.end.lat], [gap.start.lon, gap.end.lon], min(max(0.5 * gap.straight_m, 500), 8000)
-    )
+    pad_m = min(max(0.5 * gap.straight_m, 500), 8000)
+    box = Box.around([gap.start.lat, gap.end.lat], [gap.start.lon, gap.end.lon], pad_m)
     store = street_map.covering(box, streets_only=True)
-    services = [service for service in _SERVICES if by_rail or service.activity != "train"]
-    found = [ride for service in services if (ride := _ride(gap, store, box, service))]
+    access = store.streets.access[store.streets.within(Box.around(*gap.start, _SERVICES[-1].reach_m))]
+    nearby = [service for service in _SERVICES if (access & 3 * forward_bit(service.activity)).any()]
+    found = [ride for service in nearby if (ride := _ride(gap, store, box, service, stop_to_stop))]
     return min(found, key=lambda ride: ride.path.evidence["access_m"], default=None)
 
 
-def _ride(gap: Gap, store: MapStore, box: Box, service: _Service) -> Ride | None:
+def _ride(gap: Gap, store: MapStore, box: Box, service: _Service, stop_to_stop: bool) -> Ride | None:
     network = Network.around(store, box, service.activity)
     starts, ends = (
         [
@@ -63,7 +67,9 @@ def _ride(gap: Gap, store: MapStore, box: Box, service: _Service) -> Ride | None
         for point in (gap.start, gap.end)
     )
     path = Search(network).best_path(starts, ends) if starts and ends else None
-    if path is None or (service.activity == "train" and not _has_stops(store, box, gap)):
+    if path is None or (service.activity == "train" and not _has_stops(store, box, gap, stop_to_stop)):
+        return None
+    if stop_to_stop and service.activity != "train" and not _joins_terminals(network, gap):
         return None
     ride = Candidate(*joined(gap, np.column_stack(path.lat_lon())), "network", streets=path.street_names())
     access_m = ride.length_m - path.length_m
@@ -78,12 +84,17 @@ def _ride(gap: Gap, store: MapStore, box: Box, service: _Service) -> Ride | None
     )
 
 
-def _has_stops(store: MapStore, box: Box, gap: Gap) -> bool:
+def _has_stops(store: MapStore, box: Box, gap: Gap, right_there: bool) -> bool:
     """A bus may run beside the rails, so a train needs a stop at each end, on a map that shows any."""
     rows = store.pois.within(box)
-    rows = rows[np.isin(store.pois.values(rows, "railway"), _STOPS)]
+    rows = rows[np.isin(store.pois.values(rows, "railway"), _STOPS[:2] if right_there else _STOPS)]
+    lat, lon, reach_m = store.pois.lat[rows], store.pois.lon[rows], _AT_STOP_M if right_there else _STATION_M
+    are_near = all((distance_m(*point, lat, lon) <= reach_m).any() for point in (gap.start, gap.end))
+    return are_near or not (len(rows) or right_there)
 
-    def has_stop(point: LatLon) -> bool:
-        return bool((distance_m(*point, store.pois.lat[rows], store.pois.lon[rows]) <= _STATION_M).any())
 
-    return not len(rows) or (has_stop(gap.start) and has_stop(gap.end))
+def _joins_terminals(network: Network, gap: Gap) -> bool:
+    ends = network.node_xy[np.bincount(network.arc_start) != 2]
+    return all(
+        (np.hypot(*(ends - network.frame.to_xy(*point)).T) <= _AT_STOP_M).any() for point in (gap.start, gap.end)
+    )

@@ -101,7 +101,7 @@ class Neighbourhood:
             table[:, :2], table[:, 2] = side.last[:, ARC : OFFSET_M + 1], cost_of(anchor_terms(side), weights)
 
         def length_cost(length_m: Floats) -> Floats:
-            return np.zeros(len(length_m)) + cost_of(length_terms(layout, length_m), weights)
+            return np.asarray(np.zeros(len(length_m)) + cost_of(length_terms(layout, length_m), weights))
 
         through = [clue.share >= 0.5 for clue in clues if clue.sought]
         found = diverse_paths(
