@@ -3,7 +3,8 @@
     python benchmarks/hints.py ../shared/data/tracks [--seed 0]
 
 A true street is one that the hidden points follow for at least 100 m. A wrong one lies within 300 m of them, and
-they never come within 30 m of it. Each is drawn at random, and given in words: "along NAME".
+they never come within 30 m of it. Each is drawn at random, and given in words: "along NAME". The row "news"
+has the gaps whose unhinted path missed the true street. The yardstick is a map match of the hidden points themselves.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from groundway.bench.recovery.cases import read_cases
 from groundway.bench.recovery.metrics import score
 from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import distances_along, points_at
+from groundway.core.kernels import compile_kernels
 from groundway.graph.network import Network
 
 STEP_M, FOLLOWED_M, ON_STREET_M, CLEAR_M, NEAR_M = 10, 100, 20, 30, 300
@@ -42,6 +44,7 @@ def main():
     parser.add_argument("root", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
+    compile_kernels()
     cases = [c for c in read_cases(arguments.root) if c.row.set in ("porto", "city-active") and c.row.gap == "large"]
     maps, rows, chance = (
         {path: gw.open_map(path) for path in {c.map_path for c in cases}},
@@ -57,12 +60,25 @@ def main():
             fixes = np.hstack([(side.time_s, side.lat, side.lon) for side in (gap.before, gap.after)]).T
             np.savetxt(file, fixes, "%.7f", ",", header="time,lat,lon", comments="")
             plain = gw.fill(gw.read_track(file, time_unit="s"), maps[case.map_path], activity=case.row.activity)
-            hinted = [plain.hint(f"along {chance.choice(names)}") for names in (true, wrong)]
+            names = chance.choice(true), chance.choice(wrong)
+            hinted = [plain.hint(f"along {name}") for name in names]
+            is_news = not any(gap.path and names[0] in gap.path.streets for gap in plain.gaps)
             pots = [pot(result, len(gap.before.lat) - 1, truth) for result in (plain, *hinted)]
-            rows.append((case.row.set, *pots, *(100 * result.tracks[0].hints[0]["used"] for result in hinted)))
-    print(f"{'':12}{'gaps':>6}", *(f"{name:>11}" for name in ("no hint", "true", "wrong", "true used", "wrong used")))
-    for name in ("porto", "city-active", "all"):
-        figures = [row[1:] for row in rows if name in (row[0], "all")]
+            groups = (case.row.set, "all", "news" * is_news)
+            rows.append(
+                (
+                    groups,
+                    case.row.reference["ceiling"],
+                    *pots,
+                    *(100 * result.tracks[0].hints[0]["used"] for result in hinted),
+                )
+            )
+    print(
+        f"{'':12}{'gaps':>6}",
+        *(f"{name:>11}" for name in ("yardstick", "no hint", "true", "wrong", "true used", "wrong used")),
+    )
+    for name in ("porto", "city-active", "all", "news"):
+        figures = [row[1:] for row in rows if name in row[0]]
         print(f"{name:12}{len(figures):6}", *(f"{mean:11.1f}" for mean in np.mean(figures, axis=0)))
 
 

@@ -14,7 +14,7 @@ from groundway.core.extras import require
 from groundway.core.files import atomic_path, readable_file
 from groundway.repair.methods.transformer.features import MASKED
 
-torch = require("torch", extra="local")
+torch = require("torch", extra="hf")
 nn = torch.nn
 
 FORMAT_VERSION = 1
