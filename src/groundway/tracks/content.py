@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
@@ -34,6 +35,14 @@ _XML_ROOTS = {"gpx": "gpx", "trainingcenterdatabase": "tcx", "kml": "kml", "docu
 _XML_ROOT = re.compile(r"<!--.*?-->|<(?:[\w.-]+:)?([\w.-]+)[\s/>]", re.DOTALL)
 _NMEA = re.compile(r"^[^,;\t\n]{0,40}\$[A-Z]{2}(?:GGA|RMC|GLL|GNS|GS[AV]|VTG|ZDA),|^NMEA,\$", re.MULTILINE)
 _SAVE_AS_CSV = "It is a spreadsheet workbook. Save the sheet as CSV."
+
+
+@contextmanager
+def naming_the_file(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from error
 
 
 def unpacked(path: Path, options: ReadOptions, notes: list[str], *, head_only: bool = False) -> bytes:

@@ -36,7 +36,10 @@ class Log(Track):
     def part(self, rows: Ints | slice, **labels: Any) -> "Log":
         """Some records as a log of their own. `labels` change its `track_id`, `name` or `sport`."""
         own: dict[str, Any] = {"track_id": self.track_id, "name": self.name, "sport": self.sport}
-        return make_log(**self.arrays(rows), **(own | labels))
+        arrays = self.arrays(rows)
+        arrays["segment"] = _numbered(arrays["segment"])
+        arrays["accuracy_m"] = _believed(arrays["accuracy_m"], np.isfinite(arrays["lat"]))
+        return Log(**arrays, **(own | {name: label or None for name, label in labels.items()}))
 
     def track(self) -> Track:
         rows = slice(None) if len(self.fixes) == len(self) else self.fixes
@@ -66,22 +69,26 @@ def make_log(
         floats[np.isinf(floats)] = np.nan
         return floats
 
-    labels = np.broadcast_to(segment, north.shape)
-    breaks = np.zeros(len(north), np.int64)
-    breaks[1:] = labels[1:] != labels[:-1]
     return Log(
         lat=np.where(known, north, np.nan),
         lon=np.where(known, east, np.nan),
         time_s=column(time_s),
         elevation_m=column(elevation_m),
         odometer_m=column(odometer_m),
-        segment=np.cumsum(breaks),
+        segment=_numbered(np.broadcast_to(segment, north.shape)),
         filled=np.asarray(filled, bool) & known,
         accuracy_m=_believed(np.where(known & ~np.asarray(filled, bool), accuracy_m, np.nan), known),
         track_id=track_id or None,
         name=name or None,
         sport=sport or None,
     )
+
+
+def _numbered(labels: Any) -> Ints:
+    """A count that rises wherever the label changes."""
+    counts = np.zeros(len(labels), np.int32)
+    np.cumsum(labels[1:] != labels[:-1], out=counts[1:])
+    return counts
 
 
 def _believed(accuracy_m: Floats, known: Bools) -> Floats:

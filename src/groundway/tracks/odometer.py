@@ -17,12 +17,12 @@ _SENSOR_ERROR = 0.1
 _CATCH_UP_RECORDS = 5
 
 
-def corrected_odometer(before: Log, after: Log, row_of: Ints, gaps: Sequence[tuple[int, int]]) -> Floats:
-    """The running distance of `after`. `row_of` gives each record's row; `gaps` are pairs of records, in order."""
-    odometer = after.odometer_m.copy()
+def correct_odometer(before: Log, after: Log, row_of: Ints, gaps: Sequence[tuple[int, int]]) -> None:
+    """Change `after`'s running distance. `row_of` gives each record's row; `gaps` are pairs of records, in order."""
+    odometer = after.odometer_m
     counted = np.flatnonzero(np.isfinite(before.odometer_m))
     if not len(counted):
-        return odometer
+        return
     restarts = row_of[counted[1:][np.diff(before.odometer_m[counted]) < -_SLACK_M]]
     for number, (first, last) in enumerate(gaps):
         if first < counted[0] or last > counted[-1]:
@@ -41,7 +41,6 @@ def corrected_odometer(before: Log, after: Log, row_of: Ints, gaps: Sequence[tup
             known = np.isfinite(count)
             unset = ~known & after.filled[rows]
             count[unset] = np.interp(along_m[unset], along_m[known], count[known])
-    return odometer
 
 
 def _caught_up(log: Log, start: int, end: int, limit: int) -> int:

@@ -7,10 +7,10 @@ from typing import BinaryIO
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, readable_file
-from groundway.tracks.content import format_of
+from groundway.tracks.content import format_of, naming_the_file
 from groundway.tracks.formats.csv import Csv
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.reading import naming_the_file, recording_of
+from groundway.tracks.reading import recording_of
 from groundway.tracks.recording import Insertions, Recording
 from groundway.tracks.tables.sheet import Sheet, split_line
 

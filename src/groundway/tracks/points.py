@@ -9,9 +9,8 @@ from itertools import chain, dropwhile, islice
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, readable_file
 from groundway.core.geo.sphere import checked_point
-from groundway.tracks.content import format_of, unpacked
+from groundway.tracks.content import format_of, naming_the_file, unpacked
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.reading import naming_the_file
 from groundway.tracks.tables.numbers import is_blank, is_summary, is_units_row, number
 from groundway.tracks.tables.positions import Axis, Cells, check_axes, decimal_mark_of, find_axes
 from groundway.tracks.tables.sheet import Row, Sheet, read_sheet

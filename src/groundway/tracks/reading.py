@@ -1,8 +1,6 @@
 """Read tracks from any supported file, recognised by its content, or from a data frame."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -12,14 +10,14 @@ import numpy as np
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, readable_file
-from groundway.tracks.content import format_of, unpacked
+from groundway.tracks.content import format_of, naming_the_file, unpacked
 from groundway.tracks.document import Document
 from groundway.tracks.log import Log
 from groundway.tracks.naming import name_for
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.recording import Recording
 
-__all__ = ["ReadOptions", "naming_the_file", "planned_name", "read_track", "recording_of"]
+__all__ = ["ReadOptions", "planned_name", "read_track", "recording_of"]
 
 # Each format's module and reader, imported on demand so that a CSV doesn't wait for lxml.
 _READERS = {
@@ -36,9 +34,20 @@ _READERS = {
 
 
 def read_track(source: Any, *, options: ReadOptions | None = None, **settings: Any) -> Recording:
-    """Read a track file, a GeoDataFrame, or a MovingPandas trajectory or collection.
+    """Read a track file, which is recognised by its content, or a data frame.
 
-    `settings` are fields of `ReadOptions`, such as `timezone="Europe/Helsinki"`.
+    Args:
+        source: A path to GPX, FIT, TCX, KML, KMZ, NMEA, GeoJSON, CSV or Parquet, perhaps gzipped or zipped; or a
+            DataFrame, a GeoDataFrame, or a MovingPandas trajectory or collection.
+        options: How to read a file that is ambiguous, and the limits on its size.
+        **settings: Fields of `ReadOptions`, such as `timezone="Europe/Helsinki"`. They override `options`.
+
+    Returns:
+        Its tracks, each in time order, with notes on what was odd. It can be written in any format.
+
+    Example:
+        >>> recording = gw.read_track("ride.gpx")
+        >>> recording.write("ride.fit")
     """
     options = replace(options or ReadOptions(), **settings)
     if not isinstance(source, str | os.PathLike):
@@ -56,14 +65,6 @@ def planned_name(path: PathLike, format: str | None = None) -> str:
     with naming_the_file(path):
         source_format = format_of(unpacked(path, ReadOptions(), [], head_only=True))
     return name_for(path.name, source_format, format)
-
-
-@contextmanager
-def naming_the_file(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from error
 
 
 def _parse(format: str, content: Any, options: ReadOptions) -> Document:

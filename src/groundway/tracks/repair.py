@@ -10,7 +10,7 @@ from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.sphere import steps_m, wrap_deg
 from groundway.tracks.log import Log
-from groundway.tracks.odometer import corrected_odometer
+from groundway.tracks.odometer import correct_odometer
 from groundway.tracks.track import Insertion
 
 # Records this close, in time or along the way, draw the path themselves. Points between them would only put holes
@@ -100,8 +100,8 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
     moved = replace(log, lat=places[0], lon=places[1], elevation_m=places[2], filled=log.filled | placed)
     moved = replace(moved, accuracy_m=np.where(placed, np.nan, log.accuracy_m))
     after, record, new = _with_points(moved, np.concatenate(follows), np.hstack(additions))
-    odometer_m = corrected_odometer(log, after, np.flatnonzero(~new), spans)
-    return Repair(log, replace(after, odometer_m=odometer_m), record, new, placed[record] & ~new)
+    correct_odometer(log, after, np.flatnonzero(~new), spans)
+    return Repair(log, after, record, new, placed[record] & ~new)
 
 
 def _in_order(insertions: Sequence[Insertion], points: int) -> list[Insertion]:

@@ -14,8 +14,8 @@ from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.log import Log, carried_forward
 from groundway.tracks.repair import Repair
-from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import numbers
+from groundway.tracks.tables.sensors import sensor_named
 
 # The last four are Strava's numbers.
 _SPORTS = {"biking": "cycling", "ride": "cycling", "walk": "walking", "hike": "hiking"}

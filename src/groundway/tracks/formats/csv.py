@@ -3,9 +3,9 @@
 import csv
 import io
 import math
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,7 +16,7 @@ from groundway.core.geo.arrays import Floats, Ints
 from groundway.tracks.log import carried_forward
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.repair import Repair
-from groundway.tracks.sensors import plain
+from groundway.tracks.tables.sensors import plain
 from groundway.tracks.tables.sheet import read_sheet
 from groundway.tracks.tables.table import Table
 from groundway.tracks.tables.texts import BLOCK
@@ -48,16 +48,14 @@ class Csv(Table):
                 replaced[first] = self._lines_like([self.placed_row(rows, repair, record, row)], rows[record])[0] + end
             for above, key, text in self._new_lines(rows, repair, clock, direction):
                 added[body.last_line[above]].append((key, text + end))
-        output, edits = io.TextIOWrapper(io.BytesIO(), self.sheet.encoding, newline=""), sorted({*replaced, *added})
-        for start, block in self._marked_blocks(end):
-            for line in edits[bisect_left(edits, start) : bisect_left(edits, start + len(block))]:
-                below = (text for _, text in sorted(added[line], key=lambda pair: pair[0]))
-                block[line - start] = replaced.get(line, block[line - start]) + "".join(below)
-            output.write("".join(block))
+        output = io.TextIOWrapper(io.BytesIO(), self.sheet.encoding, newline="")
+        for start, text in self._marked_runs({*replaced, *added}, end):
+            output.write(replaced.get(start, text))
+            output.writelines(text for _, text in sorted(added.get(start, ()), key=lambda pair: pair[0]))
         return output.detach().getvalue()
 
-    def _marked_blocks(self, end: str) -> Iterator[tuple[int, list[str]]]:
-        """The file's lines with the cell `filled`, a block at a time, each after the number of its first."""
+    def _marked_runs(self, apart: set[int], end: str) -> Iterator[tuple[int, str]]:
+        """The file's lines with the cell `filled`, many at a time but those to keep `apart`, after their number."""
         sheet, body = self.sheet, self._body
         tails = ["", *(sheet.separator * count + "false" for count in range(1, len(self.header) + 2))]
         tail_of = np.zeros(len(sheet.lines), np.int16)
@@ -66,10 +64,12 @@ class Csv(Table):
             name = "groundway_filled" if "filled" in map(plain, self.header) else "filled"
             tails.append(sheet.separator * (len(self.header) - len(sheet.header) + 1) + name)
             tail_of[sheet.header_lines[-1:]] = -1
-        for start in range(0, len(sheet.lines), BLOCK):
-            pairs = zip(sheet.lines[start : start + BLOCK], tail_of[start : start + BLOCK].tolist(), strict=True)
-            lines = ((line, line.rstrip("\r\n"), tails[tail]) for line, tail in pairs)
-            yield start, [f"{text}{tail}{line[len(text) :] or end}" for line, text, tail in lines]
+        cuts = {*range(0, len(tail_of), BLOCK), *(np.flatnonzero(np.diff(tail_of)) + 1).tolist(), len(tail_of)}
+        for start, stop in pairwise(sorted(cuts | apart | {line + 1 for line in apart})):
+            text = sheet.lines.raw(start, stop)
+            for line_end in ("\r\n", "\n", "\r", ""):
+                text = text.replace(f"{line_end}\0", tails[tail_of[start]] + (line_end or end))
+            yield start, text
 
     def _row_clock(self) -> tuple[Floats | None, int]:
         """If the whole file is sorted by time: the rows' times, signed so that they rise, and that sign."""

@@ -313,7 +313,7 @@ def part_bytes(header: bytes, messages: Iterable[Message]) -> bytes:
 
 def checksum(data: bytes | bytearray) -> bytes:
     """CRC-16/ARC, of many lanes at once. It is linear, so the lanes' own checksums can be joined."""
-    width = math.isqrt(len(data)) // 4 + 1
+    width = math.isqrt(len(data)) // 8 + 1
     lanes = np.frombuffer(bytes(-len(data) % width) + data, np.uint8).reshape(
         -1, width
     )  # zeros in front change nothing

@@ -10,11 +10,11 @@ from groundway.core.geo.arrays import Ints
 from groundway.tracks.document import Readings
 from groundway.tracks.log import make_log
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.ratings import is_rating, rated_accuracy_m
 from groundway.tracks.repair import Repair
-from groundway.tracks.sensors import plain
 from groundway.tracks.tables.numbers import is_true, numbers
 from groundway.tracks.tables.positions import check_axes
+from groundway.tracks.tables.ratings import is_rating, rated_accuracy_m
+from groundway.tracks.tables.sensors import plain
 from groundway.tracks.tables.times import read_times
 
 Json = dict[str, Any]

@@ -32,7 +32,9 @@ class Gpx(PointsXml):
         elif not scan.points and _is_a_log(logged := _scan(data, "wpt", "trk"), options):
             scan = logged
             self.notes.append("The file has no track, so its closely timed waypoints were read as one.")
-        self._load(data, scan, [*scan.points.attributes("lat", "lon"), scan.texts("time"), scan.texts("ele")], options)
+        self._load(
+            data, scan, [*map(scan.points.attribute, ("lat", "lon")), scan.texts("time"), scan.texts("ele")], options
+        )
         # GPX 1.0 has no <extensions>, and takes foreign elements directly.
         self._extensions = None if re.search(rb"""<gpx[^>]*\sversion=["']1\.0""", data[:HEAD_BYTES]) else "extensions"
 

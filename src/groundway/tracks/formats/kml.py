@@ -12,10 +12,10 @@ from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.formats.markup import Element, elements, read_xml, text_of
 from groundway.tracks.log import Log, make_log
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.ratings import is_rating, rated_accuracy_m
-from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.positions import read_places
+from groundway.tracks.tables.ratings import is_rating, rated_accuracy_m
+from groundway.tracks.tables.sensors import sensor_named
 from groundway.tracks.tables.times import read_times
 
 _SAME_PLACE_M = 30.0

@@ -13,7 +13,7 @@ from groundway.core.text import decoded
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import carried_forward, make_log
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.ratings import METRES_PER_HDOP
+from groundway.tracks.tables.ratings import METRES_PER_HDOP
 from groundway.tracks.tables.stamps import DAY_S, midnight_s
 
 _SENTENCE = re.compile(r"\$[A-Z]{2}(?:RMC|GGA|GLL|GNS|ZDA),[^$*\r\n]*(?:\*[0-9A-Fa-f]{2})?")

@@ -16,7 +16,6 @@ from groundway.core.geo.arrays import Ints
 from groundway.tracks.formats.markup import PREFIX, Snippet, tags_only
 from groundway.tracks.tables.texts import BLOCK, Texts
 
-_ATTRIBUTE = r"""(?:(?=[^>]*?\s%s\s*=\s*["']([^"']*)))?"""
 _SAMPLE_BYTES, _SAMPLES = 4000, 20
 
 
@@ -58,29 +57,23 @@ class PointElements:
                 text = self._tags[starts[0] : self.starts[at + BLOCK] if at + BLOCK < stop else end]
                 yield starts - starts[0], text.decode("latin-1")
 
-    def attributes(self, *names: str) -> list[Sequence[str]]:
-        """Two or more attributes of each point."""
-        pattern = re.compile(
-            rf"<{re.escape(self.prefix)}{self._name}(?=[\s/>])" + "".join(_ATTRIBUTE % name for name in names)
-        )
-        columns = [Texts() for _ in names]
-        for _, text in self._blocks():
-            for column, values in zip(columns, zip(*pattern.findall(text), strict=True), strict=True):
-                column.extend(_unescaped(values))
-        return [column.finished() for column in columns]
+    def attribute(self, name: str) -> Sequence[str]:
+        return self._column(rf"""{name}(?<=\s{name})\s*=\s*["']([^"']*)""")
 
     def texts(self, tag: str) -> Sequence[str]:
         """The text of the element with this tag, prefix and all, in each point; "" where it has none."""
-        pattern = re.compile(rf"<{re.escape(tag)}(?:\s[^>]*)?>([^<]*)")
+        return self._column(rf"<{re.escape(tag)}(?:>|\s[^>]*>)([^<]*)")
 
-        def texts_in(starts: Ints, text: str) -> Sequence[str]:
-            found = list(pattern.finditer(text))
-            owners = np.searchsorted(starts, [*map(re.Match.start, found)], "right") - 1
-            texts = np.full(len(starts), "", object)
-            texts[owners] = [match[1] for match in found]
-            return _unescaped(texts.tolist())
-
-        return Texts.of(texts_in(*block) for block in self._blocks())
+    def _column(self, pattern: str) -> Sequence[str]:
+        column = Texts()
+        for starts, text in self._blocks():
+            found = re.findall(pattern, text)
+            if len(found) != len(starts):  # no point has a field twice, so otherwise each has it once
+                owners = np.searchsorted(starts, [*map(re.Match.start, re.finditer(pattern, text))], "right") - 1
+                texts = dict(zip(owners.tolist(), found, strict=True))
+                found = [texts.get(point, "") for point in range(len(starts))]
+            column.extend(_unescaped(found))
+        return column.compact()
 
     @cached_property
     def usual_tags(self) -> set[str]:

@@ -13,11 +13,11 @@ from groundway.tracks.formats.markup import NAMESPACE, Edit, Element, Snippet, e
 from groundway.tracks.formats.point_elements import PointElements
 from groundway.tracks.log import make_log
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.ratings import is_rating, rated_accuracy_m
 from groundway.tracks.repair import Repair
-from groundway.tracks.sensors import sensor_named
 from groundway.tracks.tables.numbers import number, numbers
 from groundway.tracks.tables.positions import read_places
+from groundway.tracks.tables.ratings import is_rating, rated_accuracy_m
+from groundway.tracks.tables.sensors import sensor_named
 from groundway.tracks.tables.texts import stripped
 from groundway.tracks.tables.times import read_times
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from groundway.core.errors import InputError
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.sensors import plain
+from groundway.tracks.tables.sensors import plain
 
 # Each role's names, the surest first.
 _NAMES = {

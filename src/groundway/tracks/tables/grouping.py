@@ -9,11 +9,11 @@ import numpy as np
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.sphere import steps_m
 from groundway.tracks.ordering import ZIGZAG
-from groundway.tracks.ratings import is_rating
-from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import columns_for, words
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.positions import Cells
+from groundway.tracks.tables.ratings import is_rating
+from groundway.tracks.tables.sensors import plain, sensor_named
 from groundway.tracks.tables.texts import taken
 
 _LEAST_ZIGZAG_M = 100

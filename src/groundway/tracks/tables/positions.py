@@ -9,9 +9,9 @@ import numpy as np
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Floats
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, listed, words
 from groundway.tracks.tables.numbers import degrees, degrees_like, is_blank, numbers
+from groundway.tracks.tables.sensors import plain
 
 Cells = Sequence[Sequence[str]]  # column by column
 

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from groundway.core.files import PathLike, readable_file
-from groundway.tracks.content import HEAD_BYTES, format_of, unpacked
+from groundway.tracks.content import HEAD_BYTES, format_of, naming_the_file, unpacked
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.reading import naming_the_file
 from groundway.tracks.tables.sheet import read_sheet
 
 _LONGEST_CELL = 200

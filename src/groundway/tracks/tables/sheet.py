@@ -17,10 +17,10 @@ from groundway.core.files import PathLike
 from groundway.core.geo.arrays import Ints
 from groundway.core.text import decoded, read_text
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import position_columns
 from groundway.tracks.tables.numbers import degrees
 from groundway.tracks.tables.positions import find_pair
+from groundway.tracks.tables.sensors import plain
 from groundway.tracks.tables.texts import BLOCK, Texts
 
 MAX_COLUMNS = 1000
@@ -29,7 +29,7 @@ _HEADER_WITHIN_LINES = 200
 # A spreadsheet that opened a file with the wrong separator saves each line as one quoted cell.
 _WRAPPED = re.compile(r'^"((?:[^"]|"")*+)"([\r\n]*)$')
 _DIGIT = re.compile(r"\d")
-_ODD_LINE = re.compile(r'\0(?:"?[#/`]|[^\d\0]*\0)')  # perhaps a comment, or no data
+_ODD_LINE = re.compile(r"\0(?:[#/`]|[^\d\0]*\0)")  # perhaps a comment, or no data
 _CHUNK_CHARACTERS = 1 << 18
 
 Row = tuple[range, list[str]]  # the lines that it takes, and its cells
@@ -39,7 +39,7 @@ Row = tuple[range, list[str]]  # the lines that it takes, and its cells
 class Sheet:
     """A table and the lines it came from."""
 
-    lines: Sequence[str]  # with their line ends
+    lines: Texts  # with their line ends
     separator: str
     header: list[str]  # "1", "2" and so on if the file has none
     header_lines: range
@@ -63,35 +63,32 @@ class Sheet:
         )
         self.check_widths(list(islice(self.rows(), 100)))
         while at < len(self.lines):
-            if cells := self._plain_rows(at):
-                first, last = (np.arange(at, at + len(cells)),) * 2
+            if block := self._plain_block(at):
+                shape = np.arange(at, at + len(block[0])) * np.array([[1], [1], [0]]) + [[0], [0], [len(block)]]
             elif rows := list(islice(self.rows(at), BLOCK)):
                 self._check_one_table(rows if count else dropwhile(_has_no_digits, rows), options)
-                first, last = np.array([(lines[0], lines[-1]) for lines, _ in rows]).T
-                cells = [row for _, row in rows]
+                shape = np.array([(lines[0], lines[-1], len(cells)) for lines, cells in rows]).T
+                block = list(zip_longest(*(cells for _, cells in rows), fillvalue=""))
             else:
                 break
-            shapes.append(np.array([first, last, [*map(len, cells)]], np.int32))
-            options.check_table(count + len(cells), width := max(len(columns), int(shapes[-1][2].max())))
-            columns += [Texts([""] * count) for _ in range(width - len(columns))]
-            for column, texts in zip_longest(columns, zip_longest(*cells, fillvalue=""), fillvalue=[""] * len(cells)):
-                column.extend(texts)
-            count, at = count + len(cells), int(last[-1]) + 1
-        return Body([column.finished() for column in columns], *np.hstack(shapes))
+            options.check_table(count + len(block[0]), max(len(columns), len(block)))
+            columns += [Texts([""] * count) for _ in block[len(columns) :]]
+            for number, column in enumerate(columns):
+                column.extend(block[number] if number < len(block) else [""] * len(block[0]))
+            shapes.append(shape.astype(np.int32))
+            count, at = count + len(block[0]), int(shape[1, -1]) + 1
+        return Body([column.compact() for column in columns], *np.hstack(shapes))
 
-    def _plain_rows(self, start: int) -> list[list[str]] | None:
-        """A block of lines at once, if each is one ordinary row."""
-        lines = self.lines[start : start + BLOCK]
-        text = "\0".join(["", *lines, ""])
-        if self.separator == " " or _ODD_LINE.search(text):
+    def _plain_block(self, start: int) -> list[Sequence[str]] | None:
+        """The columns of many lines at once, if each line is one row of one width, with no quotes."""
+        text, mark = self.lines.raw(start, start + BLOCK), self.separator
+        if mark == " " or '"' in text or _ODD_LINE.search(f"\0{text}") or not text.endswith("\n\0"):
             return None
-        try:
-            rows = list(csv.reader(lines, delimiter=self.separator, skipinitialspace='"' in text, strict=True))
-        except csv.Error:
+        cells = text.replace("\r\n", "\n").replace("\n\0", f"{mark}\0{mark}").split(mark)[:-1]
+        step = cells.index("\0") + 1
+        if "\r\0" in text or step > MAX_COLUMNS or cells[step - 1 :: step] != ["\0"] * text.count("\0"):
             return None
-        return (
-            rows if len(rows) == len(lines) and self.header not in rows and max(map(len, rows)) <= MAX_COLUMNS else None
-        )
+        return None if self.header[0] in cells[::step] else [cells[column::step] for column in range(step - 1)]
 
     def columns(self, rows: Sequence[Row]) -> list[Sequence[str]]:
         """The rows' cells, column by column, with the header's on top."""
@@ -154,10 +151,10 @@ def named_rows(path: PathLike, columns: Sequence[str], what: str) -> list[tuple[
     raise InputError(f"The {what} {path} has no header with the columns {', '.join(columns)}. Put them back.")
 
 
-def _lines(text: str) -> Sequence[str]:
+def _lines(text: str) -> Texts:
     lines = Texts.of(_line_blocks(text.lstrip("\ufeff").replace("\0", "")))
     if all(_WRAPPED.fullmatch(line) for line in lines[:_HEADER_WITHIN_LINES] if line.strip()):
-        return [_WRAPPED.sub(lambda match: match[1].replace('""', '"') + match[2], line) for line in lines]
+        return Texts.of([[_WRAPPED.sub(lambda match: match[1].replace('""', '"') + match[2], line) for line in lines]])
     return lines
 
 

@@ -14,9 +14,7 @@ from groundway.core.geo.sphere import steps_m
 from groundway.tracks.document import Document, Readings
 from groundway.tracks.log import Log, is_fix, make_log
 from groundway.tracks.options import TIME_UNITS, ReadOptions
-from groundway.tracks.ratings import rated_accuracy_m
 from groundway.tracks.repair import Repair
-from groundway.tracks.sensors import plain, sensor_named
 from groundway.tracks.tables.columns import chosen_columns, columns_for, words
 from groundway.tracks.tables.grouping import find_id_columns, split_tracks
 from groundway.tracks.tables.numbers import (
@@ -30,6 +28,8 @@ from groundway.tracks.tables.numbers import (
     numbers,
 )
 from groundway.tracks.tables.positions import Cells, check_axes, decimal_mark_of, find_axes
+from groundway.tracks.tables.ratings import rated_accuracy_m
+from groundway.tracks.tables.sensors import plain, sensor_named
 from groundway.tracks.tables.stamps import JOINT
 from groundway.tracks.tables.texts import taken
 from groundway.tracks.tables.time_columns import find_times, is_date_or_zone, second_clock

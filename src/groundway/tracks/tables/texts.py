@@ -17,11 +17,12 @@ class Texts(Sequence[str]):
 
     def __init__(self, texts: Sequence[str] = ()) -> None:
         self._parts: list[str] = []
-        self._sizes: list[Ints] = [np.zeros(1, np.uint32)]
+        self._ends: list[Ints] = [np.zeros(1, np.uint32)]
+        self._length = 0
         self.extend(texts)
 
     @classmethod
-    def of(cls, blocks: Iterable[Sequence[str]]) -> Sequence[str]:
+    def of(cls, blocks: Iterable[Sequence[str]]) -> "Texts":
         texts = cls()
         for block in blocks:
             texts.extend(block)
@@ -29,14 +30,24 @@ class Texts(Sequence[str]):
 
     def extend(self, texts: Sequence[str]) -> None:
         if texts:
-            self._parts.append("\0".join(texts) + "\0")
-            self._sizes.append(np.fromiter(map(len, texts), np.uint32, len(texts)) + 1)
+            self._parts.append(part := "\0".join(texts) + "\0")
+            codes = np.frombuffer(part.encode(), np.uint8) if part.isascii() else np.array([part]).view(np.uint32)
+            self._ends.append((np.flatnonzero(codes == 0) + self._length + 1).astype(np.uint32))
+            self._length += len(part)
 
-    def finished(self) -> Sequence[str]:
-        """Ready for reading. A few texts are quicker as a list."""
-        self._text, self._starts = "".join(self._parts), np.concatenate(self._sizes).cumsum(dtype=np.uint32)
-        self._parts, self._sizes = [], []
-        return self if len(self) > BLOCK else self[:]
+    def finished(self) -> "Texts":
+        """Ready for reading."""
+        self._text, self._starts = "".join(self._parts), np.concatenate(self._ends)
+        self._parts, self._ends = [], []
+        return self
+
+    def compact(self) -> Sequence[str]:
+        """A few texts are quicker as a list."""
+        return self if len(self.finished()) > BLOCK else self[:]
+
+    def raw(self, start: int, stop: int) -> str:
+        """Some texts, each with its NUL."""
+        return self._text[self._starts.item(start) : self._starts.item(min(stop, len(self)))]
 
     def __len__(self) -> int:
         return len(self._starts) - 1
@@ -53,7 +64,7 @@ class Texts(Sequence[str]):
         if isinstance(rows, int):
             return self._text[start(rows) : start(rows + 1) - 1]
         if rows.step == 1 and rows:
-            return self._text[start(rows.start) : start(rows.stop) - 1].split("\0")
+            return self.raw(rows.start, rows.stop)[:-1].split("\0")
         return [self[row] for row in rows]
 
     def has_padding(self) -> bool:

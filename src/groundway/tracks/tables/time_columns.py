@@ -11,10 +11,10 @@ from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Floats
 from groundway.tracks.log import carried_forward
 from groundway.tracks.options import ReadOptions
-from groundway.tracks.sensors import plain
 from groundway.tracks.tables.columns import chosen_columns, columns_for, is_sure, words
 from groundway.tracks.tables.numbers import is_blank, number, numbers
 from groundway.tracks.tables.positions import Cells
+from groundway.tracks.tables.sensors import plain
 from groundway.tracks.tables.stamps import JOINT, clock_s, day_of, match_stamp, zone_named_in
 from groundway.tracks.tables.texts import stripped
 from groundway.tracks.tables.times import ISO_MOMENT, Times, localised, read_times

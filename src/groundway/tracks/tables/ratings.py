@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from groundway.core.geo.arrays import Floats
-from groundway.tracks.sensors import plain
 from groundway.tracks.tables.numbers import numbers
+from groundway.tracks.tables.sensors import plain
 
 METRES_PER_HDOP = 5.0  # the usual range error of a receiver without corrections
 _UNITS_M = {"mm": 0.001, "cm": 0.01, "ft": 0.3048, "feet": 0.3048}
