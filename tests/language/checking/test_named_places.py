@@ -11,6 +11,8 @@ from helpers.town import on_file, on_map
     [
         ("There is one pharmacy within 200 metres.", "There are 12 pharmacies within 100 metres."),
         ("You won't find a supermarket within 400 m.", "You won't find a supermarket within 600 m."),
+        ("No supermarket is closer than Spar.", "No pharmacy is closer than Botica Luna."),
+        ("There are no car parks within 800 m.", "There are no bus stops within 800 m."),
         ("Spar is the closest supermarket.", "Mercadona is the closest supermarket."),
         ("The second nearest pharmacy is Botica Luna.", "The second nearest pharmacy is Farmacia Oeste."),
         ("Your nearest shop, Spar, is a six-minute stroll away.", "Your nearest shop, Spar, is a minute away."),
@@ -85,6 +87,8 @@ def test_a_clause_about_a_place_stays_in_its_claim():
         ("Since Tostado is a pharmacy, can I get aspirin there?", "contradicted"),
         ("What time is check-in at Hotel Palacio Azul down the road?", "contradicted"),
         ("What's on at the theatre that's five minutes from here?", "contradicted"),
+        ("Do I need to book at Tostado, the bakery?", "contradicted"),
+        ("How far is the bus stop from Hotel Brisa Dorada?", "contradicted"),
         ("Is there a Starbucks nearby?", "none"),
         ("Is Spar open on Sundays?", "supported"),
         ("How far is the museum?", "none"),

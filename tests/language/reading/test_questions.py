@@ -49,6 +49,8 @@ def nearest(*kinds, **fields):
         ("Is there a 24-hour pharmacy?", Query(ask="exists", kinds=["pharmacy"], open=When(always=True))),
         ("Is Spar open on Sundays?", Query(ask="open", name="Spar", open=SUNDAY)),
         ("Can I go to Spar at 9 in the evening?", Query(ask="open", name="Spar", open=When(time=datetime.time(21)))),
+        ("We land on Sunday. Is Spar open that day?", Query(ask="open", name="Spar", open=SUNDAY)),
+        ("spar open sunday?", Query(ask="open", name="spar", open=SUNDAY)),
         ("When does Spar close?", Query(ask="attribute", name="Spar", attribute="opening_hours")),
         ("Kioto - what kind of restaurant is that?", Query(ask="attribute", name="Kioto", attribute="cuisine")),
         ("Spar or Tostado, which is closer?", Query(ask="nearer", name="Spar", other=Selection(name="Tostado"))),
@@ -82,6 +84,9 @@ def test_a_follow_up_keeps_its_subject(question, query):
 def test_a_strange_word_does_not_bring_back_the_last_subject():
     reading = read_question("Where can I go zorbing?", on_file(), previous=CAFES)
     assert (reading.queries, reading.unread) == ((), ("zorbing",))
+    assert CAFES.kinds not in [
+        each.kinds for each in read_question("I've torn my kite. What's closest?", on_file(), previous=CAFES).queries
+    ]
 
 
 def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():

@@ -9,6 +9,7 @@ from groundway.places.kinds import KINDS, phrases
 
 Phrases = Mapping[tuple[str, ...], str]
 LONGEST_PHRASE = 7
+_ARTICLES = frozenset({"a", "an", "the", "some", "my", "our", "your"})
 LIKE_ENOUGH = 0.85  # "marker" is not "market", at 0.83
 
 
@@ -22,6 +23,16 @@ def found_in(words: Sequence[str], known: Phrases, longest: int = LONGEST_PHRASE
         for end in range(first + 1, min(first + longest, len(words)) + 1):
             if (value := known.get(tuple(words[first:end]))) is not None:
                 yield first, end, value
+
+
+def needs_in(words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    """Phrases such as "hire a bike" under another article: "hire some bikes"."""
+    for at in (at for at in range(1, len(words) - 1) if words[at] in _ARTICLES):
+        for article in _ARTICLES - {words[at]}:
+            for first, end in ((at - 1, at + 2), (at - 1, at + 3), (max(at - 2, 0), at + 2)):
+                phrase = (*words[first:at], article, *words[at + 1 : end])
+                if end <= len(words) and phrase in everyday_phrases():
+                    yield first, end, everyday_phrases()[phrase]
 
 
 @lru_cache(maxsize=10_000)

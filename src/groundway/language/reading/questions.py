@@ -8,16 +8,17 @@ from groundway.facts.source import Source
 from groundway.language.reading.asking.follow_ups import referred_to
 from groundway.language.reading.asking.queries import Asked, not_held, queries_for
 from groundway.language.reading.asking.topics import besides_topics, is_only_a_topic, summaries, topics_in
-from groundway.language.reading.conditions import WHEN, limit_of, query_for, selection_of, walk_of
+from groundway.language.reading.conditions import DAYS_SLOTS, WHEN, limit_of, query_for, selection_of, walk_of
 from groundway.language.reading.figures import figure_query, level_assertions, number_assertions
 from groundway.language.reading.languages import foreign_language
 from groundway.language.reading.mentions.attaching import ODD
 from groundway.language.reading.mentions.finding import mentions_of, unspoken_mention
 from groundway.language.reading.mentions.mention import Mention
-from groundway.language.reading.parsing.meaning import Part, only, without
+from groundway.language.reading.parsing.meaning import Meaning, Part, only, without
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
 
-_FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "same for", "same question for", "now")
+_FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "now")
+_SAME_AGAIN = frozenset({"same", "too", "also", "instead", "well", "then"})
 _CONDITIONS = ("walk", "open", "always", "opens", "closes", "street", "wheelchair", "cuisine", "compare", "many")
 _MUST_BE_HELD = ("walk", "quality", "street", "compare", "direction", "unmapped")
 
@@ -53,19 +54,28 @@ class _Reader:
     previous: Query | None
     subject: Selection | None
     origin: Selection | None = None
+    days: Meaning = field(default_factory=Meaning)  # those last spoken of
     asked: list[Asked] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     used: list[Part] = field(default_factory=list)
     background: list[tuple[Sentence, Mention]] = field(default_factory=list)  # spoken of, but not asked for
 
     def read(self, sentences: Sequence[Sentence]) -> Reading:
+        strange = _own_subject(sentences)
+        if strange:
+            self.previous = self.subject = None
         for sentence in sentences:
             self._read_figures(sentence)
+            for part in sentence.parts:
+                is_told = "days" in part.meaning and sentence.mood(part) == "stated"
+                self.days = only(part.meaning, *DAYS_SLOTS) if is_told else self.days
             for mention in mentions_of(sentence, may_refer=self.previous is not None):
-                self._take(mention, sentence)
+                self._take(mention, sentence, asks_later=sentence is not sentences[-1] and _asks_alone(sentences[-1]))
         if any(is_only_a_topic(part, sentence) for sentence in sentences for part in sentence.parts):
             self._read_topics(sentences)
-        if not self.asked:
+        if not self.asked and strange and not self.background:
+            self.unread += strange
+        elif not self.asked:
             self._read_without_a_place(sentences)
         asked = dict.fromkeys(map(self._from_origin, self.asked))
         if not any(isinstance(each, Query) and each.topic for each in asked):
@@ -77,12 +87,12 @@ class _Reader:
             patterns=tuple(dict.fromkeys(name for part in self.used for name in part.patterns)),
         )
 
-    def _take(self, mention: Mention, sentence: Sentence) -> None:
+    def _take(self, mention: Mention, sentence: Sentence, *, asks_later: bool) -> None:
         if is_only_a_topic(mention.head, sentence):
             return
         if _is_only_a_start(mention):
             self.origin = self.subject = selection_of(self._resolved(mention).picks)
-        elif mention.mood == "asked" and not _is_background(mention, sentence):
+        elif mention.mood == "asked" and not _is_background(mention, sentence, asks_later):
             if not mention.is_pronoun or (self.previous and _asks_on(mention, sentence)):
                 self._ask(mention, sentence)
         elif not mention.is_pronoun:
@@ -97,6 +107,14 @@ class _Reader:
             return referred_to(mention, self.previous or Query(), self.subject)
         return mention
 
+    def _on_the_day(self, mention: Mention) -> Mention:
+        """ "We arrive on Sunday. Will it be open?"."""
+        if self.days and mention.has("open", "that_day") and not mention.has(*DAYS_SLOTS, "now", "always"):
+            mention.says = self.days | mention.says
+        elif mention.has("that_day"):
+            mention.unread = [*mention.unread, *(part for part in mention.parts if "that_day" in part.meaning)]
+        return mention
+
     def _ask(self, mention: Mention, sentence: Sentence) -> None:
         follows_on = mention.is_pronoun or _follows_on(sentence)
         if mention.is_pronoun:
@@ -104,7 +122,7 @@ class _Reader:
             self.unread += [word for each, said in self.background[-1:] for word in each.spelled_runs(said.narrowed)]
         tied = [each for each in (mention.origin, mention.other) if each]
         adrift = [each.head for each in tied if each.is_pronoun and not (self.previous or self.subject)]
-        mention = self._resolved(mention)
+        mention = self._on_the_day(self._resolved(mention))
         mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
         asked = queries_for(mention, self.previous if follows_on else None)
         odd = sentence.spelled_runs([*mention.narrowed, *mention.unread, *adrift, *not_held(mention, asked)])
@@ -124,7 +142,11 @@ class _Reader:
 
     def _report_left_out(self, sentence: Sentence) -> None:
         """A condition that no place took in is not passed over in silence."""
-        asked = (part for part in sentence.parts if part.role in _MUST_BE_HELD and sentence.mood(part) == "asked")
+        asked = [part for part in sentence.parts if part.role in _MUST_BE_HELD and sentence.mood(part) == "asked"]
+        # "..., or am I going to be lugging bags uphill?" asks nothing more.
+        turns = (part.first for part in sentence.parts if part.role == "stop" and sentence.words(part).endswith("or"))
+        end = next(turns, len(sentence.tokens)) if self.asked else len(sentence.tokens)
+        asked = [part for part in asked if part.first < end]
         left = sentence.spelled_runs(part for part in asked if part not in self.used)
         self.unread += [words for words in left if not any(words in known for known in self.unread)]
 
@@ -152,14 +174,9 @@ class _Reader:
         if is_broad and any(map(topics_in, sentences)):
             self._read_topics(sentences)
             return
+        is_yes_or_no = ask in ("whether", "exists") or (ask is None and last.tokens[-1].word == "?")
         for sentence, mention in self.background:
-            picks = without(mention.picks, "count", "amount")
-            says = (
-                {}
-                if mention.is_one_place or mention.has("negated")
-                else only(mention.says, "open", "wheelchair", *WHEN)
-            )
-            self._ask(replace(mention, says=says, unread=[], picks=picks), sentence)
+            self._ask(_as_a_question(mention, is_yes_or_no), sentence)
         self.unread += last.spelled_runs([*loose.unread, *loose.narrowed])
 
     def _read_loose(self, loose: Mention, sentence: Sentence) -> bool:
@@ -186,6 +203,22 @@ class _Reader:
         self._add(summaries(sentences), [part for sentence in sentences for part in topics_in(sentence)], odd)
 
 
+def _own_subject(sentences: Sequence[Sentence]) -> list[str]:
+    """The strange words of "I've torn my kite, what's closest?", which is not about the last question's kind."""
+    if not any(part.role == "nearest" for sentence in sentences for part in sentence.parts):
+        return []
+    told = ((each, [part for part in each.parts if each.mood(part) == "stated"]) for each in sentences)
+    return [words for each, parts in told for words in each.spelled_runs(part for part in parts if part.role in ODD)]
+
+
+def _as_a_question(mention: Mention, is_yes_or_no: bool) -> Mention:
+    """ "They say there's a gym within 300 m. Is that right?"."""
+    is_plain = not (mention.is_one_place or mention.has("negated", "amount", "count"))
+    says = only(mention.says, "open", "wheelchair", "walk", "within", *WHEN) if is_plain else {}
+    says |= {"ask": "exists"} if is_yes_or_no and is_plain and mention.has("exists") else {}
+    return replace(mention, says=says, unread=[], picks=without(mention.picks, "count", "amount"))
+
+
 def _of_kinds(mention: Mention, *kinds: str) -> Mention:
     return replace(mention, head=replace(mention.head, role="kind"), picks={"kinds": kinds, "plural": not kinds})
 
@@ -196,9 +229,15 @@ def _is_only_a_start(mention: Mention) -> bool:
     return mention.is_marked_as_origin and asks_nothing
 
 
-def _is_background(mention: Mention, sentence: Sentence) -> bool:
+def _asks_alone(sentence: Sentence) -> bool:
+    """It asks, and names no place of its own."""
+    roles = {part.role for part in sentence.parts}
+    return "ask" in roles and not roles & {"kind", "name", "figure"}
+
+
+def _is_background(mention: Mention, sentence: Sentence, asks_later: bool) -> bool:
     """ "I need a pharmacy, which is the closest?" asks once."""
-    asks_later = any(part.role == "ask" and part.first > mention.head.first for part in sentence.parts)
+    asks_later |= any(part.role == "ask" and part.first > mention.head.first for part in sentence.parts)
     return asks_later and not mention.has("ask", "nearest", "walk", "compare")
 
 
@@ -207,8 +246,13 @@ def _asks_on(mention: Mention, sentence: Sentence) -> bool:
     is_a_time = mention.has("days", "at", "in_days", "until", "after", "daytime") and _follows_on(sentence)
     is_named = any(part.role == "called" for part in sentence.parts)
     is_broad = any(each.meaning["topic"] not in ("wheelchair", "overview") for each in topics_in(sentence))
-    asks = mention.all.get("ask") in ("nearest", "count", "list", "attribute") or mention.has("near", "accessible")
-    return mention.has(*_CONDITIONS, "nearest") or is_a_time or is_named or (asks and not is_broad)
+    asks = mention.all.get("ask") in ("nearest", "count", "list") or mention.has("near")
+    return (
+        mention.has(*_CONDITIONS, "nearest", "attribute", "accessible")
+        or is_a_time
+        or is_named
+        or (asks and not is_broad)
+    )
 
 
 def _follows_on(sentence: Sentence) -> bool:
@@ -217,4 +261,8 @@ def _follows_on(sentence: Sentence) -> bool:
     if any(part.role in ("be", "exists") or part.meaning.get("ask", "what") != "what" for part in sentence.parts):
         return False
     has_no_place = not any(part.role in ("kind", "name") for part in sentence.parts)
-    return has_no_place or any(words.startswith(f"{each} ") for each in _FOLLOWS_ON)
+    return (
+        has_no_place
+        or not _SAME_AGAIN.isdisjoint(words.split())
+        or any(words.startswith(f"{each} ") for each in _FOLLOWS_ON)
+    )

@@ -8,6 +8,7 @@ from groundway.facts.query import Assertion, Query
 from groundway.language.reading.asking.follow_ups import like_before
 from groundway.language.reading.conditions import (
     DAYS_SLOTS,
+    SET_TIMES,
     WHEN,
     limit_of,
     query_for,
@@ -30,6 +31,8 @@ _LONGEST_LIST = 1000
 def queries_for(mention: Mention, previous: Query | None) -> list[Asked]:
     """`previous` is given where the words follow on from that query."""
     said, ask, limit = mention.all, mention.ask, _limit(mention, previous)
+    if ask is None and not previous and _is_a_bare_yes_or_no(mention):
+        mention, ask = replace(mention, says=mention.says | {"ask": "whether"}), "whether"
     if ask in ("whether", "exists") and (checks := _yes_or_no(mention)):
         return checks
     if mention.other:
@@ -47,6 +50,13 @@ def queries_for(mention: Mention, previous: Query | None) -> list[Asked]:
     if previous and ask in (None, "what") and not mention.has("nearest", "many"):
         return [like_before(mention, previous, limit)]
     return list(_plain(mention, ask, limit))
+
+
+def _is_a_bare_yes_or_no(mention: Mention) -> bool:
+    """ "Spar open Sunday?", "toilet within 300 m?"."""
+    if mention.name:
+        return mention.has("open", "wheelchair", "accessible", "walk", *SET_TIMES)
+    return mention.has("walk") and not (mention.is_plural or mention.has("nearest", "count"))
 
 
 def not_held(mention: Mention, asked: Sequence[Asked]) -> list[Part]:
@@ -104,7 +114,9 @@ def _yes_or_no(mention: Mention) -> list[Asked]:
     after |= {"open": True} if mention.has(*WHEN) and mention.is_one_place and not mention.has("open") else {}
     picks, says = without(mention.picks, *after), mention.says | after | {"exists": True}
     tests = tests_of(replace(mention, picks=picks, says=says, narrowed=[]), from_user=True)
-    assertions = [test.about for test in tests if not test.anywhere or len(tests) == 1]
+    # That it exists, or what it is, is not the question where more is asked.
+    asked = [test for test in tests if not (test.anywhere or test.about.query.attribute == "kind")]
+    assertions = [test.about for test in asked or tests[-1:]]
     return [each.query if each.query.ask in ("open", "exists") and not each.negated else each for each in assertions]
 
 

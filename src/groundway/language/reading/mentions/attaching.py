@@ -51,7 +51,10 @@ def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> 
     """What stands before the noun phrase."""
     is_asked = sentence.from_user and mention.mood == "asked"
     openers = (at for at, part in enumerate(parts) if part.role == "ask" or sentence.words(part) in ("need", "want"))
-    opened = next(openers, 0) if is_asked else len(parts)
+    # Between "how far" and its place there is no room for a condition: "how far must I carry my bags to the station".
+    is_a_walk = any(part.meaning.get("how_far") for part in parts)
+    is_a_sentence = any(part.role == "be" for part in parts)
+    opened = next(openers, len(parts) * is_a_sentence) if is_asked else len(parts)
     for at, part in enumerate(parts):
         is_cut_off = any(each.role in ("unknown", "unmapped", "idiom", "figure") for each in parts[at + 1 :])
         denies = part.role == "not" or part.meaning.get("amount") in SCARCE
@@ -62,7 +65,10 @@ def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> 
         elif _is_its_purpose(part, mention):
             continue
         elif part.role in _NOT_READ:
-            mention.unread += [part] * (at >= opened or (part.role == "count" and not is_cut_off))
+            mention.unread += [part] * (
+                (at >= opened and not (is_a_walk and part.role != "unmapped"))
+                or (part.role == "count" and not is_cut_off)
+            )
         elif part.role in ("exists", "amount", "supply", "quality") and is_cut_off:
             continue
         elif part.role not in _SAYS_NOTHING or part.meaning.get("town"):

@@ -27,7 +27,8 @@ def with_origins(clauses: Sequence[Sequence[Part]], mentions: Sequence[Mention])
         free = [each for each in targets if each is not mention and not mark_before(parts, each)]
         owners = _walked_to_from(mention, clause, free)
         for owner in owners:
-            owner.origin, owner.narrowed = mention, owner.narrowed + mention.narrowed
+            start = owner.origin if owner.origin and mention.is_pronoun else mention  # "At Spar, ... from there?"
+            owner.origin, owner.narrowed = start, owner.narrowed + mention.narrowed
             if owner.head not in clause:
                 owner.says = only(mention.says, "ask", "walk", "within") | owner.says
         if owners:
@@ -83,6 +84,7 @@ def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Seque
             last.parts += mention.parts
         elif _are_the_same(sentence, last, mention, between, bool(is_listed)):
             joined[-1] = _identified(last, mention)
+            joined[-1].is_apposed = bool(between) and sentence.words(between[-1]) in _APPOSES
             if not between and last.name and sentence.spelled(last.head)[-2:] in ("'s", "’s"):
                 joined[-1].narrowed.append(replace(mention.head, meaning={"shifts": True}))  # "Spar's car park"
         else:
@@ -106,7 +108,8 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
     if not between:
         return not other.is_pronoun
     kind, links = kinds[0], [part for part in between if part.role not in PASSED_OVER]
-    if kind.is_plural or other.is_pronoun or any(part.role == "join" for part in links):
+    is_among = any("determiner.one_of" in part.patterns for part in kind.parts) and not kind.has("nearest")
+    if (kind.is_plural and not is_among) or other.is_pronoun or any(part.role in ("join", "ask") for part in links):
         return False
     if not links:  # "buy bread at Spar", "Is Spar really a bakery?"
         return sentence.words(between[-1]) in ("at", "as") or (one.says.get("ask") == "whether" and other is kind)

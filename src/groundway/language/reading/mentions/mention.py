@@ -26,6 +26,7 @@ class Mention:
     origin: "Mention | None" = None
     other: "Mention | None" = None  # what it is compared with
     subject: "Mention | None" = None  # the name that it is said to have
+    is_apposed: bool = False  # that name only stands beside it, with no verb
     group: "tuple[Mention, ...]" = ()  # all that share its "how many" or "plenty of", itself included
     named_as: "tuple[Mention, ...]" = ()  # "the only food shops are bakeries"
     either: bool = False  # "or" joins it to its group, or to the other

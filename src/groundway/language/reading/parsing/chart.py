@@ -118,7 +118,10 @@ class Chart:
 
 
 def _weight(part: Part) -> int:
-    return 0 if part.role == "unknown" else (part.end - part.first - len(part.meaning.get("unread", ()))) ** 2
+    """A kind's words count as one more, so that nothing cuts into them: "no car parks" has no "no car"."""
+    words = part.end - part.first - len(part.meaning.get("unread", ()))
+    is_a_long_kind = words > 1 and part.patterns[:1] == ("kind.word",)
+    return 0 if part.role == "unknown" else (words + is_a_long_kind) ** 2
 
 
 def _preference(part: Part) -> tuple[int, int, int, tuple[str, ...]]:

@@ -117,6 +117,7 @@ class Meaning(TypedDict, total=False):
     any_day: bool
     in_days: int
     now: bool
+    that_day: bool
     always: bool
     minute: int  # of the day
     half: Literal["am", "pm"]
@@ -139,6 +140,7 @@ class Meaning(TypedDict, total=False):
     hint: bool  # the figure only bears on it: "calm"
     # Grammar
     ask: Literal["count", "nearest", "list", "exists", "whether", "what", "attribute", "commonest", "cluster", "why"]
+    how_far: bool
     attribute: Attribute
     negated: bool
     clouds: bool  # may or may not deny what follows: "barriers to"

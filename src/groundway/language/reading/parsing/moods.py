@@ -15,7 +15,8 @@ def moods_of(
     """Each word's mood, and whether the text goes on imagining. `asks` says that the words are put to us."""
     cues = _cues(parts, overlays, asks, has_mark=words[-1] == "?")
     ends = _clause_ends(words, parts)
-    only_asks = asks and (words[-1] == "?" or is_last) and _only_asks(words, parts, cues, ends)
+    exclaims = words[0] in ("only", "just", "no") and not is_last  # "Only two bars? Which is better?"
+    only_asks = asks and (words[-1] == "?" or is_last) and not exclaims and _only_asks(words, parts, cues, ends)
     moods: list[Mood] = ["aside" if imagined else "asked" if only_asks else "stated"] * len(words)
     for cue in cues:
         mood, reach = cue.meaning["mood"], cue.meaning["reach"]

@@ -166,7 +166,8 @@ class NameFinder:
         words = [self._tokens[at] for at in places]
         if not all(self._english[at] for at in places):
             return True
-        return len(words) > 1 and not words[-1].plural and not self._nouns.isdisjoint(each.word for each in words)
+        has_its_noun = not words[-1].plural and not self._nouns.isdisjoint(each.word for each in words)
+        return len(words) > 1 and (has_its_noun or self._source.knows(self._spelled(places[0], places[-1] + 1)))
 
     def _known_pieces(self) -> Iterator[tuple[int, int]]:
         """Lower-case words that are a part of some name: "how far is santa catalina"."""

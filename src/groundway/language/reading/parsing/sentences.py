@@ -6,7 +6,14 @@ from functools import cache, lru_cache
 
 from groundway.core.errors import LimitError
 from groundway.facts.source import Source
-from groundway.language.reading.kind_words import Phrases, everyday_phrases, found_in, misspelt_kind, tag_phrases
+from groundway.language.reading.kind_words import (
+    Phrases,
+    everyday_phrases,
+    found_in,
+    misspelt_kind,
+    needs_in,
+    tag_phrases,
+)
 from groundway.language.reading.parsing.chart import Chart
 from groundway.language.reading.parsing.lexicon import cuisines, listed
 from groundway.language.reading.parsing.meaning import Meaning, Mood, Part, Role
@@ -117,7 +124,7 @@ def _given(text: str, tokens: Sequence[Token], source: Source) -> Iterator[Part]
 
 def _kinds(tokens: Sequence[Token], source: Source) -> Iterator[Part]:
     words = [token.word for token in tokens]
-    for first, end, name in found_in(words, everyday_phrases()):
+    for first, end, name in sorted({*found_in(words, everyday_phrases()), *needs_in(words)}):
         plural, need = any(token.plural for token in tokens[first:end]), words[first] in _VERBS_OF_NEED
         if not (words[first] == "to" and plural):  # "close to parks" is not "to park"
             meaning: Meaning = {"kinds": (name,), "plural": plural and not need, "need": need}

@@ -54,7 +54,9 @@ def _weighed(mention: Mention) -> list[Test]:
     if mention.other is None or compare is None or limit is None:
         return []
     two = selection_of(mention.other.picks)
-    if mention.has("count") or (limit and compare not in _RATIOS):
+    if said.get("amount") == "none" and compare == "nearer" and two.name:  # "No bank is closer than BBVA."
+        return [exactly(query_for(mention, {"given": one}, ask="nearest"), subject=two)]
+    if mention.has("count", "amount") or (limit and compare not in _RATIOS):
         return []  # by how much: "ten more bars", "200 m further"
     if compare in _RATIOS:
         relation, ratio = _RATIOS[compare]

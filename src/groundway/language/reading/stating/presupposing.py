@@ -13,12 +13,22 @@ def taken_for_granted(mention: Mention, sentence: Sentence) -> Mention | None:
     if mention.is_pronoun:
         return None
     picks = without(mention.picks, "open", "wheelchair", *WHEN)
+    if mention.subject and mention.is_apposed:  # "Fuji, the Mexican restaurant", "my closest shop, Spar"
+        return replace(mention, picks=picks, says={}, narrowed=[], unread=[], other=None)
     if mention.name:
         picks = only(mention.place, "name", "mapped") | only(picks, "walk", "within", "near")
     if not (_presupposes_a_name(mention) if mention.name else _presupposes_a_kind(mention, sentence)):
         return None
     narrowed = [part for part in mention.narrowed if part.first < mention.head.first]
     return replace(mention, picks=picks, says={"exists": True}, narrowed=narrowed, unread=[], other=None, subject=None)
+
+
+def taken_as_a_start(origin: Mention) -> Mention | None:
+    """ "From Hotel Lux" takes it for granted that there is one."""
+    is_strange = origin.has("looks_like_a_place") and not origin.picks.get("mapped") and origin.mood != "aside"
+    return (
+        replace(origin, picks=only(origin.picks, "name"), says={"exists": True}, mood="asked") if is_strange else None
+    )
 
 
 def _presupposes_a_name(mention: Mention) -> bool:

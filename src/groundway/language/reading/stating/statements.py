@@ -13,7 +13,7 @@ from groundway.language.reading.parsing.sentences import Sentence
 from groundway.language.reading.stating.assertions import tests_of
 from groundway.language.reading.stating.figure_statements import figure_statements
 from groundway.language.reading.stating.one_place import OF_ONE_PLACE
-from groundway.language.reading.stating.presupposing import taken_for_granted
+from groundway.language.reading.stating.presupposing import taken_as_a_start, taken_for_granted
 from groundway.language.reading.stating.referring import resolved
 from groundway.language.reading.stating.statement import Statement, Test
 
@@ -27,6 +27,8 @@ def statements_in(sentences: Sequence[Sentence]) -> Iterator[Statement]:
         for found in mentions_of(sentence, may_refer=earlier is not None):
             mention = resolved(found, earlier)
             earlier = mention or earlier
+            if start := sentence.from_user and mention and mention.origin and taken_as_a_start(mention.origin):
+                yield from (_statement(test, start, sentence) for test in tests_of(start, from_user=True))
             if put_forward := mention and _put_forward(mention, sentence):
                 for test in tests_of(put_forward, sentence.from_user):
                     yield _statement(test, put_forward, sentence)
@@ -42,6 +44,8 @@ def loose_ends(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[
 
 
 def _says_something(part: Part, sentence: Sentence) -> bool:
+    if sentence.words(part) == "one":  # "One drawback"
+        return False
     if part.role != "name":
         return not _CONDITIONS.isdisjoint(part.meaning) or part.role == "unmapped" or sentence.words(part)[0].isdigit()
     # Not "in the heart of Soho", nor a sentence's first word that only looks like a name.
