@@ -128,7 +128,7 @@ class TransformersModel(Backend):
             yield text
 
     def _logits_after(self, tokens: list[int]) -> Floats:
-        shared = min(_shared_length(self._remembered, tokens), len(tokens) - 1)
+        shared = min(len(os.path.commonprefix([self._remembered, tokens])), len(tokens) - 1)
         # Until the read succeeds, what the model holds is unknown.
         remembered, self._remembered = self._remembered, []
         try:
@@ -161,12 +161,6 @@ class TransformersModel(Backend):
     def _guide_vocabulary(self) -> Any:
         size = max(len(self._tokenizer), self._model.config.get_text_config().vocab_size)
         return require("llguidance.hf", extra="hf").from_tokenizer(self._tokenizer, size, self._ends)
-
-
-def _shared_length(before: list[int], after: list[int]) -> int:
-    if after[: len(before)] == before:
-        return len(before)
-    return next((i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), len(after))
 
 
 @lru_cache(maxsize=1)
