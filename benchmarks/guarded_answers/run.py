@@ -31,12 +31,6 @@ def trials(data):
     from groundway.api.maps import open_map
     from groundway.bench.faithfulness.cases import load_cases
 
-    map_of = cache(lambda name: open_map(Path(data, "places", name, "map.osm.pbf")))
-    for row in rows("questions.jsonl"):
-        street_map = map_of(row["map"])
-        place = brief(street_map, place=row["origin"], population="none")
-        fields = {"id": row["id"], "question": row["text"], "language": row.get("language", "English")}
-        yield fields | {"reference": row["expect"]}, {"brief": place, "street_map": street_map}
     generated = load_cases([HERE.parent / "results/faithfulness/las-palmas/cases.jsonl"])
     seeded = [*((case, seed) for case in load_cases() for seed in (1, 2, 3)), *((case, 1) for case in generated)]
     for case, seed in seeded:
@@ -44,6 +38,12 @@ def trials(data):
             fields = {"id": f"{case.name}/{seed}", "question": case.questions[-1], "language": "English"}
             trap = {"false_premise": case.premise.text, "reference": case.premise.fact}
             yield fields | trap, {"brief": case.fields, "persona": case.persona, "seed": seed}
+    map_of = cache(lambda name: open_map(Path(data, "places", name, "map.osm.pbf")))
+    for row in rows("questions.jsonl"):
+        street_map = map_of(row["map"])
+        place = brief(street_map, place=row["origin"], population="none")
+        fields = {"id": row["id"], "question": row["text"], "language": row.get("language", "English")}
+        yield fields | {"reference": row["expect"]}, {"brief": place, "street_map": street_map}
 
 
 def answer(data, spec="local"):

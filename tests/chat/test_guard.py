@@ -80,6 +80,7 @@ def test_a_true_answer_passes_whole_in_any_language(language, text):
         (None, "Try Farmacia Luna."),
         (None, "There is only one."),
         (None, "Facts:"),
+        (None, "That goes against the first fact."),
         (None, '- "The nearest is Farmacia Central."'),
         (None, "It is open on Sundays."),
         ("Spanish", "Hay siete farmacias."),

@@ -91,7 +91,7 @@ class Guard:
         return [in_context(claim, findings, self._source) for claim in claims]
 
     def _may_stand(self, sentence: str, claims: Sequence[Claim]) -> bool:
-        if _ECHO.match(sentence):
+        if _ECHO.match(sentence) or "first fact" in sentence:  # the reader has not seen the prompt
             return False
         is_invented = not self._response.language and any(claim.label == "H" for claim in claims)
         if is_invented or any(claim.verdict == "contradicted" for claim in claims):
