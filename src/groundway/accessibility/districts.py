@@ -65,9 +65,10 @@ def _read_polygons(path: PathLike) -> tuple[list[str], Objects]:
 def _assigned(names: list[str], shapes: Objects, lat: Floats, lon: Floats) -> Districts:
     """Where districts overlap, a home is in the smallest."""
     of_home, by_lat = np.full(len(lat), len(names)), np.argsort(lat)
-    ordered = lat[by_lat]
+    lats, lons = lat[by_lat], lon[by_lat]
     for number in np.argsort(-shapely.area(shapes), kind="stable"):
-        _, south, _, north = shapes[number].bounds
-        homes = by_lat[ordered.searchsorted(south) : ordered.searchsorted(north, side="right")]
+        west, south, east, north = shapes[number].bounds
+        band = slice(lats.searchsorted(south), lats.searchsorted(north, side="right"))
+        homes = by_lat[band][(west <= lons[band]) & (lons[band] <= east)]
         of_home[homes[shapely.intersects_xy(shapes[number], lon[homes], lat[homes])]] = number
     return Districts([*names, ELSEWHERE], shapes, of_home)

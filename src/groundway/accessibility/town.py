@@ -75,6 +75,10 @@ class Town:
         if not len(self.network):
             raise InputError(f"The map has no way to walk on in {box}. Check the map, and `area`.")
         self.pieces = WayPieces(self.network)
+        # A place on a street that is too steep is not entered from another instead.
+        is_thinned = walker.heights and np.isfinite(walker.steepest)
+        self._ways = Network.around(store, box, walker.profile, self.network.frame) if is_thinned else self.network
+        self._way_pieces = WayPieces(self._ways) if is_thinned else self.pieces
         self._providers = find_providers(store, box, self.network.frame, needs)
         self._entrances = self._find_entrances()
         self.facilities: dict[str, list[Facility]] = {}
@@ -120,11 +124,11 @@ class Town:
     def entrances_at(self, points: NamedPoints) -> Entrances:
         """Of the user's own points, as of a mapped place. Where nothing leads in, from the nearest way in reach."""
         xy = self.network.frame.to_xy(points.lat, points.lon)
-        found = point_entrances(self.network, self.pieces, xy)
+        found = point_entrances(self._ways, self._way_pieces, xy)
         shut_in = np.setdiff1d(np.arange(len(xy)), found.place)
-        edge, along_m, moved_m = join(self.network, xy[shut_in])[:3]
+        edge, along_m, moved_m = join(self._ways, xy[shut_in])[:3]
         others = (column[edge >= 0] for column in (shut_in, edge, along_m, moved_m))
-        return Entrances._make(map(np.append, found, others))
+        return self._usable(Entrances._make(map(np.append, found, others)))
 
     def _mapped(self, need: Need) -> tuple[Sources, list[Facility]]:
         pois, (_, leads, serves), entrances = self.network.store.pois, self._providers, self._entrances
@@ -146,7 +150,7 @@ class Town:
 
     def _find_entrances(self) -> Entrances:
         rows = self._providers.rows
-        found = find_entrances(self.network, self.pieces, rows)
+        found = self._usable(find_entrances(self._ways, self._way_pieces, rows))
         if self._before is None:
             return found
         place, edge, along_m, step_m = self._before._entrances
@@ -158,13 +162,20 @@ class Town:
         is_new = ~np.isin(found.place, old[0]) | (self.network.traits[found.edge] & Trait.ADDED > 0)
         return Entrances(*(np.append(before, now[is_new]) for before, now in zip(old, found, strict=True)))
 
+    def _usable(self, entrances: Entrances) -> Entrances:
+        edge = self._edges_of(self._ways.rows[entrances.edge])
+        return Entrances._make(column[edge >= 0] for column in entrances._replace(edge=edge))
+
+    def _edges_of(self, rows: Ints) -> Ints:
+        """For rows of the store's streets; -1 where the network lacks one."""
+        edge = self.network.rows.searchsorted(rows).clip(max=len(self.network) - 1)
+        return np.where(self.network.rows[edge] == rows, edge, -1)
+
     def _same_spots(
         self, other: "Town", edge: Ints, along_m: Floats, xy: Floats, max_m: float
     ) -> tuple[Ints, Floats, Floats]:
         """An edge that a link splits, or that is partly closed, has new rows."""
-        rows = np.append(other.network.rows, -1)[edge]
-        same = self.network.rows.searchsorted(rows).clip(max=len(self.network) - 1)
-        same[self.network.rows[same] != rows] = -1
+        same = self._edges_of(np.append(other.network.rows, -1)[edge])
         along_m, apart_m, lost = along_m.copy(), np.zeros(len(edge)), np.flatnonzero((same < 0) & (edge >= 0))
         if len(lost):
             mapped = self.network.traits & Trait.ADDED == 0
