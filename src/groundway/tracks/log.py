@@ -11,6 +11,7 @@ from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.sphere import steps_m
 from groundway.tracks.track import Track
 
+_BLOCK = 50_000  # a distance takes several arrays to work out
 _ARRAYS = ("lat", "lon", "time_s", "elevation_m", "odometer_m", "segment", "filled", "accuracy_m")
 
 
@@ -27,8 +28,10 @@ class Log(Track):
     def along_m(self) -> Floats:
         """The distance from fix to fix up to each record. It stands still while there is no position."""
         steps = np.zeros(len(self))
-        steps[self.fixes[1:]] = steps_m(self.lat[self.fixes], self.lon[self.fixes])
-        return np.cumsum(steps)
+        for start in range(0, len(self.fixes), _BLOCK):
+            fixes = self.fixes[start : start + _BLOCK + 1]
+            steps[fixes[1:]] = steps_m(self.lat[fixes], self.lon[fixes])
+        return np.cumsum(steps, out=steps)
 
     def arrays(self, rows: Ints | slice) -> dict[str, Any]:
         return {name: getattr(self, name)[rows] for name in _ARRAYS}

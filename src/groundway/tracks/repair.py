@@ -100,6 +100,7 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
     moved = replace(log, lat=places[0], lon=places[1], elevation_m=places[2], filled=log.filled | placed)
     moved = replace(moved, accuracy_m=np.where(placed, np.nan, log.accuracy_m))
     after, record, new = _with_points(moved, np.concatenate(follows), np.hstack(additions))
+    del moved, places
     correct_odometer(log, after, np.flatnonzero(~new), spans)
     return Repair(log, after, record, new, placed[record] & ~new)
 

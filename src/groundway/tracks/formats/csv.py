@@ -67,7 +67,7 @@ class Csv(Table):
         cuts = {*range(0, len(tail_of), BLOCK), *(np.flatnonzero(np.diff(tail_of)) + 1).tolist(), len(tail_of)}
         for start, stop in pairwise(sorted(cuts | apart | {line + 1 for line in apart})):
             text = sheet.lines.raw(start, stop)
-            for line_end in ("\r\n", "\n", "\r", ""):
+            for line_end in ("\r\n", "\n", "\r", "") if "\r" in text else ("\n", ""):
                 text = text.replace(f"{line_end}\0", tails[tail_of[start]] + (line_end or end))
             yield start, text
 

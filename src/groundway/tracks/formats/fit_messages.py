@@ -308,7 +308,8 @@ def part_bytes(header: bytes, messages: Iterable[Message]) -> bytes:
     head = bytes([header[0], max(header[1], _PROTOCOL_2)]) + header[2:4] + struct.pack("<I4s", len(body), b".FIT")
     head += checksum(head) + header[14:] if len(header) >= 14 else header[12:]
     body[:0] = head
-    return bytes(body + checksum(body))
+    body += checksum(body)
+    return bytes(body)
 
 
 def checksum(data: bytes | bytearray) -> bytes:

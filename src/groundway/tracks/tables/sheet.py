@@ -84,9 +84,10 @@ class Sheet:
         text, mark = self.lines.raw(start, start + BLOCK), self.separator
         if mark == " " or '"' in text or _ODD_LINE.search(f"\0{text}") or not text.endswith("\n\0"):
             return None
-        cells = text.replace("\r\n", "\n").replace("\n\0", f"{mark}\0{mark}").split(mark)[:-1]
+        text = text.replace("\r\n", "\n") if "\r" in text else text
+        cells = text.replace("\n\0", f"{mark}\0{mark}").split(mark)[:-1]
         step = cells.index("\0") + 1
-        if "\r\0" in text or step > MAX_COLUMNS or cells[step - 1 :: step] != ["\0"] * text.count("\0"):
+        if "\r" in text or step > MAX_COLUMNS or cells[step - 1 :: step] != ["\0"] * text.count("\0"):
             return None
         return None if self.header[0] in cells[::step] else [cells[column::step] for column in range(step - 1)]
 

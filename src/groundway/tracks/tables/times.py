@@ -1,13 +1,12 @@
 """A column of times in any usual notation, read as Unix seconds, and new times written in that same notation."""
 
 import math
-import operator
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache
-from itertools import islice, repeat
+from itertools import islice
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from groundway.tracks.options import DATE_ORDERS, ReadOptions
 from groundway.tracks.tables import stamps
 from groundway.tracks.tables.numbers import decimals_of, is_blank, number, numbers
 from groundway.tracks.tables.stamps import DAY_S, EPOCH, JOINT, match_stamp, midnight_s
+from groundway.tracks.tables.texts import BLOCK
 
 _UNIT_S = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "excel": float(DAY_S), "min": 60.0}
 _EXCEL_EPOCH_S = -25_569.0 * DAY_S
@@ -157,13 +157,19 @@ def _from_iso(cells: Sequence[str], options: ReadOptions) -> Times | None:
         return None
     try:
         local = datetime.fromisoformat(next(filter(None, cells))).tzinfo is None
-        moments, seconds = map(datetime.fromisoformat, filter(None, cells)), np.full(len(cells), np.nan)
-        spans = map(operator.sub, moments, repeat(EPOCH if local else EPOCH.replace(tzinfo=UTC)))
-        known = np.fromiter(map(timedelta.total_seconds, spans), float)
-        seconds[slice(None) if len(known) == len(cells) else np.fromiter(map(bool, cells), bool)] = known
+        blocks = (_iso_s(cells[start : start + BLOCK], local) for start in range(0, len(cells), BLOCK))
+        seconds = np.concatenate([*blocks])
     except (ValueError, TypeError):
         return None
     return Times(cells, localised(seconds, options.zone()) if local else seconds, local=local)
+
+
+def _iso_s(cells: Sequence[str], local: bool) -> Floats:
+    text = "\n".join([*cells, ""])
+    if not local and text.count("Z\n") == len(cells) == text.count("T"):  # NumPy is quicker, and knows no zones
+        return np.array(text.split("Z\n")[:-1], "datetime64[us]").astype(np.int64) / 1e6
+    epoch = EPOCH if local else EPOCH.replace(tzinfo=UTC)
+    return np.array([(datetime.fromisoformat(cell) - epoch).total_seconds() if cell else math.nan for cell in cells])
 
 
 def _from_stamps(cells: Sequence[str], options: ReadOptions) -> Times:
