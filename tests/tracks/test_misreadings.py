@@ -31,6 +31,7 @@ def moment(at, hours=0):
     [
         ("Track (deg)", lambda at: 89 + at % 3),
         ("Track [°]", lambda at: 1 + at // 20),
+        ("Trip (kilometres)", lambda at: at // 10),
         ("Trip (km)", lambda at: at // 10),
         ("Trip", lambda at: at // 10 / 10),
         ("device", lambda at: ["gps", "WiFi"][at % 2]),
@@ -42,7 +43,10 @@ def test_a_reading_does_not_split_a_ride(tmp_path, name, cell):
     assert len(saved(tmp_path, table(f"time,{name}", lambda at: f"{moment(at)},{cell(at)}")).tracks) == 1
 
 
-@pytest.mark.parametrize(("name", "cell"), [("Trip", lambda at: at // 20), ("device_id", lambda at: at % 2)])
+@pytest.mark.parametrize(
+    ("name", "cell"),
+    [("Trip", lambda at: at // 20), ("device_id", lambda at: at % 2), ("vehicle", lambda at: "ab"[at % 2])],
+)
 def test_an_id_still_does(tmp_path, name, cell):
     assert len(saved(tmp_path, table(f"time,{name}", lambda at: f"{moment(at)},{cell(at)}")).tracks) == 2
 
@@ -60,6 +64,9 @@ ZONED = {
     "gps_time,server_time_utc": lambda at: f"{moment(at, 2)},{moment(at + 3)}",
     "Time (UTC+2)": lambda at: moment(at, 2),
     '"Date Time, GMT-05:00"': lambda at: moment(at, -5),
+    "gps_time_local,epoch": lambda at: f"{moment(at, 2)},{START_S + 2 * at}",
+    "Zeit (MESZ)": lambda at: moment(at, 2),
+    "Time (Eastern Time)": lambda at: moment(at, -4),
     "Time (CEST)": lambda at: moment(at, 2),
     "Date,Time (Europe/Helsinki)": lambda at: in_two(moment(at, 3)),
     "time,timezone": lambda at: f"{moment(at, 2)},Europe/Paris",
@@ -136,10 +143,15 @@ def test_a_few_wrong_dates_are_set_right(tmp_path, format, days):
 
 @pytest.mark.parametrize(
     ("order", "wrong", "days"),
-    [(range(40), (0, 1), -7168), ([*range(5), *range(6, 30), *range(31, 40), 5, 30], (5, 30), 2920)],
-    ids=["at the start", "sorted by the server"],
+    [
+        (range(40), (0, 1), -7168),
+        (range(40), (37, 38, 39), 1),
+        ([5, 30, *range(5), *range(6, 30), *range(31, 40)], (5, 30), -31),
+        ([*range(5), *range(6, 30), *range(31, 40), 5, 30], (5, 30), 2920),
+    ],
+    ids=["at the start", "at the end", "sorted to the start", "sorted to the end"],
 )
-def test_so_are_those_of_another_decade_at_either_end(tmp_path, order, wrong, days):
+def test_so_are_those_at_either_end(tmp_path, order, wrong, days):
     recording = listed(tmp_path, "csv", order, lambda at: START_S + 2 * at + days * DAY_S * (at in wrong))
     assert (recording.tracks[0].time_s - START_S).tolist() == list(range(0, 80, 2))
 
@@ -147,6 +159,11 @@ def test_so_are_those_of_another_decade_at_either_end(tmp_path, order, wrong, da
 def test_a_time_that_is_wholly_wrong_is_dropped_and_its_point_stays(tmp_path):
     [track] = listed(tmp_path, "gpx", range(40), lambda at: START_S + 2 * at + 12_345_678 * (at == 7)).tracks
     assert (np.flatnonzero(np.isnan(track.time_s)).tolist(), (np.diff(track.lat) > 0).all()) == ([7], True)
+
+
+def test_a_parked_trackers_report_on_the_next_day_keeps_its_date(tmp_path):
+    content = table("time", lambda at: START_S + 2 * at) + f"\n{north(39)},24,{START_S + DAY_S + 400}"
+    assert saved(tmp_path, content).tracks[0].time_s[-1] == START_S + DAY_S + 400
 
 
 def test_days_of_one_commute_listed_out_of_order_keep_their_dates(tmp_path):

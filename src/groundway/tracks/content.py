@@ -26,6 +26,7 @@ _MARKS_A_POINT: dict[str, dict[bytes, int]] = {
     "tcx": {b"Trackpoint>": 2, b"<": 40},
     "kml": {b",": 2, b"<": 20},
     "geojson": {b"[": 2, b"{": 4, b",": 30},
+    "timeline": {b"latitudeE7": 1, b"{": 30, b"[": 10, b",": 100},
     "nmea": {b"$": 10},
 }
 _MARKS_OF_A_HEADER = 1000
@@ -130,6 +131,8 @@ def format_of(data: bytes) -> str:
         return _XML_ROOTS[root.lower()]
     if head.startswith("<?xml"):
         raise InputError("It is XML, but no document begins in its first 64 kB. Export the track again.")
+    if re.match(r'\{\s*"locations"\s*:', head):
+        return "timeline"
     if re.match(r"(?:(?://|```).*\n\s*)?(?:\x1e?\{|\[\s*[{\[\]])", head):
         return "geojson"
     if _NMEA.search(head):

@@ -11,7 +11,8 @@ from groundway.tracks.log import Log, carried_forward
 ZIGZAG = 5  # an order of the records is wrong if it makes the way this many times longer than another does
 _DAY_S = 86_400
 _LEAP_S = 1800  # a clock that is off by less is left to sorting
-_ANOTHER_ERA_S = 300 * _DAY_S
+_ANOTHER_DAY_S, _ANOTHER_ERA_S = 0.5 * _DAY_S, 300 * _DAY_S
+_FEW = 20  # records alone on their day are suspect, if they are no more than this
 _MOST_STRAYS = 0.25  # of a track's records; more are a second journey
 _SAME_PLACE_M = 100
 
@@ -27,7 +28,7 @@ def in_travel_order(log: Log, notes: list[str]) -> tuple[Log, Ints]:
     """The log sorted by time, and the place that each of its records had."""
     rows, clock_s = np.arange(len(log)), carried_forward(log.time_s)
     steps_s = np.diff(clock_s)
-    if not ((steps_s < 0) | (steps_s > _ANOTHER_ERA_S)).any():
+    if not ((steps_s < 0) | (steps_s > _ANOTHER_DAY_S)).any():
         return log, rows
     rows = rows[:: -1 if np.sign(steps_s).sum() < 0 else 1]
     listed = log.part(rows)
@@ -54,10 +55,15 @@ def _mend_strays(log: Log, notes: list[str]) -> None:
 
 
 def _in_step(time_s: Floats) -> Bools:
-    """The most times that rise, among those of the era that most are in."""
+    """The most times that rise, among those of the era that most are in, and of no day with only a few."""
     ordered = np.sort(time_s)
-    eras = np.searchsorted(ordered[1:][np.diff(ordered) > _ANOTHER_ERA_S], time_s, "right")
+    eras, days = (
+        np.searchsorted(ordered[1:][np.diff(ordered) > apart_s], time_s, "right")
+        for apart_s in (_ANOTHER_ERA_S, _ANOTHER_DAY_S)
+    )
     sound = eras == np.bincount(eras).argmax()
+    if (busy := sound & (np.bincount(days)[days] > _FEW)).mean() >= 1 - _MOST_STRAYS:
+        sound = busy
     if (np.diff(time_s[sound]) < -_LEAP_S).any():
         sound[sound] = _longest_rise(time_s[sound].tolist())
     return np.asarray(sound)
@@ -118,6 +124,8 @@ class _Journey:
         reach_m = _SAME_PLACE_M + distance_m(lat[0], lon[0], lat[1], lon[1])
         reach_m += np.where(ends[0] == ends[1], 2 * steps_m(self._log.lat[run], self._log.lon[run]).sum(), 0)
         is_hole = (hole_s >= 1.5 * self._usual_s) & (hole_s <= _LEAP_S + np.ptp(time_s))
+        # Beyond an end it must carry straight on, or it may be a parked tracker's daily report.
+        is_hole &= (ends[0] != ends[1]) | (hole_s.min() <= 6 * self._usual_s)
         return bool((is_hole & (off_m <= reach_m)).all())
 
     def _detour_m(self, run: Ints, beside: Ints) -> float:

@@ -29,6 +29,7 @@ _READERS = {
     "nmea": "nmea.Nmea",
     "parquet": "frames.read_parquet",
     "tcx": "tcx.Tcx",
+    "timeline": "timeline.read_timeline",
     "frame": "frames.read_frame",
 }
 

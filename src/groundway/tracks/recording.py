@@ -41,7 +41,7 @@ class Recording:
     """The tracks of one file or data frame. `notes` say what was odd about it, and how that was read."""
 
     path: Path | None
-    format: str  # gpx, fit, tcx, kml, nmea, geojson, csv, parquet, or frame for data given in Python
+    format: str  # gpx, fit, tcx, kml, nmea, geojson, csv, parquet, timeline, or frame for data given in Python
     tracks: tuple[Track, ...] = field(repr=False)
     notes: tuple[str, ...]
     _document: Document = field(repr=False)

@@ -185,3 +185,16 @@ def test_a_loop_that_passes_over_its_own_way_is_followed_round(matched):
     sketch.street(*loop, oneway="yes")
     track = matched(travel(*loop, speed=12) + np.array([0, 9, 9]), sketch, "driving")
     assert (kinds(track), track.length_m) == (["matched"], pytest.approx(1176, abs=25))
+
+
+def test_a_line_across_the_blocks_is_not_forced_onto_the_streets_that_it_crosses(matched):
+    track = matched(noisy(travel((0, 0), (1500, 1500)), 2), Sketch().grid(6, 300))
+    assert (track.matched_m, track.length_m) == (pytest.approx(0, abs=100), pytest.approx(2121, rel=0.2))
+
+
+def test_a_stop_inside_a_dropout_slows_one_street_and_not_the_ride(matched):
+    rows = hide(travel(*CORNERS), (60, 220))
+    rows[rows[:, 0] >= 220, 0] += 3000
+    track = matched(rows)
+    assert track.totals.moving_s < 400
+    assert [street.speed_kmh > 10 for street in track.streets] == [False, True, True]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.core.geo.arrays import Floats, Ints, offsets_of, ranges
+from groundway.core.geo.arrays import Bools, Floats, Ints, offsets_of, ranges
 from groundway.core.geo.lines import distances_along, nearest_on_segments, points_at
 from groundway.graph.matching.nearby import Nearby, edges_near
 from groundway.graph.matching.viterbi import Moves, Place, State, chain_to
@@ -32,6 +32,7 @@ _UNTIMED_M_S = 8.0
 _OFF_WAY = 4.8  # each fix that is on no way: as bad as being 50 m from one
 _OFF_PER_M = 0.03  # as `fill` prices a free line
 _LEAVING = 8.0  # leaving the network, and again joining it
+_PASSING_M = 20.0  # a leg between stretches off the network is no match if its fixes are mostly this far away
 _U_TURN = 5.0  # in the middle of an edge
 _SLACK = 14.0  # a chain that is this much worse than the best is dropped
 
@@ -50,7 +51,7 @@ class PlacedLeg(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Leg:
+class _Leg:
     """Consecutive arcs that some fixes follow. Distances count from the beginning of the first arc."""
 
     network: Network
@@ -85,7 +86,7 @@ class Leg:
         return PlacedLeg(self.network, self.arcs, self.arc_ends_m, path, cut_m, int(between[0]), xy, along_m)
 
 
-def match_fixes(network: Network, moves: Moves, points: Floats, time_s: Floats, noise_m: Floats) -> list[Leg]:
+def match_fixes(network: Network, moves: Moves, points: Floats, time_s: Floats, noise_m: Floats) -> list[PlacedLeg]:
     """The likeliest legs. Points between them are off the network. A point with infinite noise is no evidence."""
     fixes = _spaced(points, np.flatnonzero(np.isfinite(noise_m)))
     if not len(network) or not len(fixes):
@@ -97,7 +98,21 @@ def match_fixes(network: Network, moves: Moves, points: Floats, time_s: Floats, 
         fixes.tolist(), places, zip(*(column.tolist() for column in steps), strict=True), strict=True
     ):
         states, off = _advance(moves, states, off, fix, here, *step)
-    return list(_legs(network, chain_to(min([*states, off], key=lambda state: state.cost))))
+    legs = [leg.placed(points) for leg in _legs(network, chain_to(min([*states, off], key=_cost)))]
+    return list(_followed(legs, points, np.isfinite(noise_m)))
+
+
+def _followed(legs: list[PlacedLeg], points: Floats, usable: Bools) -> Iterator[PlacedLeg]:
+    """Without the legs that a track off the network only passes near, as when it crosses a street."""
+    ends = [(leg.first, leg.first + len(leg.xy)) for leg in legs]
+    for number, (leg, (start, stop)) in enumerate(zip(legs, ends, strict=True)):
+        turns_round = (number and ends[number - 1][1] > start) or (
+            number + 1 < len(legs) and ends[number + 1][0] < stop
+        )
+        is_part = usable[:start].any() or usable[stop:].any()
+        offsets_m = np.hypot(*(leg.xy - points[start:stop])[usable[start:stop]].T)
+        if turns_round or not is_part or np.median(offsets_m) < _PASSING_M:
+            yield leg
 
 
 def _spaced(points: Floats, usable: Ints) -> Ints:
@@ -188,7 +203,7 @@ def _turned(moves: Moves, states: list[State], ceiling: float) -> list[State]:
     ]
 
 
-def _legs(network: Network, chain: list[State]) -> Iterator[Leg]:
+def _legs(network: Network, chain: list[State]) -> Iterator[_Leg]:
     starts = [at for at, state in enumerate(chain) if state.by_way is None]
     for start, end in pairwise([*starts, len(chain)]):
         if (states := chain[start:end])[0].arc != _OFF:
@@ -197,7 +212,7 @@ def _legs(network: Network, chain: list[State]) -> Iterator[Leg]:
             before_m = np.concatenate([[0.0], np.cumsum(network.length_m[arcs >> 1])])[on_arc]
             along_m = before_m + [state.offset_m for state in states]
             along_m = np.maximum.accumulate(along_m).clip(max=along_m[-1])  # it ends where the next leg may turn round
-            yield Leg(network, arcs, np.array([state.fix for state in states]), along_m)
+            yield _Leg(network, arcs, np.array([state.fix for state in states]), along_m)
 
 
 def _nearest_along(points: Floats, line: Floats, line_m: Floats, low_m: Floats, high_m: Floats) -> Floats:

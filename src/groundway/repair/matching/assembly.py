@@ -10,7 +10,7 @@ from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.graph.matching.track import PlacedLeg
 from groundway.maps.access import ROAD_CLASSES
-from groundway.repair.matching.outcome import MatchedTrack, StreetPass, Stretch
+from groundway.repair.matching.outcome import Clock, MatchedTrack, StreetPass, Stretch
 from groundway.repair.outcome import moment_of
 from groundway.tracks.analysis.activity import ActivitySource
 from groundway.tracks.analysis.gaps import Hole
@@ -30,7 +30,12 @@ class Part(NamedTuple):
 
 
 def assembled(
-    track: Track, activity: Activity, source: ActivitySource, parts: Sequence[Part], breaks: Mapping[Hole, str]
+    track: Track,
+    activity: Activity,
+    source: ActivitySource,
+    parts: Sequence[Part],
+    breaks: Mapping[Hole, str],
+    clock: Clock,
 ) -> MatchedTrack:
     lat, lon, street = track.lat.copy(), track.lon.copy(), np.full(len(track), -1)
     stretches: list[Stretch] = []
@@ -39,7 +44,7 @@ def assembled(
         for leg in part.legs:
             points = slice(first := part.first + leg.first, first + len(leg.along_m))
             lat[points], lon[points] = leg.network.frame.to_lat_lon(leg.xy)
-            passes, starts_m = _passes(leg, track.time_s[points])
+            passes, starts_m = _passes(leg, first, clock)
             street[points] = len(streets) + np.searchsorted(starts_m[1:], leg.along_m, "right")
             streets += passes
     for part, hole in zip(parts, [*sorted(breaks, key=lambda hole: hole.start), None], strict=True):
@@ -48,7 +53,7 @@ def assembled(
             ends = np.array([hole.start, hole.end])
             stretches.append(Stretch("break", hole.start, hole.end, lat[ends], lon[ends], ends * 1.0, breaks[hole]))
     error = next((part.reason for part in parts if part.failed), None)
-    return MatchedTrack(activity, source, tuple(stretches), tuple(streets), lat, lon, street, track, error)
+    return MatchedTrack(activity, source, tuple(stretches), tuple(streets), lat, lon, street, track, clock, error)
 
 
 def _stretches(part: Part, lat: Floats, lon: Floats) -> Iterator[Stretch]:
@@ -68,14 +73,16 @@ def _stretches(part: Part, lat: Floats, lon: Floats) -> Iterator[Stretch]:
         yield as_recorded(done, int(part.good[-1]))
 
 
-def _passes(leg: PlacedLeg, time_s: Floats) -> tuple[list[StreetPass], Floats]:
+def _passes(leg: PlacedLeg, first: int, clock: Clock) -> tuple[list[StreetPass], Floats]:
     """The leg way by way, and the distance at which each begins."""
     network, ends_m = leg.network, leg.arc_ends_m.clip(leg.along_m[0], leg.along_m[-1])
     followed = np.flatnonzero(np.diff(ends_m) >= min(_LEAST_PASS_M, np.diff(ends_m).max()))
     way = 2 * network.way_id[leg.arcs[followed] >> 1] + leg.arcs[followed] % 2
     firsts = followed[np.diff(way, prepend=way[0] - 1) != 0]
-    edges_m, timed = np.append(ends_m[firsts], ends_m[-1]), np.isfinite(time_s)
-    times_s = np.interp(edges_m, leg.along_m[timed], time_s[timed]) if timed.any() else edges_m * np.nan
+    edges_m = np.append(ends_m[firsts], ends_m[-1])
+    progress = np.interp(edges_m, leg.along_m, np.arange(len(leg.along_m)))
+    progress[0] = 0  # a wait at the start is spent on the first way
+    times_s = clock.at(first + progress)
     moments = [moment_of(round(moment_s, 1)) for moment_s in times_s.tolist()]
     passes = [
         StreetPass(

@@ -22,7 +22,7 @@ from groundway.maps.access import profile_for
 from groundway.maps.sources import Map
 from groundway.repair.batches.job import each_track
 from groundway.repair.matching.assembly import Part, assembled
-from groundway.repair.matching.outcome import MatchedTrack
+from groundway.repair.matching.outcome import Clock, MatchedTrack
 from groundway.repair.matching.result import MatchResult
 from groundway.repair.method import Fixes, Gap
 from groundway.repair.network.evidence import usual_costs
@@ -79,7 +79,9 @@ class Matcher:
             drawn = ((hole, _drawn_m(parts, hole)) for hole in found.holes if hole not in breaks)
             more = {hole: why for hole, metres in drawn if (why := _objection(track, found, activity, hole, metres))}
             if not more:
-                return assembled(track, activity, source, parts, breaks)
+                bridged = (hole for hole in found.holes if hole not in breaks)
+                stops = {h.start: _traveller(track, found, activity, h).stop_s(_drawn_m(parts, h)) for h in bridged}
+                return assembled(track, activity, source, parts, breaks, Clock.of(track.time_s, stops))
             breaks |= more
 
     def _inspected(self, track: Track, file_name: str) -> tuple[Activity, ActivitySource, Inspection]:
@@ -121,7 +123,7 @@ class Matcher:
         against = ~network.legal & network.legal.reshape(-1, 2)[:, ::-1].ravel()
         moves = Moves(network, per_m + _WRONG_WAY * against * (activity in ("driving", "bus")), per_turn)
         points = network.frame.to_xy(lat, lon)
-        legs = [leg.placed(points) for leg in match_fixes(network, moves, points, track.time_s[span], noise_m)]
+        legs = match_fixes(network, moves, points, track.time_s[span], noise_m)
         return unmatched(f"it follows no mapped way for {activity}", legs)
 
 
@@ -148,9 +150,12 @@ def _objection(
     """Why `fill` would not bridge a gap at all or, given a way's length, not by that way."""
     if drawn_m is None and (reason := why_left_open(hole, activity, Thresholds(), keep_breaks=False, clean=True)):
         return re.sub(r" \([^()]*`[^()]*\)", "", reason)  # the remedies are fill's own settings
+    return _traveller(track, found, activity, hole).objection(drawn_m or hole.straight_m, at_least=drawn_m is None)
+
+
+def _traveller(track: Track, found: Inspection, activity: Activity, hole: Hole) -> Traveller:
     pace = max(found.speeds.pace_beside(*track.time_s[[hole.start, hole.end]]) or 0, found.speeds.pace_m_s() or 0)
-    traveller = Traveller.at(hole, track, activity, pace or None, Thresholds())
-    return traveller.objection(drawn_m or hole.straight_m, at_least=drawn_m is None)
+    return Traveller.at(hole, track, activity, pace or None, Thresholds())
 
 
 def _drawn_m(parts: Sequence[Part], hole: Hole) -> float:

@@ -1,10 +1,11 @@
 """One matched track: its stretches on and off the network, its streets, and each fix's place."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from itertools import groupby
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,26 @@ from groundway.repair.records import FORMAT_VERSION
 from groundway.tracks.analysis.activity import ActivitySource
 from groundway.tracks.analysis.totals import Totals, totals_of
 from groundway.tracks.track import Track
+
+_STOPPED = 1e-6  # the progress at which a stop ends
+
+
+class Clock(NamedTuple):
+    """The time at each known progress along a track: 7.5 is halfway from point 7 to point 8."""
+
+    progress: Floats
+    time_s: Floats
+
+    @classmethod
+    def of(cls, time_s: Floats, stops_s: Mapping[int, float]) -> "Clock":
+        """`stops_s` has the time stood still in the gap after a point. Where is unknown, so it is put at that point."""
+        timed, stopped = np.flatnonzero(np.isfinite(time_s)), [point for point, seconds in stops_s.items() if seconds]
+        progress = np.concatenate([timed, np.add(stopped, _STOPPED)])
+        moments_s = np.concatenate([time_s[timed], [time_s[point] + stops_s[point] for point in stopped]])
+        return cls(np.sort(progress), moments_s[np.argsort(progress)])
+
+    def at(self, progress: Floats) -> Floats:
+        return np.interp(progress, self.progress, self.time_s) if len(self.time_s) else progress * np.nan
 
 
 @dataclass(frozen=True)
@@ -66,7 +87,7 @@ class Stretch:
     end: int
     lat: Floats = field(repr=False)
     lon: Floats = field(repr=False)
-    progress: Floats = field(repr=False)  # of each vertex: 7.5 is halfway from point 7 to point 8
+    progress: Floats = field(repr=False)  # of each vertex, as on a `Clock`
     reason: str | None = None
 
     @cached_property
@@ -95,6 +116,7 @@ class MatchedTrack:
     lon: Floats = field(repr=False)
     street: Ints = field(repr=False)
     track: Track = field(repr=False)
+    clock: Clock = field(repr=False)
     error: str | None = None
 
     @property
@@ -118,12 +140,15 @@ class MatchedTrack:
 
     def as_track(self) -> tuple[Track, Ints]:
         """The moved points with the path's corners between them, and the point that each is; -1 for a corner."""
-        track, corners = self.track, np.hstack([np.empty((3, 0)), *map(_corners, self.stretches)])
+        track, stops = self.track, self.clock.progress[self.clock.progress % 1 > 0]
+        corners = np.hstack(
+            [[self.lat[stops.astype(int)], self.lon[stops.astype(int)], stops], *map(_corners, self.stretches)]
+        )
         points = np.flatnonzero(self._on_path())
         lat, lon, progress = np.hstack([[self.lat[points], self.lon[points], points], corners])
         order = np.argsort(progress, kind="stable")
         progress, point = progress[order], np.concatenate([points, np.full(corners.shape[1], -1)])[order]
-        time_s, height_m = (_at(progress, values) for values in (track.time_s, track.elevation_m))
+        time_s, height_m = self.clock.at(progress), _at(progress, track.elevation_m)
         breaks = [stretch.end for stretch in self.stretches if stretch.kind == "break"]
         segment, filled = np.searchsorted(breaks, progress, "right"), (point < 0) | track.filled[point]
         labels = track.track_id, track.name, track.sport

@@ -45,7 +45,8 @@ class MatchResult(Result):
         return {"file": str(path) if path else None, "tracks": self.records(), "format_version": FORMAT_VERSION}
 
     def to_text(self) -> str:
-        return "\n".join("\n  ".join(match_lines(record)) for record in self.records())
+        named = ((record["track_id"], "\n  ".join(match_lines(record))) for record in self.records())
+        return "\n".join(text if name is None else f"Track {name}: {text}" for name, text in named)
 
     def features(self) -> list[dict[str, Any]]:
         """GeoJSON lines whose `role` is recorded, route (on the network) or open (off it, or a break)."""

@@ -28,6 +28,8 @@ def match_lines(track: MatchRecord) -> list[str]:
     share = min(share, 0.99) if track["matched_m"] < track["length_m"] else share
     fit = f"{distance(track['matched_m'])} on the network ({share:.0%}), "
     fit += f"typically {track['median_offset_m'] or 0:.0f} m from the fixes."
+    if open_m := sum(stretch["length_m"] for stretch in track["unmatched"] if stretch["kind"] == "break"):
+        fit += f" Another {distance(open_m)}, in a straight line, is left open."
     first = f"{counted(track['points_read'], 'point')}, {track['activity']}{SOURCES[track['activity_source']]}."
     totals = ", ".join(f"{name} {value}" for name, value in totals_in_words(track["totals"], track["activity"]).items())
     more = len(track["unmatched"]) - _MOST_STRETCHES

@@ -18,25 +18,12 @@ from groundway.tracks.tables.texts import taken
 
 _LEAST_ZIGZAG_M = 100
 _SAMPLE_ROWS = 2000
-_UNITS = {
-    "deg",
-    "degrees",
-    "true",
-    "mag",
-    "magnetic",
-    "rad",
-    "km",
-    "m",
-    "mi",
-    "miles",
-    "nm",
-    "ft",
-    "s",
-    "min",
-    "h",
-    "l",
-}
-_RECEIVERS = re.compile(r"|a?gps|gnss|glonass|wi?fi|wlan|net(?:work)?|cell(?:ular|id)?|gsm|lbs|fused|passive|unknown")
+_UNIT = re.compile(r"(?i)°|[\W_](?:deg\w*|true|mag\w*|rad|k?m|mi|miles|nm|ft|s|min|h)\W*$|[a-z](?-i:Km|Deg|Miles)$")
+_BRACKETS = re.compile(r"(?i)[(\[](?!\W*(?:id|no|nr|num|code|#|int|imei|mmsi|vin|plate))")
+_LOOSE_NAMES = ("device", "tracker", "track", "trace")
+_RECEIVERS = re.compile(
+    r"|a?gps|gnss|glonass|wi?fi|wlan|net(?:work)?|cell(?:ular|id|tower)?|gsm|lbs|fused|passive|unknown"
+)
 
 
 def find_id_columns(
@@ -61,16 +48,17 @@ def find_id_columns(
 
 def _is_reading(name: str, column: Sequence[str]) -> bool:
     """Whether a column measures something, as "Trip (km)" does, or says how each position was found."""
-    if "°" in name or _UNITS & set(words(name)[1:]) or sensor_named(name) or is_rating(name):
+    sample = set(column[:: len(column) // _SAMPLE_ROWS + 1]) - {""}
+    if _UNIT.search(name) or sensor_named(name) or is_rating(name):
         return True
-    return all(
-        _RECEIVERS.fullmatch(plain(cell)) for cell in set(column[:: len(column) // _SAMPLE_ROWS + 1]) - {""} or "?"
-    )
+    if _BRACKETS.search(name) and np.isfinite(numbers(list(sample))).all():  # which then hold some unit
+        return True
+    return bool(sample) and all(_RECEIVERS.fullmatch(plain(cell)) for cell in sample)
 
 
 def _take_turns(name: str, column: Sequence[str], rows: Ints, lat: Floats, lon: Floats, time_s: Floats) -> bool:
     """Whether the labels alternate within one journey, under a name as loose as "device" or "track"."""
-    if re.search(r"(?:id|no|nr|number|name)$", plain(name)) or not np.isfinite(time_s[rows]).all():
+    if plain(name) not in _LOOSE_NAMES or not np.isfinite(time_s[rows]).all():
         return False
     rows = rows[np.argsort(time_s[rows], kind="stable")][:_SAMPLE_ROWS]
     labels = [column[row] for row in rows.tolist()]

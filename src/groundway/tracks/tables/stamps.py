@@ -29,6 +29,8 @@ _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday",
 # Only abbreviations with one common meaning. Any other is read as local time.
 _ZONE_HOURS = {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10}
 _ZONE_HOURS |= {"AEDT": 11, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ZONE_HOURS |= {"MEZ": 1, "MESZ": 2, "TU": 0, "UT": 0}
+_AMERICAN_ZONES = {"Eastern": "New_York", "Central": "Chicago", "Mountain": "Denver", "Pacific": "Los_Angeles"}
 
 _CLOCK = r"(?P<hour>\d\d?)(?P<colon>[%s])(?P<minute>\d\d?)(?:(?P=colon)(?P<second>\d\d?(?:[.,]\d+|:\d{3})?))?"
 _PACKED_CLOCK = r"(?P<hour>\d\d?)(?P<colon>)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)"
@@ -84,6 +86,8 @@ def zone_named_in(text: str) -> str | None:
         return region[0]
     if offset := re.search(r"(?i)(?:UTC|GMT|\(|^)\s*([-+−]) ?([01]?\d(?::?[0-5]\d)?)(?![\d.])", text):
         return offset[1].replace("−", "-") + offset[2]
+    if us := re.search(rf"({'|'.join(_AMERICAN_ZONES)})(?: Time|\)|$)", text):
+        return f"America/{_AMERICAN_ZONES[us[1]]}"
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+", text)
     if {"UTC", "GMT", "ZULU"} & {word.upper() for word in words}:
         return "UTC"

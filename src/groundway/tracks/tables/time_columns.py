@@ -72,11 +72,13 @@ def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> lis
     whole = [[column] for column in of_kind("moment", "epoch")]
     named = [columns for columns in whole if columns[0] in times or columns[0] in dates]
 
-    def doubts(columns: list[int]) -> tuple[bool, bool, bool]:
+    def doubts(columns: list[int]) -> tuple[bool, ...]:
         """A server stamps a fix when it arrives, which may be long after. A local time may be in any zone."""
         said = {word for column in columns for word in words(header[column])}
         of_the_fix = kinds[columns[0]] != "epoch" and _OF_THE_FIX & said
-        return not of_the_fix, bool(_OF_THE_SERVER & said), not _has_zone(header, cells, columns, kinds[columns[0]])
+        is_local = any(word.startswith(("local", "lokal", "ortszeit")) for word in said)
+        has_zone = _has_zone(header, cells, columns, kinds[columns[0]])
+        return bool(_OF_THE_SERVER & said), is_local and not has_zone, not of_the_fix, not has_zone
 
     halves = [at for at in free if {plain(cell) for cell in cells[at][:50]} - {""} in ({"am"}, {"pm"}, {"am", "pm"})]
     dated = [columns + halves[:1] for columns in [*sorted([*named, *split], key=doubts), *whole]]
