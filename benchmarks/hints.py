@@ -8,6 +8,7 @@ has the gaps whose unhinted path missed the true street. The yardstick is a map 
 """
 
 import argparse
+import json
 import random
 import tempfile
 from collections import Counter
@@ -46,11 +47,10 @@ def main():
     arguments = parser.parse_args()
     compile_kernels()
     cases = [c for c in read_cases(arguments.root) if c.row.set in ("porto", "city-active") and c.row.gap == "large"]
-    maps, rows, chance = (
-        {path: gw.open_map(path) for path in {c.map_path for c in cases}},
-        [],
-        random.Random(arguments.seed),
-    )
+    maps = {path: gw.open_map(path) for path in {case.map_path for case in cases}}
+    listed = (json.loads(line) for path in maps for line in path.with_name("cases.jsonl").read_text().splitlines())
+    yardsticks = {row["id"]: row["reference"]["ceiling"] for row in listed}
+    rows, chance = [], random.Random(arguments.seed)
     with tempfile.TemporaryDirectory() as folder:
         for case in cases:
             (gap, truth), file = case.split_trace(), Path(folder, "track.csv")
@@ -65,14 +65,8 @@ def main():
             is_news = not any(gap.path and names[0] in gap.path.streets for gap in plain.gaps)
             pots = [pot(result, len(gap.before.lat) - 1, truth) for result in (plain, *hinted)]
             groups = (case.row.set, "all", "news" * is_news)
-            rows.append(
-                (
-                    groups,
-                    case.row.reference["ceiling"],
-                    *pots,
-                    *(100 * result.tracks[0].hints[0]["used"] for result in hinted),
-                )
-            )
+            used = [100 * result.tracks[0].hints[0]["used"] for result in hinted]
+            rows.append((groups, yardsticks[case.row.id], *pots, *used))
     print(
         f"{'':12}{'gaps':>6}",
         *(f"{name:>11}" for name in ("yardstick", "no hint", "true", "wrong", "true used", "wrong used")),
