@@ -66,9 +66,19 @@ def test_drift_at_a_stop_is_no_travel(grid, count, interval_s, scatter_m):
 def test_laps_of_a_small_circuit_and_a_slow_climb_are_travel(grid):
     laps = travel(*[(0, 0), (40, 0), (40, 40), (0, 40)] * 30, speed=3)
     velodrome = travel(*[(0, 0), (80, 0), (80, 40), (0, 40)] * 40, speed=12)
-    for rows in (laps, velodrome, travel((0, 0), (400, 0), speed=0.3, interval_s=5)):
+    shuttles = travel(*[(0, 0), (50, 0)] * 15, speed=3)
+    sparse_laps = travel(*[(0, 0), (100, 0), (100, 70), (0, 70)] * 12, speed=3.3, interval_s=30)
+    queue = np.array([(5.0 * step, 20 * (step // 20), 0) for step in range(560)])
+    for rows in (laps, velodrome, shuttles, sparse_laps, queue, travel((0, 0), (400, 0), speed=0.3, interval_s=5)):
         rows[:, 1:] += np.random.default_rng(2).normal(0, 1.5, (len(rows), 2))
         assert kinds(filled(rows, grid)) == []
+
+
+def test_bursts_of_fixes_indoors_are_not_walked_to(grid):
+    spots = np.random.default_rng(3).normal((300, 100), 90, (12, 2))
+    bursts = [stay(*spot, 240 + 420 * (number + 1), 10, 4) for number, spot in enumerate(spots)]
+    result = filled(np.vstack([WALK[:61], *bursts, WALK[60:] + np.array([420 * 13, 0, 0])]), grid)
+    assert (result.gaps, kinds(result)) == ((), ["drift"])
 
 
 def test_a_fix_that_the_file_rates_as_poor_is_not_walked_to(grid):
@@ -77,6 +87,7 @@ def test_a_fix_that_the_file_rates_as_poor_is_not_walked_to(grid):
     assert len(filled(rows, grid).gaps) == 2
     rated = filled(rows, grid, accuracy_m=accuracy_m)
     assert (rated.gaps, kinds(rated)) == ((), ["poor"])
+    assert rated.before.distance_m == pytest.approx(1000, rel=0.01)
     assert len(filled(rows, grid, accuracy_m=np.full(len(rows), 900.0)).gaps) == 2  # it has no better ones
 
 

@@ -71,12 +71,13 @@ def test_a_hint_that_cannot_be_used_changes_nothing_and_says_why(plain, text, ga
     assert note in hinted.tracks[0].hints[0]["note"] and "was not used" in hinted.to_text()
 
 
-def test_a_hint_can_name_the_vehicle_that_explains_a_gap(town_file, tmp_path):
+@pytest.mark.parametrize(("text", "activity"), [("I drove along Hill Street", "driving"), ("I took the bus", "bus")])
+def test_a_hint_can_name_the_vehicle_that_explains_a_gap(town_file, tmp_path, text, activity):
     rows = np.vstack([travel((0, 0), (300, 0), speed=1.5), travel((2700, 0), (3000, 0), speed=1.5, start_s=500)])
     walk, town = save_csv(tmp_path / "walk.csv", rows), open_map(town_file)
     assert fill(walk, town).gaps[0].status == "open"
-    (gap,) = fill(walk, town, hints=[Hint("I drove along Hill Street", 0)]).gaps
-    assert (gap.status, gap.activity, "Hill Street" in gap.path.streets) == ("filled", "driving", True)
+    (gap,) = fill(walk, town, hints=[Hint(text, 0)]).gaps
+    assert (gap.status, gap.activity, "Hill Street" in gap.path.streets) == ("filled", activity, True)
 
 
 def test_the_command_takes_hints_with_and_without_a_gaps_number(cli, plain, town_file, tmp_path):

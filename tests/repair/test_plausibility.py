@@ -101,6 +101,22 @@ def test_kilometres_with_hours_to_spare_are_not_taken_for_a_walk(town):
     assert gap.status == "open" and gap.reason.startswith("too slow")
 
 
+def test_a_ride_counts_towards_a_walkers_distance_but_not_their_pace(town):
+    totals = filled(transfer(600), town(railway="subway")).after
+    assert (totals.distance_m, totals.speed_kmh) == pytest.approx((4680, 5.04), rel=0.02)
+
+
+def test_a_long_pause_at_more_than_the_runners_own_pace_stays_open(town):
+    assert filled(transfer(1400, 3, paused=True), town(), activity="running").gaps[0].status == "open"
+    assert filled(transfer(1400, 3), town(), activity="running").gaps[0].status == "filled"
+
+
+def test_speed_alone_makes_neither_a_town_car_nor_a_windsurfer_a_cyclist(town):
+    assert filled(transfer(170, 9), town()).gaps[0].activity == "driving"
+    surfer = hide(travel((100, 250), (900, 700), (1700, 1350), (2400, 1800), speed=8, interval_s=2), (114, 244))
+    assert filled(track_of(surfer), town()).gaps[0].status == "open"
+
+
 def test_a_descent_may_be_fast_and_a_climb_may_not(town):
     def gap(seconds, speed, rise_m, activity):
         track = transfer(seconds, speed)

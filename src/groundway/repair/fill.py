@@ -18,18 +18,18 @@ from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
 from groundway.repair.batches.job import each_track
 from groundway.repair.cleaning import stretches_to_replace
-from groundway.repair.hints import Hint, placed
+from groundway.repair.hints import Hint, placed, vehicle_in
 from groundway.repair.history import is_part_of, read_history
 from groundway.repair.judging import judged
 from groundway.repair.method import Fixes, Gap, Method, Recovery
 from groundway.repair.methods.registry import MAPLESS_METHODS, get_method
 from groundway.repair.options import FillOptions
 from groundway.repair.outcome import FilledGap, FilledTrack, moment_of
-from groundway.repair.plausibility import SELF_POWERED, Traveller
+from groundway.repair.plausibility import SELF_POWERED, TOO_FAST, Traveller
 from groundway.repair.result import FillResult
 from groundway.repair.rides import ride_across
 from groundway.repair.timing import with_terrain
-from groundway.repair.vehicle import GUESSED, inspected, vehicle_on_the_map
+from groundway.repair.vehicle import GUESSED, inspected, keeps_off_ways, vehicle_on_the_map
 from groundway.tracks.analysis.activity import LIMITS, activity_across, activity_named
 from groundway.tracks.analysis.gaps import Hole, Inspection, sensor_length_m, untimed, why_left_open
 from groundway.tracks.recording import Recording
@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from groundway.models.chat import ChatModel
 
 _PLAIN_TRACK_S = 0.03  # what a track with a gap takes until the kernels are compiled
+_TOWN_CAR_M_S, _DOUBTFUL = 8.0, 0.2  # few cyclists keep up 29 km/h
 _OWN_METHODS = (None, "network", "choose")  # the others are baselines, to be seen as they are
 
 
@@ -105,15 +106,16 @@ class Filler:
     def _hinted(self, result: FillResult, hint: Hint, model: "ChatModel | None") -> FillResult:
         from groundway.language.wishes.reading import understand
 
-        reading = understand(hint.text, model, self.street_map.store)
+        vehicle, rest = vehicle_in(hint.text)
+        reading = understand(rest, model, self.street_map.store)
+        reading = replace(reading, activity=vehicle or reading.activity)
         gaps, owners = result.gaps, [place for place, track in enumerate(result.tracks) for _ in track.gaps]
 
         def retried(number: int) -> FilledGap:
             gap, track = gaps[number], result.tracks[owners[number]]
             question, traveller = self._questions(track)(gap.hole)
             hints = (*gap.hints, reading.preference)
-            # "I took the bus" explains a gap that was too fast. It is no reason to doubt one that wasn't.
-            if (told := (reading.activity if not gap.path else gap.activity if gap.hints else None)) is not None:
+            if told := reading.activity or (gap.path and gap.activity):
                 question, traveller = replace(question, activity=_ways_of(told)), replace(traveller, activity=told)
             return replace(self._fill_gap(replace(question, hints=hints), traveller, self.method, track), hints=hints)
 
@@ -156,8 +158,11 @@ class Filler:
         start_time, end_time = map(moment_of, within.track.time_s[[traveller.hole.start, traveller.hole.end]])
         gap = FilledGap("open", "", traveller.activity, start_time, end_time, traveller.hole, traveller=traveller)
         try:
-            gap = self._unaided(gap, question, traveller, method, within.activity_source in GUESSED)
-            gap = self._or_ridden(gap, question, traveller) if self.options.method in _OWN_METHODS else gap
+            guessed = within.activity_source in GUESSED and not question.hints
+            gap = self._unaided(gap, question, traveller, method, guessed)
+            if self.options.method in _OWN_METHODS:
+                gap = self._or_ridden(gap, question, traveller)
+                gap = self._second_thoughts(gap, question, traveller) if guessed else gap
             if (heights := self.heights) and gap.activity not in ("flying", "boat", "lift"):
                 gap = replace(gap, candidates=tuple(with_terrain(path, heights) for path in gap.candidates))
         except (OutsideMapError, LimitError) as error:
@@ -207,6 +212,19 @@ class Filler:
         recovery = Recovery((ride.path, *gap.candidates), f"{ride}, since {why}")
         ridden = replace(gap, status="open", activity=ride.activity, chosen=None, traveller=rider)
         return judged(ridden, question, recovery, rider, self.options.min_confidence)
+
+    def _second_thoughts(self, gap: FilledGap, question: Gap, traveller: Traveller) -> FilledGap:
+        """Speed alone may have taken a car in town for a bicycle, or a windsurfer for either."""
+        if gap.activity == "cycling" and gap.reason.startswith(TOO_FAST) and (traveller.pace_m_s or 0) > _TOWN_CAR_M_S:
+            driver = replace(traveller, activity="driving")
+            driven = replace(gap, activity="driving", traveller=driver)
+            driven = self._unaided(driven, replace(question, activity="driving"), driver, self.method, False)
+            return driven if driven.path else gap
+        is_doubtful = gap.activity in ("cycling", "driving") and gap.path and (gap.confidence or 0) < _DOUBTFUL
+        if is_doubtful and keeps_off_ways(question, self.street_map):
+            reason = "no way: the track follows no mapped way on either side (`activity` names a network)"
+            return replace(gap, status="open", reason=reason, chosen=None)
+        return gap
 
     def _ruled_out(self, hole: Hole, activity: Activity) -> str | None:
         options = self.options

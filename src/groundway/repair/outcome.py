@@ -1,5 +1,6 @@
 """What became of a track and of each of its gaps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -11,7 +12,7 @@ from groundway.core.errors import InputError
 from groundway.core.geo.activities import Activity
 from groundway.repair.cleaning import cleanings
 from groundway.repair.method import Candidate
-from groundway.repair.plausibility import Traveller
+from groundway.repair.plausibility import SELF_POWERED, TOO_FAST, Traveller
 from groundway.repair.records import (
     FORMAT_VERSION,
     GapRecord,
@@ -23,7 +24,7 @@ from groundway.repair.records import (
 )
 from groundway.repair.timing import insertions_along
 from groundway.tracks.analysis.activity import ActivitySource
-from groundway.tracks.analysis.bad_fixes import bad_runs
+from groundway.tracks.analysis.bad_fixes import FAULTS, bad_runs
 from groundway.tracks.analysis.gaps import GapKind, Hole, Inspection
 from groundway.tracks.analysis.totals import Totals, track_totals
 from groundway.tracks.track import Insertion, Track
@@ -136,12 +137,18 @@ class FilledTrack:
     @cached_property
     def before(self) -> Totals:
         """The totals of the track as it was read."""
-        return track_totals(self.track)
+        return self._totals(())
 
     @cached_property
     def after(self) -> Totals:
         """The totals of the track as it is written."""
-        return track_totals(self.track, self.insertions()) if self.insertions() else self.before
+        return self._totals(self.insertions()) if self.insertions() else self.before
+
+    def _totals(self, insertions: Sequence[Insertion]) -> Totals:
+        poor, time_s = self.inspection.faults == FAULTS.index("poor"), self.track.time_s
+        rides = [gap.hole for gap in self.gaps if gap.activity not in SELF_POWERED or gap.reason.startswith(TOO_FAST)]
+        ridden = [(time_s[ride.start], time_s[ride.end]) for ride in rides if self.activity in SELF_POWERED]
+        return track_totals(self.track, insertions, poor if poor.any() else None, ridden)
 
     @property
     def increase_m(self) -> float:

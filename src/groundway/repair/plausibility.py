@@ -10,14 +10,16 @@ from groundway.tracks.analysis.gaps import Hole, Thresholds, speed_limit_m_s
 from groundway.tracks.track import Track
 
 SELF_POWERED: tuple[Activity, ...] = (*ON_FOOT, "cycling", "skiing")
+TOO_FAST = ("too fast", "impossible speed")  # how such reasons begin
 # An average over a gap may be this many times the pace: the first for long, the second for a moment. The 773
 # recorded gaps reach 0.99 on foot and 1.37 by bicycle, the latter for a minute or two.
 _LONG_MARGIN, _BRIEF_MARGIN, _BRIEF_S = 1.2, 1.6, 300
+_PAUSED_MARGIN = 1.05  # someone who forgot to restart their watch went no faster for it
 _STEEP_FALL, _FREEWHEELING_M_S = 0.02, 15.0
 _FASTEST_CLIMB_M_S, _HEIGHT_NOISE_M = 0.4, 150  # 1,440 m an hour is a racer's
 _USUAL_SHARE = 0.7  # of the pace, stops at lights included: the recorded gaps' median is 0.6 to 0.85
 _USUAL_CLIMB_M_S = 0.1
-_SHORTEST_STOP_S, _STOP_JOURNEYS = 300, 2.0
+_SHORTEST_STOP_S, _STOP_JOURNEYS, _LONGEST_DELAY_S = 300, 2.0, 1200
 _SHORTEST_RIDE_M = 500
 
 
@@ -73,7 +75,10 @@ class Traveller:
         """How long they stood still, where the gap lasted far longer than the way takes. Otherwise 0."""
         journey_s = self._journey_s(length_m)
         spare_s = (self.hole.duration_s or 0) - journey_s
-        return spare_s if spare_s > max(_SHORTEST_STOP_S, _STOP_JOURNEYS * journey_s) else 0.0
+        enough_s = max(_SHORTEST_STOP_S, _STOP_JOURNEYS * journey_s)
+        if self.activity in ("driving", "bus"):  # a slow walk is common, and an hour's crawl on a road is not
+            enough_s = min(enough_s, max(_LONGEST_DELAY_S, journey_s / 2))
+        return spare_s if spare_s > enough_s else 0.0
 
     def _farthest_m(self, length_m: float, seconds: float) -> float:
         limits = LIMITS[self.activity]
@@ -81,6 +86,8 @@ class Traveller:
         if self.activity in ("cycling", "skiing") and -self.rise_m > _STEEP_FALL * length_m:
             pace_m_s = max(pace_m_s, _FREEWHEELING_M_S)
         margin = _LONG_MARGIN + (_BRIEF_MARGIN - _LONG_MARGIN) / (1 + seconds / _BRIEF_S)
+        if self.hole.kind == "break" and self.is_journey and self.activity in SELF_POWERED:
+            margin = _PAUSED_MARGIN
         return margin * pace_m_s * seconds + limits.spurt_m
 
     def _journey_s(self, length_m: float) -> float:

@@ -66,6 +66,14 @@ def vehicle_on_the_map(gap: Gap, street_map: Map) -> Activity:
     return gap.activity
 
 
+def keeps_off_ways(gap: Gap, street_map: Map) -> bool:
+    """Whether the fixes on both sides cross open ground or water, at a speed that was taken for wheels."""
+    sides = _spread_out(gap.before, slice(None, None, -1)), _spread_out(gap.after, slice(None))
+    near = [(street_map.covering(Box.around(*side, _ON_WAY_M), streets_only=True), *side) for side in sides]
+    ways: _Vehicle = "driving" if gap.activity == "driving" else "cycling"
+    return all(len(side[1]) > 2 and np.mean(_distances_m(*side, ways, _ON_WAY_M) < _ON_WAY_M) <= _FEW for side in near)
+
+
 def _spread_out(fixes: Fixes, outwards: slice) -> tuple[Floats, Floats]:
     lat, lon = fixes.lat[outwards][:300], fixes.lon[outwards][:300]
     along = np.concatenate([[0], np.cumsum(steps_m(lat, lon))])

@@ -51,10 +51,10 @@ _WORDS: dict[Activity, str] = {
     "racebike touringbicycle cyclocross handcycle velomobile inline rollerblading",
     "driving": "car drive driving automotive taxi truck van motorcycle motorcycling motorbike roadtrip voiture",
     "bus": "bus coach",
-    "train": "train rail railway tram metro subway zug",
+    "train": "train rail railway tram metro subway underground zug",
     "boat": "boat boating ferry sail sailing kayak kayaking canoe canoeing rowing paddle paddling paddleboarding sup",
-    "skiing": "ski skiing snowboard snowboarding skifahren skitour langlauf esquí sledding",
-    "lift": "chairlift cablecar",
+    "skiing": "ski skiing snowboard snowboarding skifahren skitour langlauf esquí sci sledding",
+    "lift": "chairlift cablecar gondola",
     "flying": "flight flying plane airplane aircraft gliding paragliding skydiving ballooning",
     "other": "windsurf windsurfing kitesurf kitesurfing kiteboarding kiting surf surfing wingfoil foiling wakeboard "
     "wakeboarding wakesurfing waterski jetski rafting swim swimming schwimmen diving snorkeling snorkelling fishing "
@@ -63,7 +63,15 @@ _WORDS: dict[Activity, str] = {
 }
 # Sports whose name has a word of another.
 _PHRASES = {"water skiing": "waterski", "jet ski": "jetski", "ice skating": "iceskate", "ice skate": "iceskate"}
-_PHRASES |= {"rock climbing": "bouldering", "cable car": "cablecar", "sky diving": "skydiving", "roller ski": "inline"}
+_PHRASES |= {
+    "planche à voile": "windsurf",
+    "chair lift": "chairlift",
+    "rock climbing": "bouldering",
+    "cable car": "cablecar",
+    "sky diving": "skydiving",
+    "roller ski": "inline",
+}
+_STEMS = re.compile(r"\b(?:(windsurf|kitesurf|snowboard|wakeboard|wingfoil)\w+|ski(?:tag|fahr|tour|lauf|urlaub)\w*)")
 _STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "running", "10": "walking"}
 _ACTIVITY_OF_WORD = {word: activity for activity, words in _WORDS.items() for word in words.split()}
 # "Bus ride" is no bike ride, and "school run by car" no run: these count only when nothing else does.
@@ -113,7 +121,7 @@ def _logging_interval_s(lat: Floats, lon: Floats, time_s: Floats) -> float:
 def activity_named(text: str) -> Activity | None:
     """The activity that words such as "Morning Ride" or "trail_running" name, if they name just one."""
     text = re.sub("|".join(_PHRASES), lambda found: _PHRASES[found[0]], " ".join(_words(text)))
-    known = [word for word in text.split() if word in _ACTIVITY_OF_WORD]
+    known = [word for word in _STEMS.sub(lambda found: found[1] or "ski", text).split() if word in _ACTIVITY_OF_WORD]
     named = {_ACTIVITY_OF_WORD[word] for word in [word for word in known if word not in _WEAK_WORDS] or known}
     if named == {"walking", "running"}:
         return "walking"

@@ -71,7 +71,7 @@ def find_faults(
             lambda f: find_spikes(f.lat, f.lon, f.time_s, max_speed_m_s=max_speed_m_s, interval_s=interval_s),
         ),
         ("frozen", True, lambda f: _frozen(f, step_s)),
-        ("drift", is_timed, lambda f: lone_fixes(f.lat, f.lon, f.metres, f.seconds, interval_s)),
+        ("drift", is_timed, lambda f: lone_fixes(f.lat, f.lon, f.metres, f.seconds, interval_s, f.pace_m_s)),
         ("drift", is_timed and not roams, lambda f: drift_at_stays(f.lat, f.lon, f.time_s, f.metres, f.pace_m_s)),
         ("spike", True, lambda f: _hops(f, step_s)),
     ]

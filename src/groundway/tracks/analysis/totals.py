@@ -9,6 +9,8 @@ from groundway.core.geo.arrays import Bools, Floats
 from groundway.core.geo.sphere import distance_m, steps_m
 from groundway.tracks.track import Insertion, Track
 
+Spans = Sequence[tuple[float, float]]
+
 _MOVING_M_S = 0.25  # under a steep hike's pace, and over most drift
 _SPAN_S = 20  # movement is judged over this long, so that jitter at a stop isn't taken for it
 _CLIMB_M = 5  # heights that turn by less than this are noise
@@ -21,7 +23,7 @@ class Totals:
     Attributes:
         distance_m: From point to point. The jump between two segments, where recording was stopped, is left out.
         elapsed_s: From the first time to the last.
-        moving_s: The part of it spent at 0.25 m/s or more.
+        moving_s: The part of it spent at 0.25 m/s or more. A walker's or a cyclist's rides are left out.
         speed_kmh: The average while moving.
         ascent_m: The sum of the rises of 5 m or more.
         descent_m: The same for falls.
@@ -35,16 +37,25 @@ class Totals:
     descent_m: float | None
 
 
-def totals_of(lat: Floats, lon: Floats, time_s: Floats, elevation_m: Floats, paused: Bools | None = None) -> Totals:
-    """`paused` marks the steps that aren't travel."""
+def totals_of(
+    lat: Floats, lon: Floats, time_s: Floats, elevation_m: Floats, paused: Bools | None = None, ridden: Spans = ()
+) -> Totals:
+    """`paused` marks the steps that aren't travel. The times that were `ridden` count towards the distance alone."""
     travelled = np.ones(max(len(lat) - 1, 0), bool) if paused is None else ~paused
     metres = steps_m(lat, lon) * travelled
-    return Totals(float(metres.sum()), *_times(lat, lon, time_s, metres, travelled), *_climb(elevation_m, travelled))
+    for start_s, end_s in ridden:
+        travelled &= ~((time_s[:-1] >= start_s) & (time_s[1:] <= end_s))
+    times = _times(lat, lon, time_s, metres * travelled, travelled)
+    return Totals(float(metres.sum()), *times, *_climb(elevation_m, travelled))
 
 
-def track_totals(track: Track, insertions: Sequence[Insertion] = ()) -> Totals:
-    """The totals of the track as it is or, with `insertions` in order, as it will be written."""
+def track_totals(
+    track: Track, insertions: Sequence[Insertion] = (), poor: Bools | None = None, ridden: Spans = ()
+) -> Totals:
+    """Of the track as it is or, with `insertions` in order, as it will be written. `poor` fixes don't count."""
     own = np.array([track.lat, track.lon, track.time_s, track.elevation_m, track.segment, track.filled])
+    if poor is not None:
+        own[0, poor] = np.nan
     parts, next_point = [], 0
     for new in insertions:
         labels = np.full((2, len(new.lat)), [[track.segment[max(new.start, 0)]], [1]])
@@ -53,8 +64,11 @@ def track_totals(track: Track, insertions: Sequence[Insertion] = ()) -> Totals:
             np.vstack([new.lat, new.lon, new.time_s, new.elevation_m, labels]),
         ]
         next_point = new.end
-    lat, lon, time_s, elevation_m, segment, filled = np.hstack([*parts, own[:, next_point:]]) if parts else own
-    return totals_of(lat, lon, time_s, elevation_m, (segment[1:] != segment[:-1]) & (filled[1:] + filled[:-1] == 0))
+    whole = np.hstack([*parts, own[:, next_point:]]) if parts else own
+    lat, lon, time_s, elevation_m, segment, filled = whole if poor is None else whole[:, ~np.isnan(whole[0])]
+    return totals_of(
+        lat, lon, time_s, elevation_m, (segment[1:] != segment[:-1]) & (filled[1:] + filled[:-1] == 0), ridden
+    )
 
 
 def _times(
