@@ -11,6 +11,8 @@ from helpers.town import on_file, on_map
     [
         ("There is one pharmacy within 200 metres.", "There are 12 pharmacies within 100 metres."),
         ("You won't find a supermarket within 400 m.", "You won't find a supermarket within 600 m."),
+        ("Access to cafés is good, with three within 800 m.", "Access to cafés is good, with nine within 800 m."),
+        ("Tostado's just 300 m away.", "Tostado's just 50 m away."),
         ("No supermarket is closer than Spar.", "No pharmacy is closer than Botica Luna."),
         ("There are no car parks within 800 m.", "There are no bus stops within 800 m."),
         ("Spar is the closest supermarket.", "Mercadona is the closest supermarket."),

@@ -40,7 +40,9 @@ _ENDINGS = {"re": "are", "m": "am", "ve": "have", "d": "would", "ll": "will"}
 _TAKES_IS = frozenset(
     {"there", "it", "that", "what", "here", "where", "how", "who", "why", "when", "which", "nothing", "time"}
 )
-_AFTER_IS = re.compile(r" (?:an?|just|about|not|open|closed|right|within|under|over|less|more than|nearby|closer)\b")
+_AFTER_IS = re.compile(
+    r" (?:an?|just|about|not|open|closed|shut|right|within|under|over|less|more than|nearby|closer)\b"
+)
 _SPELLINGS = {
     "centre": "center", "metre": "meter", "kilometre": "kilometer", "theatre": "theater", "parlour": "parlor",
     "neighbourhood": "neighborhood", "neighbour": "neighbor", "neighbouring": "neighboring", "jewellery": "jewelry",

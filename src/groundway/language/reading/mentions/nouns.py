@@ -62,6 +62,8 @@ def _lacks_its_noun(sentence: Sentence, before: Part, part: Part, after: Part) -
         return before.meaning.get("article") == "the" and after.role in ("be", "stop", "walk", "street")
     quantifies = part.role == "count" or sentence.words(part) in ("none", "any")
     follows_a_verb = before.role in ("exists", "not") or before.meaning.get("amount") == "lack"
+    if before.role in ("stop", "restricts"):  # "Schools? Three within a mile."
+        return quantifies and (after.role in ("near", "walk") or sentence.words(after) in ("located", "lie"))
     return quantifies and follows_a_verb and after.role in ("stop", "near", "walk", "from")
 
 

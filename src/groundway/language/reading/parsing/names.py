@@ -82,6 +82,8 @@ class NameFinder:
 
     def _named(self, first: int, end: int, mapped: bool, is_street: bool) -> Iterator[Part]:
         name = self._spelled(first, end)
+        if name.endswith(("'s", "’s")) and not self._source.knows(name):
+            name = name[:-2]  # "Spar's hours"
         meaning: Meaning = {"name": name, "mapped": mapped or self._source.knows(name)}
         words = [token.word for token in self._tokens[first:end]]
         is_street |= len(words) > 1 and (words[0] in listed("street_first") or words[-1] in listed("street_last"))

@@ -1,6 +1,7 @@
 """Which of a sentence's figures it puts forward as true of this place."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from groundway.facts.query import Query
 from groundway.language.reading.figures import level_assertions, number_assertions
@@ -22,8 +23,8 @@ def figure_statements(sentence: Sentence) -> Iterator[Statement]:
             and _is_put_forward(sentence, at)
             and (negated := _is_denied(sentence, at)) is not None
         ):
-            yield from _numbers(sentence, at, negated)
-            yield from _levels(sentence, part, negated)
+            for statement in (*_numbers(sentence, at, negated), *_levels(sentence, part, negated)):
+                yield replace(statement, parts=(part,))
     yield from _clusters(sentence)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from groundway.facts.query import Amount, Assertion, Query, Relation
 from groundway.language.reading.mentions.attaching import SCARCE
-from groundway.language.reading.parsing.meaning import Meaning
+from groundway.language.reading.parsing.meaning import Meaning, Part
 
 ROUND_THE_CORNER_M = 300  # "on the doorstep" is right within this walk, and wrong beyond the brief's
 NEXT_DOOR_M = 80  # and one place "next to" another within this
@@ -41,6 +41,7 @@ class Statement:
     test: Test
     patterns: tuple[str, ...] = ()
     unread: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()  # all that it accounts for
 
 
 def exactly(query: Query, **stated: Any) -> Test:

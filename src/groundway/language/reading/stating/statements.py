@@ -36,10 +36,9 @@ def statements_in(sentences: Sequence[Sentence]) -> Iterator[Statement]:
 
 def loose_ends(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[Part]:
     """Figures, conditions and names that a sentence states, and that none of its statements took in."""
+    taken = {part.first for each in statements for part in each.parts}
     for part in sentence.parts:
-        start, end = sentence.span(part)
-        is_taken = any(each.start <= start and end <= each.end for each in statements)
-        if not is_taken and sentence.mood(part) == "stated" and _says_something(part, sentence):
+        if part.first not in taken and sentence.mood(part) == "stated" and _says_something(part, sentence):
             yield part
 
 
@@ -62,8 +61,9 @@ def _put_forward(mention: Mention, sentence: Sentence) -> Mention | None:
 
 def _statement(test: Test, mention: Mention, sentence: Sentence) -> Statement:
     """A premise is only its own phrase, but a claim is right only if all of it was read."""
-    unread = sentence.spelled_runs([*mention.narrowed, *(() if sentence.from_user else mention.unread)])
+    odd = [*mention.narrowed, *(() if sentence.from_user else mention.unread)]
+    unread = sentence.spelled_runs(odd)
     parts = sorted([*mention.parts, *(mention.origin.parts if mention.origin else ())], key=lambda part: part.first)
     patterns = tuple(dict.fromkeys(name for part in parts for name in part.patterns))
     test = replace(test, proofs=()) if unread else test
-    return Statement(*sentence.span(*parts), sentence.span(mention.head)[0], test, patterns, unread)
+    return Statement(*sentence.span(*parts), sentence.span(mention.head)[0], test, patterns, unread, (*parts, *odd))
