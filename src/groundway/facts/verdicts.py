@@ -213,7 +213,8 @@ def _is_a(place: Place, name: str) -> bool | None:
     wanted = kind(name)
     if place.is_a(wanted):
         return True
-    kindred = any(map(place.is_a, wanted.loose)) or any(wanted.covers(kind(own).loose) for own in place.kinds)
+    own = [each for each in map(kind, place.kinds) if not each.broad]  # that it is a shop makes no bakery a pharmacy
+    kindred = any(map(place.is_a, wanted.loose)) or any(wanted.covers(each.loose) for each in own)
     return None if kindred or not place.kinds else False
 
 

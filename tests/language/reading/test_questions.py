@@ -108,6 +108,7 @@ def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():
         ("Are the schools good?", "good"),
         ("Is it safe for children?", "safe"),
         ("Is there a café near it?", "it"),
+        ("How many cafés are there in Vegueta?", "Vegueta"),
     ],
 )
 def test_a_condition_that_no_query_holds_is_reported(question, words):

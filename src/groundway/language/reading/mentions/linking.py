@@ -82,14 +82,36 @@ def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Seque
             last.picks |= only(mention.picks, "walk", "within")
             last.narrowed, last.unread = last.narrowed + mention.narrowed, last.unread + mention.unread
             last.parts += mention.parts
+        elif last.name and _has_it(sentence, mention, between):
+            last.unread += [mention.head, *mention.narrowed, *mention.unread]
         elif _are_the_same(sentence, last, mention, between, bool(is_listed)):
             joined[-1] = _identified(last, mention)
             joined[-1].is_apposed = bool(between) and sentence.words(between[-1]) in _APPOSES
             if not between and last.name and sentence.spelled(last.head)[-2:] in ("'s", "’s"):
                 joined[-1].narrowed.append(replace(mention.head, meaning={"shifts": True}))  # "Spar's car park"
+        elif _lies_inside(sentence, last, between):
+            last.narrowed.append(replace(mention.head, meaning={"shifts": True}))
+            last.says = mention.says | without(mention.picks, *mention.head.meaning, "article") | last.says
         else:
             joined.append(mention)
     return joined
+
+
+def _has_it(sentence: Sentence, other: Mention, between: Sequence[Part]) -> bool:
+    """ "Spar is near and has a pharmacy", which is not the area's pharmacy."""
+    words = [sentence.words(part) for part in between[-2:]]
+    return words in (["has"], ["and", "has"], ["it", "has"]) and not other.has("walk", "near")
+
+
+def _lies_inside(sentence: Sentence, one: Mention, between: Sequence[Part]) -> bool:
+    """ "A playground in Central Park", which no query holds."""
+    is_joined = bool(between) and all(part.role in ("filler", "be", "ask") for part in between)
+    return (
+        is_joined
+        and one.head.role == "kind"
+        and sentence.words(between[-1]) in ("in", "at")
+        and not one.picks.get("need")
+    )
 
 
 def _are_compared(sentence: Sentence, one: Mention, other: Mention, between: Sequence[Part]) -> bool:
@@ -112,7 +134,9 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
     if (kind.is_plural and not is_among) or other.is_pronoun or any(part.role in ("join", "ask") for part in links):
         return False
     if not links:  # "buy bread at Spar", "Is Spar really a bakery?"
-        return sentence.words(between[-1]) in ("at", "as") or (one.says.get("ask") == "whether" and other is kind)
+        return (sentence.words(between[-1]) in ("at", "as") and bool(kind.picks.get("need") or kind is other)) or (
+            one.says.get("ask") == "whether" and other is kind
+        )
     if links[-1].role in ("be", "called") or (links[-1].role == "exists" and kind is one):
         return True
     is_apposed = sentence.words(links[-1]) in _APPOSES and len(links) <= 2 and not is_listed

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from groundway.language.reading.mentions.attaching import DETERMINES
-from groundway.language.reading.parsing.meaning import Part
+from groundway.language.reading.parsing.meaning import Meaning, Part
 from groundway.language.reading.parsing.sentences import Sentence, is_english
 
 Clause = list[Part]
@@ -23,7 +23,8 @@ def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
         if part.role == "label" and is_last and _is_a_kind(sentence, before, part):
             yield replace(part, role="kind")
         elif part.role == "count" and is_last and sentence.words(part) == "one" and before.role in _BEFORE_ONE:
-            yield Part("pronoun", part.first, part.end, {"many": sentence.tokens[part.first].plural, "elided": True})
+            many: Meaning = {"many": True} if sentence.tokens[part.first].plural else {}
+            yield Part("pronoun", part.first, part.end, many | {"elided": True})
         elif sentence.words(part) == "to" and _follows_the_nearest(parts, part) and after.role in _STARTS_A_PLACE:
             yield replace(part, role="from", meaning={"origin": True})  # "the nearest bank to Spar"
         elif _is_a_starting_pronoun(sentence, before, part):

@@ -120,7 +120,7 @@ class Chart:
 def _weight(part: Part) -> int:
     """A kind's words count as one more, so that nothing cuts into them: "no car parks" has no "no car"."""
     words = part.end - part.first - len(part.meaning.get("unread", ()))
-    is_a_long_kind = words > 1 and part.patterns[:1] == ("kind.word",)
+    is_a_long_kind = words > 1 and part.patterns[:1] in (("kind.word",), ("kind.by_its_tag",))
     return 0 if part.role == "unknown" else (words + is_a_long_kind) ** 2
 
 

@@ -168,8 +168,11 @@ class NameFinder:
         words = [self._tokens[at] for at in places]
         if not all(self._english[at] for at in places):
             return True
+        is_part_of_one = any({each.word for each in words} <= set(name) for name in self._names.places)
         has_its_noun = not words[-1].plural and not self._nouns.isdisjoint(each.word for each in words)
-        return len(words) > 1 and (has_its_noun or self._source.knows(self._spelled(places[0], places[-1] + 1)))
+        return len(words) > 1 and (
+            has_its_noun or is_part_of_one or self._source.knows(self._spelled(places[0], places[-1] + 1))
+        )
 
     def _known_pieces(self) -> Iterator[tuple[int, int]]:
         """Lower-case words that are a part of some name: "how far is santa catalina"."""
