@@ -42,7 +42,8 @@ class Log(Track):
         arrays = self.arrays(rows)
         arrays["segment"] = _numbered(arrays["segment"])
         arrays["accuracy_m"] = _believed(arrays["accuracy_m"], np.isfinite(arrays["lat"]))
-        return Log(**arrays, **(own | {name: label or None for name, label in labels.items()}))
+        own |= {name: label or None for name, label in labels.items()}
+        return Log(**arrays, **own)
 
     def track(self) -> Track:
         rows = slice(None) if len(self.fixes) == len(self) else self.fixes

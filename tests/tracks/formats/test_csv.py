@@ -291,3 +291,16 @@ def test_rows_are_found_under_named_columns(tmp_path):
     assert named_rows(path, ["answer_id", "label"], "sheet") == rows
     with pytest.raises(InputError, match="no header with the columns score"):
         named_rows(path, ["score"], "sheet")
+
+
+@pytest.mark.parametrize("row", ["{t},{lat},24,é\r\n", '"{t}","{lat}","24","a,b"\n', " {t} ,{lat},24\n"])
+def test_a_file_of_many_blocks_is_read_and_filled_like_a_short_one(tmp_path, row):
+    lines = [row.format(t=iso(START_S + at), lat=f"{60 + at / 1e5:.5f}") for at in range(9000)]
+    lines[5000:5000] = ["# battery changed\n", "time,lat,lon,note\n"]
+    recording = saved(tmp_path, "".join(["time,lat,lon,note\n", *lines]))
+    [track] = recording.tracks
+    assert (track.time_s - START_S).tolist() == list(range(9000))
+    output = recording.to_bytes("csv", [[bridge(track, at, count=1) for at in (4095, 8998)]]).decode().splitlines()
+    assert [number for number, line in enumerate(output) if "true" in line] == [4097, 9003]
+    kept = [line.removesuffix(",false").rstrip(",") for line in output[1:] if "true" not in line]
+    assert kept == [line.rstrip("\r\n") for line in lines]

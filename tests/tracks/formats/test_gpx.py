@@ -137,3 +137,18 @@ def test_entities_are_never_expanded(tmp_path, encoding):
 def test_osmands_activity_is_the_sport(tmp_path):
     about = '<metadata><extensions><o:activity xmlns:o="urn:o">hiking</o:activity></extensions></metadata>'
     assert saved(tmp_path, gpx(trkpts(2), before=about)).tracks[0].sport == "hiking"
+
+
+def test_only_a_points_own_fields_are_read_however_they_are_written(tmp_path):
+    odd = (
+        "<!-- <trkpt lat='1' lon='1'/> --><trkpt lon = '24.5'\nlat='6&#48;.2'><ele><![CDATA[7]]></ele></trkpt>"
+        '<trkpt lat="60.3" lon="24.5"/>'
+    )
+    content = gpx(trkpts(5000) + odd).replace("</gpx>", '<wpt lat="1" lon="1"><ele>9</ele></wpt></gpx>')
+    [track] = saved(tmp_path, content).tracks
+    assert (len(track), track.lat[-2:].tolist(), track.elevation_m[4998:-1].tolist()) == (
+        5002,
+        [60.2, 60.3],
+        [4998, 4999, 7],
+    )
+    assert np.isnan([track.elevation_m[-1], *track.time_s[-2:]]).all()

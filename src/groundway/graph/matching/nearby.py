@@ -69,7 +69,7 @@ class _Grid:
 
     def _keys_of(self, points: Floats) -> Ints:
         cells = np.floor(points / self._cell_m).astype(np.int64)
-        return cells[:, 0] + cells[:, 1] * _ROW
+        return np.asarray(cells[:, 0] + cells[:, 1] * _ROW)
 
     def pairs(self, points: Floats) -> tuple[Ints, Ints]:
         """Each point, beside each segment in the nine cells around it."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,8 @@ _OFF_PER_M = 0.03  # as `fill` prices a free line
 _LEAVING = 8.0  # leaving the network, and again joining it
 _PASSING_M = 20.0  # a leg between stretches off the network is no match if its fixes are mostly this far away
 _U_TURN = 5.0  # in the middle of an edge
-_SLACK = 14.0  # a chain that is this much worse than the best is dropped
+# A chain that is this much worse than the best is dropped. After a long step, later fixes can overturn less.
+_SLACK, _SPARSE_SLACK, _SPARSE_M = 14.0, 9.0, 150.0
 
 
 class PlacedLeg(NamedTuple):
@@ -154,7 +155,9 @@ def _places(network: Network, points: Floats, noise_m: Floats, weights: Floats) 
     has_edges = np.bincount(near.point + 1, minlength=len(points) + 2) > 0
     if len(stray := np.flatnonzero(~has_edges[1:-1] & (has_edges[:-2] | has_edges[2:]) & (weights == 1))):
         far = edges_near(network, points[stray], _FAR_M, _PLACES_PER_FIX)
-        both = [np.concatenate(pair) for pair in zip(near, far._replace(point=stray[far.point]), strict=True)]
+        both: list[Any] = [
+            np.concatenate(pair) for pair in zip(near, far._replace(point=stray[far.point]), strict=True)
+        ]
         near = Nearby(*(column[np.argsort(both[0], kind="stable")] for column in both))
     misfit = _TAILS * np.log1p((near.distance_m / noise_m[near.point]) ** 2) * weights[near.point]
     arcs = (2 * near.edge[:, None] + [0, 1]).ravel()
@@ -176,20 +179,20 @@ def _advance(
     weight: float,
 ) -> tuple[list[State], State]:
     """The states at a fix that are worth keeping, and the one that is off the network."""
-    best = min(states, key=_cost, default=off)
+    best, slack = min(states, key=_cost, default=off), _SLACK if step_m < _SPARSE_M else _SPARSE_SLACK
     straight, leaving = step_m * (_OFF_PER_M + 1 / unit_m), _LEAVING * (off.fix >= 0)
     source, cost = min((off, off.cost), (best, best.cost + leaving), key=_second)
     # Where no way links two fixes, the track has left the network between them and joined it again.
     joined = cost + straight + leaving
     limit = joined + max((place[2] for place in places), default=0)
     linked = moves.advance(
-        [*states, *_turned(moves, states, best.cost + _SLACK)], fix, places, unit_m, _SLACK, limit, haste
+        [*states, *_turned(moves, states, best.cost + slack)], fix, places, unit_m, slack, limit, haste
     )
     later = [
         state if state and state.cost <= joined + misfit else State(joined + misfit, arc, offset_m, fix, source)
         for state, (arc, offset_m, misfit) in zip(linked, places, strict=True)
     ]
-    ceiling = min(later, key=_cost).cost + _SLACK if later else 0
+    ceiling = min(later, key=_cost).cost + slack if later else 0
     off = State(cost + straight + _OFF_WAY * weight, _OFF, 0.0, fix, source)
     return [state for state in later if state.cost < ceiling], off
 

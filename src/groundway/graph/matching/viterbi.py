@@ -88,7 +88,7 @@ class Moves:
                 if reached > limit or reached >= entered.get(onward, math.inf):
                     continue
                 entered[onward], onward_rate = reached, per_m[onward] + rate
-                for number in wanted.get(onward, ()):
+                for number in wanted[onward] if onward in wanted else ():  # noqa: SIM401 (quicker)
                     _, ahead_m, misfit = places[number]
                     total = reached + misfit + onward_rate * ahead_m
                     if (rival := found[number]) is None or total < rival.cost:

@@ -150,7 +150,7 @@ class MatchedTrack:
         progress, point = progress[order], np.concatenate([points, np.full(corners.shape[1], -1)])[order]
         time_s, height_m = self.clock.at(progress), _at(progress, track.elevation_m)
         breaks = [stretch.end for stretch in self.stretches if stretch.kind == "break"]
-        segment, filled = np.searchsorted(breaks, progress, "right"), (point < 0) | track.filled[point]
+        segment, filled = np.asarray(np.searchsorted(breaks, progress, "right")), (point < 0) | track.filled[point]
         labels = track.track_id, track.name, track.sport
         return Track(lat[order], lon[order], time_s, height_m, time_s * np.nan, segment, filled, *labels), point
 

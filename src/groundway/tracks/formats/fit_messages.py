@@ -168,7 +168,8 @@ class Part:
 
     def joined(self, first: int, stop: int) -> Message:
         """Consecutive messages with one head, as one that `part_bytes` can write."""
-        return Message(*self.heads[self.head_of[first]], bytes(self.body[self.starts[first] + 1 : self.starts[stop]]))
+        local, shape = self.heads[self.head_of[first]]
+        return Message(local, shape, bytes(self.body[self.starts[first] + 1 : self.starts[stop]]))
 
     def indices(self, *kinds: int) -> Ints:
         return np.flatnonzero(np.array([shape.kind in kinds for _, shape in self.heads], bool)[self.head_of])
@@ -322,7 +323,7 @@ def checksum(data: bytes | bytearray) -> bytes:
     crcs, table = np.zeros(512 + len(lanes), np.uint16), np.arange(256, dtype=np.uint16)
     crcs[:256], crcs[256:512] = table, table << 8
     for _ in range(8):
-        table = (table >> 1) ^ (table & 1) * 0xA001
+        table = ((table >> 1) ^ (table & 1) * 0xA001).astype(np.uint16)
     for column in lanes.T:
         crcs[512:] ^= column
         crcs = (crcs >> 8) ^ table.take(crcs & 0xFF)

@@ -45,11 +45,11 @@ def read_xml(
         raise InputError("It declares XML entities, which are never expanded. Remove its <!DOCTYPE ...> block.")
     try:
         return data, read(_checked(data))
-    except etree.XMLSyntaxError:
+    except SyntaxError:
         data = _mended(data, whole, notes)
     try:
         return data, read(_checked(data))
-    except etree.XMLSyntaxError as error:
+    except SyntaxError as error:
         raise InputError(f"The XML is damaged: {' '.join(error.msg.split())}. Mend it or export it again.") from error
 
 
@@ -59,7 +59,7 @@ def _checked(data: bytes) -> bytes:
     parser: Any = etree.XMLParser(target=nothing, resolve_entities=False, no_network=True, huge_tree=True)
     etree.parse(io.BytesIO(data), parser)
     for fault in parser.error_log.filter_from_errors():  # such as an undeclared prefix
-        raise etree.XMLSyntaxError(f"{fault.message}, line {fault.line}", fault.type, fault.line, fault.column)
+        raise SyntaxError(f"{fault.message}, line {fault.line}")
     return data
 
 

@@ -29,7 +29,7 @@ _HEADER_WITHIN_LINES = 200
 # A spreadsheet that opened a file with the wrong separator saves each line as one quoted cell.
 _WRAPPED = re.compile(r'^"((?:[^"]|"")*+)"([\r\n]*)$')
 _DIGIT = re.compile(r"\d")
-_ODD_LINE = re.compile(r"\0(?:[#/`]|[^\d\0]*\0)")  # perhaps a comment, or no data
+_ODD_LINE = re.compile(r'\0(?:"?[#/`]|[^\d\0]*\0)')  # perhaps a comment, or no data
 _CHUNK_CHARACTERS = 1 << 18
 
 Row = tuple[range, list[str]]  # the lines that it takes, and its cells
@@ -61,7 +61,6 @@ class Sheet:
             0,
             self.header_lines.stop,
         )
-        self.check_widths(list(islice(self.rows(), 100)))
         while at < len(self.lines):
             if block := self._plain_block(at):
                 shape = np.arange(at, at + len(block[0])) * np.array([[1], [1], [0]]) + [[0], [0], [len(block)]]
@@ -77,19 +76,31 @@ class Sheet:
                 column.extend(block[number] if number < len(block) else [""] * len(block[0]))
             shapes.append(shape.astype(np.int32))
             count, at = count + len(block[0]), int(shape[1, -1]) + 1
+        if len(columns) >= len(self.header) + 2:
+            self.check_widths(list(islice(self.rows(), 100)))
         return Body([column.compact() for column in columns], *np.hstack(shapes))
 
     def _plain_block(self, start: int) -> list[Sequence[str]] | None:
-        """The columns of many lines at once, if each line is one row of one width, with no quotes."""
+        """The columns of many lines at once, if each line is one row of one width."""
         text, mark = self.lines.raw(start, start + BLOCK), self.separator
-        if mark == " " or '"' in text or _ODD_LINE.search(f"\0{text}") or not text.endswith("\n\0"):
+        if mark == " " or _ODD_LINE.search(f"\0{text}") or not text.endswith("\n\0"):
             return None
+        if '"' in text:
+            return self._quoted_block(text[:-1].split("\0"))
         text = text.replace("\r\n", "\n") if "\r" in text else text
         cells = text.replace("\n\0", f"{mark}\0{mark}").split(mark)[:-1]
         step = cells.index("\0") + 1
         if "\r" in text or step > MAX_COLUMNS or cells[step - 1 :: step] != ["\0"] * text.count("\0"):
             return None
         return None if self.header[0] in cells[::step] else [cells[column::step] for column in range(step - 1)]
+
+    def _quoted_block(self, lines: list[str]) -> list[Sequence[str]] | None:
+        try:
+            rows = list(csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True))
+            columns: list[Sequence[str]] = list(zip(*rows, strict=True))
+        except (csv.Error, ValueError):
+            return None
+        return columns if len(rows) == len(lines) and len(columns) <= MAX_COLUMNS and self.header not in rows else None
 
     def columns(self, rows: Sequence[Row]) -> list[Sequence[str]]:
         """The rows' cells, column by column, with the header's on top."""
@@ -182,8 +193,8 @@ def _is_comment(cells: list[str]) -> bool:
 def _records(lines: Sequence[str], separator: str, start: int) -> Iterator[Row]:
     """Split lines into cells. A quote that is never properly closed spoils its own line only."""
     while start < len(lines):
-        if '"' not in lines[start] and separator != " ":
-            cells, count = lines[start].rstrip("\r\n").split(separator), 1
+        if '"' not in (line := lines[start]) and separator != " ":
+            cells, count = line.rstrip("\r\n").split(separator), 1
         else:
             cells, count = _quoted_record(lines, separator, start)
         yield range(start, start + count), cells
