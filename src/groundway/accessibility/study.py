@@ -176,7 +176,7 @@ class Study:
                 yield f"The map has no {need.singular} at all. It may be unmapped here, not absent."
             if shut := [each.name or f"{each.lat:.5f},{each.lon:.5f}" for each in facilities if not each.is_entered]:
                 some = "; ".join(shut[:3]) + ("; …" if len(shut) > 3 else "")
-                yield f"Left out, since no way that this walker can take leads in: {len(shut):,} of the {need.plural} ({some})."
+                yield f"Left out, since no usable way leads in: {len(shut):,} of the {need.plural} ({some})."
         if self._options.walking.heights and not self._after.network.has_heights.all():
             share = 1 - self._after.network.has_heights.mean()
             yield f"The heights leave out {max(share, 0.01):.0%} of the ways. Those are taken to be flat."
