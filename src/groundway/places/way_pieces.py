@@ -11,6 +11,8 @@ from groundway.core.geo.lines import distances_along, nearest_on_segments
 from groundway.graph.network import Network
 
 PIECE_M = 20
+_CELL_M, _KEY = 16, 2**32
+_BLOCK = 1000  # points measured at once, so that their pairs stay in the processor's cache
 _EDGE_M = 2.0**21  # longer than any edge, so that an edge and a distance along it sort as one number
 
 
@@ -57,7 +59,9 @@ class WayPieces:
         self._span = (np.diff(vertices, axis=0)[segments] / counts[:, None]).repeat(counts, axis=0)
         self._start = vertices[segments].repeat(counts, axis=0) + ranges(0 * counts, counts)[:, None] * self._span
         self._middles = self._start[:, :2] + self._span[:, :2] / 2
-        self._tree = point_tree(self._middles)
+        cells = _cell_keys(*np.floor(self._middles / _CELL_M).astype(np.int64).T)
+        self._by_cell = np.argsort(cells)
+        self._cells, self._middles_by_cell = cells[self._by_cell], self._middles.take(self._by_cell, axis=0)
 
     def at(self, piece: Ints, share: Floats) -> tuple[Floats, Floats]:
         """Points on pieces, and how far along its edge each is."""
@@ -80,21 +84,39 @@ class WayPieces:
 
     def around(self, points: Floats, within_m: Floats) -> tuple[Ints, Ints]:
         """Pairs, in order, of a point and a piece that may be within its distance."""
-        return pairs_within(self._tree, points, within_m + PIECE_M / 2)
+        reach_m = within_m[:, None] + PIECE_M / 2
+        (west, south), (east, north) = (
+            np.floor(corner / _CELL_M).astype(np.int64).T for corner in (points - reach_m, points + reach_m)
+        )
+        # Each row of cells around a point is one slice of the pieces.
+        owner, row = np.arange(len(points)).repeat(north - south + 1), ranges(south, north - south + 1)
+        first = self._cells.searchsorted(_cell_keys(west[owner], row))
+        counts = self._cells.searchsorted(_cell_keys(east[owner], row), side="right") - first
+        point, held = owner.repeat(counts), ranges(first, counts)
+        x, y = (self._middles_by_cell.take(held, axis=0) - points.take(point, axis=0)).T
+        near = x * x + y * y <= reach_m.take(point) ** 2
+        return np.divmod(np.sort(point[near] * _KEY + self._by_cell[held[near]]), _KEY)
 
     def near(self, points: Floats, within_m: Floats) -> Feet:
         """Every piece within each point's distance, in order."""
-        point, piece = self.around(points, within_m)
-        start, span = self._start.take(piece, axis=0), self._span.take(piece, axis=0)
-        apart_m, share = nearest_on_segments(points.take(point, axis=0), start, start + span)
-        near = apart_m <= within_m[point] + 1e-6
-        return Feet(point[near], piece[near], share[near], apart_m[near])
+        blocks = []
+        for first in range(0, len(points) + 1, _BLOCK):
+            point, piece = self.around(points[first : first + _BLOCK], within_m[first : first + _BLOCK])
+            point, start, span = point + first, self._start.take(piece, axis=0), self._span.take(piece, axis=0)
+            apart_m, share = nearest_on_segments(points.take(point, axis=0), start, start + span)
+            near = apart_m <= within_m[point] + 1e-6
+            blocks.append((point[near], piece[near], share[near], apart_m[near]))
+        return Feet._make(map(np.concatenate, zip(*blocks, strict=True)))
 
     def roughly_nearest(self, points: Floats, edges: Bools, max_m: float) -> tuple[Floats, Ints]:
         """The distance to the nearest of these edges, up to half a piece too long, and that edge; else -1."""
         pieces = np.flatnonzero(edges[self.edge])
         apart_m, found = point_tree(self._middles[pieces]).query(points, distance_upper_bound=max_m + PIECE_M / 2)
         return apart_m, np.append(self.edge[pieces], -1)[found]
+
+
+def _cell_keys(column: Ints, row: Ints) -> Ints:
+    return row * _KEY + column
 
 
 def point_tree(points: Floats) -> Any:
