@@ -41,6 +41,12 @@ def walk_between(sketch, tmp_path, start, end):
         ({"railway": "platform"}, {}, 800),
         ({"highway": "trunk", "maxspeed": "80"}, {}, 1200),
         ({"highway": "trunk"}, {}, 1200),
+        ({"highway": "primary", "maxspeed": "FR:rural"}, {}, 1200),
+        ({"highway": "primary", "maxspeed:type": "GB:nsl_dual"}, {}, 1200),
+        ({"highway": "primary", "maxspeed:backward": "90"}, {}, 1200),
+        ({"highway": "primary", "maxspeed": "FR:urban"}, {}, 800),
+        ({"highway": "bus_stop", "public_transport": "platform"}, {}, 800),
+        ({"highway": "footway"}, {"barrier": "gate", "locked": "yes", "locked:conditional": "no @ (7:00-21:00)"}, 800),
         ({"highway": "trunk_link"}, {}, 1200),
         ({"highway": "primary", "maxspeed": "55 mph", "sidewalk": "no"}, {}, 1200),
         ({"highway": "primary", "tunnel": "yes"}, {}, 1200),
@@ -83,6 +89,69 @@ def test_a_square_drawn_as_a_multipolygon_can_be_walked_but_not_by_the_published
     halves = [sketch.way((0, 0), (0, side), (200, side), (200, 0)) for side in (-10, 10)]
     sketch.relation([("way", half, "outer") for half in halves], type="multipolygon", highway="pedestrian")
     assert [length_between(sketch, tmp_path, *ENDS, who) for who in ("walking", "published")] == [820, 1200]
+
+
+def across_square(tmp_path, draw, start=(-300, 0), end=(500, 0)):
+    """Two streets end at the middles of a square's sides: 800 m straight, or 1,000 m by its outline."""
+    sketch = Sketch()
+    sketch.street((-400, 0), (0, 0))
+    sketch.street((200, 0), (600, 0))
+    outline = sketch.way((0, 0), (0, 100), (200, 100), (200, 0), (200, -100), (0, -100), (0, 0))
+    draw(sketch, outline)
+    return length_between(sketch, tmp_path, start, end, "walking"), whole_network(sketch, tmp_path).length_m.sum()
+
+
+SQUARE = {"highway": "pedestrian", "area": "yes"}
+
+
+@pytest.mark.parametrize(
+    ("tags", "inside", "length"),
+    [
+        (SQUARE, {}, 800),
+        ({"railway": "platform", "area": "yes"}, {}, 800),
+        ({"highway": "pedestrian"}, {}, 1000),  # a street that runs in a ring
+        (SQUARE, {"building": "yes"}, 1000),
+        (SQUARE, {"barrier": "fence"}, 1000),
+    ],
+)
+def test_a_square_is_crossed_straight_unless_something_stands_in_the_way(tmp_path, tags, inside, length):
+    def draw(sketch, outline):
+        sketch.ways[outline - 1][1].update(tags)
+        sketch.rectangle(80, -30, 120, 30, **inside)
+
+    assert across_square(tmp_path, draw)[0] == length
+
+
+@pytest.mark.parametrize(
+    ("square", "street", "length"),
+    [({}, {}, 250), ({"layer": "-1"}, {}, 1250), ({"level": "1"}, {}, 1250), ({}, {"bridge": "yes"}, 1250)],
+)
+def test_a_street_joins_a_square_that_it_crosses_on_one_level(tmp_path, square, street, length):
+    def draw(sketch, outline):
+        sketch.ways[outline - 1][1].update(SQUARE | square)
+        sketch.street((50, -300), (50, 300), **street)
+        sketch.street((50, 300), (-400, 300), (-400, 0))
+
+    assert across_square(tmp_path, draw, (0, 100), (50, 300))[0] == length
+
+
+def test_a_hole_in_a_square_is_walked_round_by_its_corners(tmp_path):
+    def draw(sketch, outline):
+        hole = sketch.rectangle(80, -60, 120, 60, building="yes")
+        sketch.relation([("way", outline, "outer"), ("way", hole, "inner")], type="multipolygon", highway="pedestrian")
+
+    assert across_square(tmp_path, draw)[0] == 600 + 100 + 40 + 100
+
+
+def test_a_path_that_ends_in_a_square_is_joined_and_one_drawn_across_is_not_doubled(tmp_path):
+    def draw(sketch, outline, path=((100, 20), (100, 0))):
+        sketch.ways[outline - 1][1].update(SQUARE)
+        sketch.way((100, 300), (100, 20), highway="footway", tunnel="yes")
+        sketch.way(*path, highway="footway")
+
+    assert across_square(tmp_path, draw, end=(100, 300))[0] == 300 + 100 + 300
+    drawn = across_square(tmp_path, lambda *square: draw(*square, ((0, 0), (100, 5), (200, 0))))
+    assert drawn == pytest.approx((800, 800 + 800 + 280 + 200), abs=1)
 
 
 @pytest.mark.parametrize("tags", [{}, {"oneway": "yes"}, {"tunnel": "yes"}])

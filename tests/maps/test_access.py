@@ -31,6 +31,8 @@ def holders(bits, shift=0):
         ({"highway": "road", "oneway": "yes", "psv:backward": "yes"}, f"{ALL} published", f"{ON_FOOT} bus published"),
         ({"highway": "road", "access:forward": "no"}, "published", f"{ALL} published"),
         ({"highway": "steps", "conveying": "forward"}, "walking hiking published", "published"),
+        ({"highway": "steps", "conveying": "yes", "oneway": "yes"}, "walking hiking published", "published"),
+        ({"highway": "road", "vehicle:conditional": "no @ (Mo-Sa 10:00-19:00)"}, f"{ON_FOOT} published", None),
         ({"highway": "motorway"}, "driving bus", ""),
         ({"highway": "trunk", "motorroad": "yes"}, "driving bus published", None),
         ({"highway": "footway", "access": "yes"}, f"{ON_FOOT} published", None),
@@ -79,6 +81,27 @@ def test_who_may_go_which_way(tags, forward, backward):
 )
 def test_whom_a_node_stops(tags, stopped):
     assert holders(barrier_bits(tags)) == set(stopped.split())
+
+
+@pytest.mark.parametrize(
+    ("rule", "holds"),
+    [
+        ("yes @ (08:00-20:00)", True),
+        ("yes@(Mo-Fr 7:30 - 9:00, 11:00-18:00; Sa 09:00-10:00)", True),
+        ("yes @ sunrise-sunset", True),
+        ("yes @ (Mo-Sa)", True),
+        ("yes @ (06:00-02:00)", True),
+        ("yes @ (22:00-06:00)", False),
+        ("yes @ (06:00-11:00)", False),
+        ("yes @ (Sa,Su 08:00-20:00)", False),
+        ("yes @ (May-Sep)", False),
+        ("yes @ (08:00-20:00 AND weight<3)", False),
+        ("yes @ 24/7; no @ (10:00-14:00)", False),
+        ("yes @ ()", False),
+    ],
+)
+def test_a_timed_rule_is_read_as_at_noon_on_a_weekday(rule, holds):
+    assert ("walking" in holders(access_bits({"highway": "path", "access": "no", "access:conditional": rule}))) == holds
 
 
 def test_a_run_follows_the_walking_network_and_a_flight_none():

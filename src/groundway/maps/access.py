@@ -21,6 +21,7 @@ ROAD_CLASSES = (
     *("unbuilt", "rail", "ferry", "lift", "piste"),
 )
 IS_ROAD = ~np.isin(ROAD_CLASSES, ["rail", "ferry", "lift", "piste"])  # by class: a road or a path, open or not
+SQUARE_CLASSES = ("pedestrian", "footway", "path", "living_street", "cycleway")  # as areas, they are walked across
 # A node matters to travel only with one of these, and a way's travel depends on no key but these and their suffixes.
 NODE_KEYS = (
     *("access", "foot", "wheelchair", "bicycle", "vehicle", "motor_vehicle", "motorcar", "bus", "psv"),
@@ -31,6 +32,7 @@ WAY_KEYS = {
     *("highway", "railway", "route", "aerialway", "piste", "man_made", "public_transport", "area", "service"),
     *("oneway", "junction", "conveying", "motorroad", "maxspeed", "sidewalk", "footway", "cycleway", "busway"),
     *("tunnel", "bridge", "surface", "smoothness", "tracktype", "sac_scale", "incline", "ramp", "impassable"),
+    *("layer", "level", "indoor"),
 }
 STEEPEST_RAMP = 1 / 12  # the usual limit for a wheelchair
 LOOSE_SURFACES = {
@@ -40,7 +42,7 @@ LOOSE_SURFACES = {
 
 _CLASS_OF_HIGHWAY = {
     **{name: name for name in ROAD_CLASSES[: ROAD_CLASSES.index("other")]},
-    **dict.fromkeys(["corridor", "platform", "elevator", "crossing"], "footway"),
+    **dict.fromkeys(["corridor", "platform", "elevator", "crossing", "bus_stop"], "footway"),
     **dict.fromkeys(["abandoned", "construction", "disused", "no", "planned", "proposed", "razed"], "unbuilt"),
     "bus_guideway": "busway",
     "bridleway": "path",
@@ -88,6 +90,11 @@ _NOT_PUBLISHED = {
 _TOO_ROUGH_FOR_WHEELS = {"bad", "very_bad", "horrible", "very_horrible", "impassable"}
 _SIDES = ("", ":both", ":left", ":right")
 _TOWN_KMH = 65  # up to 60 km/h or 40 mph a road is a town's street, and its pavements are seldom tagged
+_SPEED_KEYS = ("maxspeed", "maxspeed:forward", "maxspeed:backward")
+_FAST_ZONE = re.compile(r"none|[A-Z]{2}(-\w+)?:(rural|trunk|motorway|expressway|nsl_\w+|national)")
+_TIMED_RULE = re.compile(r"(\w+) *@ *(\([^)]*\)|[^;]*)")
+_WEEKDAY_HOURS = re.compile(r"(?:Mo-(?:Fr|Sa|Su)\b)? *((?:\d\d?:\d\d-\d\d?:\d\d,?)*)")
+_DAYLIGHT = re.compile(r"(sunrise|dawn|0?\d:\d\d)-(sunset|dusk)|24/7")
 _INCLINE = re.compile(r"[-+]?(\d{1,3}(?:\.\d+)?) ?(%|°)?")
 
 
@@ -106,6 +113,8 @@ class Trait(IntFlag):
     FAST = 512  # no place to walk: fast traffic, and no sidewalk
     MAYBE_FAST = 1024  # a trunk road or a road tunnel whose tags don't say
     ADDED = 2048  # by a scenario
+    SQUARE = 4096  # the outline of an area that is walked, or a line across it
+    OWN_LEVEL = 8192  # above or below the street, or indoors
 
 
 def profile_for(activity: str) -> Profile | None:
@@ -195,13 +204,15 @@ def traits(tags: Tags) -> Trait:
         Trait.CYCLE_LANE: any(lane not in ("no", "none", "separate") for lane in lanes),
         Trait.ONEWAY: _directions(tags, "driving") != (True, True),
         Trait.UNDERGROUND: _is_underground(tags),
+        Trait.OWN_LEVEL: any(tags.get(key, "0") not in ("0", "no") for key in ("layer", "level", "indoor")),
+        Trait.SQUARE: tags.get("area") == "yes" and road_class(tags) in SQUARE_CLASSES,
     }
     return Trait(sum(trait for trait, holds in found.items() if holds)) | _danger_on_foot(tags)
 
 
 def max_speed_kmh(tags: Tags) -> int:
     """The posted limit; 0 if unknown."""
-    match = re.match(r"(\d{1,3}) ?(mph)?", tags.get("maxspeed") or tags.get("maxspeed:forward", ""))
+    match = re.match(r"(\d{1,3}) ?(mph)?", next(filter(None, map(tags.get, _SPEED_KEYS)), ""))
     return min(255, round(int(match[1]) * (1.609 if match[2] else 1))) if match else 0
 
 
@@ -257,20 +268,36 @@ def _can_pass(tags: Tags, profile: Profile) -> bool:
     if (named := _stated_access(tags, keys[:-1])) is not None:
         return named
     stated = _stated_access(tags, keys)
-    if tags.get("locked") == "yes" or stated is False:
+    if _by_day(tags, "locked") == "yes" or stated is False:
         return False
     return fits or (bool(stated) and tags.get("barrier") not in _PASS_BARRIER)
 
 
 def _stated_access(tags: Tags, keys: tuple[str, ...], direction: str = "") -> bool | None:
     for key in keys:
-        if value := tags.get(key + direction) or tags.get(key):
+        if value := _by_day(tags, key + direction) or _by_day(tags, key):
             values = {word.strip() for word in value.split(";")}
             if values & _GRANTED or (key == "access" and values & set(keys)):
                 return True
             if values & _DENIED:
                 return False
     return None
+
+
+def _by_day(tags: Tags, key: str) -> str | None:
+    """A key's value at noon on any weekday. A rule that depends on anything else, such as the season, is not read."""
+    for value, condition in reversed(_TIMED_RULE.findall(tags.get(f"{key}:conditional", ""))):
+        if any(_holds_at_noon(times.strip()) for times in condition.strip("() ").split(";")):
+            return str(value)
+    return tags.get(key)
+
+
+def _holds_at_noon(times: str) -> bool:
+    times = re.sub(r" *([-,]) *", r"\1", times)
+    if not times or not (found := _WEEKDAY_HOURS.fullmatch(times)):
+        return bool(_DAYLIGHT.fullmatch(times))
+    spans = [(int(first), int(last)) for first, last in re.findall(r"(\d+)-(\d+)", found[1].replace(":", ""))]
+    return not spans or any(first <= 1200 < last if first < last else not last <= 1200 < first for first, last in spans)
 
 
 def _danger_on_foot(tags: Tags) -> Trait:
@@ -281,7 +308,8 @@ def _danger_on_foot(tags: Tags) -> Trait:
         return Trait(0)
     is_ramp, in_tunnel = tags["highway"].endswith("_link"), _is_underground(tags)
     is_main = kind in ("trunk", "primary", "secondary", "tertiary")
-    if kmh > _TOWN_KMH or (kind == "trunk" and (is_ramp or in_tunnel)):
+    is_open_road = not kmh and any(_FAST_ZONE.fullmatch(tags.get(key, "")) for key in ("maxspeed", "maxspeed:type"))
+    if kmh > _TOWN_KMH or is_open_road or (kind == "trunk" and (is_ramp or in_tunnel)):
         return Trait.FAST
     if sidewalks and (kind == "trunk" or is_ramp or in_tunnel):
         return Trait.FAST
@@ -309,7 +337,8 @@ def _is_published(tags: Tags) -> bool:
 
 def _directions(tags: Tags, profile: Profile) -> tuple[bool, bool]:
     if profile in ON_FOOT:
-        rule = tags.get("oneway:foot") or {"forward": "yes", "backward": "-1"}.get(tags.get("conveying", ""), "no")
+        moving = {"forward": "yes", "backward": "-1", "yes": tags.get("oneway", "no")}
+        rule = tags.get("oneway:foot") or moving.get(tags.get("conveying", ""), "no")
     else:
         implied = tags.get("junction") in ("roundabout", "circular") or tags.get("highway") == "motorway"
         rule = tags.get("oneway", "yes" if implied else "no")

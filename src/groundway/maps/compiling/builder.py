@@ -26,6 +26,7 @@ from groundway.maps.compiling.opl import write_opl
 from groundway.maps.compiling.ordering import deleted_in_editor, is_ordered, read_elements, write_in_order
 from groundway.maps.compiling.relations import Relations
 from groundway.maps.compiling.rules import add_travel_rules
+from groundway.maps.compiling.squares import with_ways_across
 from groundway.maps.compiling.streets import street_table
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays, read_container, write_container
@@ -166,7 +167,10 @@ def _arrays(parts: _Parts, relations: Relations, facts: dict[str, Any], scratch:
             yield f"{name}.{column}", array
 
     stops = parts.joined("stops")
-    streets = street_table(parts.joined("streets"), stops["node"], parts.tag_table)
+    runs = with_ways_across(
+        parts.joined("streets"), relations.square_ways, parts.of["buildings"] + parts.of["barriers"]
+    )
+    streets = street_table(runs, stops["node"], parts.tag_table)
     bans = add_travel_rules(streets, stops, relations.restrictions)
     facts["bounds"] = facts["bounds"] or _extent(streets["bounds"])
     yield from ((f"bans.{name}", column) for name, column in vars(bans).items())

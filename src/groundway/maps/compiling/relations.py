@@ -29,6 +29,7 @@ class Relations:
         self.judge = Judge()
         self.restrictions: list[Restriction] = []
         self.squares: dict[int, str] = {}  # the tags of a walked area, by the ways around and within it
+        self.square_ways: list[list[int]] = []  # those ways, area by area
         self._multipolygons: list[_Multipolygon] = []
         for line in lines:
             name, tags, members = line.split()
@@ -63,8 +64,9 @@ class Relations:
     def _add_area(self, osm_id: int, tags: str, members: list[tuple[str, int, str]]) -> None:
         (tag_set,), (bits,) = self.judge.all([tags])
         ways = {way: role for kind, way, role in members if kind == "w"}
-        if bits and access.road_class(self.judge.tags[tag_set]) in ("pedestrian", "footway", "path", "living_street"):
+        if bits and access.road_class(self.judge.tags[tag_set]) in access.SQUARE_CLASSES:
             self.squares |= dict.fromkeys(ways, f"{tags},area=yes")
+            self.square_ways.append(list(map(original_id, ways)))
         if layers := bits & sum(LAYER_BITS.values()):
             outer = [way for way, role in ways.items() if role in ("outer", "")]
             inner = [way for way, role in ways.items() if role == "inner"]
