@@ -35,6 +35,8 @@ def test_report_19_the_polygon_crosses_a_river_but_the_reachable_count_does_not(
     "tags, reachable",
     [
         ({"highway": "motorway"}, 0),
+        ({"highway": "trunk", "oneway": "yes", "maxspeed": "80", "foot": "no"}, 0),
+        ({"highway": "trunk", "maxspeed": "80", "foot": "no"}, 1),
         ({"railway": "rail"}, 0),
         ({"waterway": "canal"}, 0),
         ({"highway": "motorway", "bridge": "yes"}, 1),
@@ -97,6 +99,30 @@ def test_a_fenced_park_is_entered_by_its_gate(tmp_path, tags, walk_m):
     sketch.street((400, 0), (400, 100), highway="footway")
     sketch.rectangle(100, 10, 500, 200, leisure="park", **tags)
     assert nearest(brief_at(sketch, tmp_path, 0, 0), "park") == walk_m
+
+
+def test_an_area_is_not_entered_from_the_terrace_above_its_own_street(tmp_path):
+    sketch = Sketch()
+    sketch.street((-2000, 0), (400, 0), (400, 20), (0, 20))
+    sketch.rectangle(100, 23, 200, 60, leisure="park")
+    assert nearest(brief_at(sketch, tmp_path, 0, 0), "park") == 400 + 20 + 200 + 3
+
+
+@pytest.mark.parametrize(
+    "gate, walker, walk_m",
+    [
+        ({"barrier": "gate", "access": "private"}, "walking", None),
+        ({"barrier": "gate", "locked": "yes", "foot": "yes"}, "walking", 190),
+        ({"barrier": "stile"}, "walking", 190),
+        ({"barrier": "stile"}, "wheelchair", None),
+    ],
+)
+def test_a_gate_in_a_wall_lets_through_those_whom_it_would_on_a_path(tmp_path, gate, walker, walk_m):
+    sketch = high_street()
+    sketch.way((-200, 10), (130, 10), (400, 10), barrier="wall")
+    sketch.node((130, 10), **gate)
+    sketch.node((100, 50), amenity="pharmacy")
+    assert nearest(brief_at(sketch, tmp_path, 0, 0, walker=walker), "pharmacy") == walk_m
 
 
 def test_a_curved_fence_has_no_gaps(tmp_path):

@@ -91,7 +91,7 @@ class _Approaches:
         self._is_main = self._is_ground & ~network.on_island
         self._nearest_m = np.full(len(shapes), np.inf)
         np.minimum.at(self._nearest_m, self._owner, pieces.roughly_nearest(self._doors, self._is_main, MAX_STEP_M)[0])
-        self._obstacles = Obstacles(network.store, network.frame, self._doors, MAX_STEP_M)
+        self._obstacles = Obstacles(network, self._doors, MAX_STEP_M)
 
     def entrances(self) -> Entrances:
         inside = self._inside()
@@ -147,11 +147,16 @@ class _Approaches:
         return _Steps(place[pairs], self._pieces.edge[piece[pairs]], along_m, nothing.astype(float), nothing + CLEAR)
 
     def _square_off(self, within_m: Floats) -> _Steps:
-        """To each door, from the nearest point of each way."""
+        """To each door, from the nearest point of each way that it fronts on.
+
+        A way beyond those is behind the houses opposite, or on another terrace of the hillside.
+        """
         feet = self._pieces.near(self._doors, within_m[self._owner])
-        return self._steps(
-            feet, _least_of_runs(feet.point * len(self._network) + self._pieces.edge[feet.piece], feet.apart_m)
-        )
+        edge, front_m = self._pieces.edge[feet.piece], np.full(len(self._doors), np.inf)
+        is_front = self._is_main & (self._network.traits & Trait.SQUARE == 0)  # a square is open to the ways beyond it
+        np.minimum.at(front_m, feet.point, np.where(is_front[edge], feet.apart_m, np.inf))
+        tried = _least_of_runs(feet.point * len(self._network) + edge, feet.apart_m)
+        return self._steps(feet, tried[feet.apart_m[tried] <= front_m[feet.point[tried]] + _POINT_SLACK_M + 1e-6])
 
     def _round_walls(self, doors: Ints) -> _Steps:
         """From any way in range, at any angle."""

@@ -1,35 +1,39 @@
-"""What a straight step off the network can't cross: water, railways, motorways, walls, fences and cliffs."""
+"""What a straight step off the network can't cross: water, railways, expressways, walls, fences and cliffs."""
 
 import numpy as np
 import shapely
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
 from groundway.core.geo.frame import Box, Frame
-from groundway.maps.access import ROAD_CLASSES, Tags, Trait
+from groundway.graph.network import Network
+from groundway.maps.access import ROAD_CLASSES, Tags, Trait, barrier_bits, forward_bit
 from groundway.maps.store import MapStore
 from groundway.maps.themes import area_kind
 
 CLEAR, OWN_FENCE, BLOCKED = range(3)
 _POND_M2 = 500  # smaller water is walked around
 _PAST_END_M = 0.5
+_ROUNDING_M = 0.001  # a door on the very end of a wall is on it, whatever the plane
 _TOUCH_M = 0.3  # a path drawn along a wall is on both of its sides
 
 
 class Obstacles:
     """Those around some points on a plane. `gates` are where walls and fences open, or end."""
 
-    def __init__(self, store: MapStore, frame: Frame, points: Floats, within_m: float) -> None:
+    def __init__(self, network: Network, points: Floats, within_m: float) -> None:
+        store, frame = network.store, network.frame
         box = Box.around(*frame.to_lat_lon(points if len(points) else np.zeros((1, 2))), within_m)
-        motorways, rails = _transport_rows(store, box)
-        lines = frame.project(store.streets.geometries(np.concatenate([rails, motorways])))
+        expressways, rails = _transport_rows(store, box)
+        lines = frame.project(store.streets.geometries(np.concatenate([rails, expressways])))
         self._shapes = np.concatenate([lines, _water(store, box, frame)])
         self._rail_count = len(rails)
         rows = store.barriers.within(box)
         shapes = frame.project(store.barriers.geometries(rows))
         dimensions = shapely.get_dimensions(shapes)
         self._walls = np.where(dimensions == 2, shapely.boundary(shapes), shapes)[dimensions > 0]
-        is_open = store.barriers.values(rows, "locked") != "yes"
-        gates = shapely.get_coordinates(shapes[(dimensions == 0) & is_open])
+        tag_sets, which = store.barriers.distinct_tags(rows[dimensions == 0])
+        is_open = np.array([not barrier_bits(tags) & forward_bit(network.profile) for tags in tag_sets], bool)[which]
+        gates = shapely.get_coordinates(shapes[dimensions == 0][is_open])
         self.gates: Floats = np.vstack([gates, _past_free_ends(self._walls, shapes[dimensions == 1])])
 
     def hindrance(self, start: Floats, end: Floats, own_m: Floats, to_rails: Bools) -> Ints:
@@ -43,7 +47,7 @@ class Obstacles:
         heading = (end - start) / length_m[:, None]
         start = start + _TOUCH_M * heading
         steps = shapely.STRtree(_lines(start, end + 0.01 * heading))
-        step = steps.query(self._walls, predicate="intersects")[1]
+        step = steps.query(self._walls, "dwithin", _ROUNDING_M)[1]
         levels[real[step]] = OWN_FENCE
         long = np.unique(step[(length_m > own_m + _TOUCH_M)[step]])
         short_of_end = shapely.STRtree(_lines(start[long], (end - own_m[:, None] * heading)[long]))
@@ -73,8 +77,14 @@ def _transport_rows(store: MapStore, box: Box) -> tuple[Ints, Ints]:
     streets = store.streets
     rows = streets.within(box)
     rows = rows[streets.traits[rows] & (Trait.BRIDGE | Trait.TUNNEL) == 0]
-    motorways, rails = (rows[streets.road_class[rows] == ROAD_CLASSES.index(kind)] for kind in ("motorway", "rail"))
-    return motorways, rails[streets.values(rails, "railway") != "tram"]
+    kind, traits = streets.road_class[rows], streets.traits[rows]
+    # One side of a divided road that walkers keep off has a barrier beside it, mapped or not.
+    is_divided = (traits & (Trait.ONEWAY | Trait.LINK) == Trait.ONEWAY) & (traits & (Trait.FAST | Trait.MAYBE_FAST) > 0)
+    is_divided &= streets.access[rows] & 3 * forward_bit("walking") == 0
+    rails = rows[kind == ROAD_CLASSES.index("rail")]
+    return rows[is_divided | (kind == ROAD_CLASSES.index("motorway"))], rails[
+        streets.values(rails, "railway") != "tram"
+    ]
 
 
 def _water(store: MapStore, box: Box, frame: Frame) -> Objects:
