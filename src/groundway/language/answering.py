@@ -11,7 +11,7 @@ from groundway.facts.source import Source
 from groundway.facts.verdicts import verify
 from groundway.language.model_reading import read_with_model
 from groundway.language.reading.questions import Reading, read_question
-from groundway.language.writing.findings import sentence, verdict_sentence
+from groundway.language.writing.findings import evidence, sentence, statement, verdict_sentence
 from groundway.language.writing.words import joined, listed
 from groundway.models.chat import ChatModel
 
@@ -52,16 +52,18 @@ class Response:
 
     @property
     def answers(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*map(verdict_sentence, self.verdicts), *map(sentence, self.findings)]))
+        """With a condition unread, a yes or a no would answer another question."""
+        of_verdict, of_finding = (evidence, statement) if self.unread else (verdict_sentence, sentence)
+        return tuple(dict.fromkeys([*map(of_verdict, self.verdicts), *map(of_finding, self.findings)]))
 
     @property
     def caveat(self) -> str:
         """What was not understood, to be said before any answer."""
+        quoted = listed(f'"{words}"' for words in self.unread)
         if not self.all_findings:
             if self.language and not self.english:
                 return "I read only English by myself. Ask in English, or give a model, which reads other languages."
-            return f"I didn't understand that, or the map can't tell. {WHAT_TO_ASK}"
-        quoted = listed(f'"{words}"' for words in self.unread)
+            return f"I didn't understand {quoted or 'that'}, or the map can't tell. {WHAT_TO_ASK}"
         return f"I didn't understand {quoted}, so this leaves it out." if self.unread else ""
 
     @property

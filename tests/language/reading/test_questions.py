@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from groundway.facts.query import Query, Selection, When
+from groundway.language.answering import respond
 from groundway.language.checking.claims import check_claims
 from groundway.language.checking.premises import check_question
 from groundway.language.reading.parsing.table import table
@@ -89,6 +90,20 @@ def test_a_strange_word_does_not_bring_back_the_last_subject():
     ]
 
 
+@pytest.mark.parametrize(
+    "question", ["Which restaurants are not Spanish?", "Which bars are closed on Sunday?", "Nearest shop except Spar?"]
+)
+def test_an_unread_denial_gets_no_answer_rather_than_the_opposite(question):
+    response = respond(question, on_file())
+    assert not response.all_findings
+    assert f'"{response.unread[0]}"' in response.text
+
+
+def test_no_yes_is_given_with_a_condition_unread():
+    assert respond("Is there a pharmacy?", on_file()).text.startswith("Yes.")
+    assert "Yes." not in respond("Is there a pharmacy to the north?", on_file()).text
+
+
 def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():
     (check,) = read_question("Is Spar the nearest supermarket?", on_file()).checks
     assert (check.query, check.subject) == (nearest("supermarket"), SPAR)
@@ -108,6 +123,8 @@ def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():
         ("Are the schools good?", "good"),
         ("Is it safe for children?", "safe"),
         ("Is there a café near it?", "it"),
+        ("Is there a hotel with a pool?", "pool"),
+        ("how far is zorblax cafe?", "zorblax"),
         ("How many cafés are there in Vegueta?", "Vegueta"),
     ],
 )

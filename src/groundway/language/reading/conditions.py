@@ -45,9 +45,11 @@ def walk_of(meaning: Meaning) -> Number | None:
 
 
 def limit_of(walk: Number | None) -> dict[str, Any] | None:
-    """A walk as a query's limit. None if it is no limit that a query can hold: "over 500 m"."""
+    """A walk as a query's limit. None if it is no limit that a query can hold: "over 500 m", "200 to 400 m"."""
     if walk is None:
         return {}
+    if walk.upper and walk.relation == "=" and not walk.rough:
+        return None
     name, longest = "within_min" if walk.minutes else "within_m", walk.upper or walk.value
     return {name: longest} if ">" not in walk.relation and 0 < longest <= LONGEST_WALK[name] else None
 

@@ -73,10 +73,11 @@ class _Reader:
                 self._take(mention, sentence, asks_later=sentence is not sentences[-1] and _asks_alone(sentences[-1]))
         if any(is_only_a_topic(part, sentence) for sentence in sentences for part in sentence.parts):
             self._read_topics(sentences)
-        if not self.asked and strange and not self.background:
-            self.unread += strange
-        elif not self.asked:
-            self._read_without_a_place(sentences)
+        if not (self.asked or self.unread):
+            if strange and not self.background:
+                self.unread += strange
+            else:
+                self._read_without_a_place(sentences)
         asked = dict.fromkeys(map(self._from_origin, self.asked))
         if not any(isinstance(each, Query) and each.topic for each in asked):
             self._report_left_out(sentences[-1])
@@ -88,7 +89,8 @@ class _Reader:
         )
 
     def _take(self, mention: Mention, sentence: Sentence, *, asks_later: bool) -> None:
-        if is_only_a_topic(mention.head, sentence):
+        is_unwanted = mention.mood == "asked" and mention.has("negated") and not mention.ask  # "I don't want a bar"
+        if is_only_a_topic(mention.head, sentence) or is_unwanted:
             return
         if _is_only_a_start(mention):
             self.origin = self.subject = selection_of(self._resolved(mention).picks)
@@ -125,8 +127,10 @@ class _Reader:
         mention = self._on_the_day(self._resolved(mention))
         mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
         asked = queries_for(mention, self.previous if follows_on else None)
-        odd = sentence.spelled_runs([*mention.narrowed, *mention.unread, *adrift, *not_held(mention, asked)])
-        self._add(asked, [*mention.parts, *(part for each in tied for part in each.parts)], odd)
+        odd = [*mention.narrowed, *mention.unread, *adrift, *not_held(mention, asked)]
+        if any(map(_turns_it_round, odd)):
+            asked = []
+        self._add(asked, [*mention.parts, *(part for each in tied for part in each.parts)], sentence.spelled_runs(odd))
         if asked:
             self.previous, self.subject = asked[-1].query if isinstance(asked[-1], Assertion) else asked[-1], None
 
@@ -161,7 +165,7 @@ class _Reader:
             checks = (number_assertions(part.meaning) or level_assertions(part.meaning)) if is_yes_or_no else ()
             walks = [each for each in after if each.role == "walk" and limit_of(walk_of(each.meaning)) and not checks]
             limit = limit_of(walk_of(walks[0].meaning)) if walks else None
-            odd = sentence.spelled_runs(each for each in after if each.role in (*ODD, "name"))
+            odd = sentence.spelled_runs(each for each in after if each.role in (*ODD, "name") or "town" in each.meaning)
             self._add(checks[:1] or [figure_query(part.meaning).but(**limit or {})], [part, *walks[:1]], odd)
 
     def _read_without_a_place(self, sentences: Sequence[Sentence]) -> None:
@@ -216,7 +220,13 @@ def _as_a_question(mention: Mention, is_yes_or_no: bool) -> Mention:
     is_plain = not (mention.is_one_place or mention.has("negated", "amount", "count"))
     says = only(mention.says, "open", "wheelchair", "walk", "within", *WHEN) if is_plain else {}
     says |= {"ask": "exists"} if is_yes_or_no and is_plain and mention.has("exists") else {}
-    return replace(mention, says=says, unread=[], picks=without(mention.picks, "count", "amount"))
+    parts = [part for part in mention.parts if part.role not in ("amount", "not", "count", "walk", "supply")]
+    return replace(mention, parts=parts, says=says, unread=[], picks=without(mention.picks, "count", "amount"))
+
+
+def _turns_it_round(part: Part) -> bool:
+    """Without such a word, the answer would be the opposite: "not Spanish", "closed", "except Spar"."""
+    return bool(part.meaning.get("negated") or part.meaning.get("excepts")) or part.meaning.get("open") is False
 
 
 def _of_kinds(mention: Mention, *kinds: str) -> Mention:

@@ -75,6 +75,7 @@ def _has_no_place(part: Part, mention: Mention, queries: Sequence[Query]) -> boo
         "walk" in meaning and limit_of(walk_of(meaning)) is None,  # "over 500 m away"
         (meaning.get("open") is False or "closes" in meaning) and ask != "attribute",
         is_denial and ask not in ("exists", "whether"),
+        meaning.get("on_wheels") and mention.has("how_far"),
         meaning.get("subtype") and meaning.get("kinds"),  # "a Catholic church"
         meaning.get("town") and ask == "count",  # "in Paris" is more than the walk
         meaning.get("compare", "commonest") != "commonest" and not mention.other,

@@ -29,6 +29,13 @@ def noun_phrase(sentence: Sentence, clause: Sequence[Part], head: Part) -> Menti
         first -= 1
     odd = [place for place in range(first, at) if clause[place].role in ("unknown", "label")]
     is_determined = any(part.role in DETERMINES for part in clause[max(first - 1, 0) : min(odd, default=at)])
+    # In a question, no verb can follow "is": "how far is zorblax cafe".
+    is_determined |= (
+        sentence.from_user
+        and first > 0
+        and sentence.words(clause[first - 1]) in ("is", "are")
+        and sentence.mood(head) == "asked"
+    )
     if odd and (not is_determined or len(odd) > _MOST_ODD_ADJECTIVES):
         first = odd[-1] + 1  # they are more likely a verb than adjectives
     mention = Mention(head, sentence.mood(head), clause[first].first)

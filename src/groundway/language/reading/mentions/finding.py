@@ -24,6 +24,8 @@ def mentions_of(sentence: Sentence, *, may_refer: bool) -> list[Mention]:
         else:
             headless.append(clause)
     targets = with_origins(clauses, mentions)
+    for mention in targets:  # "Apart from Spar, there is no supermarket."
+        mention.narrowed += [part for part in parts if part.meaning.get("excepts") and part not in mention.narrowed]
     if choice := as_a_choice(sentence, parts, targets):
         return [choice]
     for clause in headless if targets else ():

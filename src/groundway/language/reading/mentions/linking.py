@@ -89,7 +89,7 @@ def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Seque
             joined[-1].is_apposed = bool(between) and sentence.words(between[-1]) in _APPOSES
             if not between and last.name and sentence.spelled(last.head)[-2:] in ("'s", "’s"):
                 joined[-1].narrowed.append(replace(mention.head, meaning={"shifts": True}))  # "Spar's car park"
-        elif _lies_inside(sentence, last, between):
+        elif _lies_inside(sentence, last, mention, between):
             last.narrowed.append(replace(mention.head, meaning={"shifts": True}))
             last.says = mention.says | without(mention.picks, *mention.head.meaning, "article") | last.says
         else:
@@ -103,8 +103,10 @@ def _has_it(sentence: Sentence, other: Mention, between: Sequence[Part]) -> bool
     return words in (["has"], ["and", "has"], ["it", "has"]) and not other.has("walk", "near")
 
 
-def _lies_inside(sentence: Sentence, one: Mention, between: Sequence[Part]) -> bool:
-    """ "A playground in Central Park", which no query holds."""
+def _lies_inside(sentence: Sentence, one: Mention, other: Mention, between: Sequence[Part]) -> bool:
+    """ "A playground in Central Park" or "a hotel with a pool", which no query holds."""
+    if [sentence.words(part) for part in between] == ["with"]:
+        return one.head.role == "kind" and not other.has("count", "amount")
     is_joined = bool(between) and all(part.role in ("filler", "be", "ask") for part in between)
     return (
         is_joined
@@ -131,7 +133,12 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
         return not other.is_pronoun
     kind, links = kinds[0], [part for part in between if part.role not in PASSED_OVER]
     is_among = any("determiner.one_of" in part.patterns for part in kind.parts) and not kind.has("nearest")
-    if (kind.is_plural and not is_among) or other.is_pronoun or any(part.role in ("join", "ask") for part in links):
+    if (
+        kind.picks.get("article") == "every"
+        or (kind.is_plural and not is_among)
+        or other.is_pronoun
+        or any(part.role in ("join", "ask") for part in links)
+    ):
         return False
     if not links:  # "buy bread at Spar", "Is Spar really a bakery?"
         return (sentence.words(between[-1]) in ("at", "as") and bool(kind.picks.get("need") or kind is other)) or (

@@ -7,11 +7,14 @@ from itertools import pairwise
 from groundway.language.reading.mentions.attaching import DETERMINES
 from groundway.language.reading.parsing.meaning import Meaning, Part
 from groundway.language.reading.parsing.sentences import Sentence, is_english
+from groundway.language.reading.tokens import words_of
+from groundway.places.kinds import kind
 
 Clause = list[Part]
 _EDGE = Part("stop", 0, 0, {})
 _GOES_ON = ("kind", "name", "unknown", "label", "figure", "adjective", "unmapped", "pronoun", "count", "nearest")
 _STARTS_A_PLACE = ("name", "kind", "determiner")
+_TRADES = ("smith", "ist", "ery", "maker", "broker", "shop")
 _BEFORE_ONE = ("quality", "nearest", "adjective", "compare", "unmapped", "ask")
 
 
@@ -41,6 +44,10 @@ def _is_a_kind(sentence: Sentence, before: Part, label: Part) -> bool:
     """ "The nearest locksmith" is one, but not "my bed" or "the fabric"."""
     is_plural = label.meaning["plural"]
     if is_english(sentence.words(label)) and not is_plural and before.role != "nearest":
+        return False
+    # A shop's tag is only what it sells, unless it names a trade: "300 beds", but "a locksmith".
+    word, its_name = sentence.words(label), words_of(kind(label.meaning["kinds"][0]).singular)
+    if "tag" in label.patterns and its_name != (word,) and not word.endswith(_TRADES) and before.role != "nearest":
         return False
     is_due = (before.role in DETERMINES and before.meaning.get("article") != "my") or len(sentence.parts) <= 2
     return is_due and (sentence.from_user or is_plural)

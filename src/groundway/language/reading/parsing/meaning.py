@@ -153,6 +153,9 @@ class Meaning(TypedDict, total=False):
     own: bool  # of the home itself: "the flat has a pool"
     many: bool  # a plural pronoun
     shifts: bool  # makes it another question altogether: "by car"
+    excepts: bool  # leaves some places out, wherever it stands: "apart from"
+    opinion: bool
+    on_wheels: bool  # may be said of the walker, and not of the place
     unread: tuple[str, ...]
     mood: Mood
     reach: Literal["clause", "sentence", "whole_clause", "sentence_so_far", "text", "own_words"]

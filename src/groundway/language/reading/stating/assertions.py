@@ -34,7 +34,10 @@ def _limited(test: Test, mention: Mention) -> Test:
     about, query = test.about, test.about.query
     # "No café sells wine" and "few cafés are cheap" pick by their verb.
     is_its_subject = mention.picks.get("amount") in SCARCE and not mention.has("exists", "nominal")
-    if not (mention.narrowed or mention.has("subtype") or (is_its_subject and mention.unread)):
+    if mention.has("town") and about.number and query.ask == "count" and not mention.has("walk", "near"):
+        return Test(about)  # of the whole town
+    is_an_opinion = mention.has("opinion") and about.amount in SCARCE  # "no good cafés"
+    if not (is_an_opinion or mention.narrowed or mention.has("subtype") or (is_its_subject and mention.unread)):
         return test
     if about.negated or query.other or any(part.meaning.get("shifts") for part in mention.narrowed):
         return Test(about)

@@ -34,6 +34,8 @@ def _in_reach(mention: Mention, amount: Amount | None, from_user: bool) -> Itera
     said, walk = mention.all, walk_of(mention.all)
     limit = limit_of(walk)
     query = query_for(mention, said, ask="count", **limit or {})
+    if mention.either and not amount:  # "a bank or a post office" needs only one of them
+        query = query.but(kinds=mention.group_kinds)
     if _is_beyond_queries(mention) or (limit is None and ("count" in said or amount)):
         yield Test(Assertion(query=query))
     elif "count" in said and amount not in ("none", "lack"):
