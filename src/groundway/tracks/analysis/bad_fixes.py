@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 
 from groundway.core.geo.arrays import Bools, Floats, Ints
-from groundway.core.geo.sphere import distance_m, steps_m
+from groundway.core.geo.frame import Frame
+from groundway.core.geo.sphere import LatLon, steps_m
 from groundway.tracks.analysis.drift import drift_at_stays, lone_fixes
 from groundway.tracks.analysis.pace import Speeds
 from groundway.tracks.analysis.runs import runs_of
@@ -21,7 +22,7 @@ FAULTS: tuple[Fault, ...] = get_args(Fault)
 GOOD = -1
 
 _POOR_M, _POOR_TIMES = 50, 4  # a poor fix is rated at least this bad, and this many times the track's good ones
-_SMALLEST_HOP_M, _HOP_PACES, _LONGEST_HOP_RUN, _HOP_DETOUR = 15, 2.0, 5, 2.0
+_SMALLEST_HOP_M, _HOP_PACES, _LONGEST_HOP_RUN, _HOP_STEPS, _AROUND = 15, 1.6, 5, 1.6, 4
 _FROZEN_REPEATS, _SMALLEST_THAW_M, _THAW_PACES = 2, 25, 2.5
 _PARKED_M, _PARKED_S = 80, 120
 _NEIGHBOURS = 10
@@ -121,21 +122,25 @@ def _hops(fixes: GoodFixes, interval_s: float) -> Bools:
     """Spikes too small to be impossible for the activity, but out and back far faster than this traveller goes."""
     spikes, speeds, metres = np.zeros(len(fixes.lat), bool), _speeds(fixes, interval_s), fixes.metres
     usual = fixes.pace_m_s if interval_s > 0 else 3 * np.quantile(metres, 0.85)
-    # One leg may be the slower for a pause in the logging, so the other must be the more sudden.
-    sudden = (metres >= _SMALLEST_HOP_M) & (speeds > _HOP_PACES * usual)
-    steps, returned = np.flatnonzero((metres >= _SMALLEST_HOP_M) & (speeds > usual)), -1
-    for place, out in enumerate(steps.tolist() if sudden.any() and usual > 0 else ()):
-        for back in steps[place + 1 : place + 1 + _LONGEST_HOP_RUN].tolist() if out > returned else ():
-            if back - out <= _LONGEST_HOP_RUN and (sudden[out] or sudden[back]) and _is_hop(fixes, out, back):
-                spikes[out + 1 : back + 1], returned = True, back
-                break
+    sudden = np.flatnonzero((metres >= _SMALLEST_HOP_M) & (speeds > _HOP_PACES * usual)).tolist() if usual > 0 else []
+    for step in sudden:
+        # A hop along the way has one long leg, and the other may be no longer than a step.
+        others = (other for away in range(1, _LONGEST_HOP_RUN + 1) for other in (step + away, step - away))
+        pairs = ((min(step, other), max(step, other)) for other in others if 0 <= other < len(metres))
+        if not spikes[step : step + 2].any() and (found := next((p for p in pairs if _is_hop(fixes, *p)), None)):
+            spikes[found[0] + 1 : found[1] + 1] = True
     return spikes
 
 
 def _is_hop(fixes: GoodFixes, out: int, back: int) -> bool:
-    legs_m = fixes.metres[[out, back]]
-    around = np.concatenate([fixes.metres[max(0, out - _NEIGHBOURS) : out], fixes.metres[back + 1 :][:_NEIGHBOURS]])
-    if not len(around) or legs_m.min() < 2 * np.quantile(around, 0.75):
+    """Whether two steps differ from the travel around them by far more than a step, and in opposite ways."""
+    first, stop = max(0, out - _AROUND), min(back + _AROUND + 1, len(fixes.metres))
+    frame = Frame(LatLon(fixes.lat[out], fixes.lon[out]))
+    steps = np.diff(frame.to_xy(fixes.lat[first : stop + 1], fixes.lon[first : stop + 1]), axis=0)
+    legs, seconds = [out - first, back - first], np.fmax(np.nan_to_num(fixes.seconds[first:stop], nan=1), 0.1)[:, None]
+    if len(steps) < 2 + _AROUND or seconds[legs].max() > 4 * np.median(seconds):  # much may happen in a silence
         return False
-    direct_m = distance_m(fixes.lat[out], fixes.lon[out], fixes.lat[back + 1], fixes.lon[back + 1])
-    return bool(legs_m.sum() > _HOP_DETOUR * direct_m)
+    velocities = np.delete(steps / seconds, legs, axis=0)
+    away, home = steps[legs] - np.median(velocities, axis=0) * seconds[legs]
+    hop_m, step_m = min(np.hypot(*away), np.hypot(*home)), np.median(np.hypot(*np.delete(steps, legs, axis=0).T))
+    return bool(hop_m >= max(_SMALLEST_HOP_M, _HOP_STEPS * step_m) and np.hypot(*(away + home)) < 0.6 * hop_m)
