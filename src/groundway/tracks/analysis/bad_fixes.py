@@ -143,4 +143,5 @@ def _is_hop(fixes: GoodFixes, out: int, back: int) -> bool:
     velocities = np.delete(steps / seconds, legs, axis=0)
     away, home = steps[legs] - np.median(velocities, axis=0) * seconds[legs]
     hop_m, step_m = min(np.hypot(*away), np.hypot(*home)), np.median(np.hypot(*np.delete(steps, legs, axis=0).T))
+    step_m = max(step_m, fixes.pace_m_s * float(np.median(seconds)))  # in traffic, a burst is no hop
     return bool(hop_m >= max(_SMALLEST_HOP_M, _HOP_STEPS * step_m) and np.hypot(*(away + home)) < 0.6 * hop_m)
