@@ -32,10 +32,11 @@ _UNTIMED_M_S = 8.0
 _OFF_WAY = 4.8  # each fix that is on no way: as bad as being 50 m from one
 _OFF_PER_M = 0.03  # as `fill` prices a free line
 _LEAVING = 8.0  # leaving the network, and again joining it
-_PASSING_M = 20.0  # a leg between stretches off the network is no match if its fixes are mostly this far away
+# A leg beside a stretch off the network is no match if its fixes are this far away, and their way this much unlike it.
+_PASSING_M, _IN_STEP = 20.0, 0.15
 _U_TURN = 5.0  # in the middle of an edge
 # A chain that is this much worse than the best is dropped. After a long step, later fixes can overturn less.
-_SLACK, _SPARSE_SLACK, _SPARSE_M = 14.0, 9.0, 150.0
+_SLACK, _SPARSE_SLACK, _SPARSE_M = 14.0, 9.0, 600.0
 
 
 class PlacedLeg(NamedTuple):
@@ -111,8 +112,9 @@ def _followed(legs: list[PlacedLeg], points: Floats, usable: Bools) -> Iterator[
             number + 1 < len(legs) and ends[number + 1][0] < stop
         )
         is_part = usable[:start].any() or usable[stop:].any()
-        offsets_m = np.hypot(*(leg.xy - points[start:stop])[usable[start:stop]].T)
-        if turns_round or not is_part or np.median(offsets_m) < _PASSING_M:
+        own, placed = points[start:stop][usable[start:stop]], leg.xy[usable[start:stop]]
+        in_step = abs(np.ptp(leg.along_m) - (own_m := distances_along(own)[-1])) < _IN_STEP * own_m
+        if turns_round or not is_part or in_step or np.median(np.hypot(*(placed - own).T)) < _PASSING_M:
             yield leg
 
 
@@ -137,6 +139,7 @@ class _Steps(NamedTuple):
     unit_m: Floats  # the travel that costs 1
     haste: Floats  # what its turns' costs are multiplied by
     weight: Floats  # of the fix as evidence, up to 1
+    point: Any  # the fix, as a complex number
 
 
 def _steps(points: Floats, time_s: Floats) -> _Steps:
@@ -146,7 +149,13 @@ def _steps(points: Floats, time_s: Floats) -> _Steps:
     weight = np.maximum(news, np.roll(news, -1)).clip(_LEAST_WEIGHT, 1)
     weight[[0, -1]] = 1  # or the path would shrink from its ends
     haste = ((metres / seconds / _TURNING_M_S) ** 2).clip(1, _MOST_HASTE)
-    return _Steps(metres, np.minimum(_DETOUR_M + metres, _PROMPT_DETOUR_M + _DETOUR_M_S * seconds), haste, weight)
+    return _Steps(
+        metres,
+        np.minimum(_DETOUR_M + metres, _PROMPT_DETOUR_M + _DETOUR_M_S * seconds),
+        haste,
+        weight,
+        points[:, 0] + 1j * points[:, 1],
+    )
 
 
 def _places(network: Network, points: Floats, noise_m: Floats, weights: Floats) -> Iterator[list[Place]]:
@@ -177,6 +186,7 @@ def _advance(
     unit_m: float,
     haste: float,
     weight: float,
+    point: complex,
 ) -> tuple[list[State], State]:
     """The states at a fix that are worth keeping, and the one that is off the network."""
     best, slack = min(states, key=_cost, default=off), _SLACK if step_m < _SPARSE_M else _SPARSE_SLACK
@@ -186,7 +196,14 @@ def _advance(
     joined = cost + straight + leaving
     limit = joined + max((place[2] for place in places), default=0)
     linked = moves.advance(
-        [*states, *_turned(moves, states, best.cost + slack)], fix, places, unit_m, slack, limit, haste
+        [*states, *_turned(moves, states, best.cost + slack)],
+        fix,
+        places,
+        unit_m,
+        slack,
+        limit,
+        haste,
+        (point, _RADIUS_M),
     )
     later = [
         state if state and state.cost <= joined + misfit else State(joined + misfit, arc, offset_m, fix, source)

@@ -6,6 +6,7 @@ no later place can gain from it, so it visits a handful of arcs however large th
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
@@ -42,10 +43,16 @@ class Moves:
     """What travel costs on one network, beyond its length: by the metre on each arc, and by the turn."""
 
     def __init__(self, network: Network, per_m: Floats, per_turn: Floats) -> None:
-        turns = network.turns
+        self._network, turns = network, network.turns
         # Views, because they index faster than arrays and cost nothing to make.
         self._per_m, self._per_turn, self.length_m = per_m.data, per_turn.data, network.length_m.data
         self._first_turn, self._to_arc = turns.offsets.data, np.ascontiguousarray(turns.to_arc).data
+
+    @cached_property
+    def _ends(self) -> tuple[list[complex], float]:
+        """Where each arc ends, and the least that a metre costs."""
+        x, y = self._network.node_xy[self._network.arc_end].T
+        return (x + 1j * y).tolist(), min(self._per_m)
 
     def advance(
         self,
@@ -56,16 +63,19 @@ class Moves:
         slack: float,
         limit: float,
         haste: float = 1.0,
+        around: tuple[complex, float] | None = None,
     ) -> list[State | None]:
         """The state at each place. Every `unit_m` of travel costs 1, and each turn `haste` times its cost.
 
-        None where reaching a place costs more than `limit`, or `slack` more than the best state does.
+        None where reaching a place costs more than `limit`, or `slack` more than the best state does. Given a
+        circle `around` the places, the search passes over arcs that end too far from it.
         """
         per_m, per_turn, length_m, first_turn, to_arc = (
             self._per_m, self._per_turn, self.length_m, self._first_turn, self._to_arc,
         )  # fmt: skip
         found: list[State | None] = [None] * len(places)
         rate, wanted = 1 / unit_m, dict[int, list[int]]()
+        (ends, least), (centre, radius_m) = self._ends if around else ([], 0.0), around or (0j, 0.0)
         for number, place in enumerate(places):
             wanted.setdefault(place[0], []).append(number)
         # Each entry is the cost at an arc's end, a tie-breaker, the arc, and the entry or the state before it.
@@ -78,11 +88,14 @@ class Moves:
                 total = cost + misfit + (per_m[arc] + rate) * (step_m if step_m >= 0 else -_BACKWARDS * step_m)
                 if (rival := found[number]) is None or total < rival.cost:
                     found[number], limit = State(total, arc, ahead_m, fix, state, ()), min(limit, total + slack)
-            heappush(heap, (cost + (per_m[arc] + rate) * (length_m[arc >> 1] - offset_m), -1 - count, arc, state))
+            if (cost := cost + (per_m[arc] + rate) * (length_m[arc >> 1] - offset_m)) <= limit:
+                heappush(heap, (cost, -1 - count, arc, state))
         entered: dict[int, float] = {}
         pushed = 0
         while wanted and heap and (entry := heappop(heap))[0] <= limit:
             cost, _, arc, _ = entry
+            if ends and cost + (least + rate) * (abs(ends[arc] - centre) - radius_m) > limit:
+                continue
             for turn in range(first_turn[arc], first_turn[arc + 1]):
                 onward, reached = to_arc[turn], cost + haste * per_turn[turn]
                 if reached > limit or reached >= entered.get(onward, math.inf):
