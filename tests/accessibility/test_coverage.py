@@ -135,6 +135,30 @@ def test_a_scenario_tells_who_gains_and_who_loses(line, tmp_path):
     assert (found.before, found.tally) == (Tally(1, 110, 0), Tally(10, 101, 0, gained=10, lost=1))
 
 
+@pytest.mark.parametrize("name", ["school", "book van"])
+def test_a_scenario_adds_to_the_users_own_points_and_closes_them(line, tmp_path, name):
+    people = people_at(line, tmp_path, {(100, 0): 1, (2000, 0): 10})
+    (tmp_path / "own.geojson").write_text(json.dumps(collection(line, ((300, 10), {"name": "First"}))))
+    changes = [((310, 10), {"action": "close", "kind": name}), ((2300, 10), {"kind": name}), ((9, 9), {"kind": "bank"})]
+    need, scenario = f"{name}={tmp_path / 'own.geojson'}", collection(line, *changes)
+    result = coverage(opened(line, tmp_path), need, population=people, scenario=scenario)
+    assert result.together.tally == Tally(10, 1, 0, gained=10, lost=1)
+    assert "(First)" in result.notes[0] and "feature 3 of the scenario serves none" in result.notes[1]
+
+
+def test_a_new_facility_joins_as_a_site_does_or_is_refused_by_name(line, tmp_path):
+    town, people = opened(line, tmp_path), people_at(line, tmp_path, {(2000, 0): 10})
+    field, sea = (collection(line, ((2300, y), {"kind": "pharmacy", "name": "Plot 7"})) for y in (200, 700))
+    assert coverage(town, "pharmacy", population=people, scenario=field).together.tally.gained == 10
+    with pytest.raises(InputError, match="Plot 7"):
+        coverage(town, "pharmacy", population=people, scenario=sea)
+
+
+def test_people_of_another_town_are_refused(line, tmp_path):
+    with pytest.raises(InputError, match="No point of"):
+        coverage(opened(line, tmp_path), "pharmacy", population=people_at(line, tmp_path, {(0, 90_000): 5}))
+
+
 def test_a_bridge_joins_a_far_bank_and_closing_a_street_cuts_it(line, tmp_path):
     line.street((0, 300), (2500, 300))
     town, people = opened(line, tmp_path), people_at(line, tmp_path, {(300, 300): 1, (700, 0): 10})

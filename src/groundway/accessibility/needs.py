@@ -34,6 +34,7 @@ class Need:
 
 
 class NamedPoints(NamedTuple):
+    keys: list[str]  # each its own
     names: list[str]
     lat: Floats
     lon: Floats
@@ -57,13 +58,13 @@ def needs_named(names: Sequence[PathLike]) -> list[Need]:
 
 def _needs(text: str) -> list[Need]:
     if Path(text).suffix.lower() not in POINT_SUFFIXES:
-        kinds = {name: _everyday_kind(name) for name in filter(None, map(str.strip, text.split(",")))}
+        kinds = {name: everyday_kind(name) for name in filter(None, map(str.strip, text.split(",")))}
         return [Need(name, found.singular, found.plural, found) for name, found in kinds.items()]
     name, _, path = text.partition("=") if "=" in text and not Path(text).exists() else (Path(text).stem, "", text)
     return [Need(name, name, name, file=readable_file(path, "file of providers"))]
 
 
-def _everyday_kind(name: str) -> Kind:
+def everyday_kind(name: str) -> Kind:
     found, plain = kind(name), plain_name(name)
     if found.id in KINDS or "=" in name:
         return found
@@ -74,7 +75,8 @@ def read_named_points(path: Path, what: str) -> NamedPoints:
     lat, lon, columns = read_point_table(path, what)
     by_heading = {heading.strip().lower(): cells for heading, cells in columns.items()}
     names = next((by_heading[heading] for heading in ("name", "site", "id") if heading in by_heading), [""] * len(lat))
-    return NamedPoints([name or f"point {number}" for number, name in enumerate(names, 1)], lat, lon)
+    keys = [f"{path.name}/{number}" for number in range(1, len(lat) + 1)]
+    return NamedPoints(keys, [name or f"point {number}" for number, name in enumerate(names, 1)], lat, lon)
 
 
 def find_providers(store: MapStore, box: Box, frame: Frame, needs: Sequence[Need]) -> Providers:
@@ -92,8 +94,8 @@ def find_providers(store: MapStore, box: Box, frame: Frame, needs: Sequence[Need
     return Providers(rows[serving], leads[serving], dict(zip(kinds, table[serving, :-1].T, strict=True)))
 
 
-def unknown_kind(need: Need) -> InputError:
-    """For a need that is in neither the table of kinds nor the map: more likely a slip than a lack."""
-    alike = get_close_matches(plain_name(need.id), KINDS, 3, cutoff=0.7)
+def unknown_kind(name: str) -> InputError:
+    """For a name that is in neither the table of kinds nor the map: more likely a slip than a lack."""
+    alike = get_close_matches(plain_name(name), KINDS, 3, cutoff=0.7)
     remedy = f"Did you mean {' or '.join(alike)}?" if alike else "Name one such as pharmacy, or a tag such as shop=tea."
-    return InputError(f"{need.id!r} is no known kind of place, and nothing on the map is tagged so. {remedy}")
+    return InputError(f"{name!r} is no known kind of place. {remedy}")

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from groundway.accessibility.districts import ELSEWHERE
 from groundway.accessibility.figures import NeedCoverage, Site, Tally
 from groundway.render.blocks import BarChart, Block, Heading, Table, Text
 
@@ -14,6 +13,8 @@ def amount(value: int, is_people: bool) -> str:
 
 
 def headline(need: NeedCoverage, minutes: float, is_people: bool) -> Text:
+    if need.providers == 0 and not need.tally.lost:
+        return Text(f"The map has no {need.singular} at all, so nobody is within a walk of one that it knows of.")
     within, beyond, unknown, gained, lost = (amount(value or 0, is_people) for value in vars(need.tally).values())
     what = "every one of these needs" if need.providers is None else f"the nearest {need.singular}"
     whole = f"{amount(need.tally.total, is_people)} {'residents' if is_people else 'of street'}"
@@ -62,9 +63,9 @@ def detail_blocks(need: NeedCoverage, is_people: bool) -> list[Block]:
     if need.worst_streets:
         streets = [
             [
-                f"{street.name}, {street.district}" if street.district not in (None, ELSEWHERE) else street.name,
+                f"{street.name}, {street.district}" if street.district else street.name,
                 amount(street.beyond, is_people),
-                "no walk" if street.minutes is None else f"{street.minutes:.0f} min",
+                "no walk" if street.minutes is None else f"{street.minutes:.1f} min",
             ]
             for street in need.worst_streets
         ]

@@ -33,9 +33,12 @@ class Residents(NamedTuple):
 
 def read_residents(choice: PathLike, box: Box) -> Residents:
     """All the points of a file; or the cells of a raster, and of a wide one those in `box`."""
+    south, west, north, east = around = Box.around(box[::2], box[1::2], MAX_MOVE_M)
     if not is_url(os.fspath(choice)) and Path(choice).suffix.lower() in POINT_SUFFIXES:
-        return _from_points(readable_file(choice, "population"))
-    south, west, north, east = Box.around(box[::2], box[1::2], MAX_MOVE_M)
+        points = _from_points(readable_file(choice, "population"))
+        if not around.contains(points.lat, points.lon).any():
+            raise InputError(f"No point of {Path(choice).name} is in {box}. Check the map, and that latitude is first.")
+        return points
     source, area = population_source(choice), shapely.box(west, south, east, north)
     found = [_cells(raster, piece) for piece in split_at_antimeridian(area) for raster in source.rasters(piece)]
     lat, lon, people = np.hstack([np.zeros((3, 0)), *(cells for cells, _ in found)])

@@ -132,6 +132,7 @@ class Coverage(Report):
     def blocks(self) -> list[Block]:
         is_people, shown = self.residents is not None, [*self._shown().values()]
         return [
+            *(report.headline(need, self.minutes, is_people) for need in shown[:-1] if need.providers == 0),
             report.headline(shown[-1], self.minutes, is_people),
             report.needs_table(shown, is_people),
             *self._site_blocks(),

@@ -30,9 +30,9 @@ class Siting:
 
     def ranked(self, sites: NamedPoints) -> list[Site]:
         """Each site on its own, the best first. One with no way near it comes last, and its gain is unknown."""
-        place, *ways_in = self._town.entrances_at(sites)
+        place, *ways_in = self._town.entrances_at(sites.lat, sites.lon)
         count, ranked = counter(self._progress, "sites", len(sites.names)), []
-        for number, (name, lat, lon) in enumerate(zip(*sites, strict=True)):
+        for number, (name, lat, lon) in enumerate(zip(*sites[1:], strict=True)):
             sources = Sources(*(column[place == number] for column in ways_in))
             gained = int(self._amounts[self._served_from(sources)].sum()) if len(sources.edge) else None
             ranked.append(Site(name, float(lat), float(lon), gained))

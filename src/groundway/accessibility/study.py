@@ -1,20 +1,21 @@
 """Who can walk to what: from a map and its residents to the counts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 
 import numpy as np
 import shapely
 
+from groundway.accessibility.changes import read_changes
 from groundway.accessibility.districts import Districts, find_districts
 from groundway.accessibility.drawing import Drawing, StreetWalks
 from groundway.accessibility.figures import Homes, NeedCoverage, Site, Street, Tally
-from groundway.accessibility.needs import ALL, Need, read_named_points, unknown_kind
+from groundway.accessibility.needs import ALL, NamedPoints, Need, read_named_points, unknown_kind
 from groundway.accessibility.options import CoverageOptions
 from groundway.accessibility.residents import read_residents, whole_numbers
 from groundway.accessibility.result import Coverage
 from groundway.accessibility.siting import Siting
-from groundway.accessibility.town import BEYOND, UNKNOWN, WITHIN, Spots, Town, Walks
+from groundway.accessibility.town import BEYOND, UNKNOWN, WITHIN, Facility, Spots, Town, Walks
 from groundway.core.errors import InputError
 from groundway.core.files import readable_file
 from groundway.core.geo.arrays import Bools, Floats, Ints
@@ -23,7 +24,7 @@ from groundway.core.progress import Progress, counter
 from groundway.graph.snapping import MAX_MOVE_M
 from groundway.maps.sources import Map
 from groundway.places.briefs.grid import area_named
-from groundway.places.kinds import open_scenario
+from groundway.places.entrances import MAX_STEP_M
 
 _STRETCH_M = 40  # streets are measured and drawn in parts of about this length
 _STREET_M = 60  # from a home's way, such as a pavement, to the street that names it
@@ -36,23 +37,28 @@ class Study:
 
     def __init__(self, street_map: Map, options: CoverageOptions, progress: Progress) -> None:
         self._options, self._progress = options, progress
-        changed_map = street_map.changed(open_scenario(options.scenario))
+        own = {need.id: read_named_points(need.file, "file of providers") for need in options.wanted if need.file}
+        changes = None if options.scenario is None else read_changes(options.scenario, options.wanted, own)
+        changed_map = street_map.changed(changes.on_map if changes else None)
+        is_changed = bool(changes and (changes.on_map.changes or own))
         if street_map.store is None and options.area is None:
             raise InputError(
                 "Coverage needs to know where. Give a `street_map`, or an `area` as SOUTH,WEST,NORTH,EAST."
             )
         self._box, self._outline = area_named(street_map, options.area or "map")
         margin_m = _SEARCHED_REACHES * options.reach_m if options.area else 0
-        box = Box.around(self._box[::2], self._box[1::2], margin_m + MAX_MOVE_M)
+        lon, lat = shapely.get_coordinates([each.shape for each in changes.on_map.changes] if changes else []).T
+        box = Box.around([*self._box[::2], *lat], [*self._box[1::2], *lon], margin_m + MAX_MOVE_M)
         self._residents = (
             None if options.population in (None, "none") else read_residents(options.population, self._box)
         )
-        self._scenario_name = changed_map.scenario.name if changed_map.scenario else None
-        steps = (1 + len(options.wanted)) * (1 + bool(changed_map.scenario)) + 2
+        self._scenario_name = changes.on_map.name if changes else None
+        self._change_notes = changes.notes if changes else []
+        steps = (1 + len(options.wanted)) * (1 + is_changed) + 2
         self._count, self._done = counter(progress, "steps of the search", steps), count(1)
-        self._before = self._after = self._town(street_map, box, None)
-        if changed_map is not street_map:
-            self._after = self._town(changed_map, box, self._before)
+        self._before = self._after = self._town(street_map, box, own, None)
+        if changes and is_changed:
+            self._after = self._town(changed_map, box, changes.own_points, self._before)
         self._inputs = [street_map.path, *options.inputs]
 
     def coverage(self) -> Coverage:
@@ -79,7 +85,12 @@ class Study:
             sites=sites,
             suggested=suggested,
             scenario=self._scenario_name,
-            notes=(*self._remarks(homes, amounts), *store.notes),
+            notes=(
+                *self._provider_notes(),
+                *self._change_notes,
+                *store.notes,
+                *self._remarks(homes, amounts, after, sites),
+            ),
             credits=tuple(filter(None, (store.info.credit, self._residents and self._residents.credit))),
             map_date=store.info.data_date,
             homes=Homes(lat, lon, amounts, {name: after[name].walk_m for name in needs}),
@@ -87,12 +98,12 @@ class Study:
             _files=tuple(self._inputs),
         )
 
-    def _town(self, street_map: Map, box: Box, before: Town | None) -> Town:
+    def _town(self, street_map: Map, box: Box, own: dict[str, NamedPoints], before: Town | None) -> Town:
         options = self._options
         town = Town(street_map.covering(box), box, options.walking, options.wanted, options.reach_m, before)
         self._count(next(self._done))
         for need in options.wanted:
-            town.search(need)
+            town.search(need, own.get(need.id))
             self._count(next(self._done))
         return town
 
@@ -161,25 +172,50 @@ class Study:
             unchanged=self._walks(self._before, self._before.carried(after.spots, self._after)) if is_changed else {},
         )
 
-    def _remarks(self, homes: Spots, amounts: Ints) -> Iterator[str]:
+    def _remarks(self, homes: Spots, amounts: Ints, walks: dict[str, Walks], sites: Sequence[Site]) -> Iterator[str]:
         if self._residents is None:
             yield "No population was given, so this counts metres of street and path, and not people. Set `population`."
         elif self._residents.note:
             yield self._residents.note
         if self._residents and (stray := int(amounts[np.isinf(homes.off_m)].sum())):
             yield f"Residents with no mapped way within {MAX_MOVE_M} m, who count as unknown: {stray:,}."
-        for need in self._options.wanted:
-            facilities = self._after.facilities[need.id]
-            if need.kind and need.kind.id.startswith("*=") and not (facilities or self._before.facilities[need.id]):
-                raise unknown_kind(need)
-            if not facilities:
-                yield f"The map has no {need.singular} at all. It may be unmapped here, not absent."
-            if shut := [each.name or f"{each.lat:.5f},{each.lon:.5f}" for each in facilities if not each.is_entered]:
-                some = "; ".join(shut[:3]) + ("; …" if len(shut) > 3 else "")
-                yield f"Left out, since no usable way leads in: {len(shut):,} of the {need.plural} ({some})."
+        is_unsure = [(each.status == UNKNOWN) & np.isfinite(each.walk_m) for each in walks.values()]
+        if remote := int(amounts[np.any(is_unsure, axis=0) & (homes.unmapped_m > 0)].sum()):
+            yield (
+                f"Residents over {MAX_STEP_M} m from a mapped way count as unknown wherever that distance would decide "
+                f"it: {remote:,}. So a new provider can move some from beyond to unknown."
+            )
+        if unplaced := [site.name for site in sites if site.gained is None]:
+            yield f"Sites with no way within {MAX_MOVE_M} m, which can't be ranked: {_some(unplaced)}."
         if self._options.walking.heights and not self._after.network.has_heights.all():
             share = 1 - self._after.network.has_heights.mean()
             yield f"The heights leave out {max(share, 0.01):.0%} of the ways. Those are taken to be flat."
+
+    def _provider_notes(self) -> Iterator[str]:
+        for need in self._options.wanted:
+            was, now = self._before.facilities[need.id], self._after.facilities[need.id]
+            old, kept = {each.key for each in was}, {each.key for each in now}
+            if need.kind and need.kind.id.startswith("*=") and not (was or now):
+                raise unknown_kind(need.id)
+            if stray := [_called(each) for each in now if not each.is_entered and each.key not in old]:
+                raise InputError(
+                    f"The scenario's new {need.singular} ({_some(stray)}) has no usable way within {MAX_MOVE_M} m. "
+                    "Move it, or draw a link to it."
+                )
+            if not (was or now):
+                yield f"The map has no {need.singular} at all. It may be unmapped here, not absent."
+            if closed := [_called(each) for each in was if each.key not in kept]:
+                yield f"The scenario closes {len(closed):,} of the {need.plural} ({_some(closed)})."
+            if shut := [_called(each) for each in now if not each.is_entered]:
+                yield f"Left out, since no usable way leads in: {len(shut):,} of the {need.plural} ({_some(shut)})."
+
+
+def _called(facility: Facility) -> str:
+    return facility.name or f"{facility.lat:.5f},{facility.lon:.5f}"
+
+
+def _some(names: Sequence[str]) -> str:
+    return "; ".join(names[:3]) + ("; …" if len(names) > 3 else "")
 
 
 class _Counting:
@@ -204,7 +240,7 @@ class _Counting:
             before=before and Tally(*self._tallies(before, None).sum(axis=0).tolist()),
             providers=None if need.id == ALL else len(self._town.facilities[need.id]),
             districts=tuple(each for each in named if each[1].total) if len(named) > 1 else (),
-            worst_streets=self._worst_streets(after),
+            worst_streets=self._worst_streets(after) if np.isfinite(after.walk_m).any() else (),
         )
 
     def _tallies(self, after: Walks, before: Walks | None) -> Ints:

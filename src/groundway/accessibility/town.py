@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from groundway.accessibility.needs import NamedPoints, Need, find_providers, read_named_points
+from groundway.accessibility.needs import NamedPoints, Need, find_providers
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.frame import Box, Frame
@@ -84,9 +83,9 @@ class Town:
         self.facilities: dict[str, list[Facility]] = {}
         self._spreads: dict[str, Spread] = {}
 
-    def search(self, need: Need) -> None:
-        """One search, from all of its providers at once."""
-        sources, self.facilities[need.id] = self._own_points(need.file) if need.file else self._mapped(need)
+    def search(self, need: Need, own: NamedPoints | None) -> None:
+        """One search, from all of its providers at once: the user's `own`, or else the map's."""
+        sources, self.facilities[need.id] = self._own_points(own) if own else self._mapped(need)
         self._spreads[need.id] = spread(self.network, sources)
 
     def joined(self, xy: Floats) -> Spots:
@@ -121,9 +120,9 @@ class Town:
             found[name] = Walks(walk_m, status)
         return found
 
-    def entrances_at(self, points: NamedPoints) -> Entrances:
+    def entrances_at(self, lat: Floats, lon: Floats) -> Entrances:
         """Of the user's own points, as of a mapped place. Where nothing leads in, from the nearest way in reach."""
-        xy = self.network.frame.to_xy(points.lat, points.lon)
+        xy = self.network.frame.to_xy(lat, lon)
         found = point_entrances(self._ways, self._way_pieces, xy)
         shut_in = np.setdiff1d(np.arange(len(xy)), found.place)
         edge, along_m, moved_m = join(self._ways, xy[shut_in])[:3]
@@ -139,20 +138,23 @@ class Town:
         facilities = [*map(Facility, pois.osm_ids(rows), *columns, entered)]
         return Sources(entrances.edge[own], entrances.along_m[own], entrances.step_m[own]), facilities
 
-    def _own_points(self, file: Path) -> tuple[Sources, list[Facility]]:
-        points = read_named_points(file, "file of providers")
-        place, edge, along_m, step_m = self.entrances_at(points)
+    def _own_points(self, points: NamedPoints) -> tuple[Sources, list[Facility]]:
+        place, edge, along_m, step_m = self.entrances_at(points.lat, points.lon)
         entered = np.isin(np.arange(len(points.names)), place).tolist()
-        keys = [f"{file.name}/{number}" for number in range(1, len(entered) + 1)]
-        return Sources(edge, along_m, step_m), [
-            *map(Facility, keys, points.names, points.lat.tolist(), points.lon.tolist(), entered)
-        ]
+        facilities = map(Facility, points.keys, points.names, points.lat.tolist(), points.lon.tolist(), entered)
+        return Sources(edge, along_m, step_m), list(facilities)
 
     def _find_entrances(self) -> Entrances:
         rows = self._providers.rows
         found = self._usable(find_entrances(self._ways, self._way_pieces, rows))
         if self._before is None:
             return found
+        # A new facility that nothing leads to is joined as a candidate site is.
+        new = np.flatnonzero(rows >= len(self._before.network.store.pois))
+        if len(stray := np.setdiff1d(new, found.place)):
+            pois = self.network.store.pois
+            joined = self.entrances_at(pois.lat[rows[stray]], pois.lon[rows[stray]])
+            found = Entrances._make(map(np.append, found, joined._replace(place=stray[joined.place])))
         place, edge, along_m, step_m = self._before._entrances
         old_rows = self._before._providers.rows[place]
         xy = self._before.pieces.on_edges(edge, along_m)
