@@ -63,6 +63,8 @@ def _in_table(table: Path, notes_column: str | None) -> list[Photo]:
     for row in read_points(table, distances=False):
         cells = {plain_name(name): cell.strip() for name, cell in row.columns.items()}
         if not (name := next(filter(None, map(cells.get, _FILE_COLUMNS)), None)):
+            if row.error:  # neither a photo nor a position: a row of units, or a remark
+                continue
             raise InputError(f"Line {row.line} of {table} names no photo. Put each one's path in a column called file.")
         point = None if row.lat is None or row.lon is None else LatLon(row.lat, row.lon)
         photos.append(
