@@ -33,6 +33,7 @@ def holders(bits, shift=0):
         ({"highway": "steps", "conveying": "forward"}, "walking hiking published", "published"),
         ({"highway": "steps", "conveying": "yes", "oneway": "yes"}, "walking hiking published", "published"),
         ({"highway": "road", "vehicle:conditional": "no @ (Mo-Sa 10:00-19:00)"}, f"{ON_FOOT} published", None),
+        ({"highway": "road", "oneway:conditional": "-1 @ 07:00-19:00"}, f"{ON_FOOT} published", f"{ALL} published"),
         ({"highway": "motorway"}, "driving bus", ""),
         ({"highway": "trunk", "motorroad": "yes"}, "driving bus published", None),
         ({"highway": "footway", "access": "yes"}, f"{ON_FOOT} published", None),

@@ -92,7 +92,7 @@ _SIDES = ("", ":both", ":left", ":right")
 _TOWN_KMH = 65  # up to 60 km/h or 40 mph a road is a town's street, and its pavements are seldom tagged
 _SPEED_KEYS = ("maxspeed", "maxspeed:forward", "maxspeed:backward")
 _FAST_ZONE = re.compile(r"none|[A-Z]{2}(-\w+)?:(rural|trunk|motorway|expressway|nsl_\w+|national)")
-_TIMED_RULE = re.compile(r"(\w+) *@ *(\([^)]*\)|[^;]*)")
+_TIMED_RULE = re.compile(r"([-\w]+) *@ *(\([^)]*\)|[^;]*)")
 _WEEKDAY_HOURS = re.compile(r"(?:Mo-(?:Fr|Sa|Su)\b)? *((?:\d\d?:\d\d-\d\d?:\d\d,?)*)")
 _DAYLIGHT = re.compile(r"(sunrise|dawn|0?\d:\d\d)-(sunset|dusk)|24/7")
 _INCLINE = re.compile(r"[-+]?(\d{1,3}(?:\.\d+)?) ?(%|°)?")
@@ -211,9 +211,9 @@ def traits(tags: Tags) -> Trait:
 
 
 def max_speed_kmh(tags: Tags) -> int:
-    """The posted limit; 0 if unknown."""
-    match = re.match(r"(\d{1,3}) ?(mph)?", next(filter(None, map(tags.get, _SPEED_KEYS)), ""))
-    return min(255, round(int(match[1]) * (1.609 if match[2] else 1))) if match else 0
+    """The highest posted limit; 0 if unknown."""
+    limits = re.findall(r"(?:^|; ?)(\d{1,3}) ?(mph)?", next(filter(None, map(tags.get, _SPEED_KEYS)), ""))
+    return min(255, max((round(int(limit) * (1.609 if mph else 1)) for limit, mph in limits), default=0))
 
 
 def tagged_slope(tags: Tags) -> float | None:
@@ -341,7 +341,7 @@ def _directions(tags: Tags, profile: Profile) -> tuple[bool, bool]:
         rule = tags.get("oneway:foot") or moving.get(tags.get("conveying", ""), "no")
     else:
         implied = tags.get("junction") in ("roundabout", "circular") or tags.get("highway") == "motorway"
-        rule = tags.get("oneway", "yes" if implied else "no")
+        rule = _by_day(tags, "oneway") or ("yes" if implied else "no")
         lanes = {"cycling": "cycleway", "bus": "busway"}.get(profile)
         if lanes and any(tags.get(lanes + side, "").startswith("opposite") for side in _SIDES):
             rule = "no"
