@@ -45,6 +45,7 @@ def walk_between(sketch, tmp_path, start, end):
         ({"highway": "primary", "maxspeed:type": "GB:nsl_dual"}, {}, 1200),
         ({"highway": "primary", "maxspeed:backward": "90"}, {}, 1200),
         ({"highway": "primary", "maxspeed": "50;90"}, {}, 1200),
+        ({"highway": "primary", "expressway": "yes"}, {}, 1200),
         ({"highway": "primary", "maxspeed": "FR:urban"}, {}, 800),
         ({"highway": "bus_stop", "public_transport": "platform"}, {}, 800),
         ({"highway": "footway"}, {"barrier": "gate", "locked": "yes", "locked:conditional": "no @ (7:00-21:00)"}, 800),

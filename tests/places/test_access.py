@@ -125,6 +125,21 @@ def test_a_gate_in_a_wall_lets_through_those_whom_it_would_on_a_path(tmp_path, g
     assert nearest(brief_at(sketch, tmp_path, 0, 0, walker=walker), "pharmacy") == walk_m
 
 
+@pytest.mark.parametrize(
+    "tags, walk_m",
+    [
+        ({"opening_hours": "Mo-Su off"}, None),
+        ({"opening_hours": "24/7 closed"}, None),
+        ({"operational_status": "closed"}, None),
+        ({"opening_hours": "Su off"}, 110),
+    ],
+)
+def test_a_place_that_never_opens_is_not_walked_to(tmp_path, tags, walk_m):
+    sketch = high_street()
+    sketch.node((100, 10), amenity="pharmacy", **tags)
+    assert nearest(brief_at(sketch, tmp_path, 0, 0), "pharmacy") == walk_m
+
+
 def test_a_curved_fence_has_no_gaps(tmp_path):
     sketch = Sketch()
     sketch.street((0, 0), (400, 0), (900, 0))

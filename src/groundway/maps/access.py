@@ -32,7 +32,7 @@ WAY_KEYS = {
     *("highway", "railway", "route", "aerialway", "piste", "man_made", "public_transport", "area", "service"),
     *("oneway", "junction", "conveying", "motorroad", "maxspeed", "sidewalk", "footway", "cycleway", "busway"),
     *("tunnel", "bridge", "surface", "smoothness", "tracktype", "sac_scale", "incline", "ramp", "impassable"),
-    *("layer", "level", "indoor"),
+    *("layer", "level", "indoor", "expressway"),
 }
 STEEPEST_RAMP = 1 / 12  # the usual limit for a wheelchair
 LOOSE_SURFACES = {
@@ -309,7 +309,12 @@ def _danger_on_foot(tags: Tags) -> Trait:
     is_ramp, in_tunnel = tags["highway"].endswith("_link"), _is_underground(tags)
     is_main = kind in ("trunk", "primary", "secondary", "tertiary")
     is_open_road = not kmh and any(_FAST_ZONE.fullmatch(tags.get(key, "")) for key in ("maxspeed", "maxspeed:type"))
-    if kmh > _TOWN_KMH or is_open_road or (kind == "trunk" and (is_ramp or in_tunnel)):
+    if (
+        kmh > _TOWN_KMH
+        or is_open_road
+        or tags.get("expressway") == "yes"
+        or (kind == "trunk" and (is_ramp or in_tunnel))
+    ):
         return Trait.FAST
     if sidewalks and (kind == "trunk" or is_ramp or in_tunnel):
         return Trait.FAST

@@ -16,7 +16,7 @@ from groundway.maps.container import Arrays, read_container
 from groundway.maps.grid import UNITS_PER_DEGREE, rows_within
 from groundway.maps.themes import name_code, plain_names
 
-STORE_VERSION = 4  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
+STORE_VERSION = 5  # raise it whenever the arrays or the rules behind them change: old caches are then rebuilt
 OSM_CREDIT = "© OpenStreetMap contributors, ODbL"
 OSM_TYPES = ("node", "way", "relation")
 Recipe = tuple[Callable[..., "MapStore"], tuple[Any, ...]]  # how another process gets the same store

@@ -37,7 +37,7 @@ _AREA_KINDS = {
     "green": _GREEN,
 }
 # What nobody steps across, and the openings in it.
-_WALLS = {"barrier": {"wall", "fence", "hedge", "city_wall", "retaining_wall"}, "natural": {"cliff"}}
+_WALLS = {"barrier": {"wall", "fence", "wire_fence", "hedge", "city_wall", "retaining_wall"}, "natural": {"cliff"}}
 _GATES = {"barrier": {"gate", "entrance", "kissing_gate", "wicket_gate", "sliding_gate", "turnstile", "stile"}}
 NODE_KEYS = (*POI_KEYS, *_POI_VALUES, "place", "barrier", "addr:housenumber")
 
@@ -51,7 +51,7 @@ _KEPT = {
     *("landuse", "waterway", "water", "intermittent", "place", "boundary", "admin_level", "population", "barrier"),
     *("cuisine", "wikidata", "ISO3166-1", "is_in", "cyclestreet", "entrance"),
     *("station", "train", "subway", "tram", "light_rail", "trolleybus", "ferry", "religion", "sport", "atm"),
-    *("information", "disused", "abandoned", "diet", "locked"),
+    *("information", "disused", "abandoned", "diet", "locked", "operational_status", "expressway"),
 }  # fmt: skip
 _KEPT_ALONE = {
     *("building", "building:part", "brand", "opening_hours"),
@@ -59,7 +59,7 @@ _KEPT_ALONE = {
 }
 _PLACE_KEYS = (*POI_KEYS, *_POI_VALUES)
 _NO_PLACES = {("highway", "street_lamp"), ("public_transport", "stop_position"), ("railway", "platform")}
-SHUT_HOURS = ("closed", "off")
+SHUT_HOURS = {days + state for days in ("", "mo-su ", "24/7 ") for state in ("closed", "off")}
 _SHUT = ("", "no", "vacant", "disused", "abandoned", "closed", "empty", "construction", "proposed")
 _KIND_OF_TAG = {
     (key, value): kind for kind, wanted in _AREA_KINDS.items() for key, values in wanted.items() for value in values
@@ -93,6 +93,7 @@ def is_closed(tags: Tags) -> bool:
     stages = ("disused", "abandoned")
     is_left = any(tags.get(stage, "no") != "no" for stage in stages)
     is_left |= any(tags.get(f"{stage}:{key}") == tags[key] for stage in stages for key in POI_KEYS if key in tags)
+    is_left |= tags.get("operational_status") in ("closed", "non_operational")
     return (is_left and "historic" not in tags) or tags.get("opening_hours", "").lower() in SHUT_HOURS
 
 
