@@ -63,6 +63,8 @@ def called(places: Sequence[Place], name: str) -> list[Place]:
     exact = _own_first([place for place in places if _any_name(place, name, _is_same)])
     if exact:
         # "Spar" is also "Spar Natural", but not "Spar Hotel".
+        # One that bears the name now comes before one that is also known by it.
+        exact = [place for place in exact if _is_same(_words(place.name or ""), _words(name))] or exact
         sorts = {place.kinds[:1] for place in exact}
         return [place for place in places if place.kinds[:1] in sorts and is_branch(place, name)]
     found = (_own_first([place for place in places if _any_name(place, name, test)]) for test in (_is_part, _is_like))

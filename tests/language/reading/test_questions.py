@@ -45,6 +45,7 @@ def nearest(*kinds, **fields):
         ("How many bars and pubs are there in half a km?", Query(ask="count", kinds=["bar", "pub"], within_m=500)),
         ("How many bars per 1,000 residents?", Query(ask="count", kinds=["bar"], per="residents")),
         ("Which bars are open on Sunday?", Query(ask="list", kinds=["bar"], open=SUNDAY)),
+        ("Which bars are on Calle Mayor?", Query(ask="list", kinds=["bar"], street="Calle Mayor")),
         ("What's near Spar?", Query(ask="list", origin=SPAR)),
         ("Any step-free cafés?", Query(ask="exists", kinds=["cafe"], wheelchair=True)),
         ("Is there a 24-hour pharmacy?", Query(ask="exists", kinds=["pharmacy"], open=When(always=True))),
@@ -91,7 +92,13 @@ def test_a_strange_word_does_not_bring_back_the_last_subject():
 
 
 @pytest.mark.parametrize(
-    "question", ["Which restaurants are not Spanish?", "Which bars are closed on Sunday?", "Nearest shop except Spar?"]
+    "question",
+    [
+        "Which restaurants are not Spanish?",
+        "Which bars are closed on Sunday?",
+        "Nearest shop except Spar?",
+        "Are two bars closed on Sunday?",
+    ],
 )
 def test_an_unread_denial_gets_no_answer_rather_than_the_opposite(question):
     response = respond(question, on_file())

@@ -115,6 +115,7 @@ def _yes_or_no(mention: Mention) -> list[Asked]:
     after |= {"open": True} if mention.has(*WHEN) and mention.is_one_place and not mention.has("open") else {}
     picks, says = without(mention.picks, *after), mention.says | after | {"exists": True}
     tests = tests_of(replace(mention, picks=picks, says=says, narrowed=[]), from_user=True)
+    tests = [test for test in tests if test.proofs or test.disproofs]
     # That it exists, or what it is, is not the question where more is asked.
     asked = [test for test in tests if not (test.anywhere or test.about.query.attribute == "kind")]
     assertions = [test.about for test in asked or tests[-1:]]

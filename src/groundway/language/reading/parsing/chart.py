@@ -118,10 +118,11 @@ class Chart:
 
 
 def _weight(part: Part) -> int:
-    """A kind's words count as one more, so that nothing cuts into them: "no car parks" has no "no car"."""
+    """A kind, street or mapped name counts one word more, so that nothing cuts into it: "no car parks"."""
     words = part.end - part.first - len(part.meaning.get("unread", ()))
-    is_a_long_kind = words > 1 and part.patterns[:1] in (("kind.word",), ("kind.by_its_tag",))
-    return 0 if part.role == "unknown" else (words + is_a_long_kind) ** 2
+    is_listed = part.role == "street" or part.patterns[:1] in (("kind.word",), ("kind.by_its_tag",))
+    is_kept_whole = words > 1 and (is_listed or (part.role == "name" and part.meaning["mapped"]))
+    return 0 if part.role == "unknown" else (words + is_kept_whole) ** 2
 
 
 def _preference(part: Part) -> tuple[int, int, int, tuple[str, ...]]:
