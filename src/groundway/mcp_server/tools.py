@@ -13,7 +13,7 @@ from groundway.api.maps import Map
 from groundway.api.places import importance_of
 from groundway.api.query import Query
 from groundway.api.query import query as query_map
-from groundway.api.route import FEATURES, RouteActivity, route
+from groundway.api.route import FEATURES, RouteActivity, RouteOptions, route
 from groundway.core.cache import digest
 from groundway.core.errors import InputError
 from groundway.core.geo.activities import Activity
@@ -156,8 +156,8 @@ class Tools:
         The line itself is not returned: give `output` (.gpx, .geojson, a .fit or .tcx course, or an .html map).
         """
         target, cuts = output and self._folders.to_write(output), Cuts()
-        settings = {"prefer": prefer, "activity": activity, "max_detour": max_detour, "length_m": length_m}
-        planned = route(self._map, start, end or None, elevation=self._elevation, **settings)
+        options = RouteOptions(prefer=prefer, activity=activity, max_detour=max_detour, length_m=length_m)
+        planned = route(self._map, start, end or None, options, elevation=self._elevation)
         if target:
             planned.write(target)
         fields = planned.to_dict()["properties"]

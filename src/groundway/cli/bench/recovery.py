@@ -213,7 +213,7 @@ def report(
 def _cases(folder: Path, which: Which | None = None) -> "list[Case]":
     from groundway.bench.recovery.cases import Selection, read_cases
 
-    return read_cases(folder, which and Selection(**asdict(which)))
+    return read_cases(folder, Selection(**asdict(which or Which())))
 
 
 def _protect(output: Path, cases: "list[Case]", *others: Path | None) -> None:
