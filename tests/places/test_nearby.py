@@ -3,6 +3,7 @@
 import pytest
 
 from groundway.api.brief import brief, read_brief
+from groundway.core.errors import InputError
 from groundway.maps.sources import open_map
 from groundway.places.names.on_map import find_named
 
@@ -76,6 +77,9 @@ def test_a_scenario_changes_the_brief_and_the_walks_asked_of_it(sketch, tmp_path
     result = brief_at(sketch, tmp_path, 0, 0, scenario=scenario)
     asked = result.places_near(open_map(tmp_path / "sketch.osm"), 1000)
     assert listed(result.places.places) == listed(asked.places) == [("New", 310)]
+    result.write(tmp_path / "saved.json")
+    with pytest.raises(InputError, match="changes it"):  # the unchanged map would bring the closed one back
+        read_brief(tmp_path / "saved.json").places_near(open_map(tmp_path / "sketch.osm"), 1000)
 
 
 def test_an_area_is_left_by_its_edge_and_a_street_is_reached_at_its_nearest_part(sketch, tmp_path):

@@ -174,6 +174,8 @@ class Brief(Report):
         walker = self._survey.options.walking if self._survey else walker_named(name)
         if self._survey and self._survey.street_map.scenario:
             street_map = self._survey.street_map
+        elif (scenario := self._fields.get("scenario")) and not street_map.scenario:
+            raise InputError(f"This brief is of the map as {scenario} changes it. Ask it without `street_map`.")
         entrances = [LatLon(at["lat"], at["lon"]) for at in (self._fields.get("start") or {}).get("entrances") or ()]
         return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m, walker)
 
