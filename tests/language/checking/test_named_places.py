@@ -67,6 +67,7 @@ def test_a_right_claim_is_told_from_its_wrong_twin(right, wrong):
         "The hospital is 3 km long.",
         "The hospital has 300 beds.",
         "There are no good cafés nearby.",
+        "The nearest pharmacy to Museo Lejano is Farmacia Remota.",
         "There was a cinema 100 m away.",
         "The apartment has a swimming pool.",
         "Hay un supermercado a 500 metros.",

@@ -46,7 +46,7 @@ def _is_denied(said: Meaning) -> bool:
 def _on_the_map(mention: Mention) -> list[Test]:
     """Whatever is said of a strange name says that there is such a place."""
     test = exactly(Query(ask="exists", name=mention.name))
-    return [] if mention.place.get("mapped") else [replace(test, anywhere=True)]
+    return [] if mention.place.get("mapped") or mention.origin else [replace(test, anywhere=True)]
 
 
 def _the_nearest(mention: Mention) -> tuple[Query, Meaning]:
