@@ -20,8 +20,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from simulate import simulated_tracks, write_fleet_csv, write_folder
 from fill_speed import LAS_PALMAS
+from simulate import simulated_tracks, write_fleet_csv, write_folder
 
 from groundway.maps.sources import open_map
 
