@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from groundway.core.errors import InputError, LimitError
+from groundway.tracks.naming import TRACK_SUFFIXES
 from groundway.tracks.options import ReadOptions
 
 MAX_PACKING_RATIO = 200  # real tracks shrink 5 to 40 times
@@ -30,7 +31,6 @@ _MARKS_A_POINT: dict[str, dict[bytes, int]] = {
     "nmea": {b"$": 10},
 }
 _MARKS_OF_A_HEADER = 1000
-_TRACK_SUFFIXES = (".gpx", ".fit", ".tcx", ".kml", ".nmea", ".geojson", ".csv")
 _NOT_ASCII = bytes([0, *range(128, 256)])
 _XML_ROOTS = {"gpx": "gpx", "trainingcenterdatabase": "tcx", "kml": "kml", "document": "kml", "folder": "kml"}
 _XML_ROOT = re.compile(r"<!--.*?-->|<(?:[\w.-]+:)?([\w.-]+)[\s/>]", re.DOTALL)
@@ -75,7 +75,8 @@ def _member(file: IO[bytes]) -> IO[bytes]:
     names = [name for name in archive.namelist() if not PurePosixPath(name).name.startswith("._")]
     if "xl/workbook.xml" in names or "content.xml" in names:
         raise InputError(_SAVE_AS_CSV)
-    tracks = ["doc.kml"] if "doc.kml" in names else [name for name in names if name.lower().endswith(_TRACK_SUFFIXES)]
+    tracks = ["doc.kml"] if "doc.kml" in names else [name for name in names if name.lower().endswith(TRACK_SUFFIXES)]
+    tracks = [name for name in tracks if not name.lower().endswith(".json")] or tracks  # often a manifest
     if len(tracks) != 1:
         raise InputError(f"The archive holds {len(tracks)} track files, not one. Unpack it and name the files.")
     return archive.open(tracks[0])

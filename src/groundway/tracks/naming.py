@@ -8,7 +8,8 @@ WRITTEN_FORMATS = ("gpx", "fit", "tcx", "geojson", "csv", "parquet")
 _FORMATS = {f".{name}": name for name in WRITTEN_FORMATS} | {".json": "geojson", ".geoparquet": "parquet"}
 # Suffixes that don't promise one format, and what each may hold.
 _LOOSE = {".xml": ["gpx", "tcx"]} | {suffix: ["csv"] for suffix in (".txt", ".tsv", ".tab", ".dat", ".log")}
-_READ_ONLY = (".kml", ".kmz", ".nmea", ".nma", ".zip")
+# What a track file is called, where a folder or an archive holds other files too.
+TRACK_SUFFIXES = (*_FORMATS, ".tsv", ".kml", ".kmz", ".nmea", ".nma")
 
 
 def _parts(name: str) -> tuple[str, str, str]:
@@ -16,6 +17,10 @@ def _parts(name: str) -> tuple[str, str, str]:
     packing = name[-3:] if name.lower().endswith(".gz") else ""
     inner = PurePath(name.removesuffix(packing))
     return inner.stem, inner.suffix, packing
+
+
+def is_track_name(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(TRACK_SUFFIXES)
 
 
 def checked_format(name: str) -> str:
@@ -35,7 +40,7 @@ def name_for(source_name: str, source_format: str, wanted: str | None = None) ->
     lower = suffix.lower()
     if _FORMATS.get(lower) == target or (target == source_format and target in _LOOSE.get(lower, ())):
         return source_name
-    known = lower in (*_FORMATS, *_LOOSE, *_READ_ONLY)
+    known = lower in (*TRACK_SUFFIXES, *_LOOSE, ".zip")
     return f"{stem}{'' if known else suffix}.{target}{'' if target == 'parquet' else packing}"
 
 

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, check_writable, user_path
-from groundway.tracks.naming import format_for, name_for
+from groundway.tracks.naming import format_for, is_track_name, name_for
 from groundway.tracks.reading import planned_name
 
-_TRACK_NAME = re.compile(r"\.(gpx|fit|tcx|km[lz]|nme?a|(geo)?json|[ct]sv|(geo)?parquet)(\.gz)?$", re.IGNORECASE)
 _SUFFIXES = re.compile(r"(\.[^.]*)?(\.gz)?$", re.IGNORECASE)
 _MARKS = (".filled", ".matched")
 _SUMMARY_START = b"file,track_id,points,"
@@ -122,7 +121,7 @@ def _track_files(folder: Path, skipped_folder: str | None = None) -> Iterator[tu
         with os.scandir(here) as entries:
             for entry in (entry for entry in entries if not entry.name.startswith(".")):
                 if not entry.is_dir(follow_symlinks=False):
-                    if _TRACK_NAME.search(entry.name) and not _is_a_result(entry.path):
+                    if is_track_name(entry.name) and not _is_a_result(entry.path):
                         yield entry.path, below
                 elif skipped is None or _identity(entry.path) != skipped:
                     waiting.append((entry.path, str(Path(below, entry.name))))
@@ -143,7 +142,7 @@ def _is_folder(target: PathLike | None, several: bool) -> bool:
     path = user_path(target)
     if path.is_dir() or os.fspath(target).endswith(("/", os.sep)) or not (path.suffix or path.exists()):
         return True
-    if several and (path.exists() or _TRACK_NAME.search(path.name) or path.suffix.lower() == ".html"):
+    if several and (path.exists() or is_track_name(path.name) or path.suffix.lower() == ".html"):
         raise InputError(f"Several tracks can't be written to the one file {target}. Name a folder.")
     return several
 
