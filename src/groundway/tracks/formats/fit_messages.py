@@ -320,10 +320,10 @@ def checksum(data: bytes | bytearray) -> bytes:
         -1, width
     )  # zeros in front change nothing
     # The first 512 have no data: they show what passing one lane does to each byte of a checksum.
-    crcs, table = np.zeros(512 + len(lanes), np.uint16), np.arange(256, dtype=np.uint16)
-    crcs[:256], crcs[256:512] = table, table << 8
+    table: Any = np.arange(256, dtype=np.uint16)
+    crcs: Any = np.concatenate([table, table << 8, np.zeros(len(lanes), np.uint16)])
     for _ in range(8):
-        table = ((table >> 1) ^ (table & 1) * 0xA001).astype(np.uint16)
+        table = (table >> 1) ^ (table & 1) * 0xA001
     for column in lanes.T:
         crcs[512:] ^= column
         crcs = (crcs >> 8) ^ table.take(crcs & 0xFF)
