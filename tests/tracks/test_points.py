@@ -14,8 +14,8 @@ def test_a_spreadsheet_export_is_read_with_its_other_columns(tmp_path):
         tmp_path, "Sites\n\nName;Longitude;Latitude;Distance_m\nTöölö;24,9;60,1;1.200\n;;;\nNull Island;0;0;\n"
     )
     assert list(rows) == [
-        PointRow(4, 60.1, 24.9, 1200, {"Name": "Töölö"}),
-        PointRow(6, 0, 0, None, {"Name": "Null Island"}),
+        PointRow(4, 60.1, 24.9, 1200, {"Name": "Töölö"}, decimal_mark=","),
+        PointRow(6, 0, 0, None, {"Name": "Null Island"}, decimal_mark=","),
     ]
 
 

@@ -62,7 +62,7 @@ def test_a_new_point_feature_has_its_tracks_id_and_no_sensor_value(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"locations": []}', "not GeoJSON"),
+        ('{"places": []}', "not GeoJSON"),
         (collection(*POINTS)[:-9], "not JSON from line 1"),
         (collection(feature("LineString", [1, 2])), "not laid out"),
         (collection(feature("LineString", [[385_000, 6_672_000]] * 2)), "WGS 84"),
