@@ -9,6 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cached_property, lru_cache
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -128,7 +130,7 @@ class TransformersModel(Backend):
             yield text
 
     def _logits_after(self, tokens: list[int]) -> Floats:
-        shared = min(len(os.path.commonprefix([self._remembered, tokens])), len(tokens) - 1)
+        shared = sum(takewhile(bool, map(eq, self._remembered, tokens[:-1])))
         # Until the read succeeds, what the model holds is unknown.
         remembered, self._remembered = self._remembered, []
         try:
