@@ -19,6 +19,9 @@ export function pointOf(latlng) {
   return { lat, lon: lng };
 }
 
+/** How much of the map's left side lies under the panel. On a phone the panel is below it. */
+const coveredPx = () => (innerWidth > 760 ? byId("panel").getBoundingClientRect().right : 0);
+
 /** The one map. Each view draws on a sheet of its own, and one sheet shows at a time. */
 export class StreetMap {
   constructor(config) {
@@ -77,7 +80,7 @@ export class StreetMap {
 
   say(latlng, ...content) {
     this.tooltip?.close();
-    this.label = L.popup(latlng, { content: el("div", {}, content), autoPan: false }).openOn(this.leaflet);
+    this.label = L.popup(latlng, { content: el("div", {}, content), autoPanPaddingTopLeft: [coveredPx() + 8, 36] }).openOn(this.leaflet);
   }
 
   pick(latlng) {
@@ -100,7 +103,7 @@ export class StreetMap {
   fit(bounds) {
     if (!bounds.isValid()) return;
     const chat = byId("chat");
-    const left = innerWidth > 760 ? byId("panel").getBoundingClientRect().right : 0;
+    const left = coveredPx();
     const right = chat.offsetWidth && getComputedStyle(chat).position === "fixed" ? chat.offsetWidth + 14 : 0;
     const margin = left ? 36 : 20;
     const padding = { paddingTopLeft: [left + margin, left ? margin : 44], paddingBottomRight: [right + margin, left ? 96 : margin + 14] };
