@@ -20,7 +20,8 @@ export class Sheet {
     const order = Object.keys({ ...this.map.roles, ...this.roles });
     this.features = features;
     this.drawn.clearLayers();
-    for (const feature of features.toSorted((a, b) => order.indexOf(a.properties.role) - order.indexOf(b.properties.role))) {
+    const height = ({ geometry, properties }) => order.indexOf(properties.role) + (geometry.type === "Point" ? order.length : 0);
+    for (const feature of features.toSorted((a, b) => height(a) - height(b))) {
       const shape = shapeOf(feature.geometry);
       const className = `${lookOf(feature.properties)} ${shape} ${classOf(feature.properties)}`;
       if (shape === "point" || WITH_HALO.includes(feature.properties.role)) this.add(feature, `${className} halo`, false);

@@ -79,7 +79,7 @@ export function coverageView(map, config) {
 function report({ id, coverage }, need, plural, onClear) {
   const found = coverage.needs[need];
   const isPeople = coverage.residents !== null;
-  const amount = (value) => (isPeople ? number(value) : `${(value / 1000).toFixed(1)} km`);
+  const amount = (value) => (isPeople ? number(value) : `${value < 100_000 ? (value / 1000).toFixed(1) : number(value / 1000)} km`);
   const total = found.within + found.beyond + found.unknown;
   const who = isPeople ? "residents" : "streets";
   const districts = found.districts.map(({ name, within, beyond }) => [name, amount(within), amount(beyond)]);
