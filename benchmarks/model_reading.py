@@ -48,7 +48,7 @@ def line(name, humans, claims):
 
 
 def main(data, spec="local"):
-    sample = random.Random(0).sample(list(by_patterns(Path(data, "faithfulness"))), SAMPLE)
+    sample = random.Random(1).sample(list(by_patterns(Path(data, "faithfulness"))), SAMPLE)
     reader, helped = OnlyReads(load_model(spec, cache=True)), []
     for source, human, claim in sample:
         again = check_claims(source, [claim.text], judge=reader) if claim.verdict == "unchecked" else ()

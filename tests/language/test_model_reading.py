@@ -91,7 +91,7 @@ def test_the_schema_survives_a_service_that_demands_every_field():
         ("Hay 3 farmacias.", {"ask": "count", "kind": "pharmacy", "number": 3, "says": "yes"}, ["supported"]),
         ("Hay 12 farmacias.", {"ask": "count", "kind": "pharmacy", "number": 12, "says": "yes"}, ["contradicted"]),
         ("Spar está a 100 m.", {"ask": "nearest", "name": "Spar", "metres": 100, "says": "yes"}, ["contradicted"]),
-        ("No hay bares.", {"ask": "exists", "kind": "bar", "says": "no"}, ["contradicted"]),
+        ("Forget about bars hereabouts.", {"ask": "exists", "kind": "bar", "says": "no"}, ["contradicted"]),
         ("Hay 12 farmacias.", {"ask": "exists", "kind": "pharmacy", "says": "yes"}, []),
         ("Hay farmacias.", {"ask": "count", "kind": "pharmacy", "number": 3, "says": "yes"}, []),
         ("Hay bares baratos.", {"ask": "exists", "kind": "bar", "also": "cheap", "says": "yes"}, []),
@@ -106,3 +106,11 @@ def test_the_model_is_told_which_words_are_names():
     model = ScriptedModel("{}")
     read_with_model(model, "¿Qué distancia hay entre el Hospital Insular y la Casa Pepe?", on_map())
     assert 'untranslated: "Hospital Insular", "Casa Pepe"' in model.calls[0].text
+
+
+def test_a_claim_can_state_only_what_its_words_name():
+    model = ScriptedModel({"queries": []})
+    assert not read_claim_with_model(model, "Families might find it challenging.", on_map()) and not model.calls
+    read_claim_with_model(model, "Pharmacies are thin on the ground.", on_map())
+    fields = model.calls[0].schema["properties"]["queries"]["items"]["properties"]
+    assert "residents" not in fields["ask"]["enum"] and fields["kind"]["anyOf"][0]["enum"] == ["pharmacy"]

@@ -14,7 +14,9 @@ from pydantic import BaseModel, ConfigDict
 from groundway.core.text import plain_name
 from groundway.facts.query import Assertion, Day, Number, Query, Selection, Topic, When
 from groundway.facts.source import Source
+from groundway.language.reading.figures import figure_query
 from groundway.language.reading.languages import foreign_language
+from groundway.language.reading.parsing.sentences import read_sentences
 from groundway.language.reading.questions import Reading, read_question
 from groundway.language.writing.queries import described
 from groundway.models.asking import UnusableReply, ask_json, list_schema
@@ -23,6 +25,7 @@ from groundway.models.prompts import load_prompt, quoted
 from groundway.places.kinds import KINDS, kind
 
 _OF_PLACES = ("nearest", "count", "list", "exists", "open", "nearer", "commonest")
+_OF_A_PLACE = ("exists", "count", "nearest", "open", "nearer")
 _ATTRIBUTES = {"hours": "opening_hours", "address": "street", "direction": "direction"}
 _FIGURES = ("residents", "density", "buildings", "coverage", "footprint", "road_length", "road_density", "area", "pois")
 _DAYS_AHEAD = {"today": 0, "tomorrow": 1}
@@ -110,7 +113,8 @@ def read_with_model(
 
 def read_claim_with_model(model: ChatModel, claim: str, source: Source) -> tuple[Assertion, ...]:
     """What the model takes a claim to state. Nothing, unless its assertions hold all of the claim's conditions."""
-    schema = _object(["queries"], queries=_forms_schema(number={"type": "number"}, says=_one_of(*_SAYINGS)))
+    if not (schema := _claim_schema(claim, source)):
+        return ()
     forms = _ask(model, "claim", "Claim: ", claim, schema).queries[:_MOST_QUERIES]
     if any(form.also for form in forms) or any(_left_out(claim, _written(forms), source)):
         return ()
@@ -139,6 +143,26 @@ def _question_schema(*, translated: bool, queried: bool) -> Schema:
     return _object([name for name in fields if translated or name != "english"], **fields)
 
 
+def _claim_schema(claim: str, source: Source) -> Schema | None:
+    """Left free, a small model finds some figure to state in any sentence. So it is offered only what the words name.
+
+    In another language code can't see what they name, and the claim must hold a number or a place's name instead.
+    """
+    stated = {"number": {"type": "number"}, "says": _one_of(*_SAYINGS)}
+    names = _names_in(claim, source)
+    if foreign_language(claim):
+        asks, most = [*_OF_A_PLACE, *_FIGURES] if names or _figures(claim) else [], _MOST_QUERIES
+    else:
+        parts = [part for sentence in read_sentences(claim, source, from_user=False) for part in sentence.parts]
+        kinds = sorted({name for part in parts if part.role == "kind" for name in part.meaning.get("kinds", ())})
+        figures = {figure_query(part.meaning).figure for part in parts if part.role == "figure"}
+        asks = [*(_OF_A_PLACE if kinds or names else ()), *(each for each in _FIGURES if each in figures)]
+        most = min(len(kinds) + len(names) + len(figures), _MOST_QUERIES)
+        stated |= {"kind": _one_of(*kinds)} if kinds else {}
+    forms = _forms_schema(ask=_one_of(*asks), **stated) | {"maxItems": most}
+    return _object(["queries"], queries=forms) if asks else None
+
+
 def _forms_schema(**stated: Schema) -> Schema:
     words, number = {"type": "string", "maxLength": 60}, {"type": "number"}
     fields: dict[str, Schema] = {
@@ -152,7 +176,7 @@ def _forms_schema(**stated: Schema) -> Schema:
         "topic": _one_of(*get_args(Topic)),
         "also": words,
     }
-    return list_schema(_object(["ask", "says"] if stated else ["ask"], **fields, **stated), _MOST_QUERIES, 0)
+    return list_schema(_object(["ask", "says"] if stated else ["ask"], **fields | stated), _MOST_QUERIES, 0)
 
 
 def _one_of(*choices: str) -> Schema:
@@ -242,7 +266,7 @@ def _assertion(form: _Form, claim: str, source: Source) -> Assertion:
         return Assertion(query=query, level=1 if form.says in ("many", "high") else -1)
     if query.ask in ("count", "exists") and query.kinds and form.says in ("few", "many", *_LEVELS):
         return Assertion(query=query.but(ask="count"), amount="many" if form.says in ("many", "high") else "few")
-    if query.ask in ("exists", "open", "nearer", "summary") and form.says in ("yes", "no"):
+    if query.ask in ("exists", "open", "nearer") and form.says in ("yes", "no"):
         return Assertion(query=query, negated=form.says == "no")
     raise ValueError("it states nothing that its query finds")
 
