@@ -41,3 +41,13 @@ def test_every_kind_in_the_table_is_made_by_its_own_tags_and_found_by_its_names(
     for name, entry in KINDS.items():
         assert entry.covers(kinds_of(tags_of_kind(name))), name
         assert kind(entry.plural.upper()) is entry and phrases(entry.words), name
+
+
+def test_a_heliport_is_no_airport():
+    assert "airport" in kinds_of({"aeroway": "aerodrome"})
+    for tags in (
+        {"aeroway": "terminal"},
+        {"aeroway": "heliport"},
+        {"aeroway": "aerodrome", "aerodrome:type": "heliport"},
+    ):
+        assert "airport" not in kinds_of(tags)

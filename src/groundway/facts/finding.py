@@ -45,6 +45,11 @@ class Finding:
     parts: "tuple[Finding, ...]" = ()  # the two sides of a comparison, or a summary's facts
 
     @property
+    def sides(self) -> "tuple[Finding, ...]":
+        """The two that are weighed by their walks, with the one that was asked for first."""
+        return self.parts[::-1] if self.holds == self.query.farther else self.parts
+
+    @property
     def named(self) -> tuple[Place, ...]:
         """Every place that it rests on, each once."""
         own = (*self.places, *filter(None, [self.beyond]))

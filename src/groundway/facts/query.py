@@ -112,6 +112,7 @@ class Query(Selection):
     nth: int = Field(default=1, ge=1, le=100, description="2 is the second nearest.")
     limit: int | None = Field(default=None, ge=1, le=1_000, description="How many places to give.")
     other: Selection | None = Field(default=None, description="What to compare with.")
+    farther: bool = Field(default=False, description="For `nearer`: the question is which is farther.")
     per: Literal["residents", "area"] | None = Field(
         default=None, description="A count per 1,000 residents, or per km²."
     )

@@ -57,7 +57,11 @@ def walk_fits(stated: Number, least_m: float, most_m: float, speed_m_min: float)
         return max(table[unit][0] * walk_m, table[unit][1])
 
     right_m = 0 if is_limit else slack(RIGHT_WITHIN, least_m)
-    wrong_m = stated.minutes * speed_m_min / 2 if is_limit else slack(WRONG_BEYOND, least_m or most_m)
+    wrong_m = (
+        stated.minutes * speed_m_min / 2
+        if is_limit
+        else slack(WRONG_BEYOND, max(least_m or most_m, low * stated.rough))
+    )
     if not is_limit and stated.step < stated.value:  # "0.2 miles" is rounded to a tenth
         wrong_m = max(wrong_m, stated.step * scale / 2)
     if low - right_m <= least_m and most_m <= high + right_m:

@@ -75,8 +75,9 @@ class Response:
         if not self.all_findings:
             return None
         last = self.all_findings[-1]
-        sides = last.parts[::-1] if last.query.ask == "nearer" and last.holds is False else last.parts
-        named = (last.named if last.query.ask != "nearer" else sides[0].named) if last.query.ask != "summary" else ()
+        named = (
+            (last.named if last.query.ask != "nearer" else last.sides[0].named) if last.query.ask != "summary" else ()
+        )
         if not named:
             return Subject(last.query)
         return Subject(last.query, Selection(osm_id=named[0].osm_id, name=named[0].name, kinds=named[0].kinds[:1]))

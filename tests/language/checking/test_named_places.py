@@ -37,7 +37,10 @@ from helpers.town import on_file, on_map
         ("There are two restaurants: Kioto and Casa Pepe.", "There are two restaurants: Kioto and Tostado."),
         ("Spar is the only supermarket within 800 m.", "Tostado is the only café within 800 m."),
         ("Spar is 500 m away. It is open on Saturdays.", "Spar is 500 m away. It is open on Sundays."),
-        ("Coffee lovers will adore Tostado, 300 m away.", "Coffee lovers will adore Café Imaginario."),
+        ("There is a supermarket not 700 m away.", "There is a supermarket not 100 m away."),
+        ("The supermarket? Just 500 m away.", "The supermarket? Just 50 m away."),
+        ("Amenities nearby include a supermarket.", "Amenities nearby include a casino."),
+        ("Coffee lovers will adore Tostado, 300 m away.", "Coffee lovers will adore Café Imaginario nearby."),
         (
             "The nearest bus stop is Hospital Insular, 100 m away.",
             "The nearest hospital is Hospital Insular, 100 m away.",
@@ -82,10 +85,13 @@ def test_unread_words_do_not_save_what_is_wrong_without_them():
     assert (claim.verdict, claim.unread) == ("contradicted", ("cheap",))
 
 
-def test_a_name_that_a_brief_lacks_is_flagged_with_its_reach_and_the_map_may_still_find_it():
-    (flagged,), (found,) = (check_claims(source, ["Museo Lejano is a museum."]) for source in (on_file(), on_map()))
-    assert (flagged.verdict, found.verdict) == ("contradicted", "supported")
-    assert "within" in flagged.evidence
+def test_a_brief_denies_a_name_only_where_it_is_said_to_be_near():
+    assert verdict("Museo Lejano is a museum.", on_map()) == "supported"
+    assert verdict("Museo Imaginario is a museum.", on_map()) == "contradicted"
+    for claim in ("is a museum", "is open on Sundays", "is 3 km away", "is a museum 3 km away"):
+        assert verdict(f"Museo Lejano {claim}.", on_file()) == "unchecked"
+    (flagged,) = check_claims(on_file(), ["Museo Lejano is 200 m away."])
+    assert flagged.verdict == "contradicted" and "within" in flagged.evidence
 
 
 def test_a_clause_about_a_place_stays_in_its_claim():
@@ -103,6 +109,10 @@ def test_a_clause_about_a_place_stays_in_its_claim():
         ("What's on at the theatre that's five minutes from here?", "contradicted"),
         ("Do I need to book at Tostado, the bakery?", "contradicted"),
         ("How far is the bus stop from Hotel Brisa Dorada?", "contradicted"),
+        ("Thinking of Spar for Sunday at 8 pm. Is it near?", "none"),
+        ("no I mean a supermarket, how far?", "none"),
+        ("Is the 30-minute walk to the nearest supermarket safe?", "contradicted"),
+        ("Is it 30 minutes to the nearest supermarket?", "none"),
         ("Is there a Starbucks nearby?", "none"),
         ("Is Spar open on Sundays?", "supported"),
         ("How far is the museum?", "none"),

@@ -56,6 +56,19 @@ def nearest(*kinds, **fields):
         ("When does Spar close?", Query(ask="attribute", name="Spar", attribute="opening_hours")),
         ("Kioto - what kind of restaurant is that?", Query(ask="attribute", name="Kioto", attribute="cuisine")),
         ("Spar or Tostado, which is closer?", Query(ask="nearer", name="Spar", other=Selection(name="Tostado"))),
+        (
+            "Between Spar and Tostado, which is closer?",
+            Query(ask="nearer", name="Spar", other=Selection(name="Tostado")),
+        ),
+        ("We're on a boat in the marina. Closest bar?", nearest("bar")),
+        (
+            "From the Ritz hotel, where's the nearest bar?",
+            nearest("bar", origin=Selection(name="Ritz", kinds=["hotel"])),
+        ),
+        ("Can you tell me which bars lie within 400 m?", Query(ask="list", kinds=["bar"], within_m=400)),
+        ("My dog is limping. Where do I go?", nearest("vet")),
+        ("My limit is five minutes. How many cafés are there?", CAFES),
+        ("I hate bars. Where's the nearest bakery?", nearest("bakery")),
         ("How many people live here?", Query(ask="figure", figure="residents")),
         ("Can I do without a car?", Query(ask="summary", topic="no_car")),
         ("What's the nightlife like?", Query(ask="summary", topic="nightlife")),
@@ -70,6 +83,7 @@ def test_a_question_becomes_its_query(question, query):
     ("question", "query"),
     [
         ("And bars?", CAFES.but(kinds=("bar",))),
+        ("Bars?", CAFES.but(kinds=("bar",))),
         ("And within ten?", CAFES.but(within_min=10)),
         ("Which is the closest?", nearest("cafe")),
         ("Which of them are open on Sunday?", CAFES.but(ask="list", open=SUNDAY)),
@@ -104,6 +118,12 @@ def test_an_unread_denial_gets_no_answer_rather_than_the_opposite(question):
     response = respond(question, on_file())
     assert not response.all_findings
     assert f'"{response.unread[0]}"' in response.text
+
+
+@pytest.mark.parametrize("pair", ["Spar or Tostado", "Tostado or Spar"])
+def test_a_comparison_leads_with_the_one_asked_for(pair):
+    assert respond(f"Which is farther, {pair}?", on_file()).text.startswith("Spar is farther")
+    assert respond(f"Which is closer, {pair}?", on_file()).text.startswith("Tostado is nearer")
 
 
 def test_no_yes_is_given_with_a_condition_unread():

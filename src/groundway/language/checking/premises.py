@@ -13,9 +13,7 @@ def check_question(source: Source, question: str) -> tuple[Premise, ...]:
     sentences = read_sentences(question, source, from_user=True)
     premises: dict[tuple[str, str], Premise] = {}
     for each in tested(() if foreign_language(question) else statements_in(sentences), source):
-        # A question about a name that is not said to be near assumes nothing that a brief alone could deny.
-        is_beyond_brief = each.statement.test.anywhere and each.verdict.assertion.query.name and not source.street_map
-        if each.outcome == "supported" or (each.outcome == "contradicted" and not is_beyond_brief):
+        if each.outcome != "unchecked":
             premise = Premise(question[each.statement.start : each.statement.end], each.outcome, **grounds([each]))
             premises.setdefault((premise.verdict, premise.evidence), premise)
     return tuple(premises.values())

@@ -32,7 +32,13 @@ def tested(statements: Iterable[Statement], source: Source) -> list[Tested]:
                 return Tested(statement, "supported", proof)
         # Of several figures that may be meant, one that the brief lacks can't be.
         failures = [each for each in map(verdict_on, statement.test.disproofs) if each.finding.unknown != "not_held"]
-        if failures and all(each.outcome == "contradicted" and not _is_farther(each, statement) for each in failures):
+        # A brief can't deny a name that is not said to be near.
+        is_beyond_brief = statement.test.anywhere and statement.test.about.query.name and not source.street_map
+        if (
+            failures
+            and not is_beyond_brief
+            and all(each.outcome == "contradicted" and not _is_farther(each, statement) for each in failures)
+        ):
             return Tested(statement, "contradicted", failures[0])
         return Tested(statement, "unchecked", verdict_on(statement.test.about))
 

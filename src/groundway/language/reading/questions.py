@@ -55,6 +55,8 @@ class _Reader:
     subject: Selection | None
     origin: Selection | None = None
     days: Meaning = field(default_factory=Meaning)  # those last spoken of
+    on_wheels: bool = False  # a wheelchair was spoken of
+    limits: list[Part] = field(default_factory=list)
     asked: list[Asked] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     used: list[Part] = field(default_factory=list)
@@ -66,11 +68,11 @@ class _Reader:
             self.previous = self.subject = None
         for sentence in sentences:
             self._read_figures(sentence)
-            for part in sentence.parts:
-                is_told = "days" in part.meaning and sentence.mood(part) == "stated"
-                self.days = only(part.meaning, *DAYS_SLOTS) if is_told else self.days
+            self.on_wheels |= any(part.meaning.get("wheelchair") for part in sentence.parts)
+            self.days = _day_told(sentence) or self.days
             for mention in mentions_of(sentence, may_refer=self.previous is not None):
-                self._take(mention, sentence, asks_later=sentence is not sentences[-1] and _asks_alone(sentences[-1]))
+                self._take(mention, sentence, asks_later=_leads_up(sentence, sentences[-1]))
+            self.limits += _limit_told(sentence)
         if any(is_only_a_topic(part, sentence) for sentence in sentences for part in sentence.parts):
             self._read_topics(sentences)
         if not (self.asked or self.unread):
@@ -118,13 +120,17 @@ class _Reader:
         return mention
 
     def _ask(self, mention: Mention, sentence: Sentence) -> None:
-        follows_on = mention.is_pronoun or _follows_on(sentence)
+        follows_on = mention.is_pronoun or _follows_on(sentence) or self._counts_on(mention, sentence)
         if mention.is_pronoun:
             self.origin = self.origin or (self.previous.origin if self.previous else None)
             self.unread += [word for each, said in self.background[-1:] for word in each.spelled_runs(said.narrowed)]
         tied = [each for each in (mention.origin, mention.other) if each]
         adrift = [each.head for each in tied if each.is_pronoun and not (self.previous or self.subject)]
         mention = self._on_the_day(self._resolved(mention))
+        if self.limits and mention.ask != "nearest" and not mention.has("walk", "nearest", "attribute", "compare"):
+            mention.says = mention.says | only(self.limits[-1].meaning, "walk", "within")
+        if self.on_wheels and _asks_if_it_will_do(mention):
+            mention.says = mention.says | {"wheelchair": True}
         mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
         asked = queries_for(mention, self.previous if follows_on else None)
         odd = [*mention.narrowed, *mention.unread, *adrift, *not_held(mention, asked)]
@@ -133,6 +139,11 @@ class _Reader:
         self._add(asked, [*mention.parts, *(part for each in tied for part in each.parts)], sentence.spelled_runs(odd))
         if asked:
             self.previous, self.subject = asked[-1].query if isinstance(asked[-1], Assertion) else asked[-1], None
+
+    def _counts_on(self, mention: Mention, sentence: Sentence) -> bool:
+        """A bare "Cafés?" after "How many bars are within 200 m?"."""
+        is_bare = all(part.role in ("kind", "quality", "stop") for part in sentence.parts)
+        return is_bare and mention.is_plural and self.previous is not None and self.previous.ask == "count"
 
     def _add(self, asked: Iterable[Asked], parts: Iterable[Part], unread: Iterable[str] = ()) -> None:
         self.asked += asked
@@ -174,7 +185,10 @@ class _Reader:
         ask = loose.all.get("ask")
         if not (loose.unread or loose.narrowed) and self._read_loose(loose, last):
             return
-        is_broad = ask not in ("count", "attribute") and not (ask == "nearest" and self.background)
+        # "My dog is limping. Where do I go?" asks for a place, and not how the area suits dogs.
+        is_topic_asked = any(last.mood(topic) == "asked" for topic in topics_in(last))
+        asks_for_a_place = ask == "nearest" and (self.background or loose.unread or not is_topic_asked)
+        is_broad = ask not in ("count", "attribute") and not asks_for_a_place
         if is_broad and any(map(topics_in, sentences)):
             self._read_topics(sentences)
             return
@@ -207,6 +221,24 @@ class _Reader:
         self._add(summaries(sentences), [part for sentence in sentences for part in topics_in(sentence)], odd)
 
 
+def _day_told(sentence: Sentence) -> Meaning:
+    """The last day that a sentence tells of, with the hour beside it."""
+    told: Meaning = {}
+    moods = ("stated",) if any(part.role == "ask" for part in sentence.parts) else ("stated", "asked")
+    for part in (part for part in sentence.parts if part.role == "hours" and sentence.mood(part) in moods):
+        told = without(told, *DAYS_SLOTS) if "days" in part.meaning else told
+        told |= only(part.meaning, *DAYS_SLOTS, "at", "daytime")
+    return told if "days" in told else {}
+
+
+def _asks_if_it_will_do(mention: Mention) -> bool:
+    """ "Can he get into Spar?", with no condition of its own."""
+    is_bare = not (mention.subject or mention.has(*_CONDITIONS, *WHEN, "near", "nearest"))
+    return (
+        bool(mention.name) and mention.ask in ("whether", "exists") and mention.picks.get("article") != "a" and is_bare
+    )
+
+
 def _own_subject(sentences: Sequence[Sentence]) -> list[str]:
     """The strange words of "I've torn my kite, what's closest?", which is not about the last question's kind."""
     if not any(part.role == "nearest" for sentence in sentences for part in sentence.parts):
@@ -236,13 +268,24 @@ def _of_kinds(mention: Mention, *kinds: str) -> Mention:
 def _is_only_a_start(mention: Mention) -> bool:
     """ "I'm staying at the Ritz." and "And from the station?"."""
     asks_nothing = mention.ask in (None, "what") and not mention.has("walk", "near", "nearest")
-    return mention.is_marked_as_origin and asks_nothing
+    # Not "we're on a boat in the marina", nor "we live at playgrounds".
+    is_next = any(part.meaning.get("origin") and part.end == mention.first for part in mention.parts)
+    is_told_apart = mention.name or (is_next and not mention.is_plural and mention.picks.get("article") != "a")
+    return mention.is_marked_as_origin and asks_nothing and bool(is_told_apart or mention.mood == "asked")
 
 
-def _asks_alone(sentence: Sentence) -> bool:
-    """It asks, and names no place of its own."""
-    roles = {part.role for part in sentence.parts}
-    return "ask" in roles and not roles & {"kind", "name", "figure"}
+def _leads_up(sentence: Sentence, last: Sentence) -> bool:
+    """Whether the last sentence is the question: it names no place of its own, or this one only tells of a wish."""
+    roles, words = {part.role for part in last.parts}, {token.word for token in last.tokens}
+    only_tells = sentence.tokens[-1].word != "?" and words.isdisjoint(("and", "also", "too"))
+    return sentence is not last and "ask" in roles and (only_tells or not roles & {"kind", "name", "figure"})
+
+
+def _limit_told(sentence: Sentence) -> list[Part]:
+    """The walk of "I can only manage 200 m.", which holds for the question after it."""
+    if any(part.role in ("kind", "name", "pronoun", "not", "unmapped", "ask") for part in sentence.parts):
+        return []
+    return [part for part in sentence.parts if part.role == "walk" and part.meaning.get("within")]
 
 
 def _is_background(mention: Mention, sentence: Sentence, asks_later: bool) -> bool:

@@ -41,7 +41,7 @@ _TAKES_IS = frozenset(
     {"there", "it", "that", "what", "here", "where", "how", "who", "why", "when", "which", "nothing", "time"}
 )
 _AFTER_IS = re.compile(
-    r" (?:an?|just|about|not|open|closed|shut|right|within|under|over|less|more than|nearby|closer)\b"
+    r" (?:an?|the|still|just|about|not|open|closed|shut|right|within|under|over|less|more than|nearby|closer)\b"
 )
 _SPELLINGS = {
     "centre": "center", "metre": "meter", "kilometre": "kilometer", "theatre": "theater", "parlour": "parlor",

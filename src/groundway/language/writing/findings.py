@@ -71,14 +71,14 @@ def _counted(count: Finding) -> str:
 
 
 def _nearer(finding: Finding) -> str:
-    one, other = finding.parts if finding.holds is not False else reversed(finding.parts)
+    (one, other), word = finding.sides, "farther" if finding.query.farther else "nearer"
     if finding.holds is None:
         return joined("" if finding.unknown else "They are equally far.", statement(one), statement(other))
     if not one.places:
-        return joined(f"The {noun(one.query)} is nearer.", statement(one), statement(other))
+        return joined(f"The {noun(one.query)} is {word}.", statement(one), statement(other))
     if one.query.is_particular:
-        return joined(f"{label(one.places[0])} is nearer: {walk_to(one.places[0], one)}.", statement(other))
-    return joined(f"The {noun(one.query)} is nearer: {located(one.places[0], one)}.", statement(other))
+        return joined(f"{label(one.places[0])} is {word}: {walk_to(one.places[0], one)}.", statement(other))
+    return joined(f"The {noun(one.query)} is {word}: {located(one.places[0], one)}.", statement(other))
 
 
 def _commonest(finding: Finding) -> str:

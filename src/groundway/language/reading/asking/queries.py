@@ -37,7 +37,8 @@ def queries_for(mention: Mention, previous: Query | None) -> list[Asked]:
         return checks
     if mention.other:
         compared = "nearer" if said.get("compare") in ("nearer", "farther") else "count"
-        return [query_for(mention, mention.picks, ask=compared, other=selection_of(mention.other.picks), **limit)]
+        query = query_for(mention, mention.picks, ask=compared, other=selection_of(mention.other.picks), **limit)
+        return [query.but(farther=said.get("compare") == "farther")]
     if "per" in said and ask == "count" and said["per"].get("factor", said["per"].get("value")) in (1000, M2_A_KM2):
         return [query_for(mention, said, ask="count", per="area" if "unit" in said["per"] else "residents")]
     if "commonest" in (ask, said.get("compare")):
@@ -71,6 +72,7 @@ def not_held(mention: Mention, asked: Sequence[Asked]) -> list[Part]:
 def _has_no_place(part: Part, mention: Mention, queries: Sequence[Query]) -> bool:
     meaning, ask = part.meaning, mention.ask
     is_denial = meaning.get("negated") or meaning.get("amount") == "none"
+    asks_the_nearest = ask == "nearest" and meaning.get("compare") == "nearer" and not mention.is_pronoun
     return any((
         "walk" in meaning and limit_of(walk_of(meaning)) is None,  # "over 500 m away"
         (meaning.get("open") is False or "closes" in meaning) and ask != "attribute",
@@ -78,7 +80,7 @@ def _has_no_place(part: Part, mention: Mention, queries: Sequence[Query]) -> boo
         meaning.get("on_wheels") and mention.has("how_far"),
         meaning.get("subtype") and meaning.get("kinds"),  # "a Catholic church"
         meaning.get("town") and ask == "count",  # "in Paris" is more than the walk
-        meaning.get("compare", "commonest") != "commonest" and not mention.other,
+        meaning.get("compare", "commonest") != "commonest" and not (mention.other or asks_the_nearest),
         meaning.keys() & {"direction", "rate", "per", "each"} and not any(each.per for each in queries),
         meaning.get("article") == "every" and ask == "whether",
         meaning.get("nearest") and ask == "whether" and mention.name,  # "Is Spar the nearest?" of what

@@ -53,6 +53,8 @@ def _walked_to_from(mention: Mention, clause: Sequence[Part], free: list[Mention
 def as_a_choice(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Mention]) -> Mention | None:
     """A question that weighs two places, in any order of words: "Library or market, which is closer?"."""
     asked = [part for part in parts if sentence.mood(part) == "asked"]
+    if len(mentions) == 3 and not mentions[0].name and all(each.name for each in mentions[1:]):
+        mentions = mentions[1:]  # "Which hotel is closer, the Ritz or the Savoy?"
     is_named = all(each.name for each in mentions)
     weighs = [part for part in parts if "compare" in part.meaning or (part.role == "nearest" and is_named)]
     if len(mentions) != 2 or not weighs or not asked:
@@ -153,7 +155,7 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
         and (other.says.keys() & {"walk", "open"} and one.says.keys() & {"walk", "open"})
     ):
         return False  # "A bank is 20 m away, Spar is 200 m away"
-    return is_apposed and (kind is one or kind.has("article", "nearest"))
+    return is_apposed and (kind is one or kind.has("article", "nearest") or sentence.words(links[-1]) == "(")
 
 
 def _identified(one: Mention, other: Mention) -> Mention:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from groundway.language.reading.mentions.attaching import DETERMINES
-from groundway.language.reading.parsing.meaning import Meaning, Part
+from groundway.language.reading.parsing.meaning import Meaning, Part, only
 from groundway.language.reading.parsing.sentences import Sentence, is_english
 from groundway.language.reading.tokens import words_of
 from groundway.places.kinds import kind
@@ -20,7 +20,7 @@ _BEFORE_ONE = ("quality", "nearest", "adjective", "compare", "unmapped", "ask")
 
 def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
     """The parts, once their neighbours have told what a bare word or a bare number is."""
-    parts = sentence.parts
+    parts = _with_neighbours_joined(sentence)
     for before, part, after in zip([_EDGE, *parts], parts, [*parts[1:], _EDGE], strict=False):
         is_last = after.role not in _GOES_ON and sentence.words(after) not in ("of", "more")
         if part.role == "label" and is_last and _is_a_kind(sentence, before, part):
@@ -30,6 +30,8 @@ def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
             yield Part("pronoun", part.first, part.end, many | {"elided": True})
         elif sentence.words(part) == "to" and _follows_the_nearest(parts, part) and after.role in _STARTS_A_PLACE:
             yield replace(part, role="from", meaning={"origin": True})  # "the nearest bank to Spar"
+        elif part.meaning.get("between") and any("compare" in each.meaning for each in parts):
+            yield replace(part, role="filler", meaning={})  # "Between Spar and Lidl, which is closer?"
         elif _is_a_starting_pronoun(sentence, before, part):
             yield replace(part, role="pronoun", meaning={})
         elif part.role == "figure" and after.role == "kind" and "stated" not in part.meaning:
@@ -38,6 +40,31 @@ def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
             yield part
             if _lacks_its_noun(sentence, before, part, after):
                 yield Part("pronoun", part.end - 1, part.end, {"elided": True})
+
+
+def _with_neighbours_joined(sentence: Sentence) -> list[Part]:
+    """ "From the Ritz hotel" has one origin, and "a hotel not 300 m away" denies nothing."""
+    parts: list[Part] = []
+    for part in sentence.parts:
+        earlier, last = [_EDGE, _EDGE, *(each for each in parts if each.role != "determiner")][-2:]
+        is_beside = bool(parts) and parts[-1] is last
+        if is_beside and is_mark(earlier) and {last.role, part.role} == {"name", "kind"} and _is_one(last, part):
+            meaning = only(last.meaning | part.meaning, "name", "mapped", "kinds", "looks_like_a_place")
+            parts[-1] = Part("name", last.first, part.end, meaning, last.patterns + part.patterns)
+        elif is_beside and earlier.role == "kind" and _is_short_of(sentence, last, part):
+            parts[-1] = replace(part, meaning=part.meaning | {"within": True})
+        else:
+            parts.append(part)
+    return parts
+
+
+def _is_one(*parts: Part) -> bool:
+    return not any(part.meaning.get("plural") or part.meaning.get("need") for part in parts)
+
+
+def _is_short_of(sentence: Sentence, denial: Part, walk: Part) -> bool:
+    is_exact = walk.role == "walk" and not walk.meaning.get("within") and "relation" not in walk.meaning["walk"]
+    return is_exact and sentence.words(denial) == "not"
 
 
 def _is_a_kind(sentence: Sentence, before: Part, label: Part) -> bool:
@@ -68,6 +95,10 @@ def _lacks_its_noun(sentence: Sentence, before: Part, part: Part, after: Part) -
     """ "It has none", "there aren't any here", "the closest is 100 m away"."""
     if part.role == "nearest":
         return before.meaning.get("article") == "the" and after.role in ("be", "stop", "walk", "street")
+    if part.role == "walk":  # "The cinema? Just six minutes on foot."
+        is_alone = all(each is part or each.role == "determiner" for each in sentence.parts)
+        is_a_reply = sentence.text[: sentence.tokens[0].start].rstrip().endswith("?")
+        return is_alone and is_a_reply and not sentence.from_user
     quantifies = part.role == "count" or sentence.words(part) in ("none", "any")
     follows_a_verb = before.role in ("exists", "not") or before.meaning.get("amount") == "lack"
     if before.role in ("stop", "restricts"):  # "Schools? Three within a mile."

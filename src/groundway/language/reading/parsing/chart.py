@@ -19,7 +19,23 @@ from groundway.language.reading.parsing.table import (
 from groundway.language.reading.tokens import MARKS
 
 LONGEST_PART = 24  # words; it bounds the work on a text that repeats itself
-_OPENERS = MARKS | {"so", "and", "or", "but", "then", "also", "please", "yet"}
+_OPENERS = MARKS | {
+    "so",
+    "and",
+    "or",
+    "but",
+    "then",
+    "also",
+    "please",
+    "yet",
+    "hey",
+    "hi",
+    "hello",
+    "ok",
+    "okay",
+    "um",
+    "btw",
+}
 _RANK = {role: rank for rank, role in enumerate(PART_ROLES)}
 
 # The next word, where the part ends if the rest is only looked at, the meaning so far, and the patterns inside.

@@ -31,7 +31,27 @@ _MOST_SKIPPED = 4
 _NEVER_SKIPPED = MARKS | {"and", "but", "not", "per", "which"}
 _IN_A_STATEMENT: dict[str, Role] = {"whether": "be", "exists": "exists", "what": "restricts"}
 _VERBS_OF_NEED = frozenset(
-    {"to", "buy", "get", "grab", "have", "go", "fill", "pick", "rent", "hire", "see", "eat", "withdraw"}
+    {
+        "to",
+        "buy",
+        "get",
+        "grab",
+        "have",
+        "go",
+        "fill",
+        "pick",
+        "rent",
+        "hire",
+        "see",
+        "eat",
+        "withdraw",
+        "borrow",
+        "post",
+        "send",
+        "mail",
+        "wash",
+        "watch",
+    }
 )
 
 

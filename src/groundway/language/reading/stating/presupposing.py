@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from groundway.language.reading.conditions import WHEN
 from groundway.language.reading.mentions.mention import Mention
-from groundway.language.reading.parsing.meaning import only, without
+from groundway.language.reading.parsing.meaning import Part, only, without
 from groundway.language.reading.parsing.sentences import Sentence
 
 
@@ -12,6 +12,10 @@ def taken_for_granted(mention: Mention, sentence: Sentence) -> Mention | None:
     """The statement that there are such places, without whatever is asked about them."""
     if mention.is_pronoun:
         return None
+    narrowed = [part for part in mention.narrowed if part.first < mention.head.first]
+    if walk := _walk_granted(mention, sentence):
+        picks = without(mention.picks, *WHEN) | ({} if mention.name else {"nearest": True})
+        return replace(mention, picks=picks, says=only(walk.meaning, "walk"), narrowed=narrowed, unread=[], other=None)
     picks = without(mention.picks, "open", "wheelchair", *WHEN)
     if mention.subject and mention.is_apposed:  # "Fuji, the Mexican restaurant", "my closest shop, Spar"
         return replace(mention, picks=picks, says={}, narrowed=[], unread=[], other=None)
@@ -19,8 +23,17 @@ def taken_for_granted(mention: Mention, sentence: Sentence) -> Mention | None:
         picks = only(mention.place, "name", "mapped") | only(picks, "walk", "within", "near")
     if not (_presupposes_a_name(mention) if mention.name else _presupposes_a_kind(mention, sentence)):
         return None
-    narrowed = [part for part in mention.narrowed if part.first < mention.head.first]
     return replace(mention, picks=picks, says={"exists": True}, narrowed=narrowed, unread=[], other=None, subject=None)
+
+
+def _walk_granted(mention: Mention, sentence: Sentence) -> Part | None:
+    """ "Is the 20-minute walk to the bank safe?" and "Is 20 minutes to the bank normal?" ask about something else."""
+    openers = ("the", "is") if mention.ask == "whether" and _asks_more(mention) else ("the",)
+    for part in mention.parts if mention.is_one_place or mention.is_the_one else ():
+        leads_to_it = part.role == "walk" and 0 < part.first < mention.first and sentence.tokens[part.end].word == "to"
+        if leads_to_it and not part.meaning.get("within") and sentence.tokens[part.first - 1].word in openers:
+            return part
+    return None
 
 
 def taken_as_a_start(origin: Mention) -> Mention | None:

@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from groundway.language.reading.conditions import (
-    SET_TIMES,
-)
+from groundway.language.reading.conditions import SET_TIMES, WHEN
 from groundway.language.reading.mentions.finding import mentions_of
 from groundway.language.reading.mentions.mention import Mention
-from groundway.language.reading.parsing.meaning import Part
+from groundway.language.reading.parsing.meaning import Part, without
 from groundway.language.reading.parsing.sentences import Sentence
 from groundway.language.reading.stating.assertions import tests_of
 from groundway.language.reading.stating.figure_statements import figure_statements
@@ -55,6 +53,8 @@ def _says_something(part: Part, sentence: Sentence) -> bool:
 def _put_forward(mention: Mention, sentence: Sentence) -> Mention | None:
     if mention.mood == "asked" and sentence.from_user:
         return taken_for_granted(mention, sentence)
+    if sentence.from_user and not mention.has("open", "opens", "closes", "always"):  # "We go to Spar on Sunday."
+        mention = replace(mention, picks=without(mention.picks, *WHEN), says=without(mention.says, *WHEN))
     is_beyond_doubt = mention.picks.keys() & {"nominal", "count"} or mention.picks.get("amount") == "none"
     return mention if mention.mood == "stated" and (is_beyond_doubt or not mention.clouded) else None
 
