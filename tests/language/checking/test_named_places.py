@@ -56,6 +56,8 @@ def test_a_right_claim_is_told_from_its_wrong_twin(right, wrong):
     [
         "There are three cheap cafés.",
         "Spar is six minutes away by car.",
+        "Spar is open six days a week.",
+        "Spar is closed for refurbishment.",
         "Spar is 500 m away and has a pharmacy.",
         "Spar is 200 m further than Tostado.",
         "All the pharmacies are wheelchair accessible.",

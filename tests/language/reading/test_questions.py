@@ -69,6 +69,10 @@ def nearest(*kinds, **fields):
         ("My dog is limping. Where do I go?", nearest("vet")),
         ("My limit is five minutes. How many cafés are there?", CAFES),
         ("I hate bars. Where's the nearest bakery?", nearest("bakery")),
+        (
+            "Post office or bank, which is closer?",
+            Query(ask="nearer", kinds=["post_office"], other=Selection(kinds=["bank"])),
+        ),
         ("How many people live here?", Query(ask="figure", figure="residents")),
         ("Can I do without a car?", Query(ask="summary", topic="no_car")),
         ("What's the nightlife like?", Query(ask="summary", topic="nightlife")),

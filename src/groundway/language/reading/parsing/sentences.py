@@ -46,11 +46,7 @@ _VERBS_OF_NEED = frozenset(
         "eat",
         "withdraw",
         "borrow",
-        "post",
         "send",
-        "mail",
-        "wash",
-        "watch",
     }
 )
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from groundway.facts.query import Number, Relation
-from groundway.language.reading.conditions import limit_of, query_for, selection_of, walk_of
+from groundway.language.reading.conditions import WHEN, limit_of, query_for, selection_of, walk_of
 from groundway.language.reading.mentions.attaching import SCARCE
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.stating.one_place import of_one_place
@@ -36,6 +36,8 @@ def _limited(test: Test, mention: Mention) -> Test:
     is_its_subject = mention.picks.get("amount") in SCARCE and not mention.has("exists", "nominal")
     if mention.has("town") and about.number and query.ask == "count" and not mention.has("walk", "near"):
         return Test(about)  # of the whole town
+    if query.ask == "open" and mention.unread and not mention.has(*WHEN):
+        return Test(about)  # "open six days a week" is not "open now"
     is_an_opinion = mention.has("opinion") and about.amount in SCARCE  # "no good cafés"
     if not (is_an_opinion or mention.narrowed or mention.has("subtype") or (is_its_subject and mention.unread)):
         return test
