@@ -1,11 +1,12 @@
 """How far a vision model's answers agree with the segmented shares of 40 street photos, with and without context.
 
-    python benchmarks/scene_agreement.py ../shared/data [MODEL [BASE_URL]]
+    python benchmarks/scene_agreement.py ../shared/data [--questions greenery cars] [--photos N] [--model SPEC]
 
 No map at hand covers the photos' three towns. So the true context is the data set's own label of what the camera stood
 on, and the map's facts are those of points in Monaco: they show how far facts that don't fit sway the model.
 """
 
+import argparse
 import csv
 import json
 import sys
@@ -39,23 +40,23 @@ def agreement(answers, shares, is_percent):
     return f"{pairs.shape[1]} | {len(set(pairs[0]))} | {figures}"
 
 
-def main(data, spec="local-vision", base_url=None):
+def main(data, questions, photos, model, base_url):
     table, monaco = Path(data, "scenes/photos.csv"), Path(data, "places/monaco")
-    rows = list(csv.DictReader(table.read_text().splitlines()))
+    rows = list(csv.DictReader(table.read_text().splitlines()))[:photos]
     street_map = open_map(monaco / "map.osm.pbf")
     points = map(json.loads, (monaco / "expected.jsonl").read_text().splitlines())
     elsewhere = [facts_at(street_map, LatLon(point["lat"], point["lon"])) for point in points]
-    looker = Looker(load_model(spec, base_url=base_url, cache=True), as_questions(list(SHARES)), None, 512)
+    looker = Looker(load_model(model, base_url=base_url, cache=True), as_questions(questions), None, 512)
     answers = {"none": [], "the photo's own label": [], "another town's facts": []}
-    for number, photo in enumerate(find_photos([table], "platform")):
+    for number, photo in enumerate(find_photos([table], "platform")[:photos]):
         # One photo's contexts in a row, so that the model reads each picture once.
         for name, notes in zip(answers, ("", photo.notes, elsewhere[number % len(elsewhere)]), strict=True):
             answers[name].append(looker.scene(replace(photo, notes=notes)).answers)
         print(photo.path.name, *(each[-1] for each in answers.values()), file=sys.stderr, flush=True)
     print("| Question | Context | Answered | Different answers | Spearman (95%) | Mean error | Of the median share |")
     print("|---" * 7 + "|")
-    for question, column in SHARES.items():
-        shares = [100 * float(row[column]) for row in rows]
+    for question in questions:
+        shares = [100 * float(row[SHARES[question]]) for row in rows]
         for name, given in answers.items():
             print(
                 f"| {question} | {name} | {agreement([each[question] for each in given], shares, question != 'cars')} |"
@@ -63,4 +64,10 @@ def main(data, spec="local-vision", base_url=None):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("--questions", nargs="+", choices=SHARES, default=list(SHARES))
+    parser.add_argument("--photos", type=int)
+    parser.add_argument("--model", default="local-vision")
+    parser.add_argument("--base-url")
+    main(**vars(parser.parse_args()))
