@@ -54,8 +54,16 @@ def _with_neighbours_joined(sentence: Sentence) -> list[Part]:
         elif is_beside and earlier.role == "kind" and _is_short_of(sentence, last, part):
             parts[-1] = replace(part, meaning=part.meaning | {"within": True})
         else:
-            parts.append(part)
+            parts.append(_with_an_earlier_unit(part, parts))
     return parts
+
+
+def _with_an_earlier_unit(part: Part, earlier: list[Part]) -> Part:
+    """ "A school within three minutes and a park within five"."""
+    walks = [each.meaning["walk"] for each in earlier if each.role == "walk" and "unit" in each.meaning["walk"]]
+    if part.role != "walk" or "unit" in part.meaning["walk"] or not walks:
+        return part
+    return replace(part, meaning=part.meaning | {"walk": part.meaning["walk"] | only(walks[-1], "unit", "factor")})
 
 
 def _is_one(*parts: Part) -> bool:
