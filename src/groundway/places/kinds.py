@@ -53,14 +53,15 @@ class Kind:
     broad: bool = False
 
     @property
-    def categories(self) -> frozenset[str]:
-        """The keys of a brief's `poi_by_category` that are this kind. Empty if those totals can't count it."""
+    def categories(self) -> tuple[str, ...]:
+        """The keys of a brief's `poi_by_category` that are this kind, its own first. Empty if they can't count it."""
         if self.counted_as:
-            return frozenset(self.counted_as)
-        rules = [rule for name in _members(self.id) for rule in kind(name).tags or [name] if "=" in rule]
+            return self.counted_as
+        members = sorted(_members(self.id), key=lambda name: (name != self.id, name))
+        rules = [rule for name in members for rule in kind(name).tags or [name] if "=" in rule]
         tags = [rule.partition("=") for rule in rules if " " not in rule]
         values = (values for key, _, values in tags if key in (*CATEGORY_KEYS, "*"))
-        return frozenset(value for each in values for value in each.split("|")) - {"*"}
+        return tuple(dict.fromkeys(value for each in values for value in each.split("|") if value != "*"))
 
     def covers(self, kinds: Iterable[str]) -> bool:
         """Whether a place with these kinds is one of this kind."""
