@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import select
 import socket
 import threading
 import traceback
@@ -263,8 +264,9 @@ def endless():
             with listener.accept()[0] as client, suppress(OSError):
                 client.recv(65536)
                 client.sendall(head)
-                while not client.sendall(again) and (again or client.recv(65536)):
-                    pass
+                # A blocked send would not see the hang-up, so it waits for either.
+                while not select.select([client], [client] if again else [], [])[0] or client.recv(65536):
+                    client.sendall(again)
             hung_up.set()
 
         threading.Thread(target=serve, daemon=True).start()
