@@ -13,10 +13,9 @@ from groundway.accessibility.needs import ALL
 from groundway.accessibility.town import STATUSES, UNKNOWN, WITHIN, Facility, Spots, Walks
 from groundway.core.geo.arrays import Floats, Ints, Objects, offsets_of, ranges
 from groundway.core.geo.frame import Box, Frame
+from groundway.core.geo.geojson import Feature, feature, point_feature
 from groundway.maps.store import MapStore
 from groundway.places.way_pieces import Lines
-
-Feature = dict[str, Any]
 
 _BAND_ENDS = (0.5, 1, 1.5, 2)  # as shares of the walk
 _UNSURE, _GAINED, _LOST, _SAME = range(5, 9)  # after the band that has no end
@@ -113,13 +112,8 @@ class Drawing:
             old, new = ({facility.key for facility in each} for each in (was, now))
             for key, name, lat, lon, _ in (*now, *(facility for facility in was if facility.key not in new)):
                 change = "closed" if key not in new else None if key in old else "added"
-                point = {"type": "Point", "coordinates": [lon, lat]}
-                yield feature(point, role="facility", need=need, name=name or None, id=key, change=change)
+                yield point_feature(lat, lon, role="facility", need=need, name=name or None, id=key, change=change)
 
     def districts(self) -> Iterator[Feature]:
         for name, shape in zip(self.district_names, shapely.orient_polygons(self.district_shapes), strict=True):
             yield feature(json.loads(shapely.to_geojson(shape)), role="district", name=name)
-
-
-def feature(geometry: dict[str, Any], **properties: Any) -> Feature:
-    return {"type": "Feature", "geometry": geometry, "properties": properties}

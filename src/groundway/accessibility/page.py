@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from groundway.accessibility.drawing import Drawing, Feature, StreetWalks
+from groundway.accessibility.drawing import Drawing, StreetWalks
 from groundway.accessibility.needs import ALL
 from groundway.core.geo.frame import Box
+from groundway.core.geo.geojson import Feature
 from groundway.maps.basemap import basemap
 from groundway.render.blocks import Block
 from groundway.render.markup import asset, escape

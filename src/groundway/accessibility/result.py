@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from groundway.accessibility import report
-from groundway.accessibility.drawing import Drawing, Feature, feature
+from groundway.accessibility.drawing import Drawing
 from groundway.accessibility.figures import Homes, NeedCoverage, Site
 from groundway.accessibility.needs import ALL
 from groundway.accessibility.page import Tab, council_page
 from groundway.core.csv_files import csv_text
 from groundway.core.files import PathLike, write_atomically
+from groundway.core.geo.geojson import Feature, feature, point_feature
 from groundway.graph.walkers import Walker
 from groundway.places.briefs.outputs import Report
 from groundway.places.briefs.report import warning_blocks
@@ -160,13 +161,7 @@ class Coverage(Report):
 
     def _marks(self) -> list[Feature]:
         return [*self._drawing.facilities()] + [
-            feature(
-                {"type": "Point", "coordinates": [site.lon, site.lat]},
-                role=role,
-                name=site.name,
-                rank=rank,
-                gained=site.gained,
-            )
+            point_feature(site.lat, site.lon, role=role, name=site.name, rank=rank, gained=site.gained)
             for role, sites in (("site", self.sites), ("suggested", self.suggested))
             for rank, site in enumerate(sites, 1)
         ]

@@ -7,6 +7,7 @@ import shapely
 
 from groundway.core.geo.arrays import Objects
 from groundway.core.geo.frame import Box
+from groundway.core.geo.geojson import feature
 from groundway.maps.access import ROAD_CLASSES
 from groundway.maps.sea import sea
 from groundway.maps.store import MapStore
@@ -85,7 +86,7 @@ def _features(shapes: Objects, kinds: Any, names: Any, box: Box) -> list[dict[st
         simple = shapely.simplify(clipped, (box.north - box.south) / _PIXELS_ACROSS, preserve_topology=False)
         rounded = shapely.transform(simple, lambda points: points.round(6))
         features += [
-            {"type": "Feature", "geometry": shape.__geo_interface__, "properties": {"kind": kind, "name": name}}
+            feature(shape.__geo_interface__, kind=kind, name=name)
             for shape, kind, name in zip(rounded, kinds, names, strict=True)
             if not shape.is_empty
         ]

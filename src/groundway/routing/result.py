@@ -12,6 +12,7 @@ from groundway.core.errors import InputError
 from groundway.core.files import PathLike, refuse_overwrite, write_atomically
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
+from groundway.core.geo.geojson import line_feature, point_feature
 from groundway.language.wishes.preference import Preference
 from groundway.maps.store import MapStore
 from groundway.render.blocks import Block, Heading, LineChart, Table, Text, to_text
@@ -108,18 +109,20 @@ class Route(RouteProperties, Result):
     def to_dict(self) -> dict[str, Any]:
         """A GeoJSON Feature."""
         properties = {each.name: getattr(self, each.name) for each in fields(RouteProperties)}
-        return _feature(self.points, **to_jsonable_python(properties))
+        return line_feature(*self.points.T, **to_jsonable_python(properties))
 
     def features(self) -> list[dict[str, Any]]:
         """GeoJSON Features with a `role` and a `label`, in drawing order."""
         drawing = self._drawing
         other = "The model's own line" if self.model_plan else "Another candidate"
-        lines = [_feature(line, role="alternative", label=other) for line in drawing.alternatives]
+        lines = [line_feature(*line.T, role="alternative", label=other) for line in drawing.alternatives]
         if not np.array_equal(drawing.plain, self.points):
-            lines.append(_feature(drawing.plain, role="shortest", label=self._plain_heading))
-        lines.append(_feature(self.points, role="route", label=self.title))
-        places = [_feature(np.array(point), role="poi", label=label) for label, *point in drawing.places]
-        return [*lines, *places, _feature(self.points[0], role="origin", label="Start")]
+            lines.append(line_feature(*drawing.plain.T, role="shortest", label=self._plain_heading))
+        lines.append(line_feature(*self.points.T, role="route", label=self.title))
+        places = [
+            point_feature(*np.round(point, 7).tolist(), role="poi", label=label) for label, *point in drawing.places
+        ]
+        return [*lines, *places, point_feature(*self.points[0].tolist(), role="origin", label="Start")]
 
     def blocks(self, *, notes: bool = True) -> list[Block]:
         """Internal: the report, before it becomes text or HTML."""
@@ -210,12 +213,3 @@ def checked_output(path: PathLike, inputs: Sequence[PathLike | None]) -> None:
 
 def _amount(amount: float, share: float | None) -> str:
     return f"{amount:,.0f}" if share is None else f"{amount:,.0f} ({share:.0%})"
-
-
-def _feature(points: Floats, **properties: Any) -> dict[str, Any]:
-    """A line, or one point, from latitudes and longitudes."""
-    geometry = {
-        "type": "LineString" if points.ndim > 1 else "Point",
-        "coordinates": points[..., ::-1].round(7).tolist(),
-    }
-    return {"type": "Feature", "geometry": geometry, "properties": properties}

@@ -7,6 +7,7 @@ from typing import Any
 from groundway.bench.recovery.cases import map_of
 from groundway.bench.recovery.records import Record
 from groundway.core.geo.frame import Box
+from groundway.core.geo.geojson import line_feature
 from groundway.maps.basemap import basemap
 from groundway.render.blocks import Block, Heading, Table, Text, cell_text
 from groundway.render.markup import escape
@@ -45,5 +46,4 @@ def index_page(file_names: Mapping[str, str], scores: Table) -> str:
 
 
 def _line(points: Sequence[tuple[float, float]], role: str, label: str) -> dict[str, Any]:
-    geometry = {"type": "LineString", "coordinates": [[lon, lat] for lat, lon in points]}
-    return {"type": "Feature", "geometry": geometry, "properties": {"role": role, "label": label}}
+    return line_feature([lat for lat, _ in points], [lon for _, lon in points], role=role, label=label)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from groundway.core.geo.geojson import point_feature
 from groundway.facts.finding import Finding
 from groundway.language.writing.findings import sentence
 from groundway.language.writing.queries import described, label
@@ -71,10 +72,7 @@ class QueryResult(Result):
             for place in self.finding.named
         ]
         points += [(self.finding.start, {"role": "origin"})] if self.finding.start else []
-        return [
-            {"type": "Feature", "geometry": {"type": "Point", "coordinates": [lon, lat]}, "properties": properties}
-            for (lat, lon), properties in points
-        ]
+        return [point_feature(*point, **properties) for point, properties in points]
 
     def to_html(self) -> str:
         title = described(self.finding.query)

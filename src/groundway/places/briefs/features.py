@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 import shapely
 
+from groundway.core.geo.geojson import Feature, feature, point_feature
 from groundway.maps.basemap import basemap
 from groundway.maps.rasters import split_at_antimeridian
 from groundway.places.briefs.survey import Survey
 from groundway.places.catchments.clusters import CELL_M
 from groundway.places.catchments.contents import box_of, valid
-
-Feature = dict[str, Any]
 
 _GROUPS = {
     "health": ("health",),
@@ -89,13 +88,7 @@ def _places(survey: Survey) -> list[Feature]:
         # A stop is named after what stands beside it.
         about["rank"] = (place.walk_m or 0) - 10_000 * (place.importance - 2 * place.is_a("bus_stop"))
         about["label"] = f"{f'{place.name}, ' if place.name else ''}{place.what}, {place.walk_m} m"
-        features.append(
-            {
-                "type": "Feature",
-                "geometry": {"type": "Point", "coordinates": [place.lon, place.lat]},
-                "properties": about,
-            }
-        )
+        features.append(point_feature(place.lat, place.lon, **about))
     return features
 
 
@@ -164,7 +157,4 @@ def _features(survey: Survey, shapes: Any, properties: Iterable[dict[str, Any]])
     is_area = shapely.get_dimensions(rounded) == 2
     rounded[is_area] = shapely.orient_polygons(valid(rounded[is_area]))
     texts = shapely.to_geojson(rounded)
-    return [
-        {"type": "Feature", "geometry": json.loads(text), "properties": entry}
-        for text, entry in zip(texts, properties, strict=True)
-    ]
+    return [feature(json.loads(text), **entry) for text, entry in zip(texts, properties, strict=True)]

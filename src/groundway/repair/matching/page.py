@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from groundway.core.geo.geojson import Feature, line_feature
 from groundway.maps.sources import Map
 from groundway.render.blocks import Block, Heading, MapFigure, Table, Text
 from groundway.render.pages import report_page
 from groundway.repair.matching.outcome import MatchedTrack
 from groundway.repair.matching.text import match_lines, named_streets
-from groundway.repair.report.page import Feature, backdrop, line_feature
+from groundway.repair.report.page import backdrop
 from groundway.repair.report.text import clock
 
 _MOST_TRACKS_DESCRIBED, _MOST_STREETS = 20, 500

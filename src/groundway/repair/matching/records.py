@@ -6,6 +6,7 @@ from typing import Any, Literal
 from typing_extensions import TypedDict  # pydantic takes no other before Python 3.12
 
 from groundway.core.geo.activities import Activity
+from groundway.core.geo.geojson import feature
 from groundway.repair.records import TotalsRecord
 from groundway.tracks.analysis.activity import ActivitySource
 
@@ -68,4 +69,4 @@ class MatchRecord(TypedDict):
 def as_feature(record: Mapping[str, Any]) -> dict[str, Any]:
     """A track's record as a GeoJSON Feature. That of a file with an `error` has no geometry."""
     properties = {name: value for name, value in record.items() if name not in ("geometry", "gaps")}
-    return {"type": "Feature", "geometry": record.get("geometry"), "properties": properties}
+    return feature(record.get("geometry"), **properties)

@@ -11,6 +11,7 @@ import numpy as np
 from groundway.core.csv_files import csv_text
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, user_path, write_atomically
+from groundway.core.geo.geojson import feature
 from groundway.maps.sources import Map
 from groundway.repair.batches.running import Reports
 from groundway.repair.matching.records import MatchRecord
@@ -100,6 +101,6 @@ def _features(rows: list[dict[str, Any]], street_map: Map) -> list[dict[str, Any
     ):
         lines[way].append(line.round(7).tolist())
     return [
-        {"type": "Feature", "geometry": {"type": "MultiLineString", "coordinates": parts}, "properties": row}
+        feature({"type": "MultiLineString", "coordinates": parts}, **row)
         for row, parts in zip(rows, lines.values(), strict=True)
     ]

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from groundway.core.errors import GroundwayError
-from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
+from groundway.core.geo.geojson import Feature, line_feature
 from groundway.maps.basemap import basemap
 from groundway.maps.sources import Map
 from groundway.render.blocks import Block, Heading, MapFigure, Text
@@ -18,8 +18,6 @@ from groundway.render.view import features_box
 from groundway.repair.outcome import FilledGap, FilledTrack
 from groundway.repair.report.text import CONFIDENCE, gap_sentence, path_phrase, track_lines
 from groundway.tracks.track import Track
-
-Feature = dict[str, Any]
 
 _MOST_CLOSE_UPS = 8
 _MOST_TRACKS_DESCRIBED = 50
@@ -121,12 +119,6 @@ def _ways(gap: FilledGap, number: int, track: Track) -> Iterator[Feature]:
 def _hole(gap: FilledGap, track: Track, /, **properties: Any) -> Feature:
     span = slice(gap.hole.start, gap.hole.end + 1)
     return line_feature(track.lat[span], track.lon[span], role="open", **properties)
-
-
-def line_feature(lat: Floats, lon: Floats, **properties: Any) -> Feature:
-    points = np.column_stack([lon, lat]).round(7).tolist()
-    geometry = {"type": "LineString", "coordinates": points * 2 if len(points) == 1 else points}
-    return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
 def backdrop(features: list[Feature], street_map: Map, *, max_features: int) -> list[Feature]:

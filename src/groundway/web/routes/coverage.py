@@ -7,6 +7,7 @@ from fastapi import APIRouter, Response
 
 from groundway.api.coverage import NEEDS, Coverage, coverage
 from groundway.core.errors import InputError, LimitError
+from groundway.core.geo.geojson import point_feature
 from groundway.web import schemas
 from groundway.web.files import A_FILE, file_name, written
 from groundway.web.settings import LIMITS, MapData
@@ -33,8 +34,7 @@ async def download_coverage(call: TheCall, id: str, format: Literal["html", "csv
 def _study(asked: schemas.CoverageRequest, data: MapData) -> Coverage:
     if data.street_map.store and len(data.street_map.store.streets) > LIMITS.coverage_streets:
         raise LimitError("This map is too large for the app to study as a whole. The command line takes any size.")
-    points = ({"type": "Point", "coordinates": [at.lon, at.lat]} for at in asked.facilities)
-    added = [{"type": "Feature", "geometry": point, "properties": {"kind": asked.need}} for point in points]
+    added = [point_feature(at.lat, at.lon, kind=asked.need) for at in asked.facilities]
     return coverage(
         data.street_map,
         [asked.need],
