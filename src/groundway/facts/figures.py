@@ -57,7 +57,7 @@ MEASURES: Mapping[Figure, Measure] = {
 
 def find_figure(query: Query, brief: Brief) -> Finding:
     """A figure in the brief's own unit, or where a cluster lies: `value` is its hot cells, and `text` its side."""
-    fields = brief.to_dict()
+    fields = brief.figures()
     if query.ask == "cluster":
         layer = ("clusters", "layers", "building_coverage" if query.figure == "coverage" else "destinations")
         cells, side = _number(fields, *layer, "hot_cells"), _at(fields, *layer, "hot_direction")

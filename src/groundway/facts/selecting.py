@@ -1,6 +1,6 @@
 """Which places a selection means."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 
@@ -8,7 +8,7 @@ from groundway.core.text import plain_name
 from groundway.facts.hours import is_open
 from groundway.facts.query import Selection
 from groundway.places.kinds import Kind, kind
-from groundway.places.place import Place
+from groundway.places.place import Place, of_kinds
 
 # These take the name of what they stand beside, so a bare name means them last.
 _NAMESAKES = ("bus_stop", "tram_stop", "transit_stop", "bicycle_rental", "parking", "taxi_rank", "artwork")
@@ -32,14 +32,14 @@ _CUISINES = {
 
 
 def select(
-    places: Iterable[Place], selection: Selection, *, any_place: bool = False
+    places: Sequence[Place], selection: Selection, *, any_place: bool = False
 ) -> tuple[list[Place], list[Place]]:
     """The places that meet every condition, and those that might: their hours, cuisine or access are not mapped.
 
     With no kind or name, only destinations are meant, unless `any_place`.
     """
     if wanted := kinds_in(selection):
-        pool = [place for place in places if any(map(place.is_a, wanted))]
+        pool = of_kinds(places, wanted)
     else:
         pool = [place for place in places if any_place or selection.is_particular or place.importance]
     pool = [place for place in pool if selection.osm_id in (None, place.osm_id)]

@@ -65,8 +65,7 @@ class Kind:
 
     def covers(self, kinds: Iterable[str]) -> bool:
         """Whether a place with these kinds is one of this kind."""
-        members = _members(self.id)
-        return any(each in members or f"*={each.partition('=')[2]}" in members for each in kinds)
+        return _covers(self.id, tuple(kinds))
 
 
 def _load() -> dict[str, Kind]:
@@ -166,6 +165,12 @@ def phrases(words: str) -> list[str]:
         before, after = words[: choice.start()], words[choice.end() :]
         return [phrase for option in choice[1].split("|") for phrase in phrases(before + option + after)]
     return [" ".join(words.split())] if words.strip() else []
+
+
+@lru_cache(maxsize=20_000)
+def _covers(name: str, kinds: tuple[str, ...]) -> bool:
+    members = _members(name)
+    return any(each in members or f"*={each.partition('=')[2]}" in members for each in kinds)
 
 
 @cache

@@ -1,6 +1,6 @@
 """A place with the walk to it, and a list of them that knows how far it is complete."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -129,9 +129,7 @@ class PlaceList:
 
     def of(self, wanted: Kind | str) -> tuple[Place, ...]:
         """Those of this kind, or in this group."""
-        covers = (kind(wanted) if isinstance(wanted, str) else wanted).covers
-        matching = {kinds for kinds in {place.kinds for place in self.places} if covers(kinds)}
-        return tuple(place for place in self.places if place.kinds in matching)
+        return tuple(of_kinds(self.places, [kind(wanted) if isinstance(wanted, str) else wanted]))
 
     def daily_needs(self, within_m: float) -> dict[str, Place | None]:
         """The nearest place for each, if one is within this walk."""
@@ -146,6 +144,12 @@ class PlaceList:
             return 0
         found = self.of(wanted)
         return max(self.complete_m, found[0].walk_m or 0) if found else self.searched_m
+
+
+def of_kinds(places: Sequence[Place], wanted: Sequence[Kind]) -> list[Place]:
+    """Those of any of these kinds. Thousands of places share a few hundred sets of kinds, which are tested once."""
+    matching = {kinds for kinds in {place.kinds for place in places} if any(each.covers(kinds) for each in wanted)}
+    return [place for place in places if place.kinds in matching]
 
 
 def place_from_tags(osm_id: str, tags: Tags, point: LatLon, kinds: tuple[str, ...], street: str | None = None) -> Place:
