@@ -16,7 +16,7 @@ from groundway.language.checking.rows import claim_rows, question_rows
 from groundway.language.checking.segments import questions_in
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
-from groundway.places.briefs.brief import Brief, read_brief
+from groundway.places.briefs.brief import Brief, as_brief
 
 __all__ = [
     "Check", "Claim", "Judge", "Premise", "as_judge", "check", "check_claim_rows", "check_question_rows", "load_judge",
@@ -45,7 +45,7 @@ def check(brief: BriefLike, text: str, *, street_map: Map | None = None, judge: 
     """
     if not isinstance(text, str) or not text.strip():
         raise InputError("There is no text to check. Give a sentence or more about the place.")
-    source = _source(brief, street_map)
+    source = Source.of(as_brief(brief), street_map)
     return Check(text, check_text(source, text, judge=as_judge(judge)), check_question(source, questions_in(text)))
 
 
@@ -53,21 +53,15 @@ def check_claim_rows(
     brief: BriefLike, path: PathLike, *, street_map: Map | None = None, judge: JudgeLike = None, explain: bool = False
 ) -> Iterator[dict[str, Any]]:
     """Each row of a JSON Lines file of claims, in order, with its verdict added."""
-    return claim_rows(_source(brief, street_map), path, as_judge(judge), explain=explain)
+    return claim_rows(Source.of(as_brief(brief), street_map), path, as_judge(judge), explain=explain)
 
 
 def check_question_rows(brief: BriefLike, path: PathLike, *, street_map: Map | None = None) -> Iterator[dict[str, Any]]:
     """Each row of a JSON Lines file of questions, in order, with its premises added."""
-    return question_rows(_source(brief, street_map), path)
+    return question_rows(Source.of(as_brief(brief), street_map), path)
 
 
 def as_judge(judge: JudgeLike, base_url: str | None = None) -> Judge | None:
     if isinstance(judge, str):
         return load_judge(judge, base_url)
     return ChatJudge(judge) if isinstance(judge, ChatModel) else judge
-
-
-def _source(brief: BriefLike, street_map: Map | None) -> Source:
-    if not isinstance(brief, Brief):
-        brief = Brief.from_dict(brief) if isinstance(brief, Mapping) else read_brief(brief)
-    return Source(brief, street_map)

@@ -13,7 +13,7 @@ from groundway.facts.query import Query, Selection, When
 from groundway.facts.source import Source
 from groundway.language.writing.results import QueryResult
 from groundway.maps.sources import Map
-from groundway.places.briefs.brief import Brief, read_brief
+from groundway.places.briefs.brief import Brief, as_brief
 
 __all__ = ["Query", "QueryResult", "Selection", "When", "query"]
 
@@ -44,6 +44,5 @@ def query(
         typed = Query.model_validate({**dict(asked or {}), **fields})
     except ValidationError as error:
         raise InputError(f"The query can't be used ({first_problem(error)}). See the fields of Query.") from error
-    if not isinstance(brief, Brief):
-        brief = Brief.from_dict(brief) if isinstance(brief, Mapping) else read_brief(brief)
-    return QueryResult(answer(typed, Source(brief, street_map)), tuple(brief.credits))
+    source = Source.of(as_brief(brief), street_map)
+    return QueryResult(answer(typed, source), tuple(source.brief.credits))

@@ -24,7 +24,7 @@ from groundway.language.checking.premises import check_question
 from groundway.language.checking.results import Premise
 from groundway.language.writing.findings import sentence
 from groundway.models.chat import ChatModel, Message, OnText, PromptTooLong, Reply, estimate_tokens
-from groundway.places.briefs.brief import Brief
+from groundway.places.briefs.brief import Brief, as_brief
 
 if TYPE_CHECKING:
     from groundway.maps.sources import Map
@@ -73,10 +73,10 @@ class Conversation:
     ) -> None:
         if not guard and judge is not None:
             raise InputError("A `judge` is part of the guard, which is off. Leave out one or the other.")
-        self.brief = brief if isinstance(brief, Brief) else Brief.from_dict(brief)
+        self.brief = as_brief(brief)
         self.persona, self.glossary = load_persona(persona), load_glossary(glossary)
         self.turns: tuple[Turn, ...] = ()
-        self._source = Source(self.brief, street_map)
+        self._source = Source.of(self.brief, street_map)
         self._model, self._guard, self._judge, self._seed, self._max_tokens = model, guard, judge, seed, max_tokens
 
     @classmethod

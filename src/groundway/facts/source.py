@@ -1,5 +1,6 @@
 """Where answers come from: the map where one is open, and otherwise the brief's own list of places."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -23,6 +24,8 @@ SEARCHES_M = (2_000.0, 5_000.0, 10_000.0)
 DEFAULT_WALK_M = 800.0
 _OPEN_GROUND = ("green_space", "beach")
 _MOST_OF_ONE_NAME = 20
+SOURCES_KEPT = 8
+_recent: "deque[Source]" = deque(maxlen=SOURCES_KEPT)
 
 
 @dataclass(frozen=True)
@@ -57,8 +60,17 @@ class Source:
         self.speed_m_min: float = brief.speed_m_min
         # A public server is asked for no more than a brief needs.
         self._searches_m = SEARCHES_M if street_map and street_map.store else SEARCHES_M[:1]
-        self._near = lru_cache(maxsize=64)(self._places_near)
+        self._near = lru_cache(maxsize=16)(self._places_near)
         self._named = lru_cache(maxsize=256)(self._find_named)
+
+    @staticmethod
+    def of(brief: Brief, street_map: "Map | None") -> "Source":
+        """The source that lately served this very brief and map, with its indexes and searches, or else a new one."""
+        for source in _recent.copy():
+            if source.brief is brief and source.street_map is street_map:
+                return source
+        _recent.append(source := Source(brief, street_map))
+        return source
 
     @cached_property
     def listed(self) -> PlaceList | None:

@@ -197,3 +197,9 @@ def read_brief(path: PathLike) -> Brief:
     if len(values) != 1:
         raise InputError(f"{path} is not one JSON brief. {'Give a file with a single one.' if values else _REMEDY}")
     return Brief.from_dict(values[0], source=str(path))
+
+
+def as_brief(given: Brief | Mapping[str, Any] | PathLike) -> Brief:
+    if isinstance(given, Brief):
+        return given
+    return Brief.from_dict(given) if isinstance(given, Mapping) else read_brief(given)

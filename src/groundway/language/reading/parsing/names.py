@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from groundway.facts.source import Source
+from groundway.facts.source import SOURCES_KEPT, Source
 from groundway.language.reading.kind_words import Phrases, found_in
 from groundway.language.reading.parsing.lexicon import listed
 from groundway.language.reading.parsing.meaning import Meaning, Part
@@ -25,13 +25,19 @@ class Names:
     pieces: frozenset[str]  # every word of a place's name
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=SOURCES_KEPT)
 def names_of(source: Source) -> Names:
     places, streets, towns = (
-        {words: name for name in each if (words := _spelling(words_of(name)))}
+        {words: name for name in each if (words := _name_words(name))}
         for each in (source.names, source.streets, [*source.location, *map(_short_name, source.location)])
     )
     return Names(places, streets, towns, frozenset(word for words in places for word in words))
+
+
+@lru_cache(maxsize=20_000)
+def _name_words(name: str) -> tuple[str, ...]:
+    """Briefs of one town share most of their names."""
+    return _spelling(words_of(name))
 
 
 def _short_name(town: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from groundway.core.errors import LimitError
-from groundway.facts.source import Source
+from groundway.facts.source import SOURCES_KEPT, Source
 from groundway.language.reading.kind_words import (
     Phrases,
     everyday_phrases,
@@ -155,7 +155,7 @@ def _kinds(tokens: Sequence[Token], source: Source) -> Iterator[Part]:
             yield Part("kind_word", first, end, meaning, ("tag",))
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=SOURCES_KEPT)
 def _tag_words(source: Source) -> Phrases:
     """With the brief's categories, which a model that was shown them may list by their own names: "Bicycle: 6"."""
     categories = {f"*={name}" for name in source.fields["poi_by_category"] if name != "yes" and words_of(name)}
