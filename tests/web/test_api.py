@@ -205,3 +205,15 @@ def test_a_route_has_a_climb_where_the_server_has_heights(town_map, town_sketch,
         assert client.post("/api/v1/route", json=ends).json()["route"]["properties"]["ascent_m"] == pytest.approx(
             60, abs=3
         )
+
+
+def test_each_conversation_keeps_its_own_brief_and_a_changed_brief_is_read_anew(client, town_brief):
+    def area(**body):
+        return client.post("/api/v1/ask", json={"question": "What is the area of the catchment?"} | body).json()
+
+    own = town_brief["brief"]
+    other = own | {"indicators": own["indicators"] | {"catchment_area_m2": 12_345}}
+    first, second = area(brief=own), area(brief=other)
+    assert "12,345" in second["text"] and "12,345" not in first["text"]
+    assert "12,345" in area(after=second["id"])["text"]
+    assert "12,345" not in area(after=first["id"])["text"]

@@ -34,7 +34,9 @@ class Limits:
 
 
 LIMITS = Limits()
-KEPT_MB = {"brief": 20, "conversation": 30, "route": 10, "track": 60, "match": 30, "coverage": 1}
+KEPT_MB = {
+    "brief": 1, "conversation": 20, "conversation's brief": 30, "route": 10, "track": 60, "match": 30, "coverage": 1,
+}  # fmt: skip
 
 
 @dataclass(frozen=True)

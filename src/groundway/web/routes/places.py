@@ -12,7 +12,6 @@ from groundway.api.query import query
 from groundway.web import schemas
 from groundway.web.files import A_FILE, file_name, written
 from groundway.web.problems import Json
-from groundway.web.recent import Packed
 from groundway.web.settings import MapData
 from groundway.web.state import TheCall
 
@@ -34,7 +33,7 @@ async def make_brief(call: TheCall, asked: schemas.BriefRequest) -> Response:
 @router.get("/brief/{id}/file", response_class=Response, responses=A_FILE)
 async def download_brief(call: TheCall, id: str, format: Literal["html", "json", "geojson", "csv"]) -> Response:
     """A recent brief as a file."""
-    return await call.on_map(partial(_file, call.kept("brief", id), format))
+    return await call.on_map(partial(_file, call.kept("brief", id).opened(), format))
 
 
 @router.post("/query", response_model=schemas.QueryResult)
@@ -43,23 +42,23 @@ async def put_query(call: TheCall, asked: schemas.QueryRequest) -> Response:
     return await call.on_map(partial(_query, asked))
 
 
-def _brief_at(data: MapData, **choices: Any) -> Brief:
+def _brief_at(asked: schemas.Point, data: MapData) -> Brief:
+    choices = asked.model_dump(exclude={"features", "query"}, exclude_none=True)
     return brief(data.street_map, population=data.population, elevation=data.elevation, **choices)
 
 
-def _brief(asked: schemas.BriefRequest, data: MapData) -> tuple[dict[str, Any], Brief]:
-    made = _brief_at(data, **asked.model_dump(exclude={"features"}, exclude_none=True))
+def _brief(asked: schemas.BriefRequest, data: MapData) -> tuple[dict[str, Any], schemas.BriefRequest]:
+    """Few briefs are downloaded, and their geometry is slow to pack, so only the request is kept."""
+    made = _brief_at(asked, data)
     nearest = {need: place and place.to_dict() for need, place in made.nearest.items()}
     features = made.features() if asked.features else []
-    return {"title": made.title, "brief": made.to_dict(), "nearest": nearest, "features": features}, made
+    return {"title": made.title, "brief": made.to_dict(), "nearest": nearest, "features": features}, asked
 
 
-def _file(kept: Packed[Brief], format: str, _: MapData) -> Response:
-    made = kept.opened()
-    walk_m = made.figures()["retrieval_method"]["network_distance_m"]
-    return written(file_name(f"{made.title} {walk_m:g} m", format), made.write)
+def _file(asked: schemas.BriefRequest, format: str, data: MapData) -> Response:
+    made = _brief_at(asked, data)
+    return written(file_name(f"{made.title} {asked.distance_m:g} m", format), made.write)
 
 
 def _query(asked: schemas.QueryRequest, data: MapData) -> Response:
-    around = _brief_at(data, lat=asked.lat, lon=asked.lon)
-    return Json(query(around, asked.query, street_map=data.street_map).to_dict())
+    return Json(query(_brief_at(asked, data), asked.query, street_map=data.street_map).to_dict())

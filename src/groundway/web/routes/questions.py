@@ -1,10 +1,12 @@
 """Ask about a brief, and check text against one."""
 
 import asyncio
+import hashlib
 import json
 import logging
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from fastapi import APIRouter, Response
@@ -25,11 +27,12 @@ from groundway.web.state import ServerState, TheCall
 
 router = APIRouter()
 _JSON_LINES = "application/x-ndjson"
+_BRIEFS = "conversation's brief"
 
 
 @dataclass(frozen=True)
 class _Talk:
-    brief: Brief
+    brief_key: str  # a brief is large, so its turns share one copy
     turns: tuple[Turn, ...] = ()
 
 
@@ -39,7 +42,7 @@ async def check_text(call: TheCall, asked: schemas.CheckRequest) -> Response:
     server, judge = call.server, call.server.settings.judge
 
     def work() -> Response:
-        brief = Brief.from_dict(asked.brief)
+        brief = _brief_in(Packed.of(asked.brief))
         checked = check(brief, asked.text, street_map=_map_of(server, brief), judge=judge)
         return Json(checked.to_dict() | {"premise": premise_verdict(checked.premises)})
 
@@ -90,29 +93,42 @@ def _answering(
         raise InputError(f"This server has no such `persona`. It has: {', '.join(PERSONAS)}.")
     model, queue = server.model_and_queue(asked.model) if asked.model else (None, server.quick_queue)
     talk = _talk_so_far(server, asked)
+    brief = _brief_in(server.recent[_BRIEFS].get(talk.brief_key))
 
     def work() -> dict[str, Any]:
-        judge, street_map = server.settings.judge if asked.guard else None, _map_of(server, talk.brief)
+        judge, street_map = server.settings.judge if asked.guard else None, _map_of(server, brief)
         settings = asked.model_dump(include={"persona", "guard", "seed"})
-        conversation = Conversation(talk.brief, street_map=street_map, model=model, judge=judge, **settings)
+        conversation = Conversation(brief, street_map=street_map, model=model, judge=judge, **settings)
         conversation.turns = talk.turns
         answer, key = conversation.ask(asked.question, on_text=on_text), new_id()
-        server.recent["conversation"].put(key, Packed.of(_Talk(talk.brief, conversation.turns)))
+        server.recent["conversation"].put(key, Packed.of(_Talk(talk.brief_key, conversation.turns)))
         return {"id": key, "notes": answer.notes(), **answer.to_dict()}
 
     return queue, work
 
 
 def _talk_so_far(server: ServerState, asked: schemas.AskRequest) -> _Talk:
-    brief = None if asked.brief is None else Brief.from_dict(asked.brief)
+    brief_key = None if asked.brief is None else _keep(server, Packed.of(asked.brief))
     if asked.after is None:
-        if brief is None:
+        if brief_key is None:
             raise InputError("Give either a `brief`, to begin a conversation, or the id of an answer as `after`.")
-        return _Talk(brief)
+        return _Talk(brief_key)
     talk: _Talk = server.recent["conversation"].get(asked.after).opened()
     if len(talk.turns) >= LIMITS.turns:
         raise LimitError(f"The conversation has reached its limit of {LIMITS.turns} questions.")
-    return _Talk(brief or talk.brief, talk.turns)
+    return _Talk(brief_key or talk.brief_key, talk.turns)
+
+
+def _keep(server: ServerState, fields: Packed[dict[str, Any]]) -> str:
+    key = hashlib.sha256(fields.content).hexdigest()
+    server.recent[_BRIEFS].put(key, fields)
+    return key
+
+
+@lru_cache(maxsize=8)
+def _brief_in(fields: Packed[dict[str, Any]]) -> Brief:
+    """The same object for the same JSON, so that its names are indexed once, and not for every question."""
+    return Brief.from_dict(fields.opened())
 
 
 def _map_of(server: ServerState, brief: Brief) -> Map | None:
