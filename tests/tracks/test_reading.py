@@ -1,4 +1,3 @@
-import gc
 import gzip
 import io
 import os
@@ -135,18 +134,6 @@ def test_the_limit_on_points_holds_exactly_in_every_format(tmp_path, format):
 def test_one_wide_row_cannot_multiply_the_cells(tmp_path):
     with pytest.raises(LimitError, match="more cells"):
         saved(tmp_path, "lat,lon\n1,1" + ",1" * 900 + "\n1,1" * 900, max_points=1000)
-
-
-@pytest.mark.parametrize("format", ["csv", "gpx", "fit", "geojson"])
-def test_a_recording_knows_its_size_in_memory(tmp_path, format):
-    data = saved(tmp_path, gpx(trkpts(5000))).to_bytes(format)
-    saved(tmp_path, data)
-    tracemalloc.start()
-    recording = saved(tmp_path, data)
-    gc.collect()
-    held = tracemalloc.get_traced_memory()[0]
-    tracemalloc.stop()
-    assert recording.memory_bytes() == pytest.approx(held, rel=0.25)
 
 
 @pytest.mark.parametrize(

@@ -53,11 +53,6 @@ def validated(fields: Any, shape: type[Row], where: str) -> Row:
         raise InputError(f"{where} can't be used ({first_problem(error)}). Mend or remove it.") from error
 
 
-def read_rows(path: PathLike, shape: type[Row], what: str, *, max_bytes: int = MAX_TEXT_BYTES) -> list[Row]:
-    rows = json_rows(path, what, max_bytes=max_bytes)
-    return [validated(fields, shape, f"Line {line} of the {what} {path}") for line, fields in rows]
-
-
 def first_problem(error: "ValidationError") -> str:
     """Where and what, without the offending value."""
     problem = error.errors()[0]

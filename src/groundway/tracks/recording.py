@@ -1,13 +1,10 @@
 """A file's tracks, and the way back to a file."""
 
-import gc
 import gzip
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,16 +42,6 @@ class Recording:
     tracks: tuple[Track, ...] = field(repr=False)
     notes: tuple[str, ...]
     _document: Document = field(repr=False)
-
-    def memory_bytes(self) -> int:
-        """What this recording holds in memory, its file's content included."""
-        sizes: dict[int, int] = {}
-        waiting: list[Any] = [self]
-        while waiting:
-            if id(held := waiting.pop()) not in sizes and not (callable(held) or isinstance(held, ModuleType)):
-                sizes[id(held)] = sys.getsizeof(held)
-                waiting += [held.base] if isinstance(held, np.ndarray) else gc.get_referents(held)
-        return sum(sizes.values())
 
     def output_name(self, format: str | None = None) -> str:
         """Internal: the name of the filled file: the input's, with another suffix if the format changes."""
