@@ -8,7 +8,7 @@ import numpy as np
 from groundway.core.geo.arrays import Floats, Ints, ranges
 from groundway.core.geo.frame import Frame
 from groundway.core.geo.segments import nearest_on
-from groundway.core.geo.sphere import LatLon, steps_m, wrap_deg
+from groundway.core.geo.sphere import LatLon, cumulative_m, wrap_deg
 from groundway.core.kernels import kernel
 from groundway.repair.method import Candidate
 from groundway.tracks.analysis.gaps import Hole, Inspection
@@ -68,7 +68,7 @@ def _spacing_m(length_m: float, moving_s: float, inspection: Inspection) -> floa
 
 def _points_along(path: Candidate, spacing_m: float) -> tuple[Floats, Floats, Floats]:
     """At least one point strictly between the path's ends, with each one's share of the way."""
-    along = np.concatenate([[0], np.cumsum(steps_m(path.lat, path.lon))])
+    along = cumulative_m(path.lat, path.lon)
     length_m = max(along[-1], 3 * _SAME_POINT_M)
     bends = along[_corners(Frame(LatLon(path.lat[0], path.lon[0])).to_xy(path.lat, path.lon))]
     distinct = (np.diff(bends, prepend=0) > _SAME_POINT_M) & (bends < length_m - _SAME_POINT_M)
@@ -127,7 +127,7 @@ def _rising_times(share: Floats, start_s: float, end_s: float) -> tuple[Ints, Fl
 
 def with_terrain(path: Candidate, heights: "Heights") -> Candidate:
     """The ground's heights at even steps along it, but straight across bridges, tunnels and voids."""
-    along = np.concatenate([[0], np.cumsum(steps_m(path.lat, path.lon))])
+    along = cumulative_m(path.lat, path.lon)
     shares = np.linspace(0, 1, min(int(along[-1] / _STEP_M), _MOST_POINTS) + 2)
     lat, lon = (np.interp(shares * along[-1], along, axis) for axis in (path.lat, np.unwrap(path.lon, period=360)))
     ground_m = heights.at(lat, (lon + 180) % 360 - 180)

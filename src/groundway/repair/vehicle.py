@@ -8,7 +8,7 @@ import numpy as np
 from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
-from groundway.core.geo.sphere import steps_m
+from groundway.core.geo.sphere import cumulative_m
 from groundway.graph.network import Network
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
@@ -76,7 +76,7 @@ def keeps_off_ways(gap: Gap, street_map: Map) -> bool:
 
 def _spread_out(fixes: Fixes, outwards: slice) -> tuple[Floats, Floats]:
     lat, lon = fixes.lat[outwards][:300], fixes.lon[outwards][:300]
-    along = np.concatenate([[0], np.cumsum(steps_m(lat, lon))])
+    along = cumulative_m(lat, lon)
     chosen = np.unique(np.searchsorted(along, _STOPS_M, "right") - 1)
     return lat[chosen], lon[chosen]
 
@@ -96,7 +96,7 @@ def _follows_motor_ways(good: Fixes, activity: Activity, found: Inspection, stor
         return False
     if recorded.max() < max(_BURST_M_S, _STOP_AND_GO * np.median(recorded)):
         return False
-    along = np.concatenate([[0], np.cumsum(steps_m(good.lat, good.lon))])
+    along = cumulative_m(good.lat, good.lon)
     chosen = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _SAMPLES)).clip(max=len(along) - 1))
     near = store, good.lat[chosen], good.lon[chosen]
     motor_m, own_m = _distances_m(*near, "driving", _FAR_M), _distances_m(*near, "cycling", _FAR_M)

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from groundway.core.geo.arrays import Floats
-from groundway.core.geo.sphere import steps_m
+from groundway.core.geo.sphere import cumulative_m, steps_m
 from groundway.render.markup import escape
 from groundway.routing.course import Course
 from groundway.routing.directions import Direction
@@ -59,5 +59,5 @@ class DeviceRoute:
         )
 
     def _at_points(self, values: Floats) -> Floats:
-        along_m, at_m = np.append(0, np.cumsum(steps_m(*self.points.T))), self.course.at_m
+        along_m, at_m = cumulative_m(*self.points.T), self.course.at_m
         return np.asarray(np.interp(along_m * at_m[-1] / max(along_m[-1], 1e-9), at_m, values))

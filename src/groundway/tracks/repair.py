@@ -8,7 +8,7 @@ import numpy as np
 
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Bools, Floats, Ints
-from groundway.core.geo.sphere import steps_m, wrap_deg
+from groundway.core.geo.sphere import cumulative_m, wrap_deg
 from groundway.tracks.log import Log
 from groundway.tracks.odometer import correct_odometer
 from groundway.tracks.track import Insertion
@@ -122,7 +122,7 @@ def _path(log: Log, first: int, last: int, insertion: Insertion) -> _Path:
         return np.concatenate([[getattr(log, name)[first]], getattr(insertion, name), [getattr(log, name)[last]]])
 
     lat, lon, time_s = with_ends("lat"), np.unwrap(with_ends("lon"), period=360), with_ends("time_s")
-    along_m = np.concatenate([[0.0], np.cumsum(steps_m(lat, lon))])
+    along_m = cumulative_m(lat, lon)
     timed = bool((np.diff(time_s) >= 0).all())
     return _Path(time_s if timed else along_m, lat, lon, with_ends("elevation_m"), along_m, timed)
 

@@ -51,6 +51,11 @@ def steps_m(lat: Floats, lon: Floats) -> Floats:
     return np.asarray(distance_m(lat[:-1], lon[:-1], lat[1:], lon[1:]))
 
 
+def cumulative_m(lat: Floats, lon: Floats) -> Floats:
+    """The distance along a line from its start to each point."""
+    return np.concatenate([[0.0], steps_m(lat, lon).cumsum()])
+
+
 def bearing_deg(lat1: ArrayLike, lon1: ArrayLike, lat2: ArrayLike, lon2: ArrayLike) -> Any:
     """The initial bearing, clockwise from north, in [0, 360)."""
     phi1, phi2, turn = np.radians(lat1), np.radians(lat2), np.radians(np.subtract(lon2, lon1))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from groundway.core.geo.sphere import bearing_deg, compass, distance_m, steps_m, wrap_deg
+from groundway.core.geo.sphere import bearing_deg, compass, cumulative_m, distance_m, wrap_deg
 from groundway.repair.method import Fixes, Gap
 
 _WINDOW_M = 150.0  # the stretch that a summary covers
@@ -52,7 +52,7 @@ def describe_gap(gap: Gap) -> str:
 
 def _motion(outward: Fixes, turned_deg: float) -> Motion:
     """`outward` runs away from the gap; `turned_deg` brings its bearings back to the direction of travel."""
-    along = np.concatenate([[0.0], np.cumsum(steps_m(outward.lat, outward.lon))])
+    along = cumulative_m(outward.lat, outward.lon)
     last = min(int(np.searchsorted(along, _WINDOW_M)), len(along) - 1)
     if last > 1 and along[last] > 4 * _WINDOW_M:  # that step is another gap, or a GPS jump
         last -= 1

@@ -8,7 +8,7 @@ import numpy as np
 
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Floats
-from groundway.core.geo.sphere import steps_m
+from groundway.core.geo.sphere import cumulative_m, wrap_deg
 from groundway.tracks.export.fit import file_id, timer_event
 from groundway.tracks.export.markup import TCX_START, tag
 from groundway.tracks.export.outline import iso_times
@@ -90,7 +90,7 @@ def course_bytes(
     """A course file for a line. Without `elapsed_s`, the seconds to each point, it takes the sport's usual pace."""
     if len(lat) < 2:
         raise InputError("A course needs at least two points. Give a longer route.")
-    along_m = np.concatenate([[0.0], np.cumsum(steps_m(lat, lon))])
+    along_m = cumulative_m(lat, lon)
     cues = sorted(cues, key=lambda cue: cue.distance_m)
     cues_m = np.clip([cue.distance_m for cue in cues], 0, along_m[-1])
     # Devices tie a cue to the point that has its time, so each gets a point, and no two points share a second.
@@ -103,7 +103,7 @@ def course_bytes(
     count = np.arange(len(points_m))
     time_s = _START_S + np.maximum.accumulate(seconds.round() - count) + count
     placed = [(int(np.abs(points_m - at_m).argmin()), cue) for at_m, cue in zip(cues_m, cues, strict=True)]
-    course = _Course(name, sport, lat, (lon + 180) % 360 - 180, heights_m, time_s, points_m, placed)
+    course = _Course(name, sport, lat, wrap_deg(lon), heights_m, time_s, points_m, placed)
     return _fit(course) if format == "fit" else _tcx(course)
 
 

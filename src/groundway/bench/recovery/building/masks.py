@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 
-from groundway.core.geo.sphere import steps_m
+from groundway.core.geo.sphere import cumulative_m
 from groundway.repair.method import Fixes
 
 GAP_LENGTHS_M = {"small": (200.0, 500.0), "large": (500.0, 2_900.0)}
@@ -19,7 +19,7 @@ def seeded(seed: int, name: str) -> np.random.Generator:
 
 def draw_mask(trace: Fixes, size: str, random: np.random.Generator) -> tuple[int, int, float] | None:
     """The rows on either side of a gap and its length in metres; None if the trace has no room for one."""
-    along = np.concatenate([[0.0], np.cumsum(steps_m(trace.lat, trace.lon))])
+    along = cumulative_m(trace.lat, trace.lon)
     shortest_m, longest_m = GAP_LENGTHS_M[size]
     longest_m = min(longest_m, along[-1] - 2 * _CONTEXT_M)
     for _ in range(_TRIES if longest_m > shortest_m else 0):
