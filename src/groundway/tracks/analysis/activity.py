@@ -72,7 +72,7 @@ _PHRASES |= {
     "roller ski": "inline",
 }
 _STEMS = re.compile(r"\b(?:(windsurf|kitesurf|snowboard|wakeboard|wingfoil)\w+|ski(?:tag|fahr|tour|lauf|urlaub)\w*)")
-_STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "running", "10": "walking"}
+STRAVA_TYPES: dict[str, Activity] = {"1": "cycling", "4": "hiking", "9": "running", "10": "walking"}
 _ACTIVITY_OF_WORD = {word: activity for activity, words in _WORDS.items() for word in words.split()}
 # "Bus ride" is no bike ride, and "school run by car" no run: these count only when nothing else does.
 _WEAK_WORDS = frozenset({"ride", "run", "drive", "coach"})
@@ -93,7 +93,7 @@ _FLYING_M_S, _SHORTEST_FLIGHT_M = 75, 50_000  # no train keeps this up in a stra
 
 def infer_activity(track: Track, file_name: str = "") -> tuple[Activity, ActivitySource]:
     """From the file's own field, then the track's or the file's name, then the speeds."""
-    numbered = _STRAVA_TYPES.get(track.sport or "") if ".gpx" in file_name.lower() else None
+    numbered = STRAVA_TYPES.get(track.sport or "") if ".gpx" in file_name.lower() else None
     if activity := numbered or activity_named(track.sport or ""):
         return activity, "file"
     pace = Speeds.of(track.lat, track.lon, track.time_s).pace_m_s()

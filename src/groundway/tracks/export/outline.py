@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Floats, Ints
+from groundway.tracks.analysis.activity import STRAVA_TYPES
 from groundway.tracks.document import Document, Readings, Waypoint
 from groundway.tracks.log import Log, carried_forward
 from groundway.tracks.repair import Repair
 from groundway.tracks.tables.numbers import numbers
 from groundway.tracks.tables.sensors import sensor_named
 
-# The last four are Strava's numbers.
-_SPORTS = {"biking": "cycling", "ride": "cycling", "walk": "walking", "hike": "hiking"}
-_SPORTS |= {"1": "cycling", "4": "hiking", "9": "running", "10": "walking"}
+_SPORTS = {"biking": "cycling", "ride": "cycling", "walk": "walking", "hike": "hiking", **STRAVA_TYPES}
 
 
 @dataclass(frozen=True, eq=False)
