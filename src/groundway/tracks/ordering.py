@@ -36,7 +36,7 @@ def in_travel_order(log: Log, notes: list[str]) -> tuple[Log, Ints]:
     order = np.argsort(carried_forward(listed.time_s), kind="stable")
     if listed.part(order).along_m[-1] > ZIGZAG * listed.along_m[-1]:
         order = np.arange(len(log))
-        notes += [_TANGLED] * (_TANGLED not in notes)
+        notes.append(_TANGLED)
     return listed.part(order), rows[order]
 
 
@@ -49,9 +49,8 @@ def _mend_strays(log: Log, notes: list[str]) -> None:
     journey = _Journey(log, rows[sound])
     for run in _runs(rows[~sound], log.time_s):
         if (time_s := journey.right_times(run)) is not None:
-            note = _UNTIMED if np.isnan(time_s[0]) else _REDATED
             log.time_s[run] = time_s
-            notes += [note] * (note not in notes)
+            notes.append(_UNTIMED if np.isnan(time_s[0]) else _REDATED)
 
 
 def _in_step(time_s: Floats) -> Bools:

@@ -82,7 +82,7 @@ def recording_of(path: Path | None, format: str, document: Document, notes: list
         document.logs = [_without_times(log) if _clock_stands(log) else log for log in document.logs]
         notes.append("A track's times don't advance, so it was read as having none.")
     tracks = tuple(log.track() for log in document.logs if len(log.fixes))
-    return Recording(path, format, tracks, (*notes, *document.notes), document)
+    return Recording(path, format, tracks, tuple(dict.fromkeys([*notes, *document.notes])), document)
 
 
 def _clock_stands(log: Log) -> bool:

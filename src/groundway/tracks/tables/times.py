@@ -61,7 +61,7 @@ class Times:
         if (shift_s := _half_days_s(seconds[known] - clock_s, clock_s)) is not None:
             seconds[known] += shift_s
             self.unmarked_halves.update(rows.tolist())
-            notes += [_TWELVE_HOURS] * (_TWELVE_HOURS not in notes)
+            notes.append(_TWELVE_HOURS)
         return seconds
 
     def spelled(self, time_s: float, decimals: int, like: int, decimal_mark: str = ".") -> str:
