@@ -99,18 +99,18 @@ def storable_lon(lon: Any) -> Any:
     return np.where(lon > 179.9999998, -180.0, lon)
 
 
-def find_mark(messages: Sequence[Message]) -> Slot | None:
+def find_mark(descriptions: Sequence[Message]) -> Slot | None:
     """The developer field that marks filled records, if an earlier run declared it."""
-    for message in messages:
-        if message.layout.kind == FIELD_DESCRIPTION and message.text(_DESCRIBED_NAME) == _MARK_NAME:
+    for message in descriptions:
+        if message.text(_DESCRIBED_NAME) == _MARK_NAME:
             number, index = np.nan_to_num([message.get(_DESCRIBED_NUMBER), message.get(_DESCRIBED_INDEX)])
             return int(number), 1, int(index)
     return None
 
 
-def declare_mark(messages: Sequence[Message]) -> tuple[Slot, list[Message]]:
-    """A developer field that nothing in `messages` uses, and the two messages that declare it."""
-    used = {message.get(_DEVELOPER_INDEX) for message in messages if message.layout.kind == DEVELOPER}
+def declare_mark(developers: Sequence[Message]) -> tuple[Slot, list[Message]]:
+    """A developer field that none of the file's `developers` uses, and the two messages that declare it."""
+    used = {message.get(_DEVELOPER_INDEX) for message in developers}
     index = next(index for index in range(len(used) + 1) if index not in used)
     developer = new_message(DEVELOPER, {_DEVELOPER_INDEX: index}).with_bytes((1, 16, BYTES), _APPLICATION_ID)
     description = new_message(
