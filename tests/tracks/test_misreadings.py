@@ -59,6 +59,13 @@ ZONED = {
     "LOCAL DATE,LOCAL TIME,UTC DATE,UTC TIME": lambda at: in_two(f"{moment(at, -11)},{moment(at)}"),
     "Local time,Time (UTC)": lambda at: f"{moment(at, 2)},{moment(at)}",
     "timestamp,utc": lambda at: f"{moment(at, 2)},{moment(at)}",
+    "time_z": moment,
+    "Date (Z),Time (Z)": lambda at: in_two(moment(at)),
+    "time,time_z": lambda at: f"{moment(at, 2)},{moment(at)}",
+    "time_local,timeZ,acc_z": lambda at: f"{moment(at, 2)},{moment(at)},9.81",
+    "time,utctime": lambda at: f"{moment(at, 2)},{moment(at)}",
+    "TIMESTAMPUTC": moment,
+    "time,zone": lambda at: f"{moment(at)},Z",
     "time,unix": lambda at: f"{moment(at, 2)},{START_S + 2 * at}",
     "Date,Time,UTC Time": lambda at: f"{in_two(moment(at, -10.5))},{moment(at)[11:]}",
     "gps_time,server_time_utc": lambda at: f"{moment(at, 2)},{moment(at + 3)}",
@@ -82,6 +89,12 @@ def test_a_zone_is_found_wherever_the_table_gives_it(tmp_path, header):
     assert not recording.notes
     [track] = refilled(recording, [[bridge(recording.tracks[0], 3, count=1)]]).tracks
     assert (track.time_s[3:6] - START_S).tolist() == [6, 7, 8]
+
+
+@pytest.mark.parametrize("name", ["timestamptz", "time_outcome", "mgmt_time", "time_zoned"])
+def test_letters_inside_a_word_name_no_zone(tmp_path, name):
+    recording = saved(tmp_path, table(name, lambda at: moment(at, 2)), timezone="+02:00")
+    assert recording.tracks[0].time_s[0] == START_S
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -31,6 +31,9 @@ _ZONE_HOURS = {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EE
 _ZONE_HOURS |= {"AEDT": 11, "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _ZONE_HOURS |= {"MEZ": 1, "MESZ": 2, "TU": 0, "UT": 0}
 _AMERICAN_ZONES = {"Eastern": "New_York", "Central": "Chicago", "Mountain": "Denver", "Pacific": "Los_Angeles"}
+# As in time_z and utctime. Beside any other word, Z is an axis, and the letters of UTC may be those of "outcome".
+_UTC, _TIME = "(?:z|zulu|utc|gmt)", "(?:time|stamp|date|zeit)"
+_UTC_CLOCK = re.compile(rf"(?i){_TIME}[\W_]*{_UTC}(?![a-z])|(?<![a-z]){_UTC}[\W_]*{_TIME}")
 
 _CLOCK = r"(?P<hour>\d\d?)(?P<colon>[%s])(?P<minute>\d\d?)(?:(?P=colon)(?P<second>\d\d?(?:[.,]\d+|:\d{3})?))?"
 _PACKED_CLOCK = r"(?P<hour>\d\d?)(?P<colon>)(?P<minute>\d\d)(?P<second>\d\d(?:\.\d+)?)"
@@ -89,7 +92,7 @@ def zone_named_in(text: str) -> str | None:
     if us := re.search(rf"({'|'.join(_AMERICAN_ZONES)})(?: Time|\)|$)", text):
         return f"America/{_AMERICAN_ZONES[us[1]]}"
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+", text)
-    if {"UTC", "GMT", "ZULU"} & {word.upper() for word in words}:
+    if {"UTC", "GMT", "ZULU"} & {word.upper() for word in words} or _UTC_CLOCK.search(text):
         return "UTC"
     hours = _ZONE_HOURS.get(words[-1].upper()) if words else None
     return None if hours is None else f"{hours:+}"

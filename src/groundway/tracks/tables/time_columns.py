@@ -130,7 +130,7 @@ def _offsets_s(label: str, wall_s: Floats) -> Floats | float:
     if re.fullmatch(r"[-+]?(?:0|[1-9]\d*)(?:[.,]\d+)?", label):
         size = abs(value := number(label))
         return value * (3600 if size <= 14 else 60 if size <= 14 * 60 else 1)
-    zone = ReadOptions(timezone=zone_named_in(label)).zone()
+    zone = ReadOptions(timezone="UTC" if label.upper() == "Z" else zone_named_in(label)).zone()
     return wall_s - localised(wall_s, zone) if zone else np.nan
 
 
