@@ -51,6 +51,31 @@ def test_an_id_still_does(tmp_path, name, cell):
     assert len(saved(tmp_path, table(f"time,{name}", lambda at: f"{moment(at)},{cell(at)}")).tracks) == 2
 
 
+@pytest.mark.parametrize(
+    "count",
+    [
+        lambda at: at // 100,
+        lambda at: 4711 + (at + 37) // 100,
+        lambda at: at // 161,
+        lambda at: at // 10,
+        lambda at: at // 100 % 3,
+        lambda at: at // 30,
+    ],
+    ids=["km", "km, never reset", "miles", "tenths", "reset on the way", "minutes"],
+)
+@pytest.mark.parametrize("vehicles", ["a", "ab"])
+def test_nor_does_a_trip_meter_in_whole_numbers(tmp_path, count, vehicles):
+    kept = [*range(190), *range(215, 500)]  # it ticks in a dropout too
+    rows = (f"{north(at)},{24 + ord(van)},{moment(at)},{van},{count(at)}" for at in kept for van in vehicles)
+    recording = saved(tmp_path, "\n".join(["lat,lon,time,vehicle,Trip", *rows]))
+    assert [(track.track_id, len(track)) for track in recording.tracks] == [(van, len(kept)) for van in vehicles]
+
+
+def test_trips_of_a_kilometre_with_stops_between_stay_trips(tmp_path):
+    content = table("time,Trip", lambda at: f"{moment(at, at // 100)},{at // 100}", count=400)
+    assert [track.track_id for track in saved(tmp_path, content).tracks] == ["0", "1", "2", "3"]
+
+
 def in_two(text):
     return text.replace("T", ",")
 

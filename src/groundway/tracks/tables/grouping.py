@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
-from groundway.core.geo.sphere import steps_m
+from groundway.core.geo.sphere import cumulative_m, steps_m
 from groundway.tracks.ordering import ZIGZAG
 from groundway.tracks.tables.columns import columns_for, words
 from groundway.tracks.tables.numbers import numbers
@@ -21,6 +21,9 @@ _SAMPLE_ROWS = 2000
 _UNIT = re.compile(r"(?i)°|[\W_](?:deg\w*|true|mag\w*|rad|k?m|mi|miles|nm|ft|s|min|h)\W*$|[a-z](?-i:Km|Deg|Miles)$")
 _BRACKETS = re.compile(r"(?i)[(\[](?!\W*(?:id|no|nr|num|code|#|int|imei|mmsi|vin|plate))")
 _LOOSE_NAMES = ("device", "tracker", "track", "trace")
+_METER_NAMES = ("trip", "journey", "fahrt")
+_METER_UNITS_M, _METER_UNITS_S = (1, 100, 1000, 1609, 1852), (1, 60)
+_METER_ERROR, _BREAK_STEPS = 0.2, 4
 _RECEIVERS = re.compile(
     r"|a?gps|gnss|glonass|wi?fi|wlan|net(?:work)?|cell(?:ular|id|tower)?|gsm|lbs|fused|passive|unknown"
 )
@@ -35,6 +38,11 @@ def find_id_columns(
     for role in ("mover", "trip"):
         labels = (at for at in columns_for(header, role) if at in free and _labels_tracks(header[at], cells[at]))
         named += [at for at in labels if not _take_turns(header[at], cells[at], listed, lat, lon, time_s)][:1]
+    if named and plain(header[named[-1]]) in _METER_NAMES:
+        rows = max((rows for _, rows in split_tracks(cells, named[:-1], listed)), key=len, default=listed)
+        rows = rows[np.argsort(time_s[rows], kind="stable")]
+        if _is_meter(numbers(cells[named[-1]])[rows], lat[rows], lon[rows], time_s[rows]):
+            free.remove(named.pop())
     if named or len(listed) < 6 or not free:
         return named
     for rows in (listed[:_SAMPLE_ROWS], listed[np.argsort(time_s[listed], kind="stable")][:_SAMPLE_ROWS]):
@@ -70,6 +78,25 @@ def _take_turns(name: str, column: Sequence[str], rows: Ints, lat: Floats, lon: 
     return bool(
         np.quantile(np.diff(time_s[rows]), 0.99) < 600 and steps_m(lat[rows], lon[rows]).sum() < 1.3 * longest_m
     )
+
+
+def _is_meter(counts: Floats, lat: Floats, lon: Floats, time_s: Floats) -> bool:
+    """Whether one mover's whole numbers count its distance or time in a usual unit, and so don't number its trips."""
+    known = np.isfinite(counts)
+    counts, along_m, time_s = counts[known], cumulative_m(lat[known], lon[known]), time_s[known]
+    ticks = np.flatnonzero(np.diff(counts, prepend=np.nan) != 0)
+    ticks = ticks[1:] if len(ticks) and counts[0] else ticks  # unless it starts at 0, the first unit is a part
+    rises, steps_s = np.diff(counts[ticks]), np.diff(time_s)
+    if not (rises > 0).any():
+        return False
+    # Trips may chance to be a kilometre long, but recording stops between them.
+    if np.median(steps_s[ticks[1:] - 1]) > _BREAK_STEPS * np.median(steps_s):
+        return False
+    for passed, units in ((along_m, _METER_UNITS_M), (time_s, _METER_UNITS_S)):
+        each = np.diff(passed[ticks])[rises > 0] / rises[rises > 0]
+        if any(np.mean(np.abs(each / unit - 1) < _METER_ERROR) > 0.5 for unit in units):
+            return True
+    return False
 
 
 def _usual_step_m(column: Sequence[str], rows: Ints, lat: Floats, lon: Floats) -> float:
