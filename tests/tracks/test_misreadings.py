@@ -210,7 +210,16 @@ def test_days_of_one_commute_listed_out_of_order_keep_their_dates(tmp_path):
     assert saved(tmp_path, "\n".join(["time,lat,lon", *rows])).tracks[0].time_s.tolist() == sorted(times)
 
 
-def test_a_cameras_count_since_power_on_gets_its_date(tmp_path):
+@pytest.mark.parametrize(
+    ("dated_by", "fields"),
+    [
+        (162, {"f253": START_S - FIT_EPOCH_S, "f1": 70}),
+        (160, {"f253": 75, "f6": START_S - FIT_EPOCH_S + 5}),
+        (0, {"f4": START_S - FIT_EPOCH_S}),
+    ],
+    ids=["timestamp_correlation", "gps_metadata", "time_created"],
+)
+def test_a_cameras_count_since_power_on_gets_its_date(tmp_path, dated_by, fields):
     def message(kind, **fields):
         slots = b"".join(bytes([int(name[1:]), 4, 0x86]) for name in fields)
         return (
@@ -220,10 +229,11 @@ def test_a_cameras_count_since_power_on_gets_its_date(tmp_path):
         )
 
     body = b"".join(message(20, f253=70 + 10 * at, f0=7 * 10**8 + 9000 * at, f1=10**8) for at in range(3))
-    body += message(162, f253=START_S - FIT_EPOCH_S, f1=70)
+    body += message(dated_by, **fields)
     data = struct.pack("<BBHI4s", 12, 0x10, 100, len(body), b".FIT") + body
     recording = saved(tmp_path, data + struct.pack("<H", fitdecode.utils.compute_crc(data)))
     assert (recording.tracks[0].time_s - START_S).tolist() == [0, 10, 20]
+    assert ["file's creation" in note for note in recording.notes] == [True] * (dated_by == 0)
     records = named(decoded_fit(recording.to_bytes("fit", [[bridge(recording.tracks[0], 0, count=1)]])), "record")
     assert [record["timestamp"] for record in records] == [70, 75, 80, 90]
 

@@ -22,12 +22,7 @@ from groundway.tracks.formats.fit_messages import (
     part_bytes,
 )
 
-_FILE_TYPE, _MANUFACTURER, _PRODUCT, _CREATED = (
-    Field(0, ENUM),
-    Field(1, UINT16),
-    Field(2, UINT16),
-    Field(4, UINT32, 1, EPOCH_S),
-)
+_FILE_TYPE, _MANUFACTURER, _PRODUCT = Field(0, ENUM), Field(1, UINT16), Field(2, UINT16)
 _ACTIVITY_FILE, _DEVELOPMENT = 4, 255
 _FIRST_LAP, _LAP_COUNT, _MESSAGE_INDEX = Field(25, UINT16), Field(26, UINT16), Field(254, UINT16)
 _ACTIVITY_TIMER, _SESSION_COUNT = Field(0, UINT32, 1000), Field(1, UINT16)
@@ -64,7 +59,9 @@ def _records(outline: Outline, mark: Slot) -> Iterator[Message]:
 
 
 def file_id(file_type: int, time_s: float) -> Message:
-    return new_message(fit.FILE_ID, {_FILE_TYPE: file_type, _MANUFACTURER: _DEVELOPMENT, _PRODUCT: 0, _CREATED: time_s})
+    return new_message(
+        fit.FILE_ID, {_FILE_TYPE: file_type, _MANUFACTURER: _DEVELOPMENT, _PRODUCT: 0, fit.CREATED: time_s}
+    )
 
 
 def timer_event(time_s: float, event_type: int) -> Message:

@@ -35,6 +35,7 @@ class Fit(Document):
         super().__init__()
         self._data, self._parts = data, list(read_parts(data, options))
         self._part_of: list[Part] = []  # of each log, whose `rows` are messages of that part
+        self._lags_s: list[float] = []  # of each part
         for part in self._parts:
             self._read_part(part)
         self._sound = all(part.finished and not part.unread_bytes for part in self._parts)
@@ -49,7 +50,12 @@ class Fit(Document):
     def _read_part(self, part: Part) -> None:
         indices, mark = part.indices(fit.RECORD), fit.find_mark(part.of_kind(fit.FIELD_DESCRIPTION))
         column = partial(part.values, indices)
-        stamps_s, lag_s = column(TIMESTAMP), _lag_s(part)
+        stamps_s, lag_s = column(TIMESTAMP), _stated_lag_s(part)
+        if not lag_s and (lag_s := _lag_by_creation_s(part, stamps_s)):
+            self.notes.append(
+                "Its times count from when the device was switched on. They were dated by the file's creation."
+            )
+        self._lags_s.append(lag_s)
         time_s = _dated(stamps_s, lag_s)
         if (time_s < fit.FIRST_DATE_S).any():
             self.notes.append("Its times count from when the device was switched on, so their date means nothing.")
@@ -83,15 +89,30 @@ class Fit(Document):
             return self._data
         logs = list(zip(self._part_of, self.rows, repairs, strict=True))
         return b"".join(
-            part_bytes(part.header, _repaired(part, [(at, repair) for owner, at, repair in logs if owner is part]))
-            for part in self._parts
+            part_bytes(part.header, _repaired(part, lag_s, [(at, new) for owner, at, new in logs if owner is part]))
+            for part, lag_s in zip(self._parts, self._lags_s, strict=True)
         )
 
 
-def _lag_s(part: Part) -> float:
+def _stated_lag_s(part: Part) -> float:
     """How far the count since power-on is behind the real time, as cameras record it. 0 if the file doesn't say."""
-    pairs = part.of_kind(fit.TIME_CORRELATION)
-    return next((lag_s for pair in pairs if (lag_s := pair.get(TIMESTAMP) - pair.get(fit.SYSTEM_TIME)) > 0), 0.0)
+    for kind, real, counted in (
+        (fit.TIME_CORRELATION, TIMESTAMP, fit.SYSTEM_TIME),
+        (fit.GPS_METADATA, fit.GPS_TIME, TIMESTAMP),
+    ):
+        real_s, counted_s = (part.values(part.indices(kind), clock) for clock in (real, counted))
+        if len(lags_s := (real_s - counted_s)[(real_s >= fit.FIRST_DATE_S) & (counted_s < fit.FIRST_DATE_S)]):
+            return float(lags_s[0])
+    return 0.0
+
+
+def _lag_by_creation_s(part: Part, stamps_s: Floats) -> float:
+    """Where no record has a date, the first is taken to be as old as the file."""
+    created_s = part.values(part.indices(fit.FILE_ID), fit.CREATED)
+    counted_s, created_s = stamps_s[stamps_s < fit.FIRST_DATE_S], created_s[created_s >= fit.FIRST_DATE_S]
+    if not len(counted_s) or not len(created_s) or (stamps_s >= fit.FIRST_DATE_S).any():
+        return 0.0
+    return float(created_s[0] - counted_s.min())
 
 
 def _dated(stamps_s: Floats, lag_s: float) -> Floats:
@@ -132,8 +153,8 @@ def _sessions(part: Part, time_s: Floats) -> list[tuple[slice, str | None]]:
     return [(slice(None), next(filter(None, sports), None))]
 
 
-def _repaired(part: Part, repairs: Sequence[tuple[Ints, Repair]]) -> Iterator[Message]:
-    part, lag_s = replace(part, body=part.body.copy()), _lag_s(part)
+def _repaired(part: Part, lag_s: float, repairs: Sequence[tuple[Ints, Repair]]) -> Iterator[Message]:
+    part = replace(part, body=part.body.copy())
     changed: dict[int, Message] = {}
     ahead: dict[int, list[Message]] = defaultdict(list)  # new messages, by the old one that they go ahead of
     mark = fit.find_mark(part.of_kind(fit.FIELD_DESCRIPTION))

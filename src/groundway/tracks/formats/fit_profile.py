@@ -22,9 +22,9 @@ from groundway.tracks.formats.fit_messages import (
 )
 
 FILE_ID, SPORT, SESSION, LAP, RECORD, EVENT, COURSE, COURSE_POINT, ACTIVITY = 0, 12, 18, 19, 20, 21, 31, 32, 34
-TIME_CORRELATION, FIELD_DESCRIPTION, DEVELOPER = 162, 206, 207
+GPS_METADATA, TIME_CORRELATION, FIELD_DESCRIPTION, DEVELOPER = 160, 162, 206, 207
 FIRST_DATE_S = EPOCH_S + 0x10000000  # a smaller timestamp counts from when the device was switched on
-SYSTEM_TIME = Field(1, UINT32, offset=EPOCH_S)
+SYSTEM_TIME, CREATED, GPS_TIME = (Field(number, UINT32, offset=EPOCH_S) for number in (1, 4, 6))
 
 _PER_DEGREE = 2**31 / 180
 LAT, LON = Field(0, SINT32, _PER_DEGREE), Field(1, SINT32, _PER_DEGREE)
