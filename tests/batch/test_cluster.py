@@ -16,6 +16,8 @@ def test_a_cluster_passes_on_errors_stays_offline_and_reports_its_losses(tmp_pat
         with monkeypatch.context() as patch:
             patch.delenv("GROUNDWAY_OFFLINE")
             assert not next(run_batch(offline_setting, [0], workers=workers))
+            patch.setenv("GROUNDWAY_OFFLINE", "false")  # the worker's own setting stands
+            assert not next(run_batch(offline_setting, [0], workers=workers))
 
         with pytest.raises(InputError, match="3 is refused"):
             list(run_batch(Square(tmp_path / "log", refuses=3), range(9), workers=workers))

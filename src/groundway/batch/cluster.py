@@ -6,12 +6,13 @@ import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from groundway.batch.pools import ChunkDone, Pool, Work, run_chunk
 from groundway.core.errors import ServiceError
 from groundway.core.extras import require
+from groundway.core.net import is_offline
 
 CONNECT_TIMEOUT_S = 10
 NO_WORKERS_TIMEOUT_S = 120
@@ -51,8 +52,7 @@ class Cluster(Pool):
         if self._client.status != "running":
             raise self._scheduler_lost()
         # Pickled here because Dask searches plain arguments for tasks, and rebuilds their containers.
-        chunk, offline = pickle.dumps(items), os.environ.get("GROUNDWAY_OFFLINE")
-        return self._client.submit(_run_on_cluster, self._pickled_work, chunk, offline, pure=False)
+        return self._client.submit(_run_on_cluster, self._pickled_work, pickle.dumps(items), is_offline(), pure=False)
 
     def finished(self, tickets: Collection[Any]) -> dict[Any, ChunkDone | None]:
         while True:
@@ -93,8 +93,8 @@ _offline_lock = threading.Lock()
 _offline_chunks: list[str | None] = []  # for each offline chunk that is running, the worker's own setting
 
 
-def _run_on_cluster(pickled_work: bytes, chunk: bytes, offline: str | None) -> bytes:
-    with _offline_as_asked(offline):
+def _run_on_cluster(pickled_work: bytes, chunk: bytes, offline: bool) -> bytes:
+    with _kept_offline() if offline else nullcontext():
         # Each thread keeps its own copy, with the map and the model that it has opened.
         if getattr(_thread, "pickled_work", None) != pickled_work:
             _thread.work, _thread.pickled_work = pickle.loads(pickled_work), pickled_work
@@ -102,14 +102,11 @@ def _run_on_cluster(pickled_work: bytes, chunk: bytes, offline: str | None) -> b
 
 
 @contextmanager
-def _offline_as_asked(setting: str | None) -> Iterator[None]:
+def _kept_offline() -> Iterator[None]:
     """`--offline` holds on the workers too, but only for this batch: others share the cluster."""
-    if setting in (None, "", "0"):
-        yield
-        return
     with _offline_lock:
         _offline_chunks.append(_offline_chunks[0] if _offline_chunks else os.environ.get("GROUNDWAY_OFFLINE"))
-        os.environ["GROUNDWAY_OFFLINE"] = str(setting)
+        os.environ["GROUNDWAY_OFFLINE"] = "1"
     try:
         yield
     finally:
