@@ -66,7 +66,8 @@ class DaskCluster:
 def dask_cluster(folder, worker_count=2):
     from distributed import Client
 
-    environment = {**os.environ, "PYTHONPATH": str(TESTS), "DASK_TEMPORARY_DIRECTORY": str(folder)}
+    path = os.pathsep.join(filter(None, [str(TESTS), os.environ.get("PYTHONPATH")]))
+    environment = {**os.environ, "PYTHONPATH": path, "DASK_TEMPORARY_DIRECTORY": str(folder)}
     environment.pop("GROUNDWAY_OFFLINE", None)  # a batch must bring its own
     contact = folder / "scheduler.json"
     common = [
