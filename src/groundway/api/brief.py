@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike, check_writable, readable_file, refuse_overwrite
+from groundway.core.files import PathLike, check_output, readable_file
 from groundway.core.geo.sphere import LatLon, checked_point, parse_point
 from groundway.graph.walkers import WALKERS
 from groundway.maps.heights import Elevation
@@ -16,7 +16,7 @@ from groundway.places.briefs.brief import Brief, read_brief
 from groundway.places.briefs.comparison import Comparison
 from groundway.places.briefs.grid import PointGrid, area_named
 from groundway.places.briefs.options import BriefOptions
-from groundway.places.briefs.outputs import REPORT_SUFFIXES, check_suffix
+from groundway.places.briefs.outputs import REPORT_SUFFIXES
 from groundway.places.briefs.survey import Survey
 from groundway.places.briefs.tables import TABLE_SUFFIXES
 from groundway.places.kinds import open_scenario
@@ -182,9 +182,8 @@ def check_request(
     """
     options = BriefOptions(**choices)
     if output:
-        refuse_overwrite(output, [*inputs, *options.sources])
-        check_suffix(output, {0: TABLE_SUFFIXES, 1: (*REPORT_SUFFIXES, ".gpkg")}.get(place_count, REPORT_SUFFIXES))
-        check_writable(output)
+        suffixes = {0: TABLE_SUFFIXES, 1: (*REPORT_SUFFIXES, ".gpkg")}.get(place_count, REPORT_SUFFIXES)
+        check_output(output, suffixes, [*inputs, *options.sources])
     options.check_sources()
 
 

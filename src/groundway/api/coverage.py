@@ -8,11 +8,10 @@ from groundway.accessibility.figures import Homes, NeedCoverage, Site, Street, T
 from groundway.accessibility.options import CoverageOptions
 from groundway.accessibility.result import SUFFIXES, Coverage
 from groundway.accessibility.study import Study
-from groundway.core.files import PathLike, check_writable, refuse_overwrite
+from groundway.core.files import PathLike, check_output
 from groundway.core.progress import Progress, silent
 from groundway.maps.heights import Elevation
 from groundway.maps.sources import Map
-from groundway.places.briefs.outputs import check_suffix
 from groundway.places.kinds import DAILY_NEEDS, KINDS
 
 __all__ = ["NEEDS", "Coverage", "Homes", "NeedCoverage", "Site", "Street", "Tally", "coverage"]
@@ -74,6 +73,4 @@ def check_request(outputs: Sequence[Path], map_file: Path | None, **choices: Any
     """Raise for bad choices or an output that can't be written, before a large map is compiled for nothing."""
     options = CoverageOptions(**choices)
     for output in outputs:
-        check_suffix(output, SUFFIXES)
-        refuse_overwrite(output, [map_file, *options.inputs])
-        check_writable(output)
+        check_output(output, SUFFIXES, [map_file, *options.inputs])

@@ -18,14 +18,14 @@ from groundway.routing.ends import RouteEnd, Where, end_of
 from groundway.routing.gains import Gain
 from groundway.routing.options import RouteLimits, RouteOptions
 from groundway.routing.planning import plan_route
-from groundway.routing.result import Route, RouteProperties, checked_output
+from groundway.routing.result import SUFFIXES, Route, RouteProperties
 from groundway.routing.search.region import NoRouteError
 from groundway.routing.traveller import ROUTE_ACTIVITIES, RouteActivity
 
 __all__ = [
-    "FEATURES", "PRESETS", "ROUTE_ACTIVITIES", "Direction", "Gain", "NoRouteError", "Preference", "Route",
+    "FEATURES", "PRESETS", "ROUTE_ACTIVITIES", "SUFFIXES", "Direction", "Gain", "NoRouteError", "Preference", "Route",
     "RouteActivity", "RouteEnd", "RouteLimits", "RouteOptions", "RouteProperties", "UnknownPlaceError",
-    "checked_output", "feature", "length_of", "route",
+    "feature", "length_of", "route",
 ]  # fmt: skip
 
 

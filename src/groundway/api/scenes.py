@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike, check_writable, refuse_overwrite, user_path
+from groundway.core.files import PathLike, check_output, user_path
 from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
 from groundway.models.chat import ChatModel
@@ -57,7 +57,7 @@ def street_scenes(
     if not 64 <= side_px <= 4096:
         raise InputError(f"`side_px` is {side_px}. Give 64 to 4,096.")
     if output:
-        _check_output(output, [*sources, *(user_path(source) / "photos.csv" for source in sources)])
+        check_output(output, SUFFIXES, [*sources, *(user_path(source) / "photos.csv" for source in sources)])
     if isinstance(model, str):
         model = load_model("local-vision" if model == "local" else model, base_url=base_url, progress=progress)
     # A model in this process answers one at a time, and would lose its reading of one photo to the next.
@@ -66,11 +66,3 @@ def street_scenes(
     if output:
         result.write(output)
     return result
-
-
-def _check_output(output: PathLike, inputs: Sequence[PathLike]) -> None:
-    path = user_path(output)
-    if path.suffix.lower() not in SUFFIXES:
-        raise InputError(f"Can't write {path.name}. End the name in one of: {', '.join(SUFFIXES)}.")
-    refuse_overwrite(path, inputs)
-    check_writable(path)

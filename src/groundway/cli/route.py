@@ -7,7 +7,7 @@ import typer
 
 from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, new_app, show, show_json, warn
 from groundway.core.errors import InputError
-from groundway.core.files import refuse_overwrite
+from groundway.core.files import check_output, refuse_overwrite
 
 app = new_app()
 
@@ -63,14 +63,14 @@ def route(
     """Plan a route from a wish in plain words, and compare it with the shortest."""
     from groundway.api.maps import open_map
     from groundway.api.models import load_model
-    from groundway.api.route import Preference, checked_output, length_of
+    from groundway.api.route import SUFFIXES, Preference, length_of
     from groundway.api.route import route as plan
 
     if prefer is not None and preference is not None:
         raise InputError("--prefer and --preference both give the wish. Keep one.")
     inputs = [map_file, preference, scenario]
     if output:
-        checked_output(output, inputs)
+        check_output(output, SUFFIXES, inputs)
     if save_preference:
         refuse_overwrite(save_preference, inputs)
         if output and output.resolve() == save_preference.resolve():

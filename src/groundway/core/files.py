@@ -3,15 +3,17 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 from groundway.core.errors import InputError
+from groundway.core.extras import require
 
 PathLike = str | os.PathLike[str]
+_LIBRARY_OF_SUFFIX = {".gpkg": "geopandas", ".parquet": "pyarrow", ".geoparquet": "pyarrow"}
 
 
 def user_path(path: PathLike) -> Path:
@@ -41,6 +43,17 @@ def readable_file(path: PathLike, what: str) -> Path:
     except OSError as error:
         raise InputError(f"Can't read the {what} {path}: {error.strerror}. Check the path.") from error
     return path
+
+
+def check_output(path: PathLike, suffixes: Collection[str], inputs: Iterable[PathLike | None] = ()) -> None:
+    """Raise before the work if a result can't be saved at `path`, in one of these formats, without loss."""
+    path = user_path(path)
+    refuse_overwrite(path, inputs)
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"The result can't be written as {path.name}. End the name in one of: {', '.join(suffixes)}.")
+    if library := _LIBRARY_OF_SUFFIX.get(path.suffix.lower()):
+        require(library, extra="tables")
+    check_writable(path)
 
 
 def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> None:

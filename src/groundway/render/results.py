@@ -6,9 +6,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from groundway.core.errors import InputError
 from groundway.core.extras import require
-from groundway.core.files import PathLike, user_path, write_atomically
+from groundway.core.files import PathLike, check_output, user_path, write_atomically
 
 
 class Result(ABC):
@@ -37,11 +36,14 @@ class Result(ABC):
         return require("geopandas", extra="tables").GeoDataFrame.from_features(self.features(), crs="EPSG:4326")
 
     def write(self, path: PathLike) -> None:
-        """Save the result, whole or not at all, in the format that the suffix of `path` names."""
+        """Save the result, whole or not at all, in the format that the suffix names. No input is overwritten."""
         path, writers = user_path(path), self._writers()
-        if path.suffix.lower() not in writers:
-            raise InputError(f"Can't write {path.name}. End the name in one of: {', '.join(writers)}.")
+        check_output(path, writers, self._inputs())
         writers[path.suffix.lower()](path)
+
+    def _inputs(self) -> list[PathLike | None]:
+        """The files that it was made from."""
+        return []
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
         """By suffix. A result with formats of its own adds to these."""

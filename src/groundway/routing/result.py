@@ -8,8 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic_core import to_jsonable_python
 
-from groundway.core.errors import InputError
-from groundway.core.files import PathLike, refuse_overwrite, write_atomically
+from groundway.core.files import PathLike, write_atomically
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
 from groundway.core.geo.geojson import line_feature, point_feature
@@ -25,7 +24,7 @@ from groundway.routing.gains import Gain
 from groundway.routing.options import Method
 from groundway.routing.traveller import RouteActivity
 
-_SUFFIXES = (".gpx", ".fit", ".tcx", ".geojson", ".json", ".html")
+SUFFIXES = (".gpx", ".fit", ".tcx", ".geojson", ".json", ".html")
 _MAP_MARGIN_M = 400.0
 _LEAST_PROFILE_M = 50.0  # of height, so that a level route looks level
 
@@ -91,6 +90,8 @@ class RouteProperties:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Route(RouteProperties, Result):
     """A planned route: the fields of `RouteProperties`, and its line as `points`, in rows of (lat, lon).
+
+    It can be written as GPX, a FIT or TCX course with turn cues, the GeoJSON Feature or a map page.
 
     Example:
         gw.route(city, (43.7384, 7.4246), prefer="a 3 km run by the sea").write("run.fit")
@@ -159,10 +160,8 @@ class Route(RouteProperties, Result):
         """The line as a track, and the directions as a route."""
         return self._for_devices.gpx(f"{self.preference}. Map data {self.credit}")
 
-    def write(self, path: PathLike) -> None:
-        """Save by the suffix: as GPX, a FIT or TCX course with turn cues, the GeoJSON Feature or a map page."""
-        checked_output(path, [self._drawing.map_path])
-        super().write(path)
+    def _inputs(self) -> list[PathLike | None]:
+        return [self._drawing.map_path]
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
         shared, device = super()._writers(), self._for_devices
@@ -202,13 +201,6 @@ class Route(RouteProperties, Result):
             return "This is the shortest route."
         longer = f"{self.extra_m:,.0f} m ({self.extra_m / self.shortest_length_m:.0%}) longer"
         return f"{longer} than the shortest route, {self.shortest_length_m:,.0f} m."
-
-
-def checked_output(path: PathLike, inputs: Sequence[PathLike | None]) -> None:
-    """Raise before the work if a route may not be written here."""
-    if Path(path).suffix.lower() not in _SUFFIXES:
-        raise InputError(f"Can't write a route as {Path(path).name!r}. End the name in one of: {', '.join(_SUFFIXES)}.")
-    refuse_overwrite(path, inputs)
 
 
 def _amount(amount: float, share: float | None) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from groundway.batch.runner import Workers, area_of, run_batch
 from groundway.core import VERSION
 from groundway.core.errors import GroundwayError
-from groundway.core.files import PathLike, check_writable, refuse_overwrite, user_path
+from groundway.core.files import PathLike, check_output, user_path
 from groundway.core.geo.sphere import checked_point
 from groundway.core.net import is_offline
 from groundway.maps.sources import MOST_ITEMS_WITHOUT_EXTRACT, Map
@@ -21,7 +21,7 @@ from groundway.places.briefs.brief import Brief
 from groundway.places.briefs.fields import FORMAT_VERSION
 from groundway.places.briefs.grid import PointGrid
 from groundway.places.briefs.options import BriefOptions
-from groundway.places.briefs.outputs import check_suffix, files_of
+from groundway.places.briefs.outputs import files_of
 from groundway.places.briefs.survey import Survey
 from groundway.places.briefs.tables import TABLE_SUFFIXES, table_columns, write_table
 from groundway.places.briefs.warnings import UNKNOWN_RESIDENTS
@@ -90,10 +90,8 @@ class BriefBatch:
     def write(self, path: PathLike, *, on_row: Callable[[Row], None] = lambda row: None) -> BatchSummary:
         """Save as .jsonl, .csv or .parquet. If the run is cut short, the same call takes up where it stopped."""
         path = user_path(path)
-        check_suffix(path, TABLE_SUFFIXES)
         table = self._source if isinstance(self._source, Path) else None
-        refuse_overwrite(path, [*files_of(self._street_map), table, *self._options.sources])
-        check_writable(path)
+        check_output(path, TABLE_SUFFIXES, [*files_of(self._street_map), table, *self._options.sources])
         journal, summary = path.with_name(f".{path.name}.journal"), BatchSummary()
         layer_names = [layer.name for layer in self._options.layers]
         columns = table_columns(published=self._options.published, layer_names=layer_names)

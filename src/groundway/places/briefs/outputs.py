@@ -2,13 +2,11 @@
 
 import json
 from abc import abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from groundway.core.errors import InputError
-from groundway.core.extras import require
-from groundway.core.files import PathLike, refuse_overwrite, user_path, write_atomically
+from groundway.core.files import PathLike, write_atomically
 from groundway.places.briefs.tables import TABLE_SUFFIXES, table_columns, write_table
 from groundway.render.blocks import Block, Heading, to_markdown, to_text
 from groundway.render.results import Result
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from groundway.maps.sources import Map
 
 REPORT_SUFFIXES = (".json", ".geojson", ".html", ".md", ".txt", *TABLE_SUFFIXES)
-_LIBRARY_OF_SUFFIX = {".gpkg": "geopandas", ".parquet": "pyarrow", ".geoparquet": "pyarrow"}
 
 
 class Report(Result):
@@ -29,9 +26,6 @@ class Report(Result):
     def blocks(self) -> list[Block]:
         """Internal: the report, before it becomes text or HTML."""
 
-    @abstractmethod
-    def _inputs(self) -> list[PathLike | None]: ...
-
     def to_json(self) -> str:
         """`to_dict()`, as indented text."""
         return json.dumps(self.to_dict(), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
@@ -39,11 +33,6 @@ class Report(Result):
     def to_text(self) -> str:
         """A table for the terminal."""
         return to_text([Heading(self.title), *self.blocks()])
-
-    def write(self, path: PathLike) -> None:
-        """Save in the format that the suffix names, such as .html, .json or .csv. No input is overwritten."""
-        refuse_overwrite(user_path(path), self._inputs())
-        super().write(path)
 
     def _writers(self) -> Mapping[str, Callable[[Path], None]]:
         return {
@@ -68,11 +57,3 @@ def table_writers(rows: Callable[[], list[dict[str, Any]]]) -> dict[str, Callabl
 
 def files_of(street_map: "Map") -> list[PathLike | None]:
     return [street_map.path, street_map.scenario.path if street_map.scenario else None]
-
-
-def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
-    """Raise before the work, if `path` is in none of these formats, or in one whose library is missing."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"The result can't be written as {path.name}. End the name in one of: {', '.join(suffixes)}.")
-    if library := _LIBRARY_OF_SUFFIX.get(path.suffix.lower()):
-        require(library, extra="tables")
