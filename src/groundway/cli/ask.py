@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, BaseUrl, JudgeSpec, MapFile, ModelSpec, new_app, show, show_json, warn
 from groundway.core.errors import GroundwayError, InputError
 from groundway.core.text import read_stream
 
@@ -32,7 +32,7 @@ def ask(
     glossary: Annotated[Path | None, typer.Option(help="Your own glossary, as a text file.")] = None,
     guard: Annotated[bool, typer.Option(help="Check each sentence of a model before it is shown.")] = True,
     explain: Annotated[bool, typer.Option("--explain", help="Show the reading, and each claim's verdict.")] = False,
-    judge: Annotated[str | None, typer.Option(help="A model for the claims that code can't decide.")] = None,
+    judge: JudgeSpec = None,
     judge_base_url: Annotated[str | None, typer.Option(help="The server of an openai: or ollama: judge.")] = None,
     thinking: Annotated[bool | None, typer.Option("--thinking/--no-thinking", help="Default: the preset's.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="The model's sampling seed.")] = None,

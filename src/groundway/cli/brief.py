@@ -6,7 +6,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from groundway.cli.common import AsJson, Jobs, MapFile, Scheduler, new_app, show, show_json, warn, with_flags
+from groundway.cli.common import (
+    AsJson,
+    ElevationFiles,
+    Jobs,
+    MapFile,
+    ScenarioFile,
+    Scheduler,
+    Speed,
+    WalkerName,
+    new_app,
+    show,
+    show_json,
+    warn,
+    with_flags,
+)
 from groundway.core.errors import InputError
 from groundway.core.progress import counter
 
@@ -15,13 +29,6 @@ if TYPE_CHECKING:
 
 app = new_app()
 _MANY = "Many points"
-
-WalkerName = Annotated[str, typer.Option("--walker", help="walking, older or wheelchair.")]
-Speed = Annotated[float | None, typer.Option("--speed", help="Metres a minute. Default: 80, or 60 for the others.")]
-ScenarioFile = Annotated[Path | None, typer.Option("--scenario", help="GeoJSON that adds or closes places and links.")]
-ElevationFiles = Annotated[
-    list[str] | None, typer.Option("--elevation", help="Heights: a raster, a folder of them or a URL. Repeatable.")
-]
 
 
 @app.command(no_args_is_help=True)

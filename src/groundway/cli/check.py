@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from groundway.cli.common import AsJson, BaseUrl, new_app, show, show_json, warn
+from groundway.cli.common import AsJson, BaseUrl, JudgeSpec, new_app, show, show_json, warn
 from groundway.core.errors import InputError
 from groundway.core.text import read_stream
 
@@ -31,9 +31,7 @@ def check(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show how each claim was read, and by which patterns.")
     ] = False,
-    judge: Annotated[
-        str | None, typer.Option("--judge", help="For claims that stay unchecked: nli, or any chat model's spec.")
-    ] = None,
+    judge: JudgeSpec = None,
     base_url: BaseUrl = None,
     as_json: AsJson = False,
 ) -> None:

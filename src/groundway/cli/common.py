@@ -46,6 +46,16 @@ ModelSpec = Annotated[
 BaseUrl = Annotated[str | None, typer.Option("--base-url", help="The server of an openai: or ollama: model.")]
 Jobs = Annotated[int, typer.Option("--jobs", min=1, help="How many items to work on at once.")]
 Scheduler = Annotated[str | None, typer.Option("--scheduler", help="The address of a Dask scheduler to run on.")]
+WalkerName = Annotated[str, typer.Option("--walker", help="walking, older or wheelchair.")]
+Speed = Annotated[float | None, typer.Option("--speed", help="Metres a minute. Default: 80, or 60 for the others.")]
+ScenarioFile = Annotated[Path | None, typer.Option("--scenario", help="GeoJSON that adds or closes places and links.")]
+ElevationFiles = Annotated[
+    list[str] | None, typer.Option("--elevation", help="Heights: a raster, a folder of them or a URL. Repeatable.")
+]
+ServedPopulation = Annotated[str | None, typer.Option("--population", help="A raster's file or URL, ghs-pop or none.")]
+JudgeSpec = Annotated[
+    str | None, typer.Option("--judge", help="For claims that code can't decide: nli, or any chat model's spec.")
+]
 
 
 def new_app() -> typer.Typer:

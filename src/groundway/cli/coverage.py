@@ -5,8 +5,19 @@ from typing import Annotated, Any
 
 import typer
 
-from groundway.cli.brief import ElevationFiles, ScenarioFile, Speed, WalkerName
-from groundway.cli.common import AsJson, MapFile, new_app, show, show_json, warn, with_flags
+from groundway.cli.common import (
+    AsJson,
+    ElevationFiles,
+    MapFile,
+    ScenarioFile,
+    Speed,
+    WalkerName,
+    new_app,
+    show,
+    show_json,
+    warn,
+    with_flags,
+)
 
 app = new_app()
 

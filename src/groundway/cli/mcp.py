@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from groundway.cli.common import new_app, warn
+from groundway.cli.common import ElevationFiles, ServedPopulation, new_app, warn
 from groundway.core.extras import require
 from groundway.core.net import is_offline
 
@@ -20,8 +20,8 @@ def mcp(
     folder: Annotated[
         list[Path] | None, typer.Option(help="A folder that the tools may read and write in. Repeat it for several.")
     ] = None,
-    population: Annotated[str | None, typer.Option(help="A raster's file or URL, ghs-pop or none.")] = None,
-    elevation: Annotated[list[str] | None, typer.Option(help="Rasters of heights: a file, a folder or a URL.")] = None,
+    population: ServedPopulation = None,
+    elevation: ElevationFiles = None,
 ) -> None:
     """Give an agent fill, brief, query, check and route as MCP tools, over standard input and output."""
     require("mcp.server.mcpserver", extra="mcp")

@@ -5,7 +5,18 @@ from typing import Annotated
 
 import typer
 
-from groundway.cli.common import AsJson, BaseUrl, MapFile, ModelSpec, new_app, show, show_json, warn
+from groundway.cli.common import (
+    AsJson,
+    BaseUrl,
+    ElevationFiles,
+    MapFile,
+    ModelSpec,
+    ScenarioFile,
+    new_app,
+    show,
+    show_json,
+    warn,
+)
 from groundway.core.errors import InputError
 from groundway.core.files import check_output, refuse_overwrite
 
@@ -42,10 +53,8 @@ def route(
     length: Annotated[str | None, typer.Option(help="The length of a round trip: 5000, 10km or 3mi.")] = None,
     walker: Annotated[str | None, typer.Option(help="walking (the default), older or wheelchair.")] = None,
     speed: Annotated[float | None, typer.Option(help="Metres a minute on the level, for the time.")] = None,
-    elevation: Annotated[
-        list[str] | None, typer.Option(help="Heights: a raster, a folder or a URL. May be repeated.")
-    ] = None,
-    scenario: Annotated[Path | None, typer.Option(help="GeoJSON that adds or closes places and links.")] = None,
+    elevation: ElevationFiles = None,
+    scenario: ScenarioFile = None,
     nominatim: Annotated[
         str | None, typer.Option(help='A server, or "on", to ask for a name that the map lacks.')
     ] = None,

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from groundway.cli.common import BaseUrl, new_app, show, warn
+from groundway.cli.common import BaseUrl, ElevationFiles, JudgeSpec, ServedPopulation, new_app, show, warn
 from groundway.core.extras import require
 
 app = new_app()
@@ -19,10 +19,10 @@ def serve(
     host: Annotated[str, typer.Option(help="Any address but loopback needs GROUNDWAY_TOKEN.")] = "127.0.0.1",
     allow_host: Annotated[list[str] | None, typer.Option(help="A host name that the server is reached by.")] = None,
     model: Annotated[list[str] | None, typer.Option(help="A model to offer. Repeat it for several.")] = None,
-    judge: Annotated[str | None, typer.Option(help="A model for the claims that code can't decide.")] = None,
+    judge: JudgeSpec = None,
     base_url: BaseUrl = None,
-    population: Annotated[str | None, typer.Option(help="A raster's file or URL, ghs-pop or none.")] = None,
-    elevation: Annotated[list[str] | None, typer.Option(help="Rasters of heights: a file, a folder or a URL.")] = None,
+    population: ServedPopulation = None,
+    elevation: ElevationFiles = None,
     tiles: Annotated[str | None, typer.Option(help="Offer online tiles: osm, or a URL with {z}, {x} and {y}.")] = None,
     tiles_credit: Annotated[str, typer.Option(help="The credit that those tiles require.")] = "",
 ) -> None:
