@@ -120,6 +120,7 @@ def _cell_keys(column: Ints, row: Ints) -> Ints:
 
 
 def point_tree(points: Floats) -> Any:
+    # Each is queried once or twice, so a quick build matters more than balance.
     return cKDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
 

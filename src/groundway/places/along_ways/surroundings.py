@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 import shapely
-from scipy.spatial import cKDTree
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects, ranges
 from groundway.core.geo.frame import Box
@@ -23,6 +21,8 @@ from groundway.places.along_ways.features import feature
 from groundway.places.along_ways.way_tags import HAS_FEATURE
 from groundway.places.duplicates import leading_rows
 from groundway.places.kinds import kind, kinds_of
+from groundway.places.memo import remembered
+from groundway.places.way_pieces import point_tree
 
 PLACE_REACH_M = 30.0
 _AREA_REACH_M = {"water": 50.0, "beach": 20.0, "green": 30.0}
@@ -69,7 +69,7 @@ class Pieces:
         if not len(points) or not len(self.line):
             return np.zeros(0, np.intp), np.zeros(0, np.intp)
         wide_m = reach_m + self.length_m.max() / 2
-        pairs = _tree(self.middle).sparse_distance_matrix(_tree(points), wide_m, output_type="ndarray")
+        pairs = point_tree(self.middle).sparse_distance_matrix(point_tree(points), wide_m, output_type="ndarray")
         piece, point = pairs["i"], pairs["j"]
         near = nearest_on_segments(points[point], self.start[piece], self.end[piece])[0] <= reach_m
         return self.line[piece[near]], point[near]
@@ -202,16 +202,8 @@ def _counts(kinds: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
 
 
 def _kinds_of_rows(store: MapStore, rows: Ints) -> Objects:
-    known = _known_kinds(store)
-    for row in rows[np.equal(known[rows], None)].tolist():  # type: ignore[call-overload]
-        known[row] = kinds_of(store.pois.tags(row))
-    return known[rows]
-
-
-@lru_cache(maxsize=4)
-def _known_kinds(store: MapStore) -> Objects:
-    """For each of `pois`, None until it is asked for. Working them out is a third of a route's time."""
-    return np.full(len(store.pois), None)
+    """Remembered, since working them out is a third of a route's time."""
+    return np.fromiter(remembered(store, "kinds", rows.tolist(), lambda row: kinds_of(store.pois.tags(row))), object)
 
 
 def _kind_of_area(tags: Tags) -> str:
@@ -246,10 +238,5 @@ def _near_shapes(shapes: Objects, reach_m: float) -> IsNear:
 
 
 def _near_points(targets: Floats, reach_m: float) -> IsNear:
-    tree = _tree(targets)
+    tree = point_tree(targets)
     return lambda points: np.isfinite(tree.query(points, distance_upper_bound=reach_m)[0])
-
-
-def _tree(points: Floats) -> Any:
-    # Each is queried once or twice, so a quick build matters more than balance.
-    return cKDTree(points, balanced_tree=False, compact_nodes=False)
