@@ -12,10 +12,8 @@ from groundway.core.files import PathLike
 from groundway.core.geo.arrays import Bools
 from groundway.core.geo.sphere import distance_m
 from groundway.maps.access import Tags
-from groundway.maps.scenarios.reading import Change, Scenario, read_scenario
+from groundway.maps.scenarios.reading import FACILITY_M, Change, Scenario, read_scenario
 from groundway.places.kinds import kinds_of, tags_of_kind
-
-_CLOSES_WITHIN_M = 50  # as for a mapped facility
 
 
 class Changes(NamedTuple):
@@ -70,7 +68,7 @@ def _closed_by(closure: Change, points: NamedPoints) -> Bools:
     if closure.shape.area:
         return np.asarray(shapely.intersects_xy(closure.shape, points.lon, points.lat))
     apart_m = distance_m(points.lat, points.lon, *_point(closure))
-    return np.asarray((np.arange(len(apart_m)) == apart_m.argmin()) & (apart_m <= _CLOSES_WITHIN_M))
+    return np.asarray((np.arange(len(apart_m)) == apart_m.argmin()) & (apart_m <= FACILITY_M))
 
 
 def _idle_additions(facilities: Sequence[Change], needs: Sequence[Need]) -> Iterator[str]:

@@ -49,5 +49,5 @@ class CoverageOptions:
     def inputs(self) -> list[PathLike]:
         """The user's files, which no output may overwrite."""
         named = (self.population, self.scenario, self.districts, self.sites, *(need.file for need in self.wanted))
-        heights = [raster.source for raster in self.walking.heights.rasters] if self.walking.heights else []
+        heights = self.walking.heights.sources if self.walking.heights else []
         return [each for each in (*named, *heights) if isinstance(each, str | Path)]

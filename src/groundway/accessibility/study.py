@@ -1,6 +1,7 @@
 """Who can walk to what: from a map and its residents to the counts."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
@@ -218,17 +219,15 @@ def _some(names: Sequence[str]) -> str:
     return "; ".join(names[:3]) + ("; …" if len(names) > 3 else "")
 
 
+@dataclass(frozen=True)
 class _Counting:
     """Sums the homes' amounts: in all, by district, and by the street that they are on."""
 
-    def __init__(self, town: Town, options: CoverageOptions, amounts: Ints, districts: Districts, street: Ints) -> None:
-        self._town, self._options, self._amounts, self._districts, self._street = (
-            town,
-            options,
-            amounts,
-            districts,
-            street,
-        )
+    _town: Town
+    _options: CoverageOptions
+    _amounts: Ints
+    _districts: Districts
+    _street: Ints
 
     def of(self, need: Need, after: Walks, before: Walks | None) -> NeedCoverage:
         by_district = self._tallies(after, before)

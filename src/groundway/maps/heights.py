@@ -42,6 +42,11 @@ class Heights:
     name: str
     rasters: tuple[_Raster, ...]
 
+    @property
+    def sources(self) -> list[str]:
+        """Internal: the rasters' files and URLs."""
+        return [raster.source for raster in self.rasters]
+
     def at(self, lat: ArrayLike, lon: ArrayLike) -> Floats:
         """Metres above the sea; NaN where unknown."""
         return self.with_cell_sizes(lat, lon)[0]

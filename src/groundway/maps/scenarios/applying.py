@@ -17,11 +17,10 @@ from groundway.maps.compiling.features import feature_table, measured
 from groundway.maps.compiling.streets import street_runs, street_table
 from groundway.maps.compiling.tag_table import TagTable
 from groundway.maps.container import Arrays
-from groundway.maps.scenarios.reading import Change, Scenario
+from groundway.maps.scenarios.reading import FACILITY_M, Change, Scenario
 from groundway.maps.scenarios.ways import JOIN_M, Piece, WayEdits
 from groundway.maps.store import Bans, MapStore
 
-_FACILITY_M = 50  # how far from a closure's point its facility may be mapped
 _FORWARD = sum(map(forward_bit, PROFILES))
 
 
@@ -68,7 +67,7 @@ def _close(store: MapStore, frame: Frame, edits: WayEdits, change: Change, scena
         *[f"{closed_m:,.0f} m of way"] * (closed_m > 0),
     ]
     if not closed:
-        sought = f"way is within {JOIN_M}" if takes_ways else f"such place is mapped within {_FACILITY_M}"
+        sought = f"way is within {JOIN_M}" if takes_ways else f"such place is mapped within {FACILITY_M}"
         raise InputError(
             f"The closure in {change.label} closes nothing: no {sought} m of it. Draw it on what it closes."
         )
@@ -84,17 +83,17 @@ def _facilities_at(store: MapStore, frame: Frame, change: Change, scenario: Scen
             return scenario.is_of_kind(change.kind, tags)
         return bool(found := set(themes.place_tags(tags))) and (not wanted or not wanted.isdisjoint(found))
 
-    rows = np.array([row for row in pois.within(box_of(change, pad_m=_FACILITY_M)) if fits(pois.tags(row))], np.int64)
+    rows = np.array([row for row in pois.within(box_of(change, pad_m=FACILITY_M)) if fits(pois.tags(row))], np.int64)
     if change.shape.area:
         return rows[shapely.intersects_xy(change.shape, pois.lon[rows], pois.lat[rows])].tolist(), 0.0
     shapes = frame.project(pois.geometries(rows))
     away_m = shapely.distance(shapes, frame.project(change.shape))
-    if away_m.min(initial=np.inf) > _FACILITY_M:
+    if away_m.min(initial=np.inf) > FACILITY_M:
         return [], np.inf
     unnamed = [plain_name(change.tags.get("name", "")) not in themes.plain_names(pois.tags(row)) for row in rows]
     # A shop within a park or a mall is meant before what it stands in.
     is_grounds = (shapely.area(shapes) > 0) * (JOIN_M * (not wanted))
-    best = np.lexsort((away_m + is_grounds, unnamed, away_m > _FACILITY_M))[0]
+    best = np.lexsort((away_m + is_grounds, unnamed, away_m > FACILITY_M))[0]
     tags = pois.tags(rows[best])
     doubles = [
         int(row)

@@ -14,6 +14,7 @@ from groundway.maps.access import IS_ROAD, ROAD_CLASSES, WAY_KEYS, Tags, access_
 from groundway.maps.vectors import read_vectors
 
 MOST_CHANGES = 5000
+FACILITY_M = 50  # how far from a closure's point its facility may be
 _SHORTEST_LINK_DEG = 1e-5  # about a metre
 _ACTION_KEYS = ("action", "change")
 _KIND_KEYS = ("kind", "need", "facility", "category", "type")

@@ -67,7 +67,7 @@ class BriefOptions:
     @property
     def sources(self) -> list[str]:
         """The files and URLs that the figures come from, apart from the map."""
-        heights = [raster.source for raster in self.walking.heights.rasters] if self.walking.heights else []
+        heights = self.walking.heights.sources if self.walking.heights else []
         layers = [layer.source for layer in self.layers]
         return [str(each) for each in (self.residents_from.raster, *layers, *heights) if each]
 
