@@ -169,12 +169,13 @@ class _Approaches:
         door, gate = pairs_within(point_tree(gates), self._doors[doors], MAX_STEP_M)
         door, order = doors[door], np.argsort(pairs := self._owner[doors[door]] * len(gates) + gate, kind="stable")
         best = order[_least_of_runs(pairs[order], np.hypot(*(self._doors[door] - gates[gate]).T)[order])]
-        door, gates = door[best], gates[gate[best]]
-        feet = self._pieces.near(gates, np.full(len(gates), MAX_STEP_M))
-        nearest = _least_of_runs(
-            feet.point, np.where(self._is_ground[self._pieces.edge[feet.piece]], feet.apart_m, 1e9)
-        )
-        door, gates, piece = door[feet.point[nearest]], gates[feet.point[nearest]], feet.piece[nearest]
+        used, gate = np.unique(gate[best], return_inverse=True)
+        feet = self._pieces.near(gates[used], np.full(len(used), MAX_STEP_M))
+        off_ground = ~self._is_ground[self._pieces.edge[feet.piece]]
+        nearest, foot_of = _least_of_runs(feet.point, np.where(off_ground, 1e9, feet.apart_m)), np.full(len(used), -1)
+        foot_of[feet.point[nearest]] = nearest
+        door, nearest = door[best][foot_of[gate] >= 0], foot_of[gate][foot_of[gate] >= 0]
+        gates, piece = gates[used[feet.point[nearest]]], feet.piece[nearest]
         place, (xy, along_m) = self._owner[door], self._pieces.at(piece, feet.share[nearest])
         is_cut_off = self._hindrance(place, xy, gates) == BLOCKED
         hindrance = np.where(is_cut_off, BLOCKED, self._hindrance(place, gates, self._doors[door]))

@@ -43,6 +43,30 @@ class Stretches(NamedTuple):
     lines: Lines
 
 
+class PieceGrid:
+    """Finds pieces of lines, each at most `PIECE_M` long, by their middles."""
+
+    def __init__(self, middles: Floats) -> None:
+        cells = _cell_keys(*np.floor(middles / _CELL_M).astype(np.int64).T)
+        self._by_cell = np.argsort(cells)
+        self._cells, (self._x, self._y) = cells[self._by_cell], middles.take(self._by_cell, axis=0).T.copy()
+
+    def around(self, points: Floats, within_m: Floats) -> tuple[Ints, Ints]:
+        """Pairs of a point and a piece that may be within its distance."""
+        reach_m = within_m[:, None] + PIECE_M / 2
+        (west, south), (east, north) = (
+            np.floor(corner / _CELL_M).astype(np.int64).T for corner in (points - reach_m, points + reach_m)
+        )
+        # Each row of cells around a point is one slice of the pieces.
+        owner, row = np.arange(len(points)).repeat(north - south + 1), ranges(south, north - south + 1)
+        first = self._cells.searchsorted(_cell_keys(west[owner], row))
+        counts = self._cells.searchsorted(_cell_keys(east[owner], row), side="right") - first
+        point, held = owner.repeat(counts), ranges(first, counts)
+        x, y = self._x.take(held) - points[:, 0].take(point), self._y.take(held) - points[:, 1].take(point)
+        near = np.flatnonzero(x * x + y * y <= (reach_m**2).take(point))
+        return point.take(near), self._by_cell.take(held.take(near))
+
+
 class WayPieces:
     """In the order of the edges, and along each."""
 
@@ -59,9 +83,7 @@ class WayPieces:
         self._span = (np.diff(vertices, axis=0)[segments] / counts[:, None]).repeat(counts, axis=0)
         self._start = vertices[segments].repeat(counts, axis=0) + ranges(0 * counts, counts)[:, None] * self._span
         self._middles = self._start[:, :2] + self._span[:, :2] / 2
-        cells = _cell_keys(*np.floor(self._middles / _CELL_M).astype(np.int64).T)
-        self._by_cell = np.argsort(cells)
-        self._cells, self._middles_by_cell = cells[self._by_cell], self._middles.take(self._by_cell, axis=0)
+        self._grid = PieceGrid(self._middles)
 
     def at(self, piece: Ints, share: Floats) -> tuple[Floats, Floats]:
         """Points on pieces, and how far along its edge each is."""
@@ -84,18 +106,8 @@ class WayPieces:
 
     def around(self, points: Floats, within_m: Floats) -> tuple[Ints, Ints]:
         """Pairs, in order, of a point and a piece that may be within its distance."""
-        reach_m = within_m[:, None] + PIECE_M / 2
-        (west, south), (east, north) = (
-            np.floor(corner / _CELL_M).astype(np.int64).T for corner in (points - reach_m, points + reach_m)
-        )
-        # Each row of cells around a point is one slice of the pieces.
-        owner, row = np.arange(len(points)).repeat(north - south + 1), ranges(south, north - south + 1)
-        first = self._cells.searchsorted(_cell_keys(west[owner], row))
-        counts = self._cells.searchsorted(_cell_keys(east[owner], row), side="right") - first
-        point, held = owner.repeat(counts), ranges(first, counts)
-        x, y = (self._middles_by_cell.take(held, axis=0) - points.take(point, axis=0)).T
-        near = x * x + y * y <= reach_m.take(point) ** 2
-        return np.divmod(np.sort(point[near] * _KEY + self._by_cell[held[near]]), _KEY)
+        point, piece = self._grid.around(points, within_m)
+        return np.divmod(np.sort(point * _KEY + piece), _KEY)
 
     def near(self, points: Floats, within_m: Floats) -> Feet:
         """Every piece within each point's distance, in order."""
