@@ -165,3 +165,10 @@ def test_a_frozen_position_names_the_stretch_that_redraws_it():
     assert "`replace` 102..200)" in filled(track).gaps[0].reason
     (gap,) = filled(track, stretches=stretches_to_replace([track], ["102..200"])[0]).gaps
     assert (gap.status, gap.length_m) == ("filled", pytest.approx(500, abs=2))
+
+
+def test_a_very_long_gap_gets_ten_thousand_steps_however_dense_the_track():
+    rows = hide(travel((0, 0), (400_000, 0), speed=25), (100, 15_900))
+    rules = {"activity": "train", "thresholds": Thresholds(max_gap_m=1e6, max_gap_s=1e5)}
+    (new,) = filled(track_of(rows), offering(path((2500, 0), (397_500, 0))), **rules).insertions()
+    assert len(new.lat) + 1 == 10_000

@@ -21,7 +21,7 @@ _SAME_POINT_M = 0.05
 _STRAIGHT_M = 0.1  # a vertex this near the line between its neighbours is no corner
 _CLOSEST_SPACING_M = 5
 _MOST_POINTS = 10_000  # between a path's corners, which are all kept
-_STEP_M, _MOST_POINTS = 15.0, 20_000
+_TERRAIN_STEP_M, _MOST_HEIGHTS = 15.0, 20_000
 
 
 def insertions_along(
@@ -128,9 +128,9 @@ def _rising_times(share: Floats, start_s: float, end_s: float) -> tuple[Ints, Fl
 def with_terrain(path: Candidate, heights: "Heights") -> Candidate:
     """The ground's heights at even steps along it, but straight across bridges, tunnels and voids."""
     along = cumulative_m(path.lat, path.lon)
-    shares = np.linspace(0, 1, min(int(along[-1] / _STEP_M), _MOST_POINTS) + 2)
+    shares = np.linspace(0, 1, min(int(along[-1] / _TERRAIN_STEP_M), _MOST_HEIGHTS) + 2)
     lat, lon = (np.interp(shares * along[-1], along, axis) for axis in (path.lat, np.unwrap(path.lon, period=360)))
-    ground_m = heights.at(lat, (lon + 180) % 360 - 180)
+    ground_m = heights.at(lat, wrap_deg(lon))
     known = np.isfinite(ground_m)
     for start, end in path.off_ground:
         known &= (shares < start) | (shares > end)
