@@ -1,9 +1,9 @@
 """Fill the gaps of a recording, or of many files."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
+from groundway.api.settings import with_settings
 from groundway.batch.runner import Workers
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
@@ -55,7 +55,7 @@ def fill(
         >>> result = gw.fill("ride.gpx", gw.open_map("monaco.osm.pbf"), clean=True)
         >>> result.write("whole.gpx")
     """
-    filler = Filler(street_map or open_map(), _merged(options, settings))
+    filler = Filler(street_map or open_map(), with_settings(options or FillOptions(), settings))
     if not isinstance(recording, Recording):
         recording = read_track(recording, options=filler.reading)
     if filler.needs_map:
@@ -99,7 +99,7 @@ def iter_fill_files(
         >>> for report in gw.iter_fill_files("*.gpx", "monaco.osm.pbf", output="filled/"):
         ...     print(report.source, report.errors)
     """
-    options, targets = _merged(options, settings), Targets(output, format, html, summary)
+    options, targets = with_settings(options or FillOptions(), settings), Targets(output, format, html, summary)
     if html and options.method == "google":
         raise InputError(NOT_DRAWABLE)
     history = files_in(source for source in options.history if not isinstance(source, Recording))
@@ -135,7 +135,3 @@ def fill_files(
 def count_gaps(recording: Recording) -> int:
     """How many gaps `fill` would find, at a small part of its cost."""
     return sum(len(inspect_track(track, infer_activity(track)[0], Thresholds()).holes) for track in recording.tracks)
-
-
-def _merged(options: FillOptions | None, settings: dict[str, Any]) -> FillOptions:
-    return replace(options or FillOptions(), **{name: value for name, value in settings.items() if value is not None})

@@ -1,9 +1,9 @@
 """Put a recording, or many files, on the street network."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
+from groundway.api.settings import with_settings
 from groundway.batch.runner import Workers
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike, check_writable, refuse_overwrite, user_path
@@ -44,7 +44,7 @@ def match(
         >>> result = gw.match("ride.gpx", gw.open_map("monaco.osm.pbf"))
         >>> names = [street.name for street in result.tracks[0].streets]
     """
-    matcher = Matcher(street_map or open_map(), replace(options or MatchOptions(), **settings))
+    matcher = Matcher(street_map or open_map(), with_settings(options or MatchOptions(), settings))
     if not isinstance(recording, Recording):
         recording = read_track(recording, options=matcher.reading)
     matcher.street_map.refuse_bulk(len(recording.tracks), "tracks")
@@ -100,7 +100,8 @@ def iter_match_files(
         if streets.absolute() in (user_path(path).absolute() for path in others):
             raise InputError(f"Two results would be written to {streets}. Give `streets` another name.")
     opened = street_map if isinstance(street_map, Map) else open_map(street_map, progress=progress)
-    reports = run_files(plan, Matcher(opened, replace(options or MatchOptions(), **settings)), Workers(jobs, scheduler))
+    matcher = Matcher(opened, with_settings(options or MatchOptions(), settings))
+    reports = run_files(plan, matcher, Workers(jobs, scheduler))
     return summarised(
         with_traffic(reports, streets, opened) if streets else reports, summary, SUMMARY_COLUMNS, summary_row
     )

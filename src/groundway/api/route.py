@@ -1,9 +1,9 @@
 """A route from a wish."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
+from groundway.api.settings import with_settings
 from groundway.core.files import PathLike
 from groundway.language.wishes.figures import length_of
 from groundway.language.wishes.preference import PRESETS, Preference
@@ -66,7 +66,7 @@ def route(
     Example:
         walk = gw.route(city, (43.7384, 7.4246), "the nearest museum", prefer="past cafés, away from traffic")
     """
-    options = replace(options or RouteOptions(), **{key: value for key, value in settings.items() if value is not None})
+    options = with_settings(options or RouteOptions(), settings)
     street_map = street_map.changed(open_scenario(scenario))
     heights = elevation if isinstance(elevation, Heights | None) else open_heights(elevation)
     origin, goal = (

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pytest
 
-from groundway.api.match import match
+from groundway.api.match import MatchOptions, match
 from groundway.core.errors import InputError, ServiceError
 from groundway.core.geo.lines import distances_to_line
 from groundway.maps.sources import Map, open_map
@@ -198,3 +198,8 @@ def test_a_stop_inside_a_dropout_slows_one_street_and_not_the_ride(matched):
     track = matched(rows)
     assert track.totals.moving_s < 400
     assert [street.speed_kmh > 10 for street in track.streets] == [False, True, True]
+
+
+def test_a_setting_of_none_leaves_the_option_as_it_is(grid, tmp_path):
+    ride = save_csv(tmp_path / "ride.csv", travel(*CORNERS))
+    assert match(ride, grid, MatchOptions(activity="bus"), activity=None).tracks[0].activity == "bus"
