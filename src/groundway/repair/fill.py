@@ -12,7 +12,7 @@ import numpy as np
 from groundway.batch.runner import IN_PROCESS, Workers
 from groundway.core.cache import digest
 from groundway.core.errors import GroundwayError, LimitError, OutsideMapError
-from groundway.core.geo.activities import Activity, checked_activity
+from groundway.core.geo.activities import Activity
 from groundway.core.kernels import compile_kernels
 from groundway.core.progress import Progress, silent
 from groundway.maps.sources import Map
@@ -29,8 +29,8 @@ from groundway.repair.plausibility import SELF_POWERED, TOO_FAST, Traveller
 from groundway.repair.result import FillResult
 from groundway.repair.rides import ride_across
 from groundway.repair.timing import with_terrain
-from groundway.repair.vehicle import GUESSED, inspected, keeps_off_ways, vehicle_on_the_map
-from groundway.tracks.analysis.activity import LIMITS, activity_across, activity_named
+from groundway.repair.vehicle import GUESSED, given_activity, inspected, keeps_off_ways, vehicle_on_the_map
+from groundway.tracks.analysis.activity import LIMITS, activity_across
 from groundway.tracks.analysis.gaps import Hole, Inspection, sensor_length_m, untimed, why_left_open
 from groundway.tracks.recording import Recording
 from groundway.tracks.track import Track
@@ -50,8 +50,7 @@ class Filler:
         self._files = files
         self.street_map, self.options, self.reading = street_map, replace(options, history=()), options.reading
         self.history = tuple(read_history(options.history, options.reading, warn))
-        named = options.activity
-        self.activity = (activity_named(named) or checked_activity(named)) if named else None
+        self.activity = given_activity(options.activity)
         self.needs_map = options.method not in MAPLESS_METHODS
         self.in_pieces = not (options.replace or options.hints)
         self.heights = None

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from groundway.core.geo.activities import Activity
+from groundway.core.geo.activities import Activity, checked_activity
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box
 from groundway.core.geo.sphere import cumulative_m
@@ -13,7 +13,7 @@ from groundway.graph.network import Network
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.repair.method import Fixes, Gap
-from groundway.tracks.analysis.activity import ActivitySource, activity_by_speed, infer_activity
+from groundway.tracks.analysis.activity import ActivitySource, activity_by_speed, activity_named, infer_activity
 from groundway.tracks.analysis.gaps import Inspection, Thresholds, inspect_track
 from groundway.tracks.analysis.pace import SPAN_S
 from groundway.tracks.track import Track
@@ -25,6 +25,11 @@ _MOST, _FEW = 0.75, 0.5
 _SLOWEST_TRAFFIC_M_S, _BURST_M_S, _STOP_AND_GO = 3.0, 8.0, 1.8  # a burst is this many times the usual speed
 _SAMPLES, _FAR_M, _NEARER_M, _ON_MOTORWAYS, _STRAYS = 16, 40.0, 10.0, 0.25, 0.15
 _Vehicle = Literal["cycling", "driving", "train", "boat"]
+
+
+def given_activity(words: str | None) -> Activity | None:
+    """The one that the user named, by its own name or by another, such as "ride"."""
+    return (activity_named(words) or checked_activity(words)) if words else None
 
 
 def inspected(

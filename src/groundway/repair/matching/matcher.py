@@ -11,7 +11,7 @@ import numpy as np
 from groundway.batch.runner import IN_PROCESS, Workers
 from groundway.core.cache import digest
 from groundway.core.errors import LimitError, OutsideMapError, ServiceError
-from groundway.core.geo.activities import Activity, checked_activity
+from groundway.core.geo.activities import Activity
 from groundway.core.geo.arrays import Floats
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import steps_m
@@ -28,8 +28,8 @@ from groundway.repair.method import Fixes, Gap
 from groundway.repair.network.evidence import usual_costs
 from groundway.repair.network.options import usable_rows
 from groundway.repair.plausibility import Traveller
-from groundway.repair.vehicle import GUESSED, inspected, vehicle_on_the_map
-from groundway.tracks.analysis.activity import ActivitySource, activity_named
+from groundway.repair.vehicle import GUESSED, given_activity, inspected, vehicle_on_the_map
+from groundway.tracks.analysis.activity import ActivitySource
 from groundway.tracks.analysis.gaps import Hole, Inspection, Thresholds, inspect_track, why_left_open
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.recording import Recording
@@ -60,8 +60,8 @@ class Matcher:
     needs_map, in_pieces = True, False
 
     def __init__(self, street_map: Map, options: MatchOptions) -> None:
-        self.street_map, self.reading, named = street_map, options.reading, options.activity
-        self.activity = (activity_named(named) or checked_activity(named)) if named else None
+        self.street_map, self.reading = street_map, options.reading
+        self.activity = given_activity(options.activity)
 
     def fingerprint(self) -> str:
         return digest(self.activity, self.reading)
