@@ -63,10 +63,14 @@ class Path:
 
     def street_names(self) -> tuple[str, ...]:
         """In travel order, without repeats in a row."""
-        edges = self.edges[self.metres > 0]
-        codes = self.network.store.streets.street_code[self.network.rows[edges]]
-        edges, codes = edges[codes > 0], codes[codes > 0].astype(np.int64)
-        return tuple(self.network.name(edge) for edge in edges[np.diff(codes, prepend=0) != 0])
+        network, edges = self.network, self.edges[self.metres > 0]
+        codes = network.store.streets.street_code[network.rows[edges]].tolist()
+        names, last_code = [], 0
+        for edge, code in zip(edges.tolist(), codes, strict=True):
+            if code and code != last_code:
+                names.append(network.name(edge))
+                last_code = code
+        return tuple(names)
 
 
 def terminals(network: Network, snap: Snap) -> list[Terminal]:

@@ -13,7 +13,7 @@ from groundway.maps.access import forward_bit
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.repair.method import Candidate, Gap
-from groundway.repair.methods.linear import joined
+from groundway.repair.methods.nearby import along
 
 
 class _Service(NamedTuple):
@@ -71,7 +71,7 @@ def _ride(gap: Gap, store: MapStore, box: Box, service: _Service, stop_to_stop: 
         return None
     if stop_to_stop and service.activity != "train" and not _joins_terminals(network, gap):
         return None
-    ride = Candidate(*joined(gap, np.column_stack(path.lat_lon())), "network", streets=path.street_names())
+    ride = along(gap, path)
     access_m = ride.length_m - path.length_m
     needed_s = path.length_m / service.top_speed_m_s + access_m / _HURRYING_M_S
     is_direct = max(_SHORTEST_M, 2 * access_m) <= path.length_m <= _LONGEST_DETOUR * gap.straight_m

@@ -67,13 +67,12 @@ class _Leg:
 
     def line(self) -> tuple[Floats, Floats]:
         """The vertices of its whole arcs, and the distance to each."""
-        vertices, offsets = self.network.vertices(self.arcs >> 1)
-        arc = np.repeat(np.arange(len(self.arcs)), np.diff(offsets))
-        order = np.arange(len(vertices))
-        vertices = vertices[np.where(self.arcs[arc] & 1, offsets[arc] + offsets[arc + 1] - 1 - order, order)]
+        network = self.network
+        lat, lon, offsets = network.store.streets.chained_points(network.rows[self.arcs >> 1], self.arcs & 1)
+        vertices = network.frame.to_xy(lat, lon)
         on_plane = distances_along(vertices)
         # Stored lengths and the plane differ slightly, which would add up along a day's drive.
-        along_m = np.interp(on_plane, on_plane[np.append(offsets[:-1], -1)], self.arc_ends_m)
+        along_m = np.interp(on_plane, on_plane[offsets], self.arc_ends_m)
         once = np.diff(along_m, prepend=-1) > 0
         return vertices[once], along_m[once]
 

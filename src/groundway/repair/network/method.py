@@ -1,6 +1,7 @@
 """The `network` method."""
 
 from dataclasses import replace
+from itertools import accumulate, pairwise
 
 from groundway.core.geo.sphere import great_circle
 from groundway.graph.matching.anchors import MAX_SNAP_M
@@ -108,32 +109,19 @@ def _candidate(layout: GapLayout, ranked: Ranked, parameters: Parameters, at_mos
     evidence = {"probability": round(ranked.probability, 3)}
     if not (option.path and option.streets):
         return Candidate(lat, lon, option.kind, sure, (), evidence, option.clues or {})
-    streets, off_ground = _ways_of(option.path)
-    return Candidate(
-        lat,
-        lon,
-        option.kind,
-        sure,
-        streets,
-        option.streets.facts(option.path) | evidence,
-        option.clues or {},
-        off_ground,
+    path, evidence = option.path, option.streets.facts(option.path) | evidence
+    return Candidate(lat, lon, option.kind, sure, path.street_names(), evidence, option.clues or {}, _off_ground(path))
+
+
+def _off_ground(path: Path) -> tuple[tuple[float, float], ...]:
+    """The shares of the length between which it is on a bridge or in a tunnel."""
+    traits, metres = path.network.traits[path.edges].tolist(), path.metres.tolist()
+    length_m = max(sum(metres), 1e-9)
+    return tuple(
+        (start_m / length_m, end_m / length_m)
+        for trait, (start_m, end_m) in zip(traits, pairwise(accumulate(metres, initial=0.0)), strict=True)
+        if trait & _OFF_GROUND
     )
-
-
-def _ways_of(path: Path) -> tuple[tuple[str, ...], tuple[tuple[float, float], ...]]:
-    """The streets in order, without repeats in a row; and the shares of the length on bridges and in tunnels."""
-    network, edges, metres = path.network, path.edges, path.metres.tolist()
-    codes, traits = network.store.streets.street_code[network.rows[edges]].tolist(), network.traits[edges].tolist()
-    names, off_ground, last_code, share, length_m = [], [], 0, 0.0, max(sum(metres), 1e-9)
-    for edge, code, trait, step_m in zip(edges.tolist(), codes, traits, metres, strict=True):
-        if code and code != last_code and step_m > 0:
-            names.append(network.name(edge))
-            last_code = code
-        if trait & _OFF_GROUND:
-            off_ground.append((share, share + step_m / length_m))
-        share += step_m / length_m
-    return tuple(names), tuple(off_ground)
 
 
 def _unsupported_line(layout: GapLayout, line: Option, parameters: Parameters) -> Candidate:
