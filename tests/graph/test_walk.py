@@ -9,7 +9,7 @@ from groundway.graph.network import Network
 from groundway.graph.relief import Relief
 from groundway.graph.search import shortest_path
 from groundway.graph.snapping import join, join_point
-from groundway.graph.walk import Sources, spread
+from groundway.graph.walk import Sources, Spread
 from groundway.graph.walkers import walker_named
 from groundway.maps.heights import open_heights
 from groundway.maps.sources import open_map
@@ -36,7 +36,7 @@ def test_walks_with_many_sources_agree_with_networkx(helsinki_path, towards):
     graph = graph.reverse() if towards else graph
     graph.add_weighted_edges_from(("all", f"point {source}", extra_m[source]) for source in range(20))
     expected, ways = networkx.single_source_dijkstra(graph, "all")
-    walks = spread(network, Sources(edges[:20], along_m[:20], extra_m), towards=towards)
+    walks = Spread(network, Sources(edges[:20], along_m[:20], extra_m), towards=towards)
     points = [f"point {point}" for point in range(200)]
     assert walks.at(edges, along_m) == pytest.approx([expected.get(point, np.inf) for point in points], abs=1e-3)
     assert walks.nearest(edges, along_m).tolist() == [int(ways[p][1][6:]) if p in ways else -1 for p in points]
@@ -45,7 +45,7 @@ def test_walks_with_many_sources_agree_with_networkx(helsinki_path, towards):
 def test_with_no_source_or_no_way_nothing_is_reached(tmp_path):
     network = whole_network(Sketch().grid(3), tmp_path)
     nothing = Sources(np.zeros(0, int), np.zeros(0), np.zeros(0))
-    assert np.isinf(spread(network, nothing).at(np.array([0]), np.array([5.0]))).all()
+    assert np.isinf(Spread(network, nothing).at(np.array([0]), np.array([5.0]))).all()
     assert join(network, np.array([[50.0, 5], [9000, 0]])).moved_m.round().tolist() == [5, np.inf]
     assert join(network.subset(np.zeros(0, int)), np.zeros((1, 2))).edge.tolist() == [-1]
 

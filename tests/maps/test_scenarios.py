@@ -8,7 +8,7 @@ import pytest
 from groundway.core.errors import InputError
 from groundway.graph.network import Network
 from groundway.graph.snapping import join
-from groundway.graph.walk import Sources, spread
+from groundway.graph.walk import Sources, Spread
 from groundway.maps.cache import derived
 from groundway.maps.scenarios.reading import read_scenario
 from groundway.maps.sources import open_map
@@ -158,7 +158,7 @@ def test_links_make_no_walk_longer(helsinki_path, seed):
     def walks_m(street_map):
         network = Network.around(street_map.store, town.store.info.bounds, "walking")
         edge, along_m, moved_m, *_ = join(network, points)
-        return spread(network, Sources(edge[:3], along_m[:3], moved_m[:3])).at(edge, along_m) + moved_m
+        return Spread(network, Sources(edge[:3], along_m[:3], moved_m[:3])).at(edge, along_m) + moved_m
 
     before, after = walks_m(town), walks_m(town.changed(read_scenario(links, tags_of_kind)))
     assert (after <= before + 0.1).all()

@@ -10,7 +10,7 @@ from groundway.accessibility.town import Spots, Town
 from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.frame import Box
 from groundway.core.progress import Progress, counter
-from groundway.graph.walk import Sources, spread
+from groundway.graph.walk import Sources, Spread
 from groundway.places.entrances import MAX_STEP_M, is_ground
 from groundway.places.way_pieces import pairs_within, point_tree
 
@@ -91,6 +91,6 @@ class Siting:
         edges = network.edges_meeting(Box.around(*network.frame.to_lat_lon(centre), range_m))
         near = self._waiting[self._tree.query_ball_point(centre, range_m)]
         near = near[np.isin(homes.edge[near], edges)]
-        found = spread(network.subset(edges), sources._replace(edge=edges.searchsorted(sources.edge)), range_m)
+        found = Spread(network.subset(edges), sources._replace(edge=edges.searchsorted(sources.edge)), range_m)
         walk_m = found.at(edges.searchsorted(homes.edge[near]), homes.along_m[near]) + homes.extra_m[near]
         return np.asarray(near[walk_m.round() + homes.unmapped_m[near] <= self._town.reach_m])

@@ -12,7 +12,7 @@ from groundway.core.geo.arrays import Bools, Floats, Ints
 from groundway.core.geo.frame import Box, Frame
 from groundway.graph.network import Network
 from groundway.graph.snapping import MAX_MOVE_M, join
-from groundway.graph.walk import Sources, Spread, spread
+from groundway.graph.walk import Sources, Spread
 from groundway.graph.walkers import Walker
 from groundway.maps.access import Trait
 from groundway.maps.grid import UNITS_PER_DEGREE
@@ -86,7 +86,7 @@ class Town:
     def search(self, need: Need, own: NamedPoints | None) -> None:
         """One search, from all of its providers at once: the user's `own`, or else the map's."""
         sources, self.facilities[need.id] = self._own_points(own) if own else self._mapped(need)
-        self._spreads[need.id] = spread(self.network, sources)
+        self._spreads[need.id] = Spread(self.network, sources)
 
     def joined(self, xy: Floats) -> Spots:
         """Where homes join the network, as a brief's start does. One among ways that bar the walker joins none."""
@@ -200,7 +200,7 @@ class Town:
         network = self.network
         at_edge = is_cut(network) | (is_outside(network) & _states_its_bounds((self._before or self).network.store))
         arcs = np.flatnonzero(at_edge[network.arc_start])
-        return spread(network, Sources(arcs >> 1, (arcs & 1) * network.length_m[arcs >> 1], 0.0 * arcs), self.reach_m)
+        return Spread(network, Sources(arcs >> 1, (arcs & 1) * network.length_m[arcs >> 1], 0.0 * arcs), self.reach_m)
 
 
 def _states_its_bounds(store: MapStore) -> bool:

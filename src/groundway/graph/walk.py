@@ -41,9 +41,9 @@ class Sources(NamedTuple):
 
 
 class Spread:
-    """The walk between each node and its nearest source; infinite beyond `limit_m`. Make one with `spread`."""
+    """The walk from each node `towards` its nearest source, or else from it. Infinite past `limit_m`."""
 
-    def __init__(self, network: Network, sources: Sources, limit_m: float, *, towards: bool) -> None:
+    def __init__(self, network: Network, sources: Sources, limit_m: float = np.inf, *, towards: bool = True) -> None:
         self.network, self.limit_m = network, limit_m
         self._parts, self._first, self._last = _split_at(network, sources)
         rate = np.where(network.legal, network.pace, np.inf).reshape(-1, 2)[self._parts.edge]
@@ -120,11 +120,6 @@ class Walk(Spread):
         self.start_edges: Ints = np.searchsorted(network.rows, [start.row for start in starts])
         sources = Sources(self.start_edges, np.array([start.along_m for start in starts]), np.zeros(len(starts)))
         super().__init__(network, sources, limit_m, towards=False)
-
-
-def spread(network: Network, sources: Sources, limit_m: float = np.inf, *, towards: bool = True) -> Spread:
-    """One search for the walks from everywhere `towards` the nearest source, or else for those from it."""
-    return Spread(network, sources, limit_m, towards=towards)
 
 
 def walk_from(
