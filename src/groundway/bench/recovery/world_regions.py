@@ -45,7 +45,6 @@ _OUTLINES = {
 }  # fmt: skip
 _EAST_PACIFIC = [(-180, -60), (-180, 45), (-93, 45), (-93, -60)]
 _SHAPES = [(name, shapely.Polygon(corners)) for name, corners in [*_OUTLINES.items(), ("Oceania", _EAST_PACIFIC)]]
-WORLD_REGIONS = tuple(sorted(_OUTLINES))
 ELSEWHERE = "Elsewhere"
 
 
