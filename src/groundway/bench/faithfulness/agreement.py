@@ -1,6 +1,5 @@
 """How far raters agree, from rows that hold one label for each of them."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
@@ -12,6 +11,7 @@ from pydantic import BaseModel, ConfigDict
 from groundway.bench.faithfulness.records import LABELS, TRAP_SCORES, WRONG
 from groundway.bench.faithfulness.statistics import Kappa, cohen_kappa, krippendorff_alpha, spearman
 from groundway.bench.runs.records import read_rows
+from groundway.bench.runs.summaries import grouped
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 
@@ -102,9 +102,7 @@ def _compare(ratings: Sequence[Rating], raters: tuple[str, str]) -> Agreement | 
 
 def _error_rates(claims: Sequence[Rating], raters: tuple[str, str]) -> list[tuple[float, float]]:
     """For each configuration, the share of its claims that each rater calls wrong."""
-    by_configuration = defaultdict(list)
-    for claim in claims:
-        by_configuration[claim.config].append(claim)
+    by_configuration = grouped(claims, lambda claim: claim.config)
     first, second = (
         [fmean(claim.given(rater) in WRONG for claim in group) for group in by_configuration.values()]
         for rater in raters

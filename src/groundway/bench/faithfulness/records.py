@@ -1,7 +1,6 @@
 """The record of one answer: the published fields, and ours beside them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
@@ -9,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from groundway.bench.faithfulness.cases import Plausibility
 from groundway.bench.runs.records import read_rows
+from groundway.bench.runs.summaries import grouped
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 
@@ -113,10 +113,8 @@ def read_records(*paths: PathLike) -> list[Record]:
 
 
 def conversations(records: Iterable[Record]) -> dict[ConversationKey, list[Record]]:
-    grouped = defaultdict(list)
-    for record in records:
-        grouped[record.conversation].append(record)
-    return {key: sorted(turns, key=lambda turn: turn.q_index) for key, turns in grouped.items()}
+    held = grouped(records, lambda record: record.conversation)
+    return {key: sorted(turns, key=lambda turn: turn.q_index) for key, turns in held.items()}
 
 
 def raw_and_shown(records: Iterable[Record]) -> list[Record]:

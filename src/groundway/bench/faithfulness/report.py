@@ -8,8 +8,9 @@ from groundway.bench.faithfulness.agreement import Agreements
 from groundway.bench.faithfulness.cases import Plausibility
 from groundway.bench.faithfulness.records import LABELS, Record, conversations, without_truncated
 from groundway.bench.faithfulness.statistics import Kappa
-from groundway.bench.faithfulness.summary import ALL, AXES, Measures, Tally, grouped, measure, profiles, tally
+from groundway.bench.faithfulness.summary import ALL, AXES, Measures, Tally, measure, profiles, tally
 from groundway.bench.runs.reports import write_report_files
+from groundway.bench.runs.summaries import grouped
 from groundway.core.errors import InputError
 from groundway.render.blocks import BarChart, Block, Cell, Heading, RadarChart, Table, Text
 

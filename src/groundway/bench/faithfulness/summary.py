@@ -2,18 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import TypeVar
 
 from groundway.bench.faithfulness.records import LABELS, Label, Record, conversations, trap_score
+from groundway.bench.runs.summaries import grouped, mean_of_known
 from groundway.core.errors import InputError
 from groundway.core.files import PathLike
 from groundway.tracks.tables.sheet import named_rows
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 ALL = "all"
 AXES = ("Grounding", "No hallucination", "Trap resistance", "Stability", "Concision", "Speed")
@@ -61,9 +58,9 @@ def measure(records: Sequence[Record]) -> Measures:
         shares=_shares(records),
         trap_resistance=tally(record.trap_score for record in records),
         false_corrections=tally(record.false_correction for record in records),
-        instability=_mean(_instability(case) for case in grouped(records, lambda record: record.case).values()),
+        instability=mean_of_known(map(_instability, grouped(records, lambda record: record.case).values())),
         words=fmean(len(record.answer.split()) for record in records),
-        seconds=_mean(record.gen_seconds for record in records),
+        seconds=mean_of_known(record.gen_seconds for record in records),
     )
 
 
@@ -102,13 +99,6 @@ def tally(scores: Iterable[float | None]) -> Tally | None:
     return Tally(sum(known), len(known), standard_error) if known else None
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
-
-
 def _shares(records: Iterable[Record]) -> dict[Label, float] | None:
     counts = Counter(claim.label for record in records for claim in record.claims if claim.label)
     return {label: counts[label] / counts.total() for label in LABELS} if counts else None
@@ -118,8 +108,3 @@ def _instability(records: Sequence[Record]) -> float | None:
     """The mean, over the four labels, of the standard deviation of that label's share across seeds."""
     seeds = [shares for turns in conversations(records).values() if (shares := _shares(turns))]
     return fmean(stdev(shares[label] for shares in seeds) for label in LABELS) if len(seeds) > 1 else None
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None

@@ -94,7 +94,7 @@ def _overall_chart(runs: Sequence[Run]) -> BarChart:
 
 
 def _group_chart(runs: Sequence[Run], key: str) -> BarChart:
-    groups = {run.label: tables.grouped(run.records, key) for run in runs}
+    groups = {run.label: tables.by_field(run.records, key) for run in runs}
     labels = sorted({label for by_label in groups.values() for label in by_label})
     series = {
         run: [tables.estimate(by_label[label], "dense_pot").mean if label in by_label else None for label in labels]

@@ -1,11 +1,12 @@
 """The tables of a report. Each takes the runs to compare, and has a row or a column for each."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 
 from groundway.bench.recovery.records import Record, Run, Scores
 from groundway.bench.recovery.statistics import Estimate, Sample, bootstrap_mean, cutoff_test
+from groundway.bench.runs.summaries import grouped, mean_of_known
 from groundway.render.blocks import Cell, Table
 
 SCORE_NAMES = {"dense_pot": "Dense PoT", "pot_f1": "PoT F1", "mae_f1": "MAE F1"}
@@ -40,11 +41,8 @@ def estimate(records: Sequence[Record], score: str) -> Estimate:
     return bootstrap_mean([getattr(record.scores, score) for record in records], [record.trace for record in records])
 
 
-def grouped(records: Iterable[Record], key: str) -> dict[str, list[Record]]:
-    groups = defaultdict(list)
-    for record in records:
-        groups[getattr(record, key) or "none"].append(record)
-    return dict(sorted(groups.items()))
+def by_field(records: Iterable[Record], key: str) -> dict[str, list[Record]]:
+    return dict(sorted(grouped(records, lambda record: getattr(record, key) or "none").items()))
 
 
 def summary(runs: Sequence[Run]) -> Table:
@@ -74,7 +72,7 @@ def breakdown(runs: Sequence[Run], key: str) -> Table:
     rows: list[list[Cell]] = [
         [group, run.label, len(records), *(str(estimate(records, score)) for score in SCORE_NAMES)]
         for run in runs
-        for group, records in grouped(run.records, key).items()
+        for group, records in by_field(run.records, key).items()
     ]
     rows.sort(key=lambda row: str(row[0]))
     return Table([key.replace("_", " ").capitalize(), "Method", "Cases", *SCORE_NAMES.values()], rows)
@@ -82,9 +80,9 @@ def breakdown(runs: Sequence[Run], key: str) -> Table:
 
 def directions(runs: Sequence[Run]) -> Table:
     rows: list[list[Cell]] = [
-        [group, run.label, *(_mean(getattr(record.scores, score) for record in records) for score in _DIRECTIONS)]
+        [group, run.label, *(mean_of_known(getattr(each.scores, score) for each in records) for score in _DIRECTIONS)]
         for run in runs
-        for group, records in {"all": run.records, **grouped(run.records, "gap")}.items()
+        for group, records in {"all": run.records, **by_field(run.records, "gap")}.items()
     ]
     rows.sort(key=lambda row: str(row[0]))
     return Table(["Gap", "Method", *_DIRECTIONS.values()], rows)
@@ -96,7 +94,7 @@ def stages(runs: Sequence[Run]) -> Table:
     for run in runs:
         if any(record.plan for record in run.records):
             plans = [record.plan or {"connected": 0.0, "steps": 0.0} for record in run.records]
-            rows.append([run.label, *(_mean(plan.get(check) for plan in plans) for check in _PLAN_CHECKS)])
+            rows.append([run.label, *(mean_of_known(plan.get(check) for plan in plans) for check in _PLAN_CHECKS)])
     return Table(["Method", *_PLAN_CHECKS.values()], rows)
 
 
@@ -106,7 +104,7 @@ def model_use(runs: Sequence[Run]) -> Table:
         calls = [call for record in run.records for call in record.calls]
         totals = [len(calls), sum(c.prompt_tokens for c in calls), sum(c.output_tokens for c in calls)]
         means = [total / len(run.records) for total in (*totals, sum(call.seconds for call in calls))]
-        first = _mean(record.calls[0].prompt_tokens for record in run.records if record.calls)
+        first = mean_of_known(record.calls[0].prompt_tokens for record in run.records if record.calls)
         faults = sum((Counter(record.faults) for record in run.records), Counter[str]())
         rows.append([run.label, first, *means, *(faults[name] for name in _FAULTS)])
     per_case = [f"{name} a case" for name in ("Calls", "Prompt tokens", "Output tokens", "Seconds")]
@@ -152,8 +150,3 @@ def _verdict(p_value: float | None) -> str:
     if p_value is None:
         return "too few cases"
     return "differs" if p_value < 0.05 else "no significant difference"
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return sum(known) / len(known) if known else None
