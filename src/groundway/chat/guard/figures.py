@@ -8,10 +8,10 @@ from typing import Literal
 
 from groundway.chat.guard.languages import Language
 from groundway.core.text import folded
+from groundway.facts.amounts import ROUNDING
 
 Unit = Literal["metres", "minutes", "clock", "share", "area", "count"]
 
-ROUNDING = 0.05  # the study's rule: rounding within 5% is right
 _EXACT_BELOW = 100  # a smaller count is not rounded
 _UNITS: tuple[tuple[str, Unit, float], ...] = (
     (r"km2|square kilom|平方公里", "area", 1e6),
