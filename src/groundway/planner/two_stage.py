@@ -51,7 +51,9 @@ class _Plan(BaseModel):
     steps: list[_PlannedStep] = Field(min_length=1)
 
 
-class _Points(BaseModel):
+class Points(BaseModel):
+    """A line as a model writes it: pairs of lat and lon."""
+
     points: list[tuple[Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]]]
 
 
@@ -178,5 +180,5 @@ def _step_messages(asker: Asker, roads: RoadSlice, road: Road, step: _PlannedSte
 
 def _ask_points(asker: Asker, messages: list[Message], most: int) -> Floats:
     schema = object_schema(points=list_schema(list_schema({"type": "number"}, 2, 2), most))
-    reply = asker.ask(messages, _Points, schema, (most + 1) * _TOKENS_PER_POINT)
+    reply = asker.ask(messages, Points, schema, (most + 1) * _TOKENS_PER_POINT)
     return np.array(reply.points if reply else [], float).reshape(-1, 2)

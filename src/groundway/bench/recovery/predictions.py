@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from groundway.bench.recovery.cases import Case
 from groundway.bench.recovery.records import Record, Run, new_header, scored
@@ -13,6 +13,7 @@ from groundway.bench.runs.records import placed_rows
 from groundway.core.errors import InputError
 from groundway.core.files import write_atomically
 from groundway.core.json_files import to_lines, validated
+from groundway.planner.two_stage import Points
 from groundway.repair.method import Candidate, Fixes, Recovery
 from groundway.repair.methods.linear import joined
 
@@ -20,10 +21,6 @@ from groundway.repair.methods.linear import joined
 class _Prediction(BaseModel):
     id: str
     points: Any  # judged by case, so that one bad answer fails that case alone
-
-
-class _Points(BaseModel):
-    points: list[tuple[Annotated[float, Field(ge=-90, le=90)], Annotated[float, Field(ge=-180, le=180)]]]
 
 
 def export_cases(cases: Sequence[Case], output: Path, *, with_length: bool) -> None:
@@ -61,7 +58,7 @@ def _record(case: Case, predicted: dict[str, Any]) -> Record:
     if case.row.id not in predicted:
         return scored(case, truth, "the file has no prediction for this case")
     try:
-        points = _Points(points=predicted[case.row.id]).points
+        points = Points(points=predicted[case.row.id]).points
     except ValueError:
         return scored(case, truth, "the prediction is not a list of [lat, lon] on Earth")
     candidates = (Candidate(*joined(gap, points), "model"),) if points else ()
