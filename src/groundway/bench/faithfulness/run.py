@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby, product
 from pathlib import Path
 from typing import Any
@@ -67,8 +67,9 @@ class _Trial:
     guard: bool
     max_tokens: int
 
+    @cached_property
     def settings(self) -> dict[str, Any]:
-        """The fields that all of its records share."""
+        """The fields that all of its records share. Hashing a brief that lists its places is slow."""
         sampling = self.preset.sampling
         settings = {
             "format_version": 1,
@@ -89,10 +90,10 @@ class _Trial:
         return settings | {"setup_sha256": short_sha256(json.dumps([settings, self.case.questions, self.case.brief]))}
 
     def setup(self) -> str:
-        return str(self.settings()["setup_sha256"])
+        return str(self.settings["setup_sha256"])
 
     def key(self) -> ConversationKey:
-        return Record(**self.settings(), q_index=1, question="", answer="").conversation
+        return Record(**self.settings, q_index=1, question="", answer="").conversation
 
     def _templates(self) -> dict[str, str]:
         used = ("guarded", "question") if self.guard else ("system",)
@@ -206,7 +207,7 @@ def _hold(trial: _Trial, model: ChatModel) -> list[dict[str, Any]]:
         as_answered = ("question", "truncated", "corrections", "thinking", "prompt_tokens", "output_tokens")
         records.append(
             {
-                **trial.settings(),
+                **trial.settings,
                 **{name: getattr(answer, name) for name in as_answered},
                 "timestamp": datetime.now(UTC).isoformat(timespec="seconds"),
                 "q_index": q_index,
