@@ -51,7 +51,9 @@ def served(tmp_path_factory):
     program = Path(sys.executable).with_name("transformers")
     command = [program, "serve", folder, "--host", "127.0.0.1", "--port", str(port)]
     with running(command, f"http://127.0.0.1:{port}/health", tmp_path_factory.mktemp("server") / "log"):
-        yield load_model(f"openai:{folder}", base_url=f"http://127.0.0.1:{port}/v1")
+        model = load_model(f"openai:{folder}", base_url=f"http://127.0.0.1:{port}/v1")
+        model.reply(CAPITAL, temperature=0)  # its name tells no family, so its first reply is not streamed
+        yield model
 
 
 @pytest.fixture(params=["hf", "gguf", "served"])
@@ -100,6 +102,16 @@ def test_a_schema_binds_only_what_follows_the_trace(hf, monkeypatch):
     monkeypatch.setattr(hf, "preset", replace(hf.preset, thinking=True))
     reply = hf.reply(STORY, schema=Choice.model_json_schema(), temperature=0, max_tokens=60)
     assert reply.thinking == "Not JSON." and Choice.model_validate_json(reply.text)
+
+
+def test_a_template_that_opens_the_trace_is_seen_to(hf, tmp_path):
+    for file in tiny_folder().iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    (tmp_path / "chat_template.jinja").write_text(hf._tokenizer.chat_template + "<think>\n")
+    model, pieces = load_model(f"hf:{tmp_path}"), []
+    reply = model.reply(STORY, temperature=0, max_tokens=3, on_text=pieces.append)
+    assert reply.thinking and (reply.text, pieces) == ("", [])
+    assert model.thinks and not hf.thinks
 
 
 def test_a_shared_prefix_is_not_read_again_and_changes_nothing(hf, monkeypatch):

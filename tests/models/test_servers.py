@@ -423,3 +423,47 @@ def test_a_photo_is_sent_in_each_servers_form(serve):
     model, requests = serve("ollama:m", ollama_stream("Yes"))
     model.reply(photo)
     assert requests[0].json["messages"] == [{"role": "user", "content": "Trees?", "images": ["YWJj"]}]
+
+
+def long_thinker(request):
+    """Its template opens the trace, which outlasts a brief answer's room."""
+    if json.loads(request.body)["max_tokens"] < 1000:
+        return stream({"content": "Okay, the user "}, {"content": "greets me. " * 20}, end="length")
+    return stream({"content": "Okay, the user greets me. "}, {"content": "</think>"}, {"content": "Hi"})
+
+
+@pytest.mark.parametrize(("spec", "thinking"), [("ollama:mine", None), ("ollama:qwen3.5:9b", True)])
+def test_a_trace_with_no_opening_tag_is_kept_from_the_first_stream_too(serve, spec, thinking):
+    model, _ = serve(spec, ollama_stream("Okay. ", "</think>", "Hi"), thinking=thinking)
+    pieces = []
+    assert model.reply(HELLO, on_text=pieces.append).text == "".join(pieces) == "Hi"
+
+
+@pytest.mark.parametrize("is_streamed", [True, False])
+def test_the_start_of_a_long_trace_is_not_taken_for_a_brief_answer(http_server, is_streamed):
+    model, pieces = TokenBudget().meter(load_model("openai:mine", base_url=http_server(long_thinker))), []
+    reply = model.reply_briefly(HELLO, 30, on_text=pieces.append if is_streamed else None)
+    assert (reply.text, reply.thinking, pieces) == ("Hi", "Okay, the user greets me.", ["Hi"] * is_streamed)
+
+
+def test_a_reply_that_a_schema_bound_says_nothing_of_traces(serve):
+    model, _ = serve("ollama:mine", ollama_stream('{"a": 1}'), ollama_stream("Okay. ", "</think>", "Hi"))
+    pieces = []
+    model.reply(HELLO, schema=SCHEMA)
+    assert model.reply(HELLO, on_text=pieces.append).text == "".join(pieces) == "Hi"
+
+
+@pytest.mark.parametrize(("spec", "first"), [("ollama:mine", ["Hi there"]), ("ollama:llama3.2", ["Hi", " there"])])
+def test_only_an_unknown_models_first_reply_comes_whole(serve, spec, first):
+    model, requests = serve(spec, ollama_stream("Hi", " there"))
+    pieces = []
+    for _ in range(2):
+        model.reply_briefly(HELLO, 30, on_text=pieces.append)
+    assert pieces == [*first, "Hi", " there"] and len(requests) == 2
+
+
+@pytest.mark.parametrize("roomy", [ollama_stream("on and " * 9000, reason="length"), (400, "context length exceeded")])
+def test_an_unknown_model_that_merely_rambles_keeps_its_brief_answer(serve, roomy):
+    model, _ = serve("ollama:mine", ollama_stream("Hi. " * 30, reason="length"), roomy)
+    pieces = []
+    assert model.reply_briefly(HELLO, 30, on_text=pieces.append).text == "".join(pieces) == ("Hi. " * 30).strip()

@@ -11,6 +11,7 @@ from typing import Any
 from groundway.core.errors import InputError
 from groundway.core.progress import Progress
 from groundway.models.chat import (
+    MAX_TOKENS_THINKING,
     ChatModel,
     Message,
     OnText,
@@ -51,10 +52,12 @@ class Completion:
 
 
 class Backend(ChatModel):
-    def __init__(self, preset: Preset, progress: Progress = logged) -> None:
+    def __init__(self, preset: Preset, progress: Progress = logged, *, marks_traces: bool = False) -> None:
+        """`marks_traces`: whatever the model, a trace can be told from its start, so no reply needs to prove it."""
         self.preset = preset
         self._progress = progress
         self._thinks_unasked = self._opens_no_trace = preset.always_thinks
+        self._in_doubt = (preset.thinking or preset.can_think is None) and not (marks_traces or preset.always_thinks)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_progress": logged}  # the caller's callback stays in the caller's process
@@ -62,6 +65,10 @@ class Backend(ChatModel):
     @property
     def thinks(self) -> bool:
         return self.preset.thinking or self._thinks_unasked
+
+    @property
+    def may_open_no_trace(self) -> bool:
+        return self._in_doubt
 
     @abstractmethod
     def _write(self, request: Request, done: Completion) -> Generator[str, None, None]:
@@ -84,12 +91,16 @@ class Backend(ChatModel):
             sampling = replace(sampling, temperature=temperature)
         turns = chat_turns(messages, self.preset)
         request = Request(turns, sampling, seed, max_tokens or self.default_max_tokens, schema)
-        stream = AnswerStream(on_text or (lambda piece: None), in_trace=self._opens_no_trace)
+        stream = AnswerStream(on_text or (lambda piece: None), in_trace=self._opens_no_trace or self._in_doubt)
         started = time.perf_counter()
         done = self._complete(request, stream)
-        trace, answer = (done.text, "") if stream.in_trace and done.truncated else split_thinking(done.text)
+        is_all_trace = self._opens_no_trace and stream.in_trace and done.truncated
+        trace, answer = (done.text, "") if is_all_trace else split_thinking(done.text)
         stream.finish(answer)
         self._opens_no_trace |= has_unopened_trace(done.text)
+        # A schema may have forbidden a trace, and a low limit may have cut one short of its marker.
+        had_room = not schema and (not done.truncated or request.max_tokens >= MAX_TOKENS_THINKING)
+        self._in_doubt &= not (trace or done.thinking or had_room)
         # Hosted services hide the trace: all that shows is a limit reached with little or nothing said.
         hid_trace = done.truncated and estimate_text_tokens(done.text) < request.max_tokens / 4
         self._thinks_unasked |= bool(trace or done.thinking.strip() or hid_trace)

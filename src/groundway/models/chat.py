@@ -3,7 +3,9 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 from groundway.core.errors import ModelError
@@ -71,6 +73,11 @@ class ChatModel(ABC):
         """Whether replies spend tokens on reasoning: by choice, or because the model has proved unable not to."""
         return self.preset.thinking
 
+    @property
+    def may_open_no_trace(self) -> bool:
+        """True until it is known whether its replies begin inside a trace, which only a closing marker gives away."""
+        return False
+
     @abstractmethod
     def reply(
         self,
@@ -96,14 +103,25 @@ class ChatModel(ABC):
             The answer, with its trace and its token counts.
         """
 
-    def reply_briefly(self, messages: Sequence[Message], room_tokens: int, **options: Any) -> Reply:
+    def reply_briefly(
+        self, messages: Sequence[Message], room_tokens: int, *, on_text: OnText | None = None, **options: Any
+    ) -> Reply:
         """`reply`, with `room_tokens` for the answer alone: a model that thinks gets room for that as well."""
-        if not self.thinks:
-            reply = self.reply(messages, max_tokens=room_tokens, **options)
-            was_streamed = reply.text and options.get("on_text")
-            if was_streamed or not (reply.truncated and (reply.thinking or self.thinks)):
-                return reply
-        return self.reply(messages, max_tokens=max(MAX_TOKENS_THINKING, 2 * room_tokens), **options)
+        with_room = partial(self.reply, messages, max_tokens=max(MAX_TOKENS_THINKING, 2 * room_tokens), **options)
+        if self.thinks:
+            return with_room(on_text=on_text)
+        in_doubt = self.may_open_no_trace and not options.get("schema")
+        reply = self.reply(messages, max_tokens=room_tokens, on_text=None if in_doubt else on_text, **options)
+        was_streamed = reply.text and on_text and not in_doubt
+        if reply.truncated and (reply.thinking or self.thinks) and not was_streamed:
+            return with_room(on_text=on_text)
+        if in_doubt and reply.truncated:  # a long answer, or the start of a trace: only the rest can tell
+            with suppress(PromptTooLong):
+                whole = with_room()
+                reply = whole if whole.thinking else reply
+        if in_doubt and on_text and reply.text:
+            on_text(reply.text)
+        return reply
 
     @property
     def default_max_tokens(self) -> int:
@@ -127,6 +145,10 @@ class ModelWrapper(ChatModel):
     @property
     def thinks(self) -> bool:
         return self.model.thinks
+
+    @property
+    def may_open_no_trace(self) -> bool:
+        return self.model.may_open_no_trace
 
     def keep_opening(self, messages: Sequence[Message]) -> None:
         self.model.keep_opening(messages)

@@ -42,7 +42,8 @@ class GgufModel(OpenAIModel):
             self._llama = library.Server(_settings(library, preset, files, key))
         except RuntimeError as error:
             raise ModelError(f"llama.cpp can't load {files.model}. Delete it, and get it again.") from error
-        super().__init__(preset, Server(f"{self._llama.listening_address}/v1", key), progress)
+        # llama.cpp sees in the template whether it opens a trace, and sends the trace apart.
+        super().__init__(preset, Server(f"{self._llama.listening_address}/v1", key), progress, marks_traces=True)
         # The port changes with every start, and must not be part of what the model is.
         self.preset = replace(preset, revision=files.revision, sees_images=files.projector is not None)
         self._asked_for = preset

@@ -40,7 +40,7 @@ class TransformersModel(Backend):
     """Replies one at a time, and reads again only the part of a prompt that differs from the last."""
 
     def __init__(self, preset: Preset) -> None:
-        super().__init__(preset)
+        super().__init__(preset, marks_traces=True)
         self._asked_for = preset
         self._lock = threading.Lock()
         self._remembered: list[int] = []
@@ -69,6 +69,8 @@ class TransformersModel(Backend):
         self._forward_options = {"use_cache": True} | ({"logits_to_keep": 1} if "logits_to_keep" in takes else {})
         self._cache_name = "cache" if "cache" in takes else "past_key_values"  # Renamed during transformers 5.
         self._cache: Any = None
+        if self._template_opens_trace():
+            self._thinks_unasked = self._opens_no_trace = True
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A worker process loads the weights for itself, once.
@@ -76,6 +78,10 @@ class TransformersModel(Backend):
 
     def count_tokens(self, messages: Sequence[Message]) -> int:
         return len(self._prompt(chat_turns(messages, self.preset)))
+
+    def _template_opens_trace(self) -> bool:
+        prompt: str = self._tokenizer.decode(self._prompt([{"role": "user", "content": "?"}]))
+        return prompt.rstrip().endswith(tuple(opening for opening, _ in TRACE_MARKERS))
 
     def _prompt(self, turns: Turns) -> list[int]:
         try:

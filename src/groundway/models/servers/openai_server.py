@@ -34,10 +34,11 @@ def server_for(preset: Preset) -> Server:
 
 
 class OpenAIModel(Backend):
-    def __init__(self, preset: Preset, server: Server, progress: Progress) -> None:
-        super().__init__(replace(preset, base_url=server.url), progress)
+    def __init__(self, preset: Preset, server: Server, progress: Progress, *, marks_traces: bool = False) -> None:
         self._server = server
         self._dialect = _DIALECTS.get(preset.server or server.vendor or "", _compatible)
+        is_hosted = self._dialect is not _compatible  # such a service keeps a trace apart, or to itself
+        super().__init__(replace(preset, base_url=server.url), progress, marks_traces=marks_traces or is_hosted)
         self._mended: dict[str, Any] = {}  # what this server takes in place of a field that it refused; None: nothing
         self._cap_field = "max_completion_tokens" if self._dialect is _openai else "max_tokens"
 
