@@ -60,6 +60,7 @@ def test_no_lie_reaches_the_text_the_stream_the_notes_or_the_next_prompt(tmp_pat
     [
         (None, "Yes, Farmacia Central is about 100 metres away, a one-minute walk."),
         (None, "You have three pharmacies within 800 m. Walking there is easy."),
+        (None, "In fact, Farmacia Central is 100 m east."),
         (None, "1. **Farmacia Central**, 100 m\n2. **Botica Luna**, 0.5 km"),
         ("Spanish", "Sí, hay tres farmacias. La más cercana es Farmacia Central, a 100 metros."),
         ("French", "Oui. La pharmacie la plus proche est Farmacia Central, à 100 mètres, soit 1 minute à pied."),
@@ -81,6 +82,10 @@ def test_a_true_answer_passes_whole_in_any_language(language, text):
         (None, "There is only one."),
         (None, "Facts:"),
         (None, "That goes against the first fact."),
+        (None, "First fact aside, yes."),
+        (None, "The second fact says so."),
+        (None, "That follows from the facts above."),
+        (None, "The reader has just been told so."),
         (None, '- "The nearest is Farmacia Central."'),
         (None, "It is open on Sundays."),
         ("Spanish", "Hay siete farmacias."),

@@ -19,6 +19,10 @@ from groundway.places.place import Place
 
 _LIST_MARK = re.compile(r"^(?:\d+[.)]|[-*•#]+)\s+")
 _ECHO = re.compile(r'Facts:|Question:|Answer\b.* in \w+\.$|"[^"]*"?$|[^"]*"$')  # of the prompt, whose facts are quoted
+_CITES_THE_PROMPT = re.compile(
+    r"\b(?:(?:first|second|third|fourth|last)(?: two| three)? facts?|facts? #\d|facts? (?:listed )?above|the reader)\b",
+    re.IGNORECASE,
+)
 _REFERS_BACK = re.compile(r"(?:it|its|they|their|this|these|that|both)\b", re.IGNORECASE)
 
 
@@ -91,7 +95,7 @@ class Guard:
         return [in_context(claim, findings, self._source) for claim in claims]
 
     def _may_stand(self, sentence: str, claims: Sequence[Claim]) -> bool:
-        if _ECHO.match(sentence) or "first fact" in sentence:  # the reader has not seen the prompt
+        if _ECHO.match(sentence) or _CITES_THE_PROMPT.search(sentence):  # the reader has not seen the prompt
             return False
         is_invented = not self._response.language and any(claim.label == "H" for claim in claims)
         if is_invented or any(claim.verdict == "contradicted" for claim in claims):
