@@ -4,10 +4,11 @@ import pytest
 
 from groundway.chat.conversation import Conversation
 from groundway.chat.guard.filter import Guard
-from groundway.chat.guard.sentences import Sentences
+from groundway.chat.guard.sentences import Sentences, split
 from groundway.facts.answers import answer
 from groundway.facts.query import Query
 from groundway.language.answering import Response
+from groundway.language.reading.tokens import sentence_spans
 from groundway.models.chat import Reply
 
 from helpers.models import ScriptedModel
@@ -130,6 +131,11 @@ def test_a_sentence_is_whole_only_once_its_stop_is_no_decimal_point_or_abbreviat
     sentences = Sentences()
     whole = [each for letter in "It is 1.5 km to Dr. Sol. Go!\n- now" for each in sentences.add(letter)]
     assert [*whole, sentences.rest()] == ["It is 1.5 km to Dr. Sol.", " Go!", "\n- now"]
+
+
+@pytest.mark.parametrize("text", ["It is on Calle Prof. Lozano.", "Try Mt. Hope.", "Spar vs. Lidl."])
+def test_the_guard_cuts_no_sentence_that_the_checker_reads_whole(text):
+    assert split(text) == [text] and list(sentence_spans(text)) == [(0, len(text))]
 
 
 def test_a_lie_in_the_models_reading_is_not_shown_either():

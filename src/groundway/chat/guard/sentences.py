@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 _END = re.compile(r"""[.!?…]+["”»)*]*(?=\s+\S)|[。！？؟।]+|(?=\n)""")
 _ABBREVIATED = re.compile(
-    r"(?:\b(?:[A-Z]|Dra?|Mr?s?|Mme|Ste?a?|Av|Avda|Bd|Pl|Nr|Sra?|approx|aprox|ca|e\.g|i\.e)|^\s*\d+)\.$"
+    r"(?:\b(?:[A-Z]|Dra?|Mr?s?|Mme|Mt|Prof|Ste?a?|Av|Avda?|Bd|Pl|Nr|Sra?|approx|aprox|ca|sq|vs|e\.g|i\.e)|^\s*\d+)\.$"
 )
 
 
