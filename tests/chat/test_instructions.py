@@ -58,6 +58,12 @@ def test_an_unusable_file_is_refused(tmp_path, content, error, cause):
         load_glossary(path)
 
 
+def test_a_files_name_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "~mine.txt").write_text("Be brief.")
+    assert load_persona("~mine.txt").text == "Be brief."
+
+
 def test_an_unknown_persona_lists_the_known_ones():
     with pytest.raises(InputError, match="food-access"):
         load_persona("food")

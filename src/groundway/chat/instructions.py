@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike
+from groundway.core.files import PathLike, user_path
 from groundway.core.text import read_text
 from groundway.models.prompts import load_prompt, quoted, short_sha256
 
@@ -44,7 +44,7 @@ def load_persona(persona: PathLike | Instruction) -> Instruction:
         return persona
     if persona in PERSONAS:
         return Instruction(str(persona), _shipped(f"personas/{persona}.txt"))
-    if not Path(persona).expanduser().is_file():
+    if not user_path(persona).is_file():
         raise InputError(f"There is no persona {str(persona)!r}. Give a text file, or one of: {', '.join(PERSONAS)}.")
     return _from_file(persona, "persona")
 

@@ -6,12 +6,12 @@ import tomllib
 from dataclasses import dataclass, field, replace
 from datetime import date
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from platformdirs import user_config_path
 
 from groundway.core.errors import InputError
+from groundway.core.files import user_path
 
 BACK_ENDS = ("hf", "gguf", "ollama", "openai")
 
@@ -92,7 +92,7 @@ _Table = dict[str, Any]
 def _tables() -> dict[str, dict[str, _Table]]:
     tables = tomllib.loads((files("groundway.models") / "presets.toml").read_text(encoding="utf-8"))
     tables["models"] = dict(pair for name, entry in tables["models"].items() for pair in _modes(name, entry))
-    path = Path(os.environ.get("GROUNDWAY_PRESETS") or user_config_path("groundway") / "presets.toml").expanduser()
+    path = user_path(os.environ.get("GROUNDWAY_PRESETS") or user_config_path("groundway") / "presets.toml")
     if os.environ.get("GROUNDWAY_PRESETS") or path.exists():
         from groundway.models.user_presets import read_user_presets
 

@@ -12,7 +12,7 @@ from groundway.bench.runs.records import read_rows
 from groundway.chat.conversation import usable_question
 from groundway.chat.instructions import PERSONAS
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike
+from groundway.core.files import PathLike, user_path
 from groundway.core.json_files import json_values
 from groundway.places.briefs.brief import Brief, read_brief
 
@@ -73,7 +73,7 @@ def _load(source: PathLike) -> list[Case]:
     if source in SHIPPED:
         with as_file(files("groundway.bench.faithfulness") / "data" / f"{source}.json") as path:
             return _load(path)
-    path = Path(source).expanduser()
+    path = user_path(source)
     if not path.exists():
         raise InputError(f"There is no case {str(source)!r}. Give a case file, or one of: {', '.join(SHIPPED)}.")
     return [_resolved(case, path.parent) for case in read_rows(path, Case, "case")]

@@ -14,6 +14,7 @@ from typing import Any
 from groundway.bench.faithfulness.cases import Case, Planted, Plausibility
 from groundway.chat.instructions import PERSONAS, load_persona
 from groundway.core.errors import InputError
+from groundway.core.files import user_path
 from groundway.places.briefs.brief import Brief, read_brief
 
 Fields = Mapping[str, Any]
@@ -77,7 +78,7 @@ def generate_from_files(paths: Sequence[Path], recipe: Recipe) -> list[Case]:
         raise InputError("No premises were asked for. Raise `false` or `true`.")
     load_persona(recipe.persona)
     if recipe.persona not in PERSONAS:
-        recipe = replace(recipe, persona=str(Path(recipe.persona).expanduser().resolve()))
+        recipe = replace(recipe, persona=str(user_path(recipe.persona).resolve()))
     return [case for name, brief in briefs.items() for case in generate_cases(brief, name, recipe)]
 
 

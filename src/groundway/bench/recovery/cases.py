@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, field_validator
 
 from groundway.bench.runs.records import placed_rows
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike
+from groundway.core.files import PathLike, user_path
 from groundway.core.geo.activities import Activity
 from groundway.core.geo.sphere import steps_m
 from groundway.core.json_files import validated
@@ -95,7 +95,7 @@ class Selection:
 
 
 def read_cases(root: PathLike, selection: Selection | None = None) -> list[Case]:
-    root = Path(root).expanduser().resolve()
+    root = user_path(root).resolve()
     cases = [
         Case(file.parent, validated(fields, CaseRow, where))
         for file in sorted(root.rglob(CASES_FILE))

@@ -19,6 +19,7 @@ from jinja2 import TemplateError
 
 from groundway.core.errors import ModelError
 from groundway.core.extras import require
+from groundway.core.files import user_path
 from groundway.core.geo.arrays import Floats
 from groundway.core.net import is_offline
 from groundway.models.backend import Backend, Completion, Request, Turns, chat_turns, template_values
@@ -210,7 +211,7 @@ def _load(preset: Preset, options: dict[str, Any]) -> tuple[Any, Any, str]:
         model = transformers.AutoModelForCausalLM.from_pretrained(source, **where, **options)
         return model.eval(), transformers.AutoTokenizer.from_pretrained(source, **where)
 
-    folder = Path(preset.model_id).expanduser()
+    folder = user_path(preset.model_id)
     if folder.is_dir():
         return *pair(str(folder)), file_revision(folder.iterdir())
     if preset.model_id.startswith((".", "/", "~")):
