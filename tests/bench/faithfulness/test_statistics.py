@@ -65,6 +65,12 @@ def test_a_mistyped_label_is_refused_and_not_dropped(tmp_path):
         agreement([path])
 
 
+def test_a_mistyped_kind_is_refused_and_not_dropped(tmp_path):
+    (path := tmp_path / "ratings.jsonl").write_text('{"a": "T", "b": "T"}\n{"kind": "Claim", "a": "F", "b": "T"}\n')
+    with pytest.raises(InputError, match=r"line 2.*kind.*'claim' or 'trap'"):
+        agreement([path])
+
+
 def record(seed, labels, **fields):
     claims = [{"text": "x", "label": None if label == "?" else label} for label in labels]
     defaults = {"model_label": "m", "case": "c", "q_index": 1, "question": "q", "answer": "one two three four"}

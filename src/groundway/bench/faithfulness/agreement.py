@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -24,7 +24,7 @@ class Rating(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     config: str | None = None
-    kind: str = "claim"
+    kind: Literal["claim", "trap"] = "claim"
 
     def given(self, rater: str) -> Any:
         return (self.model_extra or {}).get(rater)
