@@ -25,6 +25,13 @@ def test_the_glossary_explains_only_the_fields_that_the_brief_has():
     assert "- nearest:" in prompt_for(town_brief(nearest={"limit_m": 2000, "walk_m": {"park": 120}}))
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\t", "   "])
+def test_a_glossarys_entry_is_known_whatever_space_follows_its_dash(tmp_path, space):
+    (path := tmp_path / "mine.txt").write_text(f"-{space}residents: people.\n-{space}nearest: walks.", encoding="utf-8")
+    prompt = system_prompt(town_brief(), load_persona("general"), load_glossary(path))
+    assert "people." in prompt and "walks." not in prompt
+
+
 def test_a_place_with_nothing_in_it_still_shows_its_empty_list():
     assert '"poi_by_category":{}' in prompt_for(town_brief(poi_by_category={}))
 

@@ -19,7 +19,7 @@ MAX_FILE_BYTES = 100_000
 # These say how a brief was made, or list every place: the published method sends figures alone.
 _BOOKKEEPING = ("format_version", "data", "start", "nearby")
 _LONGEST_TEXT = 600  # room for any warning or caveat
-_GLOSSARY_ENTRY = re.compile(r"- ([a-z][a-z0-9_]*):")
+_GLOSSARY_ENTRY = re.compile(r"-\s+([a-z][a-z0-9_]*):")
 
 
 @dataclass(frozen=True)
