@@ -54,9 +54,10 @@ class Obstacles:
         is_wall = shape >= len(self._shapes)
         levels[real[step[is_wall]]] = OWN_FENCE
         short_m = np.where(is_wall, own_m[real[step]], -_PAST_DOOR_M)
-        crosses = crossed_m <= length_m[step] - short_m
+        tested_m = np.where(length_m[step] > short_m, length_m[step] - short_m, -np.inf)
+        crosses = crossed_m <= tested_m
         # Along a wall, or right by its corner, only exact arithmetic tells.
-        close = np.flatnonzero((met_m <= length_m[step] - short_m) & ~crosses)
+        close = np.flatnonzero((met_m <= tested_m) & ~crosses)
         stop = end[step[close]] - short_m[close, None] * heading[step[close]]
         lines = shapely.linestrings(np.stack([start[step[close]], stop], axis=1))
         crosses[close] = shapely.intersects(self._outlines.lines[shape[close]], lines)
