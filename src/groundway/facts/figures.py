@@ -11,7 +11,7 @@ from groundway.facts.finding import Finding
 from groundway.facts.query import Assertion, Figure, Query
 from groundway.places.briefs.brief import Brief
 
-_COMPASS = tuple(compass(bearing) for bearing in range(0, 360, 45))
+_WINDS = tuple(compass(bearing) for bearing in range(0, 360, 45))
 _M2_A_KM2 = 1e6
 
 
@@ -73,7 +73,7 @@ def find_figure(query: Query, brief: Brief) -> Finding:
     return Finding(query, value=value, level=measure.level(value), field=measure.field)
 
 
-def verify_figure(assertion: Assertion, finding: Finding, brief: Brief) -> bool | None:
+def verify_figure(assertion: Assertion, finding: Finding) -> bool | None:
     if finding.value is None:
         return None
     if finding.query.ask == "cluster":
@@ -106,9 +106,15 @@ def _cluster_lies(stated: str, actual: str | None) -> bool | None:
     """The brief places only the largest cluster, so just the far side of the compass is wrong."""
     if stated == actual:
         return True
-    if stated not in _COMPASS or actual not in _COMPASS:
+    return False if winds_apart(stated, actual) in (3, 4) else None
+
+
+def winds_apart(one: str, other: str | None) -> int | None:
+    """In eighths of a turn, from 0 to 4. None unless both are points of the compass."""
+    if one not in _WINDS or other not in _WINDS:
         return None
-    return False if (_COMPASS.index(stated) - _COMPASS.index(actual)) % 8 in (3, 4, 5) else None
+    turn = abs(_WINDS.index(one) - _WINDS.index(other))
+    return min(turn, len(_WINDS) - turn)
 
 
 def _value(figure: Figure, fields: Mapping[str, Any]) -> float | None:

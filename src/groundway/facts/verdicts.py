@@ -7,7 +7,7 @@ from collections.abc import Callable
 from groundway.core.geo.sphere import distance_m
 from groundway.facts.amounts import amount_holds, number_fits
 from groundway.facts.answers import answer
-from groundway.facts.figures import verify_figure
+from groundway.facts.figures import verify_figure, winds_apart
 from groundway.facts.finding import Finding, Outcome, Verdict
 from groundway.facts.hours import DAY_MIN, days_meant, is_open, minute_of, week_of
 from groundway.facts.query import Assertion, Number, Query, Selection
@@ -25,7 +25,6 @@ TIE_M = 15  # two walks this close can't be ranked
 CORNER_M = 40  # two places this close may share a street
 STILL_NEAR = 1.25  # what lies within this many times the brief's walk may fairly be called nearby
 
-_COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _OUTCOMES: dict[bool | None, Outcome] = {True: "supported", False: "contradicted", None: "unchecked"}
 
 
@@ -34,7 +33,7 @@ def verify(assertion: Assertion, source: Source) -> Verdict:
     query = assertion.query
     finding = answer(query, source)
     if query.ask in ("figure", "cluster"):
-        holds = None if finding.unknown else verify_figure(assertion, finding, source.brief)
+        holds = None if finding.unknown else verify_figure(assertion, finding)
         return Verdict(assertion, _OUTCOMES[holds], finding)
     holds = None if finding.unknown in ("needs_map", "no_origin") else _TESTS[query.ask](assertion, finding, source)
     is_none = finding.value == 0 and query.ask in ("count", "list", "exists")
@@ -290,10 +289,8 @@ def _place_has(assertion: Assertion, finding: Finding, place: Place) -> bool | N
 
 
 def _lies(stated: str, actual: str | None) -> bool | None:
-    if stated not in _COMPASS or actual not in _COMPASS:
-        return None
-    turn = (_COMPASS.index(stated) - _COMPASS.index(actual)) % 8
-    return True if turn in (0, 1, 7) else None if turn in (2, 6) else False
+    apart = winds_apart(stated, actual)
+    return None if apart in (None, 2) else apart in (0, 1)
 
 
 def _hours_hold(assertion: Assertion, place: Place) -> bool | None:
