@@ -141,9 +141,8 @@ def _both_sides(query: Query, source: Source) -> tuple[Finding, Finding]:
 
 
 def _of_one_place(query: Query, source: Source, origin: Place | None) -> Finding:
-    """Its hours or another attribute. Here `open` is what is asked, and picks nothing."""
-    asks_hours = query.ask == "open" or query.attribute == "opening_hours"
-    nearest = _nearest(query.but(open=None if asks_hours else query.open, limit=None), source, origin)
+    """Its hours or another attribute."""
+    nearest = _nearest(query.without_asked_hours().but(limit=None), source, origin)
     finding = replace(nearest, query=query, value=None, undecided=(), map_edge_m=None)
     if not nearest.places:
         return replace(finding, unknown=nearest.unknown or "totals_only")
@@ -157,7 +156,7 @@ def _of_one_place(query: Query, source: Source, origin: Place | None) -> Finding
         "street": place.street,
         "cuisine": ";".join(place.cuisine),
         "wheelchair": place.wheelchair,
-        "opening_hours": place.opening_hours if asks_hours and week_of(place) else None,
+        "opening_hours": place.opening_hours if query.asks_hours and week_of(place) else None,
         "direction": finding.direction_of(place),
     }[query.attribute or "kind"]
     return replace(finding, text=text or None, unknown=None if text else "not_mapped")

@@ -126,6 +126,14 @@ class Query(Selection):
         """The longest walk that it sets, in metres at the usual pace."""
         return self.within_min * WALK_M_PER_MIN if self.within_min else self.within_m
 
+    @property
+    def asks_hours(self) -> bool:
+        """Whether `open` is what is asked of one place, and so picks no places."""
+        return self.ask == "open" or self.attribute == "opening_hours"
+
+    def without_asked_hours(self) -> Self:
+        return self.but(open=None) if self.asks_hours else self
+
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         needs = {"nearer": "other", "open": "open", "attribute": "attribute", "figure": "figure", "summary": "topic"}

@@ -120,9 +120,7 @@ def attribute_sentences(finding: Finding) -> str:
 
 
 def _without_hours(finding: Finding) -> Finding:
-    query = finding.query
-    asks_hours = query.ask == "open" or query.attribute == "opening_hours"
-    return replace(finding, query=query.but(open=None)) if asks_hours else finding
+    return replace(finding, query=finding.query.without_asked_hours())
 
 
 def _subject(place: Place, finding: Finding) -> str:

@@ -52,8 +52,7 @@ def reach(finding: Finding) -> str:
 
 def described(query: Query) -> str:
     """The reading, for a person to check: "The number of cafés within a five-minute walk"."""
-    plain = query.but(open=None) if query.ask == "open" or query.attribute == "opening_hours" else query
-    one, other = _one(plain, query.nth), query.other or Selection()
+    one, other = _one(query.without_asked_hours(), query.nth), query.other or Selection()
     words = {
         "count": f"the number of {noun(query, plural=True)}"
         + (f", against that of {noun(other, plural=True)}" if query.other else ""),
