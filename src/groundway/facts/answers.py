@@ -7,7 +7,7 @@ from dataclasses import replace
 from groundway.facts.figures import find_figure
 from groundway.facts.finding import Finding
 from groundway.facts.hours import is_open, week_of
-from groundway.facts.query import Ask, Query, Selection
+from groundway.facts.query import M2_A_KM2, Ask, Query, Selection
 from groundway.facts.selecting import is_plain, kinds_in
 from groundway.facts.source import Matches, Source, within
 from groundway.facts.topics import summary
@@ -61,7 +61,7 @@ def _count(query: Query, source: Source, origin: Place | None) -> Finding:
 
 def _rate(query: Query, source: Source) -> Finding:
     count = answer(query.but(per=None), source)
-    figure, unit = ("residents", 1e3) if query.per == "residents" else ("area", 1e6)
+    figure, unit = ("residents", 1e3) if query.per == "residents" else ("area", M2_A_KM2)
     whole = answer(query.but(ask="figure", figure=figure), source)
     if count.unknown or count.value is None or not whole.value:
         return Finding(query, parts=(count, whole), unknown=count.unknown or "not_held")

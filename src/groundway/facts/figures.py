@@ -8,11 +8,10 @@ from typing import Any
 from groundway.core.geo.sphere import compass
 from groundway.facts.amounts import number_fits
 from groundway.facts.finding import Finding
-from groundway.facts.query import Assertion, Figure, Query
+from groundway.facts.query import M2_A_KM2, Assertion, Figure, Query
 from groundway.places.briefs.brief import Brief
 
 _WINDS = tuple(compass(bearing) for bearing in range(0, 360, 45))
-_M2_A_KM2 = 1e6
 
 
 @dataclass(frozen=True)
@@ -121,7 +120,7 @@ def _value(figure: Figure, fields: Mapping[str, Any]) -> float | None:
     value = _number(fields, *MEASURES[figure].field.split("."))
     if value is not None and figure in ("building_density", "poi_density"):
         area_m2 = _value("area", fields)
-        return round(value / area_m2 * _M2_A_KM2) if area_m2 else None
+        return round(value / area_m2 * M2_A_KM2) if area_m2 else None
     return 1 - value if value is not None and figure == "open_share" else value
 
 

@@ -28,6 +28,7 @@ Amount = Literal["none", "lack", "hardly", "few", "one", "some", "several", "man
 Level = Literal[-2, -1, 0, 1, 2]
 
 WALK_M_PER_MIN = 80
+M2_A_KM2 = 1e6
 
 Text = Annotated[str, Field(min_length=1, max_length=200)]
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from groundway.facts.query import Assertion, Number
+from groundway.language.writing.figures import LEVELS
 from groundway.language.writing.queries import described, noun
 from groundway.language.writing.words import figure
 
 _RELATIONS = {"=": "", "<": "under ", "<=": "at most ", ">": "over ", ">=": "at least "}
 _AMOUNTS = {"lack": "lacking", "hardly": "hardly any", "swarm": "very many"}
-_LEVELS = {-2: "very low", -1: "low", 0: "moderate", 1: "high", 2: "very high"}
 
 
 def stated(assertion: Assertion) -> str:
@@ -30,7 +30,7 @@ def _values(assertion: Assertion) -> Iterator[str]:
     if assertion.amount:
         yield _AMOUNTS.get(assertion.amount, assertion.amount)
     if assertion.level is not None:
-        yield _LEVELS[assertion.level]
+        yield LEVELS[assertion.level + 2]
     if assertion.text:
         yield assertion.text.replace("_", " ")
     for verb, time in (("opens", assertion.opens), ("closes", assertion.closes)):

@@ -1,14 +1,14 @@
 """The slots that patterns fill, as the typed pieces of a query."""
 
 import datetime
-from typing import Any, get_args
+from typing import Any
 
+from groundway.facts.hours import DAY_MIN, DAYS
 from groundway.facts.query import Day, Number, Query, Selection, When
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning
 
-_DAYS: tuple[Day, ...] = get_args(Day)
-_NOON, _DAY_MIN = 12 * 60, 24 * 60
+_NOON = 12 * 60
 DAYS_SLOTS = ("days", "last_day", "any_day", "in_days")
 SET_TIMES = ("days", "always", "at", "until", "after", "before")
 WHEN = (*SET_TIMES, "in_days", "now", "daytime")
@@ -98,12 +98,12 @@ def time_of(meaning: Meaning, slot: str) -> datetime.time | None:
 
 
 def _clock(minute: int) -> datetime.time:
-    return datetime.time(*divmod(minute % _DAY_MIN, 60))
+    return datetime.time(*divmod(minute % DAY_MIN, 60))
 
 
 def _days(meaning: Meaning) -> tuple[Day, ...]:
     days = meaning.get("days", ())
     if "last_day" not in meaning:
         return days
-    first, last = _DAYS.index(days[-1]), _DAYS.index(meaning["last_day"]["days"][0])
-    return (*days[:-1], *(_DAYS[(first + ahead) % 7] for ahead in range((last - first) % 7 + 1)))
+    first, last = DAYS.index(days[-1]), DAYS.index(meaning["last_day"]["days"][0])
+    return (*days[:-1], *(DAYS[(first + ahead) % 7] for ahead in range((last - first) % 7 + 1)))

@@ -1,10 +1,9 @@
 """The brief's own figures as assertions: numbers in any unit, and words for their size."""
 
-from groundway.facts.query import WALK_M_PER_MIN, Assertion, Figure, Level, Number, Query
+from groundway.facts.query import M2_A_KM2, WALK_M_PER_MIN, Assertion, Figure, Level, Number, Query
 from groundway.language.reading.conditions import number_of
 from groundway.language.reading.parsing.meaning import Meaning
 
-M2_A_KM2 = 1e6
 _UNITS: dict[Figure, str] = {
     "coverage": "share", "open_share": "share", "footprint": "square_metres", "total_footprint": "square_metres",
     "area": "square_metres", "road_length": "metres", "road_density": "metres", "walk": "metres", "depth": "metres",

@@ -1,11 +1,11 @@
 """The brief's own figures as sentences."""
 
 from groundway.facts.finding import Finding
-from groundway.facts.query import Figure
+from groundway.facts.query import M2_A_KM2, Figure
 from groundway.language.writing.queries import reach
 from groundway.language.writing.words import figure, length
 
-_LEVELS = ("very low", "low", "moderate", "high", "very high")
+LEVELS = ("very low", "low", "moderate", "high", "very high")
 _SIZES = ("very small", "small", "medium-sized", "large", "very large")
 # For each figure: what it is called where it is unknown, and its sentence.
 _WORDS: dict[Figure, tuple[str, str]] = {
@@ -49,9 +49,9 @@ def figure_sentence(finding: Finding) -> str:
     return template.format(
         value=figure(value),
         share=f"{value:.0%}",
-        km2=f"{value / 1e6:.2f}",
+        km2=f"{value / M2_A_KM2:.2f}",
         length=length(value),
-        level="" if level is None else f", which is {_LEVELS[level + 2]}",
+        level="" if level is None else f", which is {LEVELS[level + 2]}",
         size="" if level is None else f", which is {_SIZES[level + 2]}",
         reach=reach(finding),
         layer=layer,

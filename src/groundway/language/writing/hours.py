@@ -23,12 +23,8 @@ def when_words(when: When) -> str:
             "now" if when.now else {0: "today", 1: "tomorrow"}.get(when.in_days or 0, f"in {when.in_days} days")
         )
     elif when.days:
-        words.append(_days(days_of(when), "or" if when.any_day else "and"))
+        words.append(_days(sorted(set(map(DAYS.index, when.days))), "or" if when.any_day else "and"))
     return " ".join(words) or "on some day"
-
-
-def days_of(when: When) -> list[int]:
-    return sorted({DAYS.index(day) for day in when.days})
 
 
 def hours_words(place: Place, when: When | None) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from groundway.facts.query import Assertion, Query
+from groundway.facts.query import M2_A_KM2, Assertion, Query
 from groundway.language.reading.asking.follow_ups import like_before
 from groundway.language.reading.conditions import (
     DAYS_SLOTS,
@@ -16,7 +16,6 @@ from groundway.language.reading.conditions import (
     walk_of,
     when_of,
 )
-from groundway.language.reading.figures import M2_A_KM2
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning, Part, only, without
 from groundway.language.reading.stating.assertions import tests_of

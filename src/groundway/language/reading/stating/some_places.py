@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from groundway.facts.query import Amount, Assertion, Number, Query, Selection
+from groundway.facts.query import M2_A_KM2, Amount, Assertion, Number, Query, Selection
 from groundway.language.reading.conditions import limit_of, number_of, query_for, walk_of
-from groundway.language.reading.figures import LEVEL_OF_AMOUNT, M2_A_KM2
+from groundway.language.reading.figures import LEVEL_OF_AMOUNT
 from groundway.language.reading.mentions.attaching import SCARCE
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import only
