@@ -10,12 +10,15 @@ from groundway.places.kinds import KINDS, phrases
 Phrases = Mapping[tuple[str, ...], str]
 LONGEST_PHRASE = 7
 _ARTICLES = frozenset({"a", "an", "the", "some", "my", "our", "your"})
+_AFTER_A_TAG = ("shop", "store", "office")
 LIKE_ENOUGH = 0.85  # "marker" is not "market", at 0.83
 
 
 def kinds_in_words(words: Sequence[str], other_kinds: Iterable[str] = ()) -> list[tuple[int, int, str]]:
     """The first word, the end and the kind's id, of every phrase for a kind. `other_kinds` are tags: "shop=wine"."""
-    return [*found_in(words, everyday_phrases()), *found_in(words, tag_phrases(frozenset(other_kinds)))]
+    found = [*found_in(words, everyday_phrases()), *found_in(words, tag_phrases(frozenset(other_kinds)))]
+    tags = [(first, end, name) for first, end, name in found if "=" in name and end < len(words)]
+    return found + [(first, end + 1, name) for first, end, name in tags if words[end] in _AFTER_A_TAG]
 
 
 def found_in(words: Sequence[str], known: Phrases, longest: int = LONGEST_PHRASE) -> Iterator[tuple[int, int, str]]:

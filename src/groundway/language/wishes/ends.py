@@ -26,10 +26,6 @@ def read_end(text: str, other_kinds: Iterable[str] = ()) -> EndWords:
     nearest = _NEAREST.fullmatch(text)
     rest = (nearest["before"] or nearest["after"]) if nearest else text
     words = words_of(re.sub(r"(?i)^\s*the ", "", rest))
-    whole = [
-        name
-        for first, end, name in kinds_in_words(words, other_kinds)
-        if not first and (end == len(words) or ("=" in name and words[end:] in (("shop",), ("store",), ("office",))))
-    ]
+    whole = [name for first, end, name in kinds_in_words(words, other_kinds) if (first, end) == (0, len(words))]
     whole += [each.id for each in KINDS.values() if words in map(words_of, phrases(each.wished))]
     return EndWords(rest, kind(whole[0]) if whole else None)

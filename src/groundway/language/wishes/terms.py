@@ -64,8 +64,6 @@ def _kinds_in(stems: tuple[str, ...], other_kinds: Iterable[str]) -> dict[tuple[
             continue  # in a question "to park" asks for a car park, but a route may well run next to parks
         if not ("=" in kind and end == first + 1 and stems[first].endswith("ing")):  # "I'm training"
             kinds.setdefault((first, end), kind_term(kind))
-        if "=" in kind and stems[end : end + 1] in (("shop",), ("store",), ("office",)):
-            kinds.setdefault((first, end + 1), kind_term(kind))
     return kinds
 
 
