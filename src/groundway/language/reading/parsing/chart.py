@@ -6,6 +6,7 @@ Nothing here depends on the order of the table: ties go by role, and then by the
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from groundway.language.reading.parsing.lexicon import listed
 from groundway.language.reading.parsing.meaning import OVERLAY_ROLES, PART_ROLES, Meaning, Part, merged
 from groundway.language.reading.parsing.table import (
     CLAUSE_END,
@@ -19,23 +20,6 @@ from groundway.language.reading.parsing.table import (
 from groundway.language.reading.tokens import MARKS
 
 LONGEST_PART = 24  # words; it bounds the work on a text that repeats itself
-_OPENERS = MARKS | {
-    "so",
-    "and",
-    "or",
-    "but",
-    "then",
-    "also",
-    "please",
-    "yet",
-    "hey",
-    "hi",
-    "hello",
-    "ok",
-    "okay",
-    "um",
-    "btw",
-}
 _RANK = {role: rank for rank, role in enumerate(PART_ROLES)}
 
 # The next word, where the part ends if the rest is only looked at, the meaning so far, and the patterns inside.
@@ -130,7 +114,7 @@ class Chart:
             yield progress
 
     def _opens_clause(self, place: int) -> bool:
-        return place == 0 or self._words[place - 1] in _OPENERS
+        return place == 0 or self._words[place - 1] in MARKS or self._words[place - 1] in listed("before_a_clause")
 
 
 def _weight(part: Part) -> int:

@@ -30,25 +30,6 @@ SHORTEST_MISSPELT = 6
 _MOST_SKIPPED = 4
 _NEVER_SKIPPED = MARKS | {"and", "but", "not", "per", "which"}
 _IN_A_STATEMENT: dict[str, Role] = {"whether": "be", "exists": "exists", "what": "restricts"}
-_VERBS_OF_NEED = frozenset(
-    {
-        "to",
-        "buy",
-        "get",
-        "grab",
-        "have",
-        "go",
-        "fill",
-        "pick",
-        "rent",
-        "hire",
-        "see",
-        "eat",
-        "withdraw",
-        "borrow",
-        "send",
-    }
-)
 
 
 @dataclass(frozen=True)
@@ -141,7 +122,7 @@ def _given(text: str, tokens: Sequence[Token], source: Source) -> Iterator[Part]
 def _kinds(tokens: Sequence[Token], source: Source) -> Iterator[Part]:
     words = [token.word for token in tokens]
     for first, end, name in sorted({*found_in(words, everyday_phrases()), *needs_in(words)}):
-        plural, need = any(token.plural for token in tokens[first:end]), words[first] in _VERBS_OF_NEED
+        plural, need = any(token.plural for token in tokens[first:end]), words[first] in listed("verbs_of_need")
         if not (words[first] == "to" and plural):  # "close to parks" is not "to park"
             meaning: Meaning = {"kinds": (name,), "plural": plural and not need, "need": need}
             yield Part("kind_word", first, end, meaning, (f"kinds.{name}",))
