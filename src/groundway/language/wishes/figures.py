@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from groundway.core.errors import InputError
+from groundway.core.text import folded
+from groundway.language.reading.parsing.numerals import NUMBER_WORDS, spelled_number
 
 _AT_MOST = r"(?:(?:no|not) (?:more|longer) than |at most |up to |max(?:imum)? |within |even if |less than |under )"
 _NUMBER = r"(\d+(?:[.,]\d+)?)"
@@ -17,18 +19,18 @@ _TIMES = re.compile(
     rf"|{_NUMBER} ?(?:x|times) as (?:long|far)|twice as (?:long|far))",
     re.IGNORECASE,
 )
-_COUNTS = {
-    "half an": 0.5, "half a": 0.5, "half": 0.5, "an": 1, "a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5,
-    "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10, "twelve": 12, "fifteen": 15, "twenty": 20, "thirty": 30,
-    "forty": 40, "fifty": 50,
-}  # fmt: skip
+_FRACTIONS = {"half": 0.5, "quarter": 0.25, "three quarters": 0.75}
+_NUMBER_WORD = f"(?:{'|'.join(NUMBER_WORDS)})"
+_SPELLED = rf"(?:a )?{_NUMBER_WORD}(?:[ -](?:and )?{_NUMBER_WORD}){{0,6}}|an?"
 _METRES = {"k|km|kms|kil[oó]m[eè]t(?:er|re|ro)s?": 1000, "m|m[eè]t(?:ers?|res?|ros)": 1, "mi|miles?": 1609.344}
 _METRES |= {"marathon": 42_195}
 _MINUTES = {"min|mins|minut(?:es?|os?|en)": 1, "h|hrs?|hours?|hour['’]s|horas?|heures?|stunden?": 60}
 # "Within 200 m of the sea", "500 m longer" and "a bench every 500 m" say nothing of the whole route.
 _EXTENT = re.compile(
     rf"(?P<part>\b(?:every|each|after|first|last|detour of) {_AT_MOST}?)?(?P<at_most>{_AT_MOST})?(?<![\w.,])"
-    rf"(?:(?P<digits>\d{{1,3}}(?:[, ]\d{{3}})+(?= ?m\b)|\d{{1,9}}(?:[.,]\d+)?)[ -]?|(?P<count>{'|'.join(_COUNTS)})[ -])"
+    rf"(?:(?P<digits>\d{{1,3}}(?:[, ]\d{{3}})+(?= ?m\b)|\d{{1,9}}(?:[.,]\d+)?)[ -]?"
+    rf"|(?:an? )?(?P<fraction>{'|'.join(_FRACTIONS)})(?: of)?(?: an?)?[ -]|(?P<spelled>{_SPELLED})[ -])"
+    r"(?P<and_a_half>and[ -]a[ -]half[ -])?"
     rf"(?P<unit>{'|'.join([*_METRES, *_MINUTES])})\b(?P<half> and a half\b)?"
     r"(?P<other> (?:of (?!\w+ing\b)|of climb|from|away|longer|further|farther|more|extra|detour|climb|ascent))?",
     re.IGNORECASE,
@@ -57,8 +59,7 @@ def take_extent(wish: str) -> tuple[str, Extent | None]:
     found = next((each for each in _EXTENT.finditer(wish) if _is_whole_route(each)), None)
     if found is None:
         return wish, None
-    digits = re.sub(r"[, ](?=\d{3}\b)", "", found["digits"] or "").replace(",", ".")
-    count = (float(digits) if digits else _COUNTS[found["count"].lower()]) + 0.5 * bool(found["half"])
+    count = _count(found) + 0.5 * bool(found["half"] or found["and_a_half"])
     length_m, minutes = (
         next((count * size for unit, size in sizes.items() if re.fullmatch(unit, found["unit"], re.I)), None)
         for sizes in (_METRES, _MINUTES)
@@ -72,6 +73,17 @@ def length_of(text: str) -> float:
     if rest.strip() or extent is None or extent.length_m is None:
         raise InputError(f"{text[:40]!r} is not a length. Give `length_m` in metres, or as in 10km or 3mi.")
     return extent.length_m
+
+
+def _count(extent: re.Match[str]) -> float:
+    if extent["digits"]:
+        return float(re.sub(r"[, ](?=\d{3}\b)", "", extent["digits"]).replace(",", "."))
+    if extent["fraction"]:
+        return _FRACTIONS[folded(extent["fraction"])]
+    words = re.split("[ -]", folded(extent["spelled"]))
+    # The number is the longest that the words end with: "a five-minute walk", "one two-hour walk".
+    endings = ((spelled_number(words[first:]), len(words) - first) for first in range(len(words)))
+    return next((number["value"] for (number, used), length in endings if used == length), 1)
 
 
 def _is_detour(percent: re.Match[str]) -> bool:

@@ -13,6 +13,7 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
 }
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000}
 _LONGEST = 10
+NUMBER_WORDS = (*_WORDS, "dozen", "hundred", "thousand")
 
 
 def numerals(words: Sequence[str]) -> Iterator[Part]:
@@ -24,7 +25,7 @@ def numerals(words: Sequence[str]) -> Iterator[Part]:
             yield Part("ordinal", first, first + 2, {"value": int(word)})
         if (minute := _minute_of_day(word)) is not None:
             yield Part("clock", first, first + 1, {"minute": minute, "exact": word.startswith("0")})
-        number, size = _in_digits(word, following) or _spelled(words[first : first + _LONGEST])
+        number, size = _in_digits(word, following) or spelled_number(words[first : first + _LONGEST])
         if size:
             yield Part("numeral", first, first + size, number)
 
@@ -47,7 +48,7 @@ def _last_place(digits: str) -> float:
     return 10.0 ** -len(decimals) if decimals else 10.0 ** (len(whole) - len(whole.rstrip("0") or "0"))
 
 
-def _spelled(words: Sequence[str]) -> tuple[Meaning, int]:
+def spelled_number(words: Sequence[str]) -> tuple[Meaning, int]:
     """The number that `words` begin by spelling, and how many of them it takes."""
     if list(words[:3]) == ["half", "a", "dozen"]:
         return {"value": 6, "rough": True}, 3
