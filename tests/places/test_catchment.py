@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from groundway.api.brief import brief
 from groundway.core.errors import InputError, LimitError, OutsideMapError
 from groundway.maps.sources import open_map
+from groundway.places.briefs.brief import Brief
 from groundway.places.briefs.options import BriefOptions
 from groundway.places.catchments.filling import filled_area
 
@@ -70,8 +71,11 @@ def test_a_climb_makes_the_walk_longer_than_the_same_way_down(tmp_path):
     sketch.node((0, -500), amenity="bank")
     rising_northward = np.tile(np.arange(200, 0, -1, dtype="float32")[:, None] * 3.34, (1, 200))  # by one in ten
     hill = write_raster(tmp_path / "hill.tif", rising_northward, 10.97, 48.03, 0.0003)
-    walks = brief_at(sketch, tmp_path, 0, 0, elevation=hill).to_dict()["nearest"]["walk_m"]
+    result = brief_at(sketch, tmp_path, 0, 0, elevation=hill)
+    walks = result.to_dict()["nearest"]["walk_m"]
     assert (walks["cafe"], walks["bank"]) == pytest.approx((500 * np.exp(0.35), 500), rel=0.02)  # Tobler's function
+    with pytest.raises(InputError, match=r"heights of hill\.tif"):  # the map alone would give 500 m to both
+        Brief.from_dict(result.to_dict()).places_near(open_map(tmp_path / "sketch.osm"), 1000)
 
 
 def test_parallel_ways_between_two_nodes_do_not_add_up(tmp_path):

@@ -170,8 +170,13 @@ class Brief(Report):
         from groundway.graph.walkers import walker_named
         from groundway.places.nearby import visits_from
 
-        name = (self._fields.get("walker") or {}).get("name") or "walking"
-        walker = self._survey.options.walking if self._survey else walker_named(name)
+        saved = self._fields.get("walker") or {}
+        if saved.get("elevation") and not self._survey:  # its own walks count the climbs, and new ones would be flat
+            raise InputError(
+                f"This brief was made with the heights of {saved['elevation']}, which its file doesn't hold. "
+                "Ask it without `street_map`, or make it again."
+            )
+        walker = self._survey.options.walking if self._survey else walker_named(saved.get("name") or "walking")
         if self._survey and self._survey.street_map.scenario:
             street_map = self._survey.street_map
         elif (scenario := self._fields.get("scenario")) and not street_map.scenario:
