@@ -7,7 +7,7 @@ from dataclasses import replace
 from groundway.facts.figures import find_figure
 from groundway.facts.finding import Finding
 from groundway.facts.hours import is_open, week_of
-from groundway.facts.query import M2_A_KM2, Ask, Query, Selection
+from groundway.facts.query import WHOLES, Ask, Query, Selection
 from groundway.facts.selecting import is_plain, kinds_in
 from groundway.facts.source import Matches, Source, within
 from groundway.facts.topics import summary
@@ -61,11 +61,11 @@ def _count(query: Query, source: Source, origin: Place | None) -> Finding:
 
 def _rate(query: Query, source: Source) -> Finding:
     count = answer(query.but(per=None), source)
-    figure, unit = ("residents", 1e3) if query.per == "residents" else ("area", M2_A_KM2)
-    whole = answer(query.but(ask="figure", figure=figure), source)
+    figure, unit = WHOLES[query.per or "residents"]
+    whole = answer(query.but(ask="figure", figure=figure, per=None), source)
     if count.unknown or count.value is None or not whole.value:
         return Finding(query, parts=(count, whole), unknown=count.unknown or "not_held")
-    return replace(count, query=query, value=count.value / whole.value * unit, parts=(count, whole))
+    return replace(count, query=query, value=count.value / whole.value * unit, level=None, parts=(count, whole))
 
 
 def _with_presence(count: Finding) -> Finding:
@@ -185,6 +185,8 @@ def _commonest(query: Query, source: Source, origin: Place | None) -> Finding:
 
 def _figure(query: Query, source: Source, origin: Place | None) -> Finding:
     """A figure is of the brief's own catchment, and of no other."""
+    if query.per and query.ask == "figure":
+        return _rate(query, source)
     if origin or source.limit_m(query) != source.walk_m:
         return Finding(query, within_m=source.walk_m, unknown="not_held")
     return replace(find_figure(query, source.brief), within_m=source.walk_m)

@@ -23,12 +23,20 @@ Topic = Literal[
     "nightlife", "food", "eating_out", "shopping", "health", "education", "sport", "culture", "green", "walkability",
     "urban_form", "dogs", "wheelchair",
 ]  # fmt: skip
+Whole = Literal["residents", "area", "buildings", "streets"]
 Relation = Literal["=", "<", "<=", ">", ">="]
 Amount = Literal["none", "lack", "hardly", "few", "one", "some", "several", "many", "swarm"]
 Level = Literal[-2, -1, 0, 1, 2]
 
 WALK_M_PER_MIN = 80
 M2_A_KM2 = 1e6
+# What a rate is taken of: the figure, and how much of it.
+WHOLES: dict[Whole, tuple[Figure, float]] = {
+    "residents": ("residents", 1000),
+    "area": ("area", M2_A_KM2),
+    "buildings": ("buildings", 1),
+    "streets": ("road_length", 1000),
+}
 
 Text = Annotated[str, Field(min_length=1, max_length=200)]
 
@@ -114,8 +122,8 @@ class Query(Selection):
     limit: int | None = Field(default=None, ge=1, le=1_000, description="How many places to give.")
     other: Selection | None = Field(default=None, description="What to compare with.")
     farther: bool = Field(default=False, description="For `nearer`: the question is which is farther.")
-    per: Literal["residents", "area"] | None = Field(
-        default=None, description="A count per 1,000 residents, or per km²."
+    per: Whole | None = Field(
+        default=None, description="A count or a figure per 1,000 residents, km², building or km of street."
     )
     attribute: Attribute | None = None
     figure: Figure | None = None

@@ -4,7 +4,7 @@ import datetime
 from typing import Any
 
 from groundway.facts.hours import DAY_MIN, DAYS
-from groundway.facts.query import Day, Number, Query, Selection, When
+from groundway.facts.query import WHOLES, Day, Number, Query, Selection, When
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning
 
@@ -35,6 +35,11 @@ def number_of(meaning: Meaning, scale: float = 1.0) -> Number:
         step=meaning.get("step", 0.0) * factor,
         minutes=meaning.get("unit") == "minutes",
     )
+
+
+def rate_scale(per: Meaning) -> float:
+    """What turns a number for each 50 residents, or each hectare, into the rate that a query finds."""
+    return WHOLES[per["whole"]][1] / ((per.get("value") or 1) * per.get("factor", 1))
 
 
 def walk_of(meaning: Meaning) -> Number | None:

@@ -1,7 +1,7 @@
 """The brief's own figures as assertions: numbers in any unit, and words for their size."""
 
 from groundway.facts.query import M2_A_KM2, WALK_M_PER_MIN, Assertion, Figure, Level, Number, Query
-from groundway.language.reading.conditions import number_of
+from groundway.language.reading.conditions import number_of, rate_scale
 from groundway.language.reading.parsing.meaning import Meaning
 
 _UNITS: dict[Figure, str] = {
@@ -15,7 +15,8 @@ _ONLY_AS_NUMBERS = ("road_length", "pois")  # "a sparse network" is its density,
 
 
 def figure_query(meaning: Meaning, figure: Figure | None = None) -> Query:
-    return Query(ask="figure", figure=figure or meaning["figures"][0], layer=meaning.get("layer"))
+    per = meaning.get("per", {}).get("whole")
+    return Query(ask="figure", figure=figure or meaning["figures"][0], layer=meaning.get("layer"), per=per)
 
 
 def level_assertions(meaning: Meaning, negated: bool = False) -> tuple[Assertion, ...]:
@@ -47,6 +48,8 @@ def _in_own_unit(figure: Figure, meaning: Meaning) -> Number | None:
     unit, per = stated.get("unit"), stated.get("per") or meaning.get("per")
     if figure == "walk" and unit == "minutes":
         return number_of(stated, WALK_M_PER_MIN).model_copy(update={"minutes": False})
+    if per and "whole" in per:
+        return number_of(stated, rate_scale(per)) if unit == own else None
     if (unit not in (None, own) and figure != "estimate") or (per and figure not in _PER_KM2):
         return None
     if per:

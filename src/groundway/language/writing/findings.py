@@ -14,7 +14,7 @@ from groundway.language.writing.places import (
     place_sentence,
     walk_to,
 )
-from groundway.language.writing.queries import label, noun, reach
+from groundway.language.writing.queries import PER, label, noun, reach
 from groundway.language.writing.summaries import summary_sentences
 from groundway.language.writing.words import figure, joined, listed
 
@@ -57,13 +57,20 @@ def statement(finding: Finding) -> str:
 
 def _count(finding: Finding) -> str:
     if finding.query.per and finding.value is not None:
-        per = "1,000 residents" if finding.query.per == "residents" else "km²"
+        per = PER[finding.query.per]
         return f"There are {figure(finding.value)} {noun(finding.query, plural=True)} per {per} {reach(finding)}."
     if finding.query.other is None and not finding.query.per:
         return count_sentences(finding)
     if any(part.unknown for part in finding.parts):
         return joined(*map(statement, finding.parts))
     return f"There are {listed(map(_counted, finding.parts))} {reach(finding.parts[0])}."
+
+
+def _figure(finding: Finding) -> str:
+    if not finding.query.per:
+        return figure_sentence(finding)
+    rate = "" if finding.value is None else f"That is {figure(finding.value)} per {PER[finding.query.per]}."
+    return joined(*map(statement, finding.parts), rate)
 
 
 def _counted(count: Finding) -> str:
@@ -97,7 +104,7 @@ _STATEMENTS: dict[Ask, Callable[[Finding], str]] = {
     "open": attribute_sentences,
     "attribute": attribute_sentences,
     "commonest": _commonest,
-    "figure": figure_sentence,
+    "figure": _figure,
     "cluster": cluster_sentence,
     "summary": lambda finding: summary_sentences(finding, statement),
 }

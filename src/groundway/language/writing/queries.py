@@ -12,6 +12,7 @@ _FOODS = frozenset({
     "steak house", "coffee", "coffee shop", "ice cream", "noodle", "crepe", "vegan", "vegetarian", "halal", "kosher",
     "gluten free", "regional", "local", "international", "breakfast", "barbecue", "grill", "salad", "cake", "tea",
 })  # fmt: skip
+PER = {"residents": "1,000 residents", "area": "km²", "buildings": "building", "streets": "km of street"}
 _ATTRIBUTES = {"kind": "kind", "wheelchair": "wheelchair access", "opening_hours": "opening hours"}
 
 
@@ -69,7 +70,7 @@ def described(query: Query) -> str:
     }[query.ask]
     limit = reach(Finding(query, within_m=query.stated_m)) if query.stated_m else ""
     origin = f"from {_one(query.origin)}" if query.origin else ""
-    return capital(" ".join(filter(None, (words, limit, origin))))
+    return capital(" ".join(filter(None, (words, query.per and f"per {PER[query.per]}", limit, origin))))
 
 
 def _one(selection: Selection, nth: int = 1) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from groundway.facts.query import M2_A_KM2, Assertion, Query
+from groundway.facts.query import Assertion, Query
 from groundway.language.reading.asking.follow_ups import like_before
 from groundway.language.reading.conditions import (
     DAYS_SLOTS,
@@ -12,6 +12,7 @@ from groundway.language.reading.conditions import (
     WHEN,
     limit_of,
     query_for,
+    rate_scale,
     selection_of,
     walk_of,
     when_of,
@@ -39,8 +40,8 @@ def queries_for(mention: Mention, previous: Query | None) -> list[Asked]:
         compared = "nearer" if said.get("compare") in ("nearer", "farther") else "count"
         query = query_for(mention, mention.picks, ask=compared, other=selection_of(mention.other.picks), **limit)
         return [query.but(farther=said.get("compare") == "farther")]
-    if "per" in said and ask == "count" and said["per"].get("factor", said["per"].get("value")) in (1000, M2_A_KM2):
-        return [query_for(mention, said, ask="count", per="area" if "unit" in said["per"] else "residents")]
+    if "per" in said and ask == "count" and rate_scale(said["per"]) == 1:
+        return [query_for(mention, said, ask="count", per=said["per"]["whole"])]
     if "commonest" in (ask, said.get("compare")):
         return [query_for(mention, said, ask="commonest", **limit)]
     if ask == "attribute":

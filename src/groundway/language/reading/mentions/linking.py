@@ -121,9 +121,7 @@ def _lies_inside(sentence: Sentence, one: Mention, other: Mention, between: Sequ
 def _are_compared(sentence: Sentence, one: Mention, other: Mention, between: Sequence[Part]) -> bool:
     if one.other or not between or not (one.has("compare") or "compare" in other.says):
         return False
-    is_as = one.all.get("compare") in ("as_many", "twice", "over_twice") and any(
-        sentence.words(part) == "as" for part in between
-    )
+    is_as = one.all.get("compare") == "as_many" and any(sentence.words(part) == "as" for part in between)
     return is_as or any(part.role == "than" for part in between)
 
 

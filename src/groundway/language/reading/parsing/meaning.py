@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
-from groundway.facts.query import Amount, Attribute, Day, Figure, Level, Relation, Selection, Topic
+from groundway.facts.query import Amount, Attribute, Day, Figure, Level, Relation, Selection, Topic, Whole
 
 # The parts that a sentence is cut into. Of two as long, the role that stands earlier here wins.
 PartRole = Literal[
@@ -51,6 +51,7 @@ PieceRole = Literal[
     "cuisine_word", "goods", "number", "bound", "length", "length_unit", "area_unit", "share", "quantity", "on_foot",
     "here", "area", "home", "indoors", "day", "days", "time", "when", "compass", "measure", "size", "bulk", "degree",
     "link", "links", "trait", "people", "living", "ground", "auxiliary", "subject", "get", "noun_start", "verb",
+    "whole", "per", "times",
 ]  # fmt: skip
 Role = Literal[PartRole, OverlayRole, PieceRole]
 PART_ROLES: tuple[Role, ...] = get_args(PartRole)
@@ -74,6 +75,7 @@ class Meaning(TypedDict, total=False):
     unit: Literal["metres", "minutes", "square_metres", "share"]
     factor: float  # of the unit
     per: "Meaning"
+    whole: Whole  # what a rate is taken of
     # A place
     kinds: tuple[str, ...]
     given: Selection  # what a pronoun stands for
@@ -93,7 +95,7 @@ class Meaning(TypedDict, total=False):
     # How many, and which
     count: "Meaning"
     rate: "Meaning"  # per 1,000 residents
-    each: "Meaning"  # residents to each place
+    each: "Meaning"  # residents or buildings to each place
     accessible: bool  # of one place, by wheelchair; of a kind, on foot
     amount: Amount
     nominal: bool  # "the lack of": taken for granted, whatever is said of it
@@ -103,7 +105,8 @@ class Meaning(TypedDict, total=False):
     nearest: bool
     rank: "Meaning"
     next: bool
-    compare: Literal["nearer", "farther", "more", "fewer", "as_many", "twice", "over_twice", "commonest"]
+    compare: Literal["nearer", "farther", "more", "fewer", "as_many", "per", "commonest"]
+    ratio: "Meaning"  # of two counts: "twice as many"
     # How far
     walk: "Meaning"
     same_walk: "Meaning"  # in another unit

@@ -2,21 +2,15 @@
 
 from dataclasses import replace
 
-from groundway.facts.query import Number, Relation
-from groundway.language.reading.conditions import WHEN, limit_of, query_for, selection_of, walk_of
+from groundway.facts.query import Relation
+from groundway.language.reading.conditions import WHEN, limit_of, number_of, query_for, selection_of, walk_of
 from groundway.language.reading.mentions.attaching import SCARCE
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.stating.one_place import of_one_place
 from groundway.language.reading.stating.some_places import of_some_places
 from groundway.language.reading.stating.statement import Test, bounded, exactly
 
-_RATIOS: dict[str, tuple[Relation, int]] = {
-    "more": (">", 1),
-    "fewer": ("<", 1),
-    "as_many": ("=", 1),
-    "twice": ("=", 2),
-    "over_twice": (">", 2),
-}
+_RELATIONS: dict[str, Relation] = {"more": ">", "fewer": "<", "as_many": "=", "per": "="}
 
 
 def tests_of(mention: Mention, from_user: bool) -> list[Test]:
@@ -61,11 +55,11 @@ def _weighed(mention: Mention) -> list[Test]:
     two = selection_of(mention.other.picks)
     if said.get("amount") == "none" and compare == "nearer" and two.name:  # "No bank is closer than BBVA."
         return [exactly(query_for(mention, {"given": one}, ask="nearest"), subject=two)]
-    if mention.has("count", "amount") or (limit and compare not in _RATIOS):
+    if mention.has("amount") or mention.has("count") != (compare == "per") or (limit and compare not in _RELATIONS):
         return []  # by how much: "ten more bars", "200 m further"
-    if compare in _RATIOS:
-        relation, ratio = _RATIOS[compare]
+    if compare in _RELATIONS:
+        ratio = said.get("ratio") or said.get("count") or {"value": 1, "relation": _RELATIONS[compare]}
         query = query_for(mention, {"given": one}, ask="count", other=two, **limit)
-        return [exactly(query, number=Number(value=ratio, relation=relation), negated=negated)]
+        return [exactly(query, number=number_of(ratio), negated=negated)]
     one, two = (two, one) if compare == "farther" else (one, two)
     return [exactly(query_for(mention, {"given": one}, ask="nearer", other=two), negated=negated)]

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from groundway.facts.query import M2_A_KM2, Amount, Assertion, Number, Query, Selection
-from groundway.language.reading.conditions import limit_of, number_of, query_for, walk_of
+from groundway.facts.query import Amount, Assertion, Number, Query, Selection
+from groundway.language.reading.conditions import limit_of, number_of, query_for, rate_scale, walk_of
 from groundway.language.reading.figures import LEVEL_OF_AMOUNT
 from groundway.language.reading.mentions.attaching import SCARCE
 from groundway.language.reading.mentions.mention import Mention
@@ -51,16 +51,14 @@ def _in_reach(mention: Mention, amount: Amount | None, from_user: bool) -> Itera
 
 
 def _rates(mention: Mention) -> Iterator[Test]:
-    """Per 1,000 residents or per km², however it was put."""
-    said, query = mention.all, query_for(mention, mention.all, ask="count", per="residents")
+    """Per 1,000 residents, per km² and so on, however it was put."""
+    said, query = mention.all, query_for(mention, mention.all, ask="count")
     if "rate" in said:
-        yield exactly(query, number=number_of(said["rate"]))
-    if "each" in said and said["each"]["value"] and "relation" not in said["each"]:
-        yield exactly(query, number=Number(value=1000 / said["each"]["value"], rough=said["each"].get("rough", False)))
-    if "per" in said and "count" in said:
-        per = said["per"]
-        scale = M2_A_KM2 / per["factor"] if "unit" in per else 1000 / per["value"]
-        yield exactly(query.but(per="area") if "unit" in per else query, number=number_of(said["count"], scale))
+        yield exactly(query.but(per="residents"), number=number_of(said["rate"]))
+    if (each := said.get("each")) and each.get("value") and "relation" not in each:
+        yield exactly(query.but(per=each["whole"]), number=Number(value=rate_scale(each), rough="rough" in each))
+    if (per := said.get("per")) and "count" in said:
+        yield exactly(query.but(per=per["whole"]), number=number_of(said["count"], rate_scale(per)))
 
 
 def _and_no_others(mention: Mention) -> Iterator[Test]:
