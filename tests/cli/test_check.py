@@ -10,6 +10,7 @@ from groundway.facts.source import Source
 from groundway.places.briefs.brief import read_brief
 
 from helpers.claims import premise, town
+from helpers.imports import imported_by
 from helpers.models import chat_completion
 from helpers.town import town as real_town
 
@@ -144,3 +145,9 @@ def test_the_function_takes_a_dict_and_refuses_what_is_no_brief():
     ]
     with pytest.raises(InputError, match="not a usable brief"):
         check({"residents": 5}, "It is dense.")
+
+
+def test_checking_a_saved_brief_loads_no_library_for_maps_or_models(brief):
+    imported = imported_by("check", brief, "There are 9 schools.")
+    assert "groundway.facts.source" in imported
+    assert imported.isdisjoint({"scipy", "numba", "osmium", "rasterio", "httpx", "pandas"})

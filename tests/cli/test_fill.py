@@ -4,8 +4,6 @@ import json
 import os
 import shutil
 import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +11,7 @@ import pytest
 
 from groundway.core.geo.lines import distances_to_line
 
+from helpers.imports import imported_by
 from helpers.journeys import bend, filled_rows, hide, save_csv, save_fleet, save_gpx, travel
 from helpers.models import chat_completion
 from helpers.osm import Sketch
@@ -206,11 +205,7 @@ def test_the_page_shows_before_and_after_and_keeps_names_as_text(fill):
 
 def test_a_plain_fill_imports_nothing_that_it_does_not_need(fill, grid):
     fill("ride.csv")
-    command = [sys.executable, "-X", "importtime", "-m", "groundway", "fill", "ride.csv", "--map", grid]
-    imported = {
-        line.split("|")[-1].strip()
-        for line in subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
-    }
+    imported = imported_by("fill", "ride.csv", "--map", grid)
     assert "numpy" in imported
     assert imported.isdisjoint({"pandas", "httpx", "jinja2", "rich", "osmium", "distributed", "scipy.spatial"})
 

@@ -4,7 +4,6 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, ranges
 from groundway.core.geo.lines import distances_along, nearest_on_segments
@@ -132,6 +131,8 @@ def _cell_keys(column: Ints, row: Ints) -> Ints:
 
 
 def point_tree(points: Floats) -> Any:
+    from scipy.spatial import cKDTree  # slow to load, and a map's cached places don't need it
+
     # Each is queried once or twice, so a quick build matters more than balance.
     return cKDTree(points, leafsize=32, balanced_tree=False, compact_nodes=False)
 
