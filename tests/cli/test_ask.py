@@ -99,3 +99,10 @@ def test_a_real_model_answers_under_the_guard(cli, brief):
     answer = json.loads(run.out)
     assert answer["own_words"] and answer["prompt_tokens"] > 100
     assert "supermarket" in answer["corrections"][0]
+
+
+def test_a_conversation_whose_name_starts_with_a_tilde_goes_on(cli, brief, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for place in (brief, "~talk.json"):
+        assert cli("ask", place, "Any cafés?", "--save", "~talk.json").code == 0
+    assert len(json.loads((tmp_path / "~talk.json").read_text())["turns"]) == 2

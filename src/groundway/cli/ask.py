@@ -11,6 +11,7 @@ import typer
 
 from groundway.cli.common import AsJson, BaseUrl, JudgeSpec, MapFile, ModelSpec, new_app, show, show_json, warn
 from groundway.core.errors import GroundwayError, InputError
+from groundway.core.files import user_path
 from groundway.core.text import read_stream
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def ask(
     extent = _given(distance_m=distance, block_depth_m=block_depth, population=population)
     brief, street_map = open_place(place, map_file, progress=warn, **extent)
     if save:
-        check_save_target(save, resumed=None if brief else Path(place).expanduser())
+        check_save_target(save, resumed=None if brief else user_path(place))
     options["model"] = load_model(model, base_url=base_url, thinking=thinking, progress=warn) if model else None
     options["judge"] = as_judge(judge, judge_base_url)
     options |= {"guard": guard, "street_map": street_map, "seed": seed, "max_tokens": max_tokens}

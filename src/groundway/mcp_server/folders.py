@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from groundway.core.errors import InputError
+from groundway.core.files import user_path
 
 
 class Folders:
     def __init__(self, folders: Iterable[Path]) -> None:
-        self.roots = [folder.expanduser().resolve() for folder in folders]
+        self.roots = [user_path(folder).resolve() for folder in folders]
         for root in self.roots:
             if not root.is_dir():
                 raise InputError(f"{root} is not a folder. Check `folder`.")
