@@ -87,11 +87,11 @@ class Csv(Table):
         for record, run in repair.new_runs():
             top, bottom = sorted(rows[record : record + 2].tolist())
             texts = self._lines_like(self.new_rows(rows, repair, record, run), rows[record])
-            for row, text, moment in zip(
-                run.tolist(), texts, (repair.after.time_s[run] * direction).tolist(), strict=True
-            ):
+            moments = repair.after.time_s[run] * direction
+            places = run if clock is None else clock.searchsorted(moments)
+            for row, text, moment, place in zip(run.tolist(), texts, moments.tolist(), places.tolist(), strict=True):
                 if clock is not None and math.isfinite(moment):  # keeps interleaved tracks sorted
-                    yield min(max(int(clock.searchsorted(moment)) - 1, top), bottom - 1), moment, text
+                    yield min(max(place - 1, top), bottom - 1), moment, text
                 else:
                     yield (top, -row, text) if newest_first else (rows[record], row, text)
 

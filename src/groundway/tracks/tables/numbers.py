@@ -72,7 +72,6 @@ def _is_grouped(text: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[1-9]\d{0,2}(?:[.,]\d{3})+", text))
 
 
-@lru_cache(maxsize=64)  # new points ask for their neighbour's again and again
 def degrees(cell: str) -> float:
     """The value of "60.17", "60,17 N" or "60°10'12\"N"; NaN if there is none."""
     text = _COMPASS_WORD.sub(lambda word: word[0][0], cell.strip().upper())
@@ -106,12 +105,18 @@ def decimals_of(cell: str) -> int:
     return len(match[1]) if match else 0
 
 
-def degrees_like(sample: str, value: float, hemispheres: str, decimal_mark: str) -> str:
-    """An angle in the notation of `sample`, to a centimetre or finer. `hemispheres` is "NS" or "EW"."""
+def degrees_like(sample: str, values: Sequence[float], hemispheres: str, decimal_mark: str) -> list[str]:
+    """Angles in the notation of `sample`, to a centimetre or finer. `hemispheres` is "NS" or "EW"."""
     text = sample.strip().replace(",", ".")
-    match = None if text.lstrip("-").replace(".", "").isdigit() else _ANGLE.fullmatch(text)
-    if not match or not (match[3] or match[5] or match[1] not in (None, "-")):
-        return f"{value:.{min(max(decimals_of(text), 7), 9)}f}".replace(".", decimal_mark)
+    match = _ANGLE.fullmatch(text)
+    if match and (match[3] or match[5] or match[1] not in (None, "-")):
+        return [_angle_like(match, value, hemispheres).replace(".", decimal_mark) for value in values]
+    notation = f".{min(max(decimals_of(text), 7), 9)}f"
+    return [format(value, notation).replace(".", decimal_mark) for value in values]
+
+
+def _angle_like(match: re.Match[str], value: float, hemispheres: str) -> str:
+    text = match.string
     minutes, thousandths = divmod(round(abs(value) * 3_600_000), 60_000)
     fields = {2: f"{abs(value):.7f}"}
     if match[4]:
@@ -123,4 +128,4 @@ def degrees_like(sample: str, value: float, hemispheres: str, decimal_mark: str)
         fields[side] = hemispheres[int(value < 0)]
     for group in sorted(fields, reverse=True):
         text = text[: match.start(group)] + fields[group] + text[match.end(group) :]
-    return ("-" * (value < 0 and not side) + text.lstrip("-")).replace(".", decimal_mark)
+    return "-" * (value < 0 and not side) + text.lstrip("-")

@@ -59,23 +59,32 @@ class Axis:
             values = np.where(negative, -np.abs(values), values)
         return values
 
-    def write(self, row: list[str], value: float, like: Sequence[str], decimal_mark: str) -> None:
-        value *= self.sign
+    def write(self, rows: Sequence[list[str]], values: Floats, like: Sequence[str], decimal_mark: str) -> None:
+        values = self.sign * values
         if self.side_column is not None:
-            row[self.side_column], value = self.hemispheres[int(value < 0)], abs(value)
+            for row, value in zip(rows, values.tolist(), strict=True):
+                row[self.side_column] = self.hemispheres[int(value < 0)]
+            values = np.abs(values)
+        sample = like[self.column]
         if self.pair_part:
-            pair = next(filter(None, map(find_pair, (row[self.column], like[self.column]))))
-            old, (start, end) = pair[self.pair_part], pair.span(self.pair_part)
-            new = degrees_like(old, value, self.hemispheres, "," if "," in old else ".")
-            row[self.column] = pair.string[:start] + new + pair.string[end:]
+            pairs = (find_pair(row[self.column]) or find_pair(sample) for row in rows)
+            texts = [self._in_pair(pair, value) for pair, value in zip(pairs, values.tolist(), strict=True)]
         elif self.minutes:
-            whole, minutes = divmod(round(value * 60, 5), 60)
-            row[self.column] = f"{whole:02.0f}{minutes:08.5f}".replace(".", decimal_mark)
+            parts = (divmod(round(value * 60, 5), 60) for value in values.tolist())
+            texts = [f"{whole:02.0f}{minutes:08.5f}".replace(".", decimal_mark) for whole, minutes in parts]
         elif self.per_degree != 1:
-            row[self.column] = str(round(value * self.per_degree))
+            texts = [str(round(value * self.per_degree)) for value in values.tolist()]
         else:
-            value = value % 360 if degrees(like[self.column]) > 180 else value  # longitudes from 0 to 360
-            row[self.column] = degrees_like(like[self.column], value, self.hemispheres, decimal_mark)
+            values = values % 360 if degrees(sample) > 180 else values  # longitudes from 0 to 360
+            texts = degrees_like(sample, values.tolist(), self.hemispheres, decimal_mark)
+        for row, text in zip(rows, texts, strict=True):
+            row[self.column] = text
+
+    def _in_pair(self, pair: re.Match[str] | None, value: float) -> str:
+        assert pair and self.pair_part
+        old, (start, end) = pair[self.pair_part], pair.span(self.pair_part)
+        [new] = degrees_like(old, [value], self.hemispheres, "," if "," in old else ".")
+        return pair.string[:start] + new + pair.string[end:]
 
 
 def find_axes(header: Sequence[str], cells: Cells, options: ReadOptions) -> tuple[Axis, Axis]:

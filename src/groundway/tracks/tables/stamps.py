@@ -14,6 +14,7 @@ from groundway.tracks.options import utc_offset_s
 
 DAY_S = 86_400
 EPOCH = datetime(1970, 1, 1)
+_MICROSECOND = timedelta(microseconds=1)
 JOINT = "\x1f"  # between the cells of a time that is split over columns; `\s` matches it
 
 _MONTHS = (
@@ -138,16 +139,23 @@ def midnight_s(day: str, order: str) -> float:
 
 def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_mark: str, twelve_hours: bool) -> str:
     """A stamp with its fields set to another wall-clock time, with at least `decimals` decimals of a second."""
-    text, second = stamp.string, stamp["second"] or ""
+    second = stamp["second"] or ""
     decimals = max(decimals, len(second) - 3)
-    moment = EPOCH + timedelta(seconds=round(wall_s, decimals))
+    minutes, micros = divmod(timedelta(seconds=round(wall_s, decimals)) // _MICROSECOND, 60_000_000)
     mark = second[2:3] or ("." if stamp["before"].endswith("T") else decimal_mark)
-    second = f"{moment.second:02}{mark}{moment.microsecond:06}000"[: decimals + 3 if decimals else 2]
+    second = f"{micros // 1_000_000:02}{mark}{micros % 1_000_000:06}000"[: decimals + 3 if decimals else 2]
+    return second.join(_around_seconds(stamp, minutes, order, twelve_hours))
+
+
+@lru_cache(maxsize=16)  # the new points of one minute share it
+def _around_seconds(stamp: Stamp, minutes: int, order: str, twelve_hours: bool) -> tuple[str, str]:
+    """The text before the seconds and after them, so many `minutes` after the epoch."""
+    moment = EPOCH + timedelta(minutes=minutes)
     before, after = _day_like(f"{stamp['before']}\n{stamp['after']}", order, moment.date()).split("\n")
     if not stamp["hour"]:
-        return f"{before} {moment:%H:%M}:{second}"
-    hour, width, tail = moment.hour, len(stamp["hour"]), text[stamp.end("second" if stamp["second"] else "minute") :]
-    tail = tail.removesuffix(stamp["after"])
+        return f"{before} {moment:%H:%M}:", ""
+    hour, width = moment.hour, len(stamp["hour"])
+    tail = stamp.string[stamp.end("second" if stamp["second"] else "minute") :].removesuffix(stamp["after"])
     if half := stamp["half"]:
         tail = tail.replace(half, ("AP" if half.isupper() else "ap")[hour >= 12], 1)
         hour, width = hour % 12 or 12, 1 + stamp["hour"].startswith("0")
@@ -155,7 +163,7 @@ def respelled(stamp: Stamp, wall_s: float, decimals: int, order: str, decimal_ma
         hour = hour % 12 or 12
     elif int(stamp["hour"]) > 24:  # a stopwatch, which doesn't wrap at midnight
         hour += 24 * (moment - EPOCH).days
-    return before + stamp["colon"].join([f"{hour:0{width}}", f"{moment.minute:02}", second]) + tail + after
+    return before + stamp["colon"].join([f"{hour:0{width}}", f"{moment.minute:02}", ""]), tail + after
 
 
 @lru_cache(maxsize=16)

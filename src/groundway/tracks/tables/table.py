@@ -277,8 +277,7 @@ class Table(Document):
 
     def _write_positions(self, made: list[list[str]], log: Log, rows: Ints, like: Sequence[str]) -> None:
         for axis, values in zip(self._axes, (log.lat[rows], log.lon[rows]), strict=True):
-            for cells, value in zip(made, values.tolist(), strict=True):
-                axis.write(cells, value, like, self._decimal_mark)
+            axis.write(made, values, like, self._decimal_mark)
 
     def _write_elevation(self, cells: list[str], elevation_m: float, like: str) -> None:
         if (column := self._roles["elevation"]) is not None and np.isfinite(elevation_m):
