@@ -136,7 +136,7 @@ def format_of(data: bytes) -> str:
         return "timeline"
     if re.match(r"(?:(?://|```).*\n\s*)?(?:\x1e?\{|\[\s*[{\[\]])", head):
         return "geojson"
-    if _NMEA.search(head):
+    if "$" in head and _NMEA.search(head):
         return "nmea"
     if len(re.findall(r"[\x01-\x08\x0e-\x19]", head[:2000])) > 20 and data[:2] not in (b"\xff\xfe", b"\xfe\xff"):
         raise InputError("It is in no known track format. Give GPX, FIT, TCX, KML, KMZ, NMEA, GeoJSON or CSV.")

@@ -15,7 +15,7 @@ from groundway.tracks.tables.sensors import plain
 
 Cells = Sequence[Sequence[str]]  # column by column
 
-SEMICIRCLES_PER_DEGREE = 2**31 / 180
+_PER_DEGREE = {"e7": 1e7, "e6": 1e6, "semicircles": 2**31 / 180, "position": 2**31 / 180}  # by a word of the name
 _ANGLE = r"""\d(?:[\d.,°º˚'′’"″” ]{0,30}[\d°º˚'′’"″”])?"""
 # Both coordinates in one cell: with hemispheres before or after, with decimal commas, and plain.
 _PAIRS = (
@@ -125,12 +125,10 @@ def _likeliest_first(header: Sequence[str], cells: Cells, role: str) -> list[int
 
 def _axis(header: Sequence[str], cells: Cells, column: int, hemispheres: str) -> Axis:
     sample = [cell for cell in cells[column][:: len(cells[column]) // 200 + 1] if not is_blank(cell)]
-    named, per_degree = set(words(header[column])), 1.0
-    if (np.abs(numbers(sample, degrees)) > 360).any():
-        if named & {"semicircles", "position"}:
-            per_degree = SEMICIRCLES_PER_DEGREE
-        per_degree = 1e7 if "e7" in named else 1e6 if "e6" in named else per_degree
-    if any(re.fullmatch(r"O\s*\d.*|.*[\d°'\"″]\s*O", cell.strip()) for cell in sample):
+    named = set(words(header[column]))
+    scale = next((scale for word, scale in _PER_DEGREE.items() if word in named), None)
+    per_degree = scale if scale and (np.abs(numbers(sample, degrees)) > 360).any() else 1.0
+    if any(re.fullmatch(r"O\s*\d.*|.*[\d°'\"″]\s*O", cell.strip()) for cell in sample if "O" in cell):
         raise InputError("Its longitudes have an O, which is east in some languages and west in others. Write E or W.")
     labelled = [at for at, name in enumerate(header) if plain(name) in _SIDE_NAMES[hemispheres]]
     for side_column in [column + 1] * (column + 1 < len(header)) + labelled:
@@ -139,8 +137,8 @@ def _axis(header: Sequence[str], cells: Cells, column: int, hemispheres: str) ->
             minutes = bool(sample) and sum(bool(_NMEA_ANGLE.fullmatch(cell)) for cell in sample) > len(sample) / 2
             return Axis(column, hemispheres, per_degree, side_column=side_column, minutes=minutes)
     named_sides = {_SIDE_WORDS.get(word.removeprefix("deg")) for word in named} & set(hemispheres)
-    unsigned = all(re.fullmatch(r"[\d.,\s°º'′\"″]+", cell) for cell in sample)
-    return Axis(column, hemispheres, per_degree, sign=-1 if unsigned and named_sides == {hemispheres[1]} else 1)
+    negated = named_sides == {hemispheres[1]} and all(re.fullmatch(r"[\d.,\s°º'′\"″]+", cell) for cell in sample)
+    return Axis(column, hemispheres, per_degree, sign=-1 if negated else 1)
 
 
 def check_axes(lat: Floats, lon: Floats) -> None:

@@ -80,7 +80,7 @@ def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> lis
         has_zone = _has_zone(header, cells, columns, kinds[columns[0]])
         return bool(_OF_THE_SERVER & said), is_local and not has_zone, not of_the_fix, not has_zone
 
-    halves = [at for at in free if {plain(cell) for cell in cells[at][:50]} - {""} in ({"am"}, {"pm"}, {"am", "pm"})]
+    halves = [at for at in free if _holds_halves(cells[at][:50])]
     dated = [columns + halves[:1] for columns in [*sorted([*named, *split], key=doubts), *whole]]
     counts = [column for column in times if kinds[column] in ("clock", "digits", "fraction", "other")]
     counts = [column for column in counts if is_sure(header[column], "time") or _rises(cells[column])]
@@ -88,6 +88,10 @@ def _candidates(header: Sequence[str], cells: Cells, free: Sequence[int]) -> lis
     # Times in an unknown notation come last, so that they are refused rather than passed over.
     foreign = [at for at in of_kind("other") if all(_DATE_AND_CLOCK.search(cell) for cell in cells[at][:3] or [""])]
     return [*dated, *_field_columns(header), *([column] for column in [*counts, *daily, *foreign])]
+
+
+def _holds_halves(cells: Sequence[str]) -> bool:
+    return all(plain(cell) in ("am", "pm", "") for cell in cells) and any(map(plain, cells))
 
 
 def _qualifiers(name: str) -> set[str]:
