@@ -213,7 +213,7 @@ class _Steps:
         straight_m = distance_m(self.track.lat[start], self.track.lon[start], self.track.lat[end], self.track.lon[end])
         sides = zip(self._around(self.metres, step, 10), self._around(self.seconds, step, 10), strict=True)
         paces = [low_quantile(side_m[side_s > 0] / side_s[side_s > 0]) for side_m, side_s in sides]
-        pace_m_s = float(np.nanmax([0.0, *paces]))
+        pace_m_s = max((pace for pace in paces if pace > 0), default=0.0)
         return Hole(start, end, kind, float(straight_m), None if math.isnan(seconds) else seconds, pace_m_s)
 
     def kind_of(self, step: int) -> GapKind | None:
@@ -227,7 +227,7 @@ class _Steps:
         if (drifted or seconds > _PARKED_S) and metres < _PARKED_DRIFT_M and self.thresholds.min_gap_s is None:
             return None
         if self._is_silence(step, seconds):
-            longest_s = float(np.nanmax(np.diff(self.time_s[start : end + 1]), initial=0))
+            longest_s = float(np.fmax.reduce(np.diff(self.time_s[start : end + 1]), initial=0))
             is_lost = end == start + 1 or (end - start - 1 <= _MOST_STRAYS and self._is_silence(step, longest_s))
             return "dropout" if is_lost else "outliers"
         too_fast = metres > self.max_speed_m_s * max(seconds, self.interval_s)

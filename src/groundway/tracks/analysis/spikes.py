@@ -62,8 +62,10 @@ class _Leaps:
 
     def _runs(self, eligible: Bools, longest: int, is_false: Callable[[int, int], bool]) -> Bools:
         spikes, steps = np.zeros(len(self.lat), bool), self.steps[eligible[self.steps]]
+        if len(steps) < 2:  # one to leave by and one to return by
+            return spikes
         # A leap is no longer than its neighbours where the track is merely sparse, or fast.
-        padded = np.pad(self.metres, 1)
+        padded = np.append(0.0, self.metres)
         sudden = (self.metres[steps] > 1.5 * padded[steps]) | self.silent[steps] | self.silent[steps - 1]
         returned = -1
         for out, is_sudden in zip(steps.tolist(), sudden.tolist(), strict=True):
