@@ -1,6 +1,6 @@
 """What every reader gives: a file's logs, and all else that is needed to write it again or convert it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import tzinfo
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ from groundway.tracks.repair import Repair
 
 # One value a record. Floats with NaN, or objects with None, where a record has none.
 Readings = dict[str, NDArray[Any]]
+# A file's content, end to end. A long file is written a chunk at a time, and so is never in memory twice.
+Chunks = Iterable[bytes | memoryview]
 
 
 class Waypoint(NamedTuple):
@@ -45,6 +47,6 @@ class Document:
     def waypoints(self) -> list[Waypoint]:
         return []
 
-    def rewrite(self, repairs: Sequence[Repair]) -> bytes | None:
+    def rewrite(self, repairs: Sequence[Repair]) -> Chunks | None:
         """The file with one repair for each log, and otherwise as it was. None if this format can't do that."""
         return None

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from groundway.core.errors import InputError
-from groundway.core.files import PathLike, refuse_overwrite, user_path, write_atomically
+from groundway.core.files import PathLike, atomic_path, refuse_overwrite, user_path
 from groundway.core.geo.arrays import Ints
-from groundway.tracks.document import Document, Readings, Waypoint
+from groundway.tracks.document import Chunks, Document, Readings, Waypoint
 from groundway.tracks.export.outline import outlines
 from groundway.tracks.export.tables import geodataframe
 from groundway.tracks.log import Log
@@ -51,16 +51,20 @@ class Recording:
         """Write the tracks, with one sequence of insertions for each, in the format that the suffix names."""
         path = user_path(path)
         refuse_overwrite(path, [self.path])
-        content = self.to_bytes(format_for(path.name, self.format), insertions)
-        write_atomically(path, gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content)
+        chunks = self._chunks(format_for(path.name, self.format), insertions)
+        with atomic_path(path) as scratch, scratch.open("wb") as file:
+            file.writelines([gzip.compress(b"".join(chunks), 6, mtime=0)] if path.suffix.lower() == ".gz" else chunks)
 
     def to_bytes(self, format: str, insertions: Insertions = ()) -> bytes:
+        return b"".join(self._chunks(format, insertions))
+
+    def _chunks(self, format: str, insertions: Insertions) -> Chunks:
         format = checked_format(format)
         repairs = self._repairs(insertions, whole_seconds=format == "fit")
-        if format == self.format and (content := self._document.rewrite(repairs)) is not None:
-            return content
+        if format == self.format and (chunks := self._document.rewrite(repairs)) is not None:
+            return chunks
         writer = getattr(import_module(f"groundway.tracks.export.{_EXPORTS[format]}"), f"{format}_bytes")
-        return bytes(writer(outlines(self._document, repairs), self._document))
+        return [writer(outlines(self._document, repairs), self._document)]
 
     def to_geodataframe(self, insertions: Insertions = ()) -> Any:
         """One row a point, with its time, `filled`, and whatever sensors and columns the source had."""

@@ -1,7 +1,7 @@
 """CSV. Every line comes back as it was, with one more cell: `filled`."""
 
+import codecs
 import csv
-import io
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,6 +13,7 @@ import numpy as np
 
 from groundway.core.errors import InputError
 from groundway.core.geo.arrays import Floats, Ints
+from groundway.tracks.document import Chunks
 from groundway.tracks.log import carried_forward
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.repair import Repair
@@ -35,7 +36,7 @@ class Csv(Table):
         if not len(body.width):
             raise InputError("It has a header but no rows, and so no positions. Export it again.")
 
-    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+    def rewrite(self, repairs: Sequence[Repair]) -> Chunks:
         lines, body = self.sheet.lines, self._body
         end = next((line[len(line.rstrip("\r\n")) :] for line in lines if line.endswith(_LINE_ENDS)), "\n")
         replaced: dict[int, str] = {}
@@ -48,11 +49,10 @@ class Csv(Table):
                 replaced[first] = self._lines_like([self.placed_row(rows, repair, record, row)], rows[record])[0] + end
             for above, key, text in self._new_lines(rows, repair, clock, direction):
                 added[body.last_line[above]].append((key, text + end))
-        output = io.TextIOWrapper(io.BytesIO(), self.sheet.encoding, newline="")
+        encode = codecs.getincrementalencoder(self.sheet.encoding)().encode
         for start, text in self._marked_runs({*replaced, *added}, end):
-            output.write(replaced.get(start, text))
-            output.writelines(text for _, text in sorted(added.get(start, ()), key=lambda pair: pair[0]))
-        return output.detach().getvalue()
+            below = (text for _, text in sorted(added.get(start, ()), key=lambda pair: pair[0]))
+            yield encode(replaced.get(start, text) + "".join(below))
 
     def _marked_runs(self, apart: set[int], end: str) -> Iterator[tuple[int, str]]:
         """The file's lines with the cell `filled`, many at a time but those to keep `apart`, after their number."""

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
-from groundway.tracks.document import Document, Readings, Waypoint
+from groundway.tracks.document import Chunks, Document, Readings, Waypoint
 from groundway.tracks.formats import fit_profile as fit
 from groundway.tracks.formats.fit_messages import (
     TIMESTAMP,
@@ -84,11 +84,11 @@ class Fit(Document):
         points = [point for part in self._parts for point in part.of_kind(fit.COURSE_POINT)]
         return [Waypoint(at.get(fit.POINT_LAT), at.get(fit.POINT_LON), at.text(fit.POINT_NAME)) for at in points]
 
-    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+    def rewrite(self, repairs: Sequence[Repair]) -> Chunks:
         if self._sound and not any(repair.changes_anything for repair in repairs):
-            return self._data
+            return [self._data]
         logs = list(zip(self._part_of, self.rows, repairs, strict=True))
-        return b"".join(
+        return (
             part_bytes(part.header, _repaired(part, lag_s, [(at, new) for owner, at, new in logs if owner is part]))
             for part, lag_s in zip(self._parts, self._lags_s, strict=True)
         )

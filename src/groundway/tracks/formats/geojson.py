@@ -10,7 +10,7 @@ import numpy as np
 from groundway.core.errors import InputError
 from groundway.core.json_files import values_in
 from groundway.core.text import decoded
-from groundway.tracks.document import Document, Readings, Waypoint
+from groundway.tracks.document import Chunks, Document, Readings, Waypoint
 from groundway.tracks.formats.geojson_lines import Json, Line, as_cell, feature_bytes, properties_of, typed_like
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.repair import Repair
@@ -89,13 +89,13 @@ class _Lines(Document):
     def waypoints(self) -> list[Waypoint]:
         return self._waypoints
 
-    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+    def rewrite(self, repairs: Sequence[Repair]) -> Chunks:
         redone: dict[int, Json] = {}
         for line, rows, repair in zip(self._lines, self.rows, repairs, strict=True):
             if repair.changes_anything:
                 redone[id(line.feature)] = line.repaired(redone.get(id(line.feature), line.feature), rows, repair)
         features = [redone.get(id(feature), feature) for feature in self._collection["features"]]
-        return feature_bytes(self._collection | {"features": features})
+        return [feature_bytes(self._collection | {"features": features})]
 
 
 class _Points(Table):
@@ -118,7 +118,7 @@ class _Points(Table):
         header = [*_AXES[:2], _AXES[2] if any(cells[2]) else "", *self._keys]
         super().__init__(header, cells, replace(options, lat_column="2", lon_column="1"))
 
-    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+    def rewrite(self, repairs: Sequence[Repair]) -> Chunks:
         mark = "filled" if self.filled_column is None else self.header[self.filled_column]
         if self.filled_column is None and mark in self._keys:
             mark = "groundway_filled"
@@ -134,7 +134,7 @@ class _Points(Table):
                 newest_first = rows[record + 1] < rows[record]
                 made[id(self._features[min(rows[record : record + 2])])] += new[::-1] if newest_first else new
         features = [feature for old in self._collection["features"] for feature in made.get(id(old), [old])]
-        return feature_bytes(self._collection | {"features": features})
+        return [feature_bytes(self._collection | {"features": features})]
 
     def _feature(self, cells: list[str], like: Json, mark: str) -> Json:
         """A new feature, whose properties have the types of those in `like`."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from groundway.tracks.content import HEAD_BYTES
-from groundway.tracks.document import Waypoint
+from groundway.tracks.document import Chunks, Waypoint
 from groundway.tracks.formats.markup import (
     FILLED_MARK,
     Snippet,
@@ -47,7 +47,7 @@ class Gpx(PointsXml):
             point.clear()
         return found
 
-    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+    def rewrite(self, repairs: Sequence[Repair]) -> Chunks:
         return edited(self._data, self._point_edits(repairs))
 
     def _change(self, point: Snippet, repair: Repair, row: int) -> None:

@@ -14,6 +14,7 @@ from lxml import etree
 
 from groundway.core.errors import InputError
 from groundway.core.text import decoded
+from groundway.tracks.document import Chunks
 from groundway.tracks.options import ReadOptions
 
 Element = Any  # lxml's stubs lack the wildcard searches used here
@@ -231,13 +232,12 @@ class Snippet:
         return self.text.index(">") + 1
 
 
-def edited(data: bytes, edits: Iterable[Edit]) -> bytes:
-    parts: list[bytes | memoryview] = []
+def edited(data: bytes, edits: Iterable[Edit]) -> Chunks:
     view, done = memoryview(data), 0
     for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
-        parts += [view[done:start], text.encode()]
+        yield from (view[done:start], text.encode())
         done = end
-    return b"".join([*parts, view[done:]])
+    yield view[done:]
 
 
 def escaped(text: str) -> str:

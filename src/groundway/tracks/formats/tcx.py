@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from groundway.core.geo.arrays import Ints
-from groundway.tracks.document import Waypoint
+from groundway.tracks.document import Chunks, Waypoint
 from groundway.tracks.formats.markup import (
     FILLED_MARK,
     Edit,
@@ -61,7 +61,7 @@ class Tcx(PointsXml):
             point.clear()
         return found
 
-    def rewrite(self, repairs: Sequence[Repair]) -> bytes:
+    def rewrite(self, repairs: Sequence[Repair]) -> Chunks:
         return edited(self._data, [*self._point_edits(repairs), *self._lap_edits(repairs)])
 
     def _changed_rows(self, repair: Repair) -> Ints:
