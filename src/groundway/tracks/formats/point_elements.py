@@ -49,13 +49,14 @@ class PointElements:
             done = end
         return b"".join([*parts, self._data[done:]])
 
-    def _blocks(self) -> Iterator[tuple[Ints, str]]:
-        """Some points' text, and where each begins in it. Latin-1 keeps every byte in its place."""
+    def _blocks(self) -> Iterator[tuple[Ints, int]]:
+        """Where each of some points begins, and where the last one ends."""
         for first, stop, end in self._runs:
             for at in range(first, stop, BLOCK):
-                starts = self.starts[at : min(at + BLOCK, stop)]
-                text = self._tags[starts[0] : self.starts[at + BLOCK] if at + BLOCK < stop else end]
-                yield starts - starts[0], text.decode("latin-1")
+                yield (
+                    self.starts[at : min(at + BLOCK, stop)],
+                    self.starts.item(at + BLOCK) if at + BLOCK < stop else end,
+                )
 
     def attribute(self, name: str) -> Sequence[str]:
         return self._column(rf"""{name}(?<=\s{name})\s*=\s*["']([^"']*)""")
@@ -65,14 +66,15 @@ class PointElements:
         return self._column(rf"<{re.escape(tag)}(?:>|\s[^>]*>)([^<]*)")
 
     def _column(self, pattern: str) -> Sequence[str]:
-        column = Texts()
-        for starts, text in self._blocks():
-            found = re.findall(pattern, text)
+        column, field = Texts(), re.compile(pattern.encode())
+        for starts, end in self._blocks():
+            block = self._tags, starts.item(0), end
+            found = field.findall(*block)
             if len(found) != len(starts):  # no point has a field twice, so otherwise each has it once
-                owners = np.searchsorted(starts, [*map(re.Match.start, re.finditer(pattern, text))], "right") - 1
+                owners = np.searchsorted(starts, [*map(re.Match.start, field.finditer(*block))], "right") - 1
                 texts = dict(zip(owners.tolist(), found, strict=True))
-                found = [texts.get(point, "") for point in range(len(starts))]
-            column.extend(_unescaped(found))
+                found = [texts.get(point, b"") for point in range(len(starts))]
+            column.extend_raw(html.unescape(b"\0".join([*found, b""]).decode()))
         return column.compact()
 
     @cached_property
@@ -80,9 +82,3 @@ class PointElements:
         """Those in points from all over the document."""
         samples = (self._tags[at : at + _SAMPLE_BYTES] for at in self.starts[:: len(self) // _SAMPLES + 1].tolist())
         return {tag.decode() for sample in samples for tag in re.findall(rf"<({PREFIX}[\w.-]+)[\s>]".encode(), sample)}
-
-
-def _unescaped(texts: Sequence[str]) -> Sequence[str]:
-    if (whole := "".join(texts)).isascii() and "&" not in whole:
-        return texts
-    return [html.unescape(text.encode("latin-1").decode()) for text in texts]

@@ -30,10 +30,14 @@ class Texts(Sequence[str]):
 
     def extend(self, texts: Sequence[str]) -> None:
         if texts:
-            self._parts.append(part := "\0".join(texts) + "\0")
-            codes = np.frombuffer(part.encode(), np.uint8) if part.isascii() else np.array([part]).view(np.uint32)
-            self._ends.append((np.flatnonzero(codes == 0) + self._length + 1).astype(np.uint32))
-            self._length += len(part)
+            self.extend_raw("\0".join(texts) + "\0")
+
+    def extend_raw(self, part: str) -> None:
+        """Add some texts, each with its NUL."""
+        self._parts.append(part)
+        codes = np.frombuffer(part.encode(), np.uint8) if part.isascii() else np.array([part]).view(np.uint32)
+        self._ends.append((np.flatnonzero(codes == 0) + self._length + 1).astype(np.uint32))
+        self._length += len(part)
 
     def finished(self) -> "Texts":
         """Ready for reading."""
