@@ -106,8 +106,8 @@ def is_fix(lat: Floats, lon: Floats) -> Bools:
 
 
 def carried_forward(values: Floats) -> Floats:
-    """Each NaN replaced by the last known value, or by the first known one at the start."""
+    """Each NaN replaced by the last known value, or by the first known one at the start. It may be no copy."""
     known = np.isfinite(values)
-    if not known.any():
+    if known.all() or not known.any():
         return values
     return values[np.maximum.accumulate(np.where(known, np.arange(len(values)), known.argmax()))]

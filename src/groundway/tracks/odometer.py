@@ -95,8 +95,11 @@ class Totals:
 
 
 def _without_restarts(odometer_m: Floats) -> Floats:
-    steps = np.diff(carried_forward(odometer_m), prepend=np.nan)
-    return np.cumsum(np.where(steps >= -_SLACK_M, steps, 0.0))
+    count_m = carried_forward(odometer_m)
+    steps = np.diff(count_m)
+    if not (restarts := steps < -_SLACK_M).any():
+        return count_m
+    return np.append(0.0, np.where(restarts, 0.0, steps).cumsum())
 
 
 def _covered_m(time_s: Floats, count_m: Floats, start_s: float, end_s: float) -> float:

@@ -76,8 +76,7 @@ class _Path(NamedTuple):
 
 def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = False) -> Repair:
     """Merge `insertions` into `log`. No record is dropped: one inside a gap moves onto the path, at its own time."""
-    places = np.array([log.lat, log.lon, log.elevation_m])
-    placed = np.zeros(len(log), bool)
+    moves: list[tuple[slice, Floats]] = []  # some records, and their latitudes, longitudes and elevations
     follows: list[Ints] = [np.empty(0, np.int64)]
     additions: list[Floats] = [np.empty((4, 0))]
     spans = []
@@ -86,23 +85,25 @@ def repair(log: Log, insertions: Sequence[Insertion], *, whole_seconds: bool = F
         spans.append((first, last))
         if insertion.start < 0 or insertion.end == len(log.fixes):
             end, inner = (last, slice(first, last)) if insertion.start < 0 else (first, slice(first + 1, last + 1))
-            places[:2, inner], placed[inner] = places[:2, [end]], True
+            moves.append((inner, np.array(np.broadcast_arrays(log.lat[end], log.lon[end], log.elevation_m[inner]))))
             continue
         path = _path(log, first, last, insertion)
         clock = _record_clock(log.time_s[first : last + 1], path)
         inner, found = slice(first + 1, last), path.at(clock[1:-1])
         found[2] = np.where(np.isnan(log.elevation_m[inner]), found[2], log.elevation_m[inner])
-        places[:, inner], placed[inner] = found, True
+        moves.append((inner, found))
         slots, points = _new_points(path, clock, whole_seconds)
         if insertion.add_points:
             follows.append(first + slots)
             additions.append(points)
-    moved = replace(log, lat=places[0], lon=places[1], elevation_m=places[2], filled=log.filled | placed)
-    moved = replace(moved, accuracy_m=np.where(placed, np.nan, log.accuracy_m))
-    after, record, new = _with_points(moved, np.concatenate(follows), np.hstack(additions))
-    del moved, places
-    correct_odometer(log, after, np.flatnonzero(~new), spans)
-    return Repair(log, after, record, new, placed[record] & ~new)
+    after, record, new = _with_points(log, np.concatenate(follows), np.hstack(additions))
+    row_of, placed = np.flatnonzero(~new), np.zeros(len(after), bool)
+    for inner, places in moves:
+        rows = row_of[inner]
+        after.lat[rows], after.lon[rows], after.elevation_m[rows] = places
+        after.accuracy_m[rows], after.filled[rows], placed[rows] = np.nan, True, True
+    correct_odometer(log, after, row_of, spans)
+    return Repair(log, after, record, new, placed)
 
 
 def _in_order(insertions: Sequence[Insertion], points: int) -> list[Insertion]:
