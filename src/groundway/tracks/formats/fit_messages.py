@@ -169,7 +169,7 @@ class Part:
     def joined(self, first: int, stop: int) -> Message:
         """Consecutive messages with one head, as one that `part_bytes` can write."""
         local, shape = self.heads[self.head_of[first]]
-        return Message(local, shape, bytes(self.body[self.starts[first] + 1 : self.starts[stop]]))
+        return Message(local, shape, bytes(memoryview(self.body)[self.starts[first] + 1 : self.starts[stop]]))
 
     def indices(self, *kinds: int) -> Ints:
         return np.flatnonzero(np.array([shape.kind in kinds for _, shape in self.heads], bool)[self.head_of])
@@ -210,13 +210,12 @@ class Part:
 
     def edited(self, changed: Mapping[int, Message], ahead: Mapping[int, Sequence[Message]]) -> Iterator[Message]:
         """The messages, with some `changed`, and new ones `ahead` of some."""
-        new_heads = (np.flatnonzero(np.diff(self.head_of)) + 1).tolist()
-        for first, stop in pairwise(
-            sorted({0, *new_heads, *ahead, *changed, *(at + 1 for at in changed), len(self.head_of)})
-        ):
+        count, new_heads = len(self.head_of), (np.flatnonzero(np.diff(self.head_of)) + 1).tolist()
+        cuts = {*range(0, count, _LONGEST_RUN), *new_heads, *ahead, *changed, *(at + 1 for at in changed), count}
+        for first, stop in pairwise(sorted(cuts)):
             yield from ahead.get(first, ())
             yield changed[first] if first in changed else self.joined(first, stop)
-        yield from ahead.get(len(self.head_of), ())
+        yield from ahead.get(count, ())
 
 
 def read_parts(data: bytes, options: ReadOptions) -> Iterator[Part]:
