@@ -104,8 +104,9 @@ def read_times(cells: Sequence[str], options: ReadOptions, *, unit: str | None =
     else:
         times = _from_iso(cells, options) or _from_stamps(cells, options)
     usable = (times.seconds > _EARLIEST_S) & (times.seconds < _LATEST_S)
-    if usable.any() and np.median(times.seconds[usable]) > 1e8:
-        usable &= np.abs(times.seconds) > DAY_S  # among real dates, 1970-01-01 stands for a clock that wasn't set
+    unset = np.abs(times.seconds) <= DAY_S  # among real dates, 1970-01-01 stands for a clock that wasn't set
+    if unset.any() and np.median(times.seconds[usable]) > 1e8:
+        usable &= ~unset
     return replace(times, seconds=np.where(usable, times.seconds, np.nan), zone=options.zone())
 
 
