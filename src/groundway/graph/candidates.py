@@ -1,7 +1,7 @@
 """Several good and different paths, from one search forwards and one backwards.
 
 These searches are kernels, unlike `Search`'s: on a gap's few streets, SciPy's set-up takes longer than its search,
-and importing it longer than a whole track does.
+and importing it longer than a whole track does. They have a heap of their own, since Numba's `heapq` is much slower.
 """
 
 import math
@@ -25,7 +25,7 @@ class Found(NamedTuple):
     arcs: Ints
     start: int
     end: int
-    cost: float  # without that of its length
+    cost: float
     length_m: float
 
 
@@ -43,24 +43,29 @@ def diverse_paths(
     """The cheapest path, then the cheapest ones by way of arcs that no earlier path took.
 
     `costs` are by the metre on each arc, and by the turn. `starts` and `ends` are rows of arc, offset and price; an
-    end's arc points back along the path. `length_cost` prices a path's whole length, which a search can't. Paths
-    dearer than the best by more than `slack` are left out. Each set of edges to go `through` gets paths of its own.
+    end's arc points back along the path. `length_cost` prices a path's whole length, which a search can't, and is
+    never negative. Paths dearer than the best by more than `slack` are left out. Each set of edges to go `through`
+    gets paths of its own.
     """
     turns, arc_m, (per_m, per_turn) = network.turns, network.length_m.repeat(2), costs
     graph = (turns.to_arc, turns.offsets, per_turn, per_m, arc_m)
-    to_cost, to_m, previous = _tree(*graph, starts, False)
+    to_cost, to_m, previous = _tree(*graph, starts, False, np.zeros(len(arc_m)), math.inf)
     best = Found(*_best_path(to_cost, to_m, previous, per_m, arc_m, starts, ends))
     if best.cost == math.inf:
         return []
-    from_cost, from_m, following = _tree(*graph, ends, True)
+    best = best._replace(cost=best.cost + length_cost(np.array([best.length_m])).item())
+    # The first search tells the second just where to stop, provided that the best path is itself by way of some arc.
+    limit = best.cost + slack + _SAME_COST if len(best.arcs) > 2 and not through else math.inf
+    from_cost, from_m, following = _tree(*graph, ends, True, to_cost, limit)
     flip = np.arange(len(arc_m)) ^ 1
     cost = to_cost + per_m * arc_m + from_cost[flip]
-    reached = np.flatnonzero(cost < math.inf)
+    reached = np.flatnonzero(cost < limit)
     length_m = to_m + arc_m + from_m[flip]
-    total = cost[reached] + length_cost(length_m[reached])
+    cost[reached] += length_cost(length_m[reached])
     paths = {best.arcs.tobytes(): best}
     for edges in (None, *through):
-        vias, totals = (reached, total) if edges is None else (reached[on := edges[reached >> 1]], total[on])
+        vias = reached if edges is None else reached[edges[reached >> 1]]
+        totals = cost[vias]
         likely = np.flatnonzero(totals <= totals.min(initial=math.inf) + slack)
         likely = likely[totals[likely].argsort(kind="stable")]
         trees = (previous, following, arc_m, length_m, starts, ends)
@@ -73,11 +78,20 @@ def diverse_paths(
 
 @kernel
 def _tree(
-    to_arc: Ints, first_turn: Ints, per_turn: Floats, per_m: Floats, arc_m: Floats, starts: Floats, backwards: bool
+    to_arc: Ints,
+    first_turn: Ints,
+    per_turn: Floats,
+    per_m: Floats,
+    arc_m: Floats,
+    starts: Floats,
+    backwards: bool,
+    beyond: Floats,
+    limit: float,
 ) -> tuple[Floats, Floats, Ints]:
     """Dijkstra's search: the cost and the length to the beginning of each arc, and the arc before it.
 
-    Start `n` is arc `len(arc_m) + n`. `backwards`, each arc and turn costs what its reverse does.
+    Start `n` is arc `len(arc_m) + n`. `backwards`, each arc and turn costs what its reverse does. The search goes
+    no farther where the cost, with the least that is still to come `beyond` the arc, is over `limit`.
     """
     size = len(arc_m)
     cost, metres, previous = [math.inf] * (size + len(starts)), [0.0] * (size + len(starts)), [-1] * size
@@ -92,6 +106,8 @@ def _tree(
         arc = here if here < size else int(starts[here - size, 0])
         rest_m = arc_m[arc] if here < size else max(arc_m[arc] - starts[here - size, 1], 0.0)
         reached += per_m[arc ^ flip] * rest_m
+        if here < size and reached + beyond[arc ^ flip] > limit:
+            continue
         for turn in range(first_turn[arc], first_turn[arc + 1]):
             onward, priced = to_arc[turn], turn
             if reached >= cost[onward]:

@@ -108,12 +108,12 @@ class Neighbourhood:
             network, (per_m, per_turn), starts, ends, count=count, slack=slack, length_cost=length_cost, through=through
         )[:_MOST_PATHS]
         options, start_m, end_m = [], starts[:, 1].tolist(), ends[:, 1].tolist()
-        for way, misfit in zip(found, length_cost(np.array([way.length_m for way in found])).tolist(), strict=True):
+        for way in found:
             first_m, last_m = (max(network.length_m.item(way.arcs.item(at) >> 1), 1e-9) for at in (0, -1))
             path = Path(network, way.arcs, start_m[way.start], max(last_m - end_m[way.end], 0.0))
             xy = line_of(way.arcs, *self.vertices, path.start_m / first_m, path.end_m / last_m)
             ways_in = (leaving, way.start), (rejoining, way.end)
-            options.append(Option("network", xy, way.length_m, way.cost + misfit, None, path, streets, ways_in))
+            options.append(Option("network", xy, way.length_m, way.cost, None, path, streets, ways_in))
         return options
 
 
