@@ -107,8 +107,9 @@ class Moves:
                     if (rival := found[number]) is None or total < rival.cost:
                         found[number] = State(total, onward, ahead_m, fix, *_traced(entry, onward))
                         limit = min(limit, total + slack)
-                pushed += 1
-                heappush(heap, (reached + onward_rate * length_m[onward >> 1], pushed, onward, entry))
+                if (reached := reached + onward_rate * length_m[onward >> 1]) <= limit:
+                    pushed += 1
+                    heappush(heap, (reached, pushed, onward, entry))
         return [state if state and state.cost <= limit else None for state in found]
 
 
