@@ -51,14 +51,16 @@ def _rounded(xy: Floats, width_m: float, cap_m: float) -> tuple[Floats, float]:
     line, total = np.empty((last + 1, 2)), 0.0
     for weight in weights:
         total += weight
+    # Mirrored through each end, so that the ends stay where they are.
+    (x0, y0), (x1, y1) = points[0], points[last]
+    padded = [(2 * x0 - points[away][0], 2 * y0 - points[away][1]) for away in range(reach, 0, -1)] + points
+    padded += [(2 * x1 - points[last - away][0], 2 * y1 - points[last - away][1]) for away in range(1, reach + 1)]
     for at in range(last + 1):
         (x, y), east, north = points[at], 0.0, 0.0
-        for other in range(at - reach, at + reach + 1):
-            end = min(max(other, 0), last)
-            (x1, y1), weight = points[2 * end - other], weights[other - at + reach] / total
-            if end != other:  # mirrored through the end, so that the end stays where it is
-                x1, y1 = 2 * points[end][0] - x1, 2 * points[end][1] - y1
+        for away in range(len(weights)):
+            (x1, y1), weight = padded[at + away], weights[away]
             east, north = east + weight * (x1 - x), north + weight * (y1 - y)
+        east, north = east / total, north / total
         scale = cap_m / max(norm(east, north), cap_m)
         line[at, 0], line[at, 1] = x + scale * east, y + scale * north
     return line, along[-1]
@@ -79,15 +81,33 @@ def _carry_offsets(line: Floats, length_m: float, before: Floats, after: Floats,
             system[row, column] = _covariance(seen[row], seen[column], shape) + noise_m * noise_m * (row == column)
         system[row, size] = min(max(offsets_m[row], -cap_m), cap_m)
     pulls, last = _solved(system), len(line) - 1
+    # The fixes lie beyond the ends, so those of one side pull as one, and fade together from that end.
+    first_pull = _pull_at(0.0, seen[: len(before)], pulls[: len(before)], shape)
+    last_pull = _pull_at(length_m, seen[len(before) :], pulls[len(before) :], shape)
+    drift = [math.exp(-at / last * length_m / shape[1]) for at in range(last + 1)]
+    side = [math.exp(-at / last * length_m / shape[3]) for at in range(last + 1)]
     x0, y0 = line[0, 0], line[0, 1]
     for at in range(last + 1):
         east, north = line[min(at + 1, last), 0] - x0, line[min(at + 1, last), 1] - y0
         step_m, offset_m = max(norm(east, north), 1e-9), 0.0
-        here = (at / last * length_m, north / step_m, -east / step_m)
-        for n in range(size):
-            offset_m += pulls[n] * _covariance(here, seen[n], shape)
+        right_east, right_north = north / step_m, -east / step_m
+        for (east_m, north_m, side_m), away in ((first_pull, at), (last_pull, last - at)):
+            offset_m += drift[away] * (east_m * right_east + north_m * right_north) + side[away] * side_m
         x0, y0 = line[at, 0], line[at, 1]
-        line[at, 0], line[at, 1] = x0 + offset_m * here[1], y0 + offset_m * here[2]
+        line[at, 0], line[at, 1] = x0 + offset_m * right_east, y0 + offset_m * right_north
+
+
+@helper
+def _pull_at(
+    along_m: float, seen: list[tuple[float, float, float]], pulls: list[float], shape: tuple[float, ...]
+) -> tuple[float, float, float]:
+    """What these fixes lead one to expect at one place: the drift east and north, and the offset to the side."""
+    east_m = north_m = side_m = 0.0
+    for n in range(len(seen)):
+        drift, side = _faded(abs(seen[n][0] - along_m), shape)
+        east_m, north_m = east_m + pulls[n] * drift * seen[n][1], north_m + pulls[n] * drift * seen[n][2]
+        side_m += pulls[n] * side
+    return east_m, north_m, side_m
 
 
 @helper
@@ -97,10 +117,15 @@ def _covariance(one: tuple[float, float, float], other: tuple[float, float, floa
     An offset is GPS drift, which keeps its compass direction, plus the lane or pavement, which keeps its side of the
     way. Each fades with distance.
     """
+    drift, side = _faded(abs(one[0] - other[0]), shape)
+    return drift * (one[1] * other[1] + one[2] * other[2]) + side
+
+
+@helper
+def _faded(apart_m: float, shape: tuple[float, ...]) -> tuple[float, float]:
+    """The covariances of the drift and of the side, between places this far apart."""
     drift_m, drift_fade_m, side_m, side_fade_m, _, _ = shape
-    apart_m, alike = abs(one[0] - other[0]), one[1] * other[1] + one[2] * other[2]
-    drift = drift_m * drift_m * math.exp(-apart_m / drift_fade_m) * alike
-    return drift + side_m * side_m * math.exp(-apart_m / side_fade_m)
+    return drift_m * drift_m * math.exp(-apart_m / drift_fade_m), side_m * side_m * math.exp(-apart_m / side_fade_m)
 
 
 @helper
