@@ -1,5 +1,6 @@
 import itertools
 import random
+import weakref
 
 import numpy as np
 import pytest
@@ -83,7 +84,7 @@ def test_a_lax_network_only_flags_a_barrier(tmp_path):
     strict = whole_network(sketch, tmp_path)
     lax = Network(strict.store, strict.rows, "walking", strict.frame)
     assert len(lax.node_ids) < len(strict.node_ids)
-    assert (lax.turns.banned & ~lax.turns.is_u_turn).sum() == 2
+    assert (lax.banned & ~lax.turns.is_u_turn).sum() == 2
 
 
 def test_a_square_drawn_as_a_multipolygon_can_be_walked_but_not_by_the_published_rule(tmp_path):
@@ -283,3 +284,11 @@ def test_las_palmas_is_not_walked_through_its_expressway(shared_data):
     path = shortest_path(network, *(join_point(network, end) for end in ends))
     assert store.streets.max_speed_kmh[network.rows[path.edges]].max() <= 50
     assert path.length_m < 3000
+
+
+def test_a_network_is_freed_as_soon_as_it_is_dropped(tmp_path):
+    network = whole_network(short_cut(), tmp_path)
+    assert not network.banned.any()
+    left = weakref.ref(network)
+    del network
+    assert left() is None

@@ -3,9 +3,8 @@
 Edge `e` has two arcs: `2 * e` runs along its way and `2 * e + 1` against it, so `arc ^ 1` is the way back.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -43,12 +42,6 @@ class Turns:
     to_arc: Ints
     angle_deg: Floats  # -180 to 180, right is positive
     is_u_turn: Bools
-    find_banned: Callable[[], Bools] = field(repr=False)
-
-    @cached_property
-    def banned(self) -> Bools:
-        """By a turn restriction or a barrier."""
-        return self.find_banned()
 
 
 class Network:
@@ -173,9 +166,17 @@ class Network:
         heading = self.store.streets.headings_deg.take(self.rows, axis=0).ravel()
         angle = heading[to_arc] - heading[from_arc ^ 1] + 180  # from -180 to 540
         angle -= np.float32(360) * (angle >= 180)
-        offsets = offsets_of(counts)
         is_u_turn = self.original[to_arc] == (self.original ^ 1).repeat(counts)
-        return Turns(offsets, from_arc, to_arc, angle, is_u_turn, partial(self._banned, offsets, from_arc, to_arc))
+        return Turns(offsets_of(counts), from_arc, to_arc, angle, is_u_turn)
+
+    @cached_property
+    def banned(self) -> Bools:
+        """For each of `turns`, whether a turn restriction or a barrier forbids it."""
+        turns = self.turns
+        banned = self._restrictions.banned(turns.offsets, turns.from_arc, turns.to_arc, self.original)
+        if self.strict or not self._shut.any():
+            return banned
+        return np.asarray(banned | self._shut[turns.to_arc] | self._shut[turns.from_arc ^ 1])
 
     def snaps(self, xy: Floats, radius_m: float) -> list[Snap]:
         """The nearest point of every edge within `radius_m` of `xy`, nearest first."""
@@ -229,9 +230,3 @@ class Network:
     @cached_property
     def _restrictions(self) -> Restrictions:
         return Restrictions.among(self.store.bans, self.rows, forward_bit(self.profile))
-
-    def _banned(self, offsets: Ints, from_arc: Ints, to_arc: Ints) -> Bools:
-        banned = self._restrictions.banned(offsets, from_arc, to_arc, self.original)
-        if self.strict or not self._shut.any():
-            return banned
-        return np.asarray(banned | self._shut[to_arc] | self._shut[from_arc ^ 1])

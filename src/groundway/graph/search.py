@@ -183,9 +183,9 @@ class Tree:
 
 def legal_turn_cost(network: Network) -> Floats:
     turns = network.turns
-    open_turn = ~turns.banned & ~turns.is_u_turn & network.legal[turns.to_arc]
+    open_turn = ~network.banned & ~turns.is_u_turn & network.legal[turns.to_arc]
     dead_end = np.bincount(turns.from_arc, open_turn, minlength=len(network.legal)) == 0
-    return np.where(open_turn | (turns.is_u_turn & dead_end[turns.from_arc] & ~turns.banned), 0.0, np.inf)
+    return np.where(open_turn | (turns.is_u_turn & dead_end[turns.from_arc] & ~network.banned), 0.0, np.inf)
 
 
 def shortest_path(network: Network, start: Snap, end: Snap) -> Path | None:

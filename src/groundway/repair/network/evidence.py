@@ -153,7 +153,7 @@ class StreetEvidence:
         usual *= np.maximum(self._unknown[arcs], self._unknown[onward]) * 0.7 + 0.3
         if self._unguided is not None:
             effort *= np.maximum(self._unguided[arcs], self._unguided[onward]) * 0.8 + 0.2
-        return np.asarray(usual + effort + cost_of({"u_turn": turns.is_u_turn, "banned_turn": turns.banned}, weights))
+        return np.asarray(usual + effort + cost_of({"u_turn": turns.is_u_turn, "banned_turn": network.banned}, weights))
 
 
 @kernel
