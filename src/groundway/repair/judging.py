@@ -44,6 +44,8 @@ def _joined_up(path: Candidate, gap: Gap) -> Candidate | None:
     """The path from the gap's very start to its very end. None if it is no way across at all."""
     if not len(path.lat) or not ((np.abs(path.lat) <= 90).all() and np.isfinite(path.lon).all()):
         return None
+    if (path.lat[0], path.lon[0], path.lat[-1], path.lon[-1]) == (*gap.start, *gap.end):
+        return path
     misses_m = distance_m(path.lat[[0, -1]], path.lon[[0, -1]], *np.transpose([gap.start, gap.end]))
     if misses_m.max() > _LOOSE_END_M:
         return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.frame import Box, metres_per_degree
-from groundway.core.geo.lines import cut
+from groundway.core.geo.lines import cut, distances_along
 from groundway.core.geo.segments import bounds_of, lengths_along, nearest_on, norm, point_at
 from groundway.core.kernels import helper, kernel
 from groundway.repair.network.gap_layout import GapLayout
@@ -143,11 +143,12 @@ def earlier_crossings(layout: GapLayout, trails: list[Trail]) -> Iterator[tuple[
         leaving, arriving = (_passes(trail.xy, x, y) for x, y in layout.ends.tolist())
         if not (len(leaving) and len(arriving)):
             continue
+        along = distances_along(trail.xy)
         passes = sorted((at_m, end) for end, found in enumerate((leaving, arriving)) for at_m in found.tolist())
         for (first_m, first_end), (second_m, second_end) in pairwise(passes):
             # A stretch that is far too long went somewhere else on the way.
             if first_end != second_end and 1 < second_m - first_m <= 1.2 * layout.longest_m():
-                stretch = cut(trail.xy, first_m, second_m)
+                stretch = cut(trail.xy, first_m, second_m, along)
                 yield Trail(stretch[::-1].copy() if first_end else stretch, trail.offered), bool(first_end)
 
 
