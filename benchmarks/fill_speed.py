@@ -45,20 +45,29 @@ def compare(name, arguments, releases, runs):
     print(f"{name}: {old_s:.2f} s -> {new_s:.2f} s, {old_s / new_s:.2f} times faster ({old[0][1]}, {new[0][1]} filled)")
 
 
-def laps_seconds(count, street_map, folder):
+def laps(count, folder):
     along = distances_along(LAP_CORNERS)
     seconds = np.arange(count * 140)
     seconds = seconds[(seconds // 140 % 5 != 2) | (np.abs(seconds % 140 - 45) > 20)]
     xy = points_at(LAP_CORNERS, seconds * 5.0 % along[-1]) + np.random.default_rng(0).normal(0, 1, (len(seconds), 2))
     rows = np.column_stack([1.7e9 + seconds, *Frame(LAP_CENTRE).to_lat_lon(xy)])
     np.savetxt(folder / "laps.csv", rows, "%.7f", ",", header="time,lat,lon", comments="")
-    recording, runs = gw.read_track(folder / "laps.csv"), []
-    for _ in range(3):
-        started = time.process_time()
+    return gw.read_track(folder / "laps.csv")
+
+
+def laps_seconds(count, recording, street_map, repeats):
+    started = time.process_time()
+    for _ in range(repeats):
         result = gw.fill(recording, street_map, activity="cycling").to_dict()
-        runs.append(time.process_time() - started)
     assert [gap["status"] for gap in result["tracks"][0]["gaps"]] == ["filled"] * (count // 5)
-    return min(runs)
+    return (time.process_time() - started) / repeats
+
+
+def compare_laps(street_map, folder):
+    # In turn, and for equally long: the quickest of a few brief runs would be luckier than that of long ones.
+    runs = [(count, laps(count, folder), street_map, 400 // count) for count in (40, 400)]
+    short_s, long_s = np.median([[laps_seconds(*run) for run in runs] for _ in range(7)], axis=0)
+    print(f"laps: {short_s:.3f} s, and {long_s:.3f} s for ten times as many: {long_s / short_s:.1f} times the work")
 
 
 def main():
@@ -72,8 +81,7 @@ def main():
     compile_kernels()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        short_s, long_s = (laps_seconds(count, street_map, folder) for count in (40, 400))
-        print(f"laps: {short_s:.3f} s, and {long_s:.3f} s for ten times as many: {long_s / short_s:.1f} times the work")
+        compare_laps(street_map, folder)
         if args.only == "laps":
             return
         new = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
