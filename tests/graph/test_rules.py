@@ -10,9 +10,9 @@ from groundway.core.geo.sphere import LatLon
 from groundway.graph.network import Network
 from groundway.graph.search import shortest_path
 from groundway.graph.snapping import join_point, moved_note
-from groundway.graph.start import find_start
 from groundway.graph.walk import walk_from
 from groundway.maps.sources import open_map
+from groundway.places.joining import find_start
 
 from helpers.networks import length_between, length_on, short_cut, whole_network
 from helpers.osm import Sketch

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from groundway.api.brief import brief
+from groundway.api.coverage import coverage
 from groundway.api.route import NoRouteError, UnknownPlaceError, route
 from groundway.core.errors import InputError
 from groundway.maps.sources import open_map
@@ -157,3 +158,42 @@ def test_las_palmas_keeps_walkers_out_of_the_fast_tunnel_and_starts_a_loop_outsi
     assert found.gains[0].shortest < 50 and found.length_m < 2200
     loop = route(city, "Parque Doramas", length_m=10_000, prefer="no stairs")
     assert (loop.length_m, loop.gains[0].route) == (pytest.approx(10_000, rel=0.1), 0)
+
+
+def walled_off(**obstacle):
+    """(100, 20) is 20 m from Front Street, beyond an obstacle, and 40 m from Back Lane, which is a long way round."""
+    sketch = Sketch()
+    sketch.street((-2000, 0), (0, 0), (400, 0), name="Front Street")
+    sketch.street((400, 0), (400, 60), (0, 60), name="Back Lane")
+    sketch.way((-300, 10), (390, 10), **obstacle)
+    sketch.node((0, -5), amenity="pharmacy")
+    return sketch
+
+
+@pytest.mark.parametrize("obstacle", [{"barrier": "wall"}, {"railway": "rail"}, {"waterway": "canal"}], ids=str)
+def test_a_bare_point_is_not_reached_or_left_across_an_obstacle(tmp_path, obstacle):
+    sketch = walled_off(**obstacle)
+    city, point = opened(sketch, tmp_path), sketch.point(100, 20)
+    there, back = route(city, sketch.point(0, 0), point), route(city, point, sketch.point(0, 0))
+    assert (there.length_m, there.end_snap_m, back.length_m) == pytest.approx((760, 40, 760), abs=1)
+    assert any("The end was moved 40 m, because a wall" in note for note in there.notes)
+    assert brief(city, lat=point.lat, lon=point.lon).nearest["pharmacy"].walk_m == pytest.approx(765, abs=1)
+    (tmp_path / "homes.csv").write_text(f"lat,lon,population\n{point.lat},{point.lon},1\n")
+    homes = coverage(city, ["pharmacy"], population=tmp_path / "homes.csv").homes
+    assert homes.walk_m["pharmacy"] == pytest.approx([765], abs=1)
+
+
+def test_a_bare_point_is_reached_through_a_gate(tmp_path):
+    sketch = walled_off(name="no obstacle")
+    sketch.way((-300, 10), (115, 10), (390, 10), barrier="fence")
+    sketch.node((115, 10), barrier="gate")
+    found = route(opened(sketch, tmp_path), sketch.point(0, 0), sketch.point(100, 14))
+    assert (found.length_m, found.end_snap_m) == pytest.approx((115, 10 + 15.5), abs=1)
+
+
+def test_a_point_that_may_be_on_either_side_or_has_no_way_in_keeps_its_nearest_way(tmp_path):
+    sketch = walled_off(barrier="wall")
+    sketch.rectangle(190, -40, 230, -10, barrier="wall")
+    city = opened(sketch, tmp_path)
+    lengths_m = [route(city, sketch.point(0, 0), sketch.point(*xy)).length_m for xy in [(100, 12), (210, -25)]]
+    assert lengths_m == pytest.approx([100, 210], abs=1)

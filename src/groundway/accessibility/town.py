@@ -18,6 +18,7 @@ from groundway.maps.access import Trait
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import MapStore
 from groundway.places.entrances import MAX_STEP_M, Entrances, find_entrances, point_entrances
+from groundway.places.joining import join_unhindered
 from groundway.places.map_edge import is_cut, is_outside
 from groundway.places.way_pieces import WayPieces
 
@@ -90,7 +91,7 @@ class Town:
 
     def joined(self, xy: Floats) -> Spots:
         """Where homes join the network, as a brief's start does. One among ways that bar the walker joins none."""
-        edge, along_m, moved_m, feet = join(self.network, xy)[:4]
+        edge, along_m, moved_m, feet = join_unhindered(self.network, xy)[:4]
         far, store, frame = np.flatnonzero(moved_m > MAX_STEP_M), self.network.store, self.network.frame
         if self.network.profile != "walking" and len(far):
             on_foot = Network.around(store, Box.around(*frame.to_lat_lon(xy[far]), MAX_MOVE_M), "walking", frame)

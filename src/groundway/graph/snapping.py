@@ -23,6 +23,7 @@ _WHY_MOVED = {
     "shut in": "the nearest way leads out only by ways that are excluded",
     "island": "the nearest way is cut off from the rest of the network",
     "excluded": "the nearest way is excluded",
+    "obstacle": "a wall, water, a railway or a motorway lies between it and the nearest way",
 }
 
 
@@ -33,7 +34,7 @@ class Joins(NamedTuple):
     along_m: Floats
     moved_m: Floats
     xy: Floats
-    passed: Objects  # why a nearer way was passed over: "excluded", "island", "shut in", "tunnel" or None
+    passed: Objects  # why a nearer way was passed over: a key of `_WHY_MOVED`, or None
     nearest_m: Floats  # to the nearest way of all
 
 
@@ -87,8 +88,12 @@ def join_point(
     network: Network, point: LatLon, closed: Bools | None = None, max_m: float = MAX_MOVE_M, **needs: bool
 ) -> Snap:
     """As `join`, for one place, which must have a way in reach."""
-    points = network.frame.to_xy(*point)[None]
-    edge, along_m, moved_m, xy, passed, nearest_m = join(network, points, closed, max_m, **needs)
+    return snap_of(network, point, join(network, network.frame.to_xy(*point)[None], closed, max_m, **needs), max_m)
+
+
+def snap_of(network: Network, point: LatLon, joins: Joins, max_m: float = MAX_MOVE_M) -> Snap:
+    """From the `joins` of that one point."""
+    edge, along_m, moved_m, xy, passed, nearest_m = joins
     if edge[0] < 0:
         raise OutsideMapError(no_way_near(network, point, max_m, excluded=passed[0] == "excluded"))
     extra_m = max(float(moved_m[0] - nearest_m[0]), 0.0)

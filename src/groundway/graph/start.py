@@ -10,7 +10,7 @@ from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.network import Network, Snap
 from groundway.graph.snapping import MAX_MOVE_M, MOST_EXTRA_M, join_point, moved_note
-from groundway.graph.walkers import PUBLISHED, WALKING, Walker
+from groundway.graph.walkers import PUBLISHED
 from groundway.maps.store import MapStore
 
 
@@ -23,16 +23,16 @@ class Start:
     street: str | None
     note: str | None = None  # why it is not on the nearest way
 
+    @classmethod
+    def at(cls, network: Network, snap: Snap) -> "Start":
+        street, note = network.name(snap.edge) or None, moved_note(snap, "The start")
+        return cls(int(network.rows[snap.edge]), snap.along_m, snap.xy, snap.distance_m, street, note)
 
-def find_start(
-    store: MapStore, frame: Frame, point: LatLon, *, walker: Walker = WALKING, on_junction: bool = False
-) -> Start:
-    network = (PUBLISHED if on_junction else walker).network(store, Box.around(*point, MAX_MOVE_M), frame)
-    snap = join_point(network, point)
-    if on_junction:
-        snap = _nearest_junction(network, point)
-    street, note = network.name(snap.edge) or None, moved_note(snap, "The start")
-    return Start(int(network.rows[snap.edge]), snap.along_m, snap.xy, snap.distance_m, street, note)
+
+def published_start(store: MapStore, frame: Frame, point: LatLon) -> Start:
+    network = PUBLISHED.network(store, Box.around(*point, MAX_MOVE_M), frame)
+    join_point(network, point)  # raises the error that says why no way is near
+    return Start.at(network, _nearest_junction(network, point))
 
 
 def junctions(network: Network) -> Bools:

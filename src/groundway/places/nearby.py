@@ -10,14 +10,15 @@ import shapely
 from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
-from groundway.graph.snapping import MAX_MOVE_M, join
-from groundway.graph.start import Start, find_start
+from groundway.graph.snapping import MAX_MOVE_M
+from groundway.graph.start import Start
 from groundway.graph.walk import Walk, walk_from
 from groundway.graph.walkers import WALKING, Walker
 from groundway.maps.sources import Map
 from groundway.maps.store import MapStore
 from groundway.places.directory import Tile, entrances_of, locate, tiles_of
 from groundway.places.entrances import MAX_STEP_M, spacing_m
+from groundway.places.joining import find_start, join_unhindered
 from groundway.places.kinds import kind
 from groundway.places.map_edge import map_edge_m
 from groundway.places.place import Place, PlaceList
@@ -94,7 +95,7 @@ class Visits:
 
     def _to_point(self, point: LatLon) -> float:
         network = self.walk.network
-        edge, along_m = join(network, network.frame.to_xy(*point)[None])[:2]
+        edge, along_m = join_unhindered(network, network.frame.to_xy(*point)[None])[:2]
         return float(self.walk.at(edge, along_m)[0]) if edge[0] >= 0 and self.walk.box.contains(*point) else np.inf
 
     def _visit(self, tile: Tile) -> Floats:

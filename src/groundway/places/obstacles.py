@@ -18,6 +18,7 @@ CLEAR, OWN_FENCE, BLOCKED = range(3)
 _POND_M2 = 500  # smaller water is walked around
 _PAST_END_M, _PAST_DOOR_M = 0.5, 0.01
 _ROUNDING_M = 0.001  # a door on the very end of a wall is on it, whatever the plane
+_STEPS_AT_ONCE = 2000  # bounds the memory of their pairs with walls
 _TOUCH_M = 0.3  # a path drawn along a wall is on both of its sides
 
 
@@ -46,6 +47,10 @@ class Obstacles:
 
         Rails don't block a step `to_rails`, such as to a station.
         """
+        blocks = (slice(first, first + _STEPS_AT_ONCE) for first in range(0, len(start) + 1, _STEPS_AT_ONCE))
+        return np.concatenate([self._hindrance(start[at], end[at], own_m[at], to_rails[at]) for at in blocks])
+
+    def _hindrance(self, start: Floats, end: Floats, own_m: Floats, to_rails: Bools) -> Ints:
         levels, length_m = np.full(len(start), CLEAR), np.hypot(*(end - start).T)
         real = np.flatnonzero(length_m > _TOUCH_M)
         heading = (end - start)[real] / length_m[real, None]

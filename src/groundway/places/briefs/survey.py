@@ -12,7 +12,7 @@ from groundway.core.geo.arrays import Bools
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.graph.snapping import MAX_MOVE_M
-from groundway.graph.start import find_start
+from groundway.graph.start import published_start
 from groundway.graph.walk import WHOLE_STREET_MARGINS_M, published_reach, walk_from
 from groundway.maps.sources import Map
 from groundway.places.briefs.options import BriefOptions
@@ -20,6 +20,7 @@ from groundway.places.catchments.clusters import Clusters, Grid, find_clusters
 from groundway.places.catchments.contents import buildings_in, plane_bounds, pois_in
 from groundway.places.catchments.filling import filled_area
 from groundway.places.entrances import MAX_STEP_M
+from groundway.places.joining import find_start
 from groundway.places.kinds import importance, kinds_of
 from groundway.places.memo import remembered
 from groundway.places.names import nominatim
@@ -40,7 +41,9 @@ class Survey:
         lat, lon = np.transpose([point, *entrances])
         store = street_map.covering(Box.around(lat, lon, options.search_m / options.walking.least_pace + margin_m))
         starts = [
-            find_start(store, self.frame, at, walker=options.walking, on_junction=options.published)
+            published_start(store, self.frame, at)
+            if options.published
+            else find_start(store, self.frame, at, walker=options.walking)
             for at in (point, *entrances)
         ]
         if options.published:

@@ -10,9 +10,10 @@ from groundway.core.errors import OutsideMapError
 from groundway.core.geo.arrays import Bools
 from groundway.graph.network import Network, Snap
 from groundway.graph.search import Search, Terminal, terminals
-from groundway.graph.snapping import join, join_point
+from groundway.graph.snapping import join
 from groundway.maps.access import ON_FOOT
 from groundway.places.directory import entrances_of
+from groundway.places.joining import snap_unhindered
 from groundway.places.place import Place
 
 
@@ -37,7 +38,7 @@ def doors_of(
     entered = {door.place.osm_id for door in doors}
     for place in (place for place in places if place.osm_id not in entered):
         try:
-            doors.append(Door(place, join_point(network, place.point, closed, **needs)))
+            doors.append(Door(place, snap_unhindered(network, place.point, closed, **needs)))
         except OutsideMapError:
             if len(places) == 1:
                 raise

@@ -12,11 +12,12 @@ from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon, distance_m
 from groundway.graph.network import Network, Snap
 from groundway.graph.search import Path, Search, terminals
-from groundway.graph.snapping import MAX_MOVE_M, join_point, no_way_near
+from groundway.graph.snapping import MAX_MOVE_M, no_way_near
 from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import Map
 from groundway.places.along_ways.surroundings import Surroundings
 from groundway.places.along_ways.way_tags import HAS_FEATURE
+from groundway.places.joining import snap_unhindered
 from groundway.places.place import Place
 from groundway.routing.search.doors import Door, doors_of, nearest_doors
 from groundway.routing.search.paths import without
@@ -86,7 +87,7 @@ class TravellerMap:
 
     def around_loop(self, start: LatLon, length_m: float) -> Region:
         surroundings, closed = self._cut_out(_ellipse_box(start, start, length_m), with_places=False)
-        snap = join_point(surroundings.network, start, closed, arriving=True)
+        snap = snap_unhindered(surroundings.network, start, closed, arriving=True)
         return Region(surroundings, Search(surroundings.network), closed, snap, snap)
 
     def nearest(self, fixed: Place, others_in: Callable[[Box], list[Place]], *, arriving: bool) -> Place | None:
