@@ -12,7 +12,7 @@ from groundway.graph.search import shortest_path
 from groundway.graph.snapping import join_point, moved_note
 from groundway.graph.walk import walk_from
 from groundway.maps.sources import open_map
-from groundway.places.joining import find_start
+from groundway.places.joining import starts_of
 
 from helpers.networks import length_between, length_on, short_cut, whole_network
 from helpers.osm import Sketch
@@ -23,7 +23,7 @@ ENDS = (-300, 0), (500, 0)
 def walk_between(sketch, tmp_path, start, end):
     """As a brief walks."""
     store = open_map(sketch.save(tmp_path / "map.osm")).store
-    walk = walk_from(store, sketch.frame, [find_start(store, sketch.frame, sketch.point(*start))], 5000, 100)
+    walk = walk_from(store, sketch.frame, starts_of(store, sketch.frame, sketch.point(*start)), 5000, 100)
     snap = join_point(walk.network, sketch.point(*end))
     return round(walk.at(np.array([snap.edge]), np.array([snap.along_m]))[0])
 
@@ -227,7 +227,7 @@ def test_a_start_leaves_an_island_and_says_so(tmp_path):
     sketch = Sketch().grid(7, 200)
     sketch.way((30, 50), (170, 50), (170, 150), (30, 150), (30, 50), highway="footway")
     store = open_map(sketch.save(tmp_path / "map.osm")).store
-    start = find_start(store, sketch.frame, sketch.point(100, 55))
+    (start,) = starts_of(store, sketch.frame, sketch.point(100, 55))
     assert (start.street, round(start.moved_m)) == ("Row 0", 55)
     assert start.note == "The start was moved 55 m, because the nearest way is cut off from the rest of the network."
 
@@ -274,7 +274,7 @@ def test_what_an_editor_deleted_is_not_on_the_map(tmp_path, mark):
 
 def test_a_start_on_monacos_private_peninsula_moves_to_the_avenue(shared_data):
     store, point = open_map(shared_data / "places/monaco/map.osm.pbf").store, LatLon(43.746811, 7.438204)
-    assert "cut off" in find_start(store, Frame(point), point).note
+    assert "cut off" in starts_of(store, Frame(point), point)[0].note
 
 
 def test_las_palmas_is_not_walked_through_its_expressway(shared_data):

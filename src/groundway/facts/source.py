@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from groundway.core.geo.sphere import LatLon
 from groundway.core.text import plain_name
 from groundway.facts.query import Query, Selection
 from groundway.facts.selecting import called, is_branch, is_namesake, kinds_in, select
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
 # A search on the map widens by these steps. The last is over two hours on foot.
 SEARCHES_M = (2_000.0, 5_000.0, 10_000.0)
 DEFAULT_WALK_M = 800.0
-_OPEN_GROUND = ("green_space", "beach")
 _MOST_OF_ONE_NAME = 20
 SOURCES_KEPT = 8
 _recent: "deque[Source]" = deque(maxlen=SOURCES_KEPT)
@@ -43,11 +41,6 @@ class Matches:
 
 def within(places: list[Place], walk_m: float) -> list[Place]:
     return [place for place in places if place.walk_m is not None and place.walk_m <= walk_m]
-
-
-def _start(origin: Place | None) -> Place | LatLon | None:
-    """Open ground is left by its nearest edge. A building is left from its point, as its own brief would be."""
-    return origin if origin is None or any(map(origin.is_a, _OPEN_GROUND)) else origin.point
 
 
 class Source:
@@ -164,12 +157,12 @@ class Source:
         named = select(named, selection.but(name=None), any_place=True)[0][:_MOST_OF_ONE_NAME]
         if not named:
             return []
-        walked = self.brief.walks_to(self.street_map, named, origin=_start(origin), within_m=self._searches_m[-1])
+        walked = self.brief.walks_to(self.street_map, named, origin=origin, within_m=self._searches_m[-1])
         return sorted(walked, key=lambda place: (place.walk_m is None, place.walk_m))
 
     def _places_near(self, origin: Place | None, within_m: float, kinds: tuple[str, ...] | None) -> PlaceList:
         assert self.street_map is not None
-        return self.brief.places_near(self.street_map, within_m, origin=_start(origin), kinds=kinds)
+        return self.brief.places_near(self.street_map, within_m, origin=origin, kinds=kinds)
 
     def _find_named(self, name: str) -> tuple[Place, ...]:
         return tuple(find_named(self.street_map, name, near=self.brief.point)) if self.street_map else ()

@@ -22,6 +22,7 @@ class Start:
     moved_m: float
     street: str | None
     note: str | None = None  # why it is not on the nearest way
+    extra_m: float = 0.0  # by which its step is longer than that of the place's nearest door; this counts
 
     @classmethod
     def at(cls, network: Network, snap: Snap) -> "Start":

@@ -118,7 +118,7 @@ class Walk(Spread):
     def __init__(self, network: Network, box: Box, starts: Sequence[Start], limit_m: float) -> None:
         self.box, self.starts = box, starts
         self.start_edges: Ints = np.searchsorted(network.rows, [start.row for start in starts])
-        sources = Sources(self.start_edges, np.array([start.along_m for start in starts]), np.zeros(len(starts)))
+        sources = Sources(self.start_edges, *np.array([(start.along_m, start.extra_m) for start in starts]).T)
         super().__init__(network, sources, limit_m, towards=False)
 
 

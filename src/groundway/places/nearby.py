@@ -11,19 +11,15 @@ from groundway.core.geo.arrays import Floats, Ints
 from groundway.core.geo.frame import Box, Frame
 from groundway.core.geo.sphere import LatLon
 from groundway.graph.snapping import MAX_MOVE_M
-from groundway.graph.start import Start
 from groundway.graph.walk import Walk, walk_from
 from groundway.graph.walkers import WALKING, Walker
 from groundway.maps.sources import Map
-from groundway.maps.store import MapStore
-from groundway.places.directory import Tile, entrances_of, locate, tiles_of
+from groundway.places.directory import Tile, locate, tiles_of
 from groundway.places.entrances import MAX_STEP_M, spacing_m
-from groundway.places.joining import find_start, join_unhindered
+from groundway.places.joining import Origin, join_unhindered, starts_of
 from groundway.places.kinds import kind
 from groundway.places.map_edge import map_edge_m
 from groundway.places.place import Place, PlaceList
-
-Origin = LatLon | Place
 
 
 class RowWalks(NamedTuple):
@@ -123,22 +119,8 @@ def visits_from(street_map: Map, origins: Sequence[Origin], within_m: float, wal
     lat, lon = np.transpose(points)
     store = street_map.covering(Box.around(lat, lon, within_m / walker.least_pace + MAX_MOVE_M + MAX_STEP_M))
     frame = Frame(points[0])
-    starts = [start for origin in origins for start in _starts(store, frame, origin, walker)]
+    starts = [start for origin in origins for start in starts_of(store, frame, origin, walker)]
     return Visits(walk_from(store, frame, starts, within_m, MAX_STEP_M, walker))
-
-
-def _starts(store: MapStore, frame: Frame, origin: Origin, walker: Walker) -> list[Start]:
-    found = locate(store, origin, walker.profile) if isinstance(origin, Place) else None
-    if isinstance(origin, Place) and found and (area_m2 := store.pois.area_m2[found[0].rows[found[1]]]):
-        network = walker.network(store, Box.around(*origin.point, 2 * area_m2**0.5 + MAX_STEP_M), frame)
-        _, edge, along_m, _ = entrances_of(network, origin)
-        feet = shapely.get_coordinates(shapely.line_interpolate_point(network.lines(edge), along_m))
-        if len(edge):
-            return [
-                Start(int(row), at_m, xy, 0, None)
-                for row, at_m, xy in zip(network.rows[edge], along_m, feet, strict=True)
-            ]
-    return [find_start(store, frame, origin.point if isinstance(origin, Place) else origin, walker=walker)]
 
 
 def _by_walk(place: Place) -> tuple[float, str]:

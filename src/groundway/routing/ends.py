@@ -11,14 +11,14 @@ from groundway.language.wishes.ends import read_end
 from groundway.language.wishes.reading import mapped_kinds
 from groundway.maps.sources import Map
 from groundway.places.directory import places_in
-from groundway.places.kinds import Kind, kinds_of
+from groundway.places.joining import place_at
+from groundway.places.kinds import Kind
 from groundway.places.names.on_map import find_named
 from groundway.places.names.search import candidates, described, find_place
-from groundway.places.place import Place, place_from_tags
+from groundway.places.place import Place
 from groundway.routing.search.region import NoRouteError, TravellerMap
 
 Where = Place | LatLon | tuple[float, float] | str
-_SAME_POINT_M = 0.15  # what rounding to six decimals can move a point by
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def end_of(street_map: Map, where: Where, nominatim_url: str | None) -> End:
     if isinstance(where, Place):
         return End(None, [where])
     if not isinstance(where, str) or parse_point(where):
-        return End(None, [_place_at(street_map, _point(where))])
+        return End(None, [place_at(street_map.store, _point(where))])
     named, words = find_named(street_map, where), read_end(where)
     if not named and not words.kind and street_map.store:
         named = find_named(street_map, words.rest)
@@ -120,18 +120,6 @@ def _point(where: LatLon | tuple[float, float] | str) -> LatLon:
     except (TypeError, ValueError) as error:
         raise InputError(f"{where!r} is not a place. Give (lat, lon) or a name.") from error
     return checked_point(lat, lon)
-
-
-def _place_at(street_map: Map, point: LatLon) -> Place:
-    """A position that was copied from a brief means its place, which is then entered as the brief enters it."""
-    if street_map.store:
-        pois = street_map.store.pois
-        rows = pois.within(Box.around(*point, 1))
-        rows = rows[distance_m(pois.lat[rows], pois.lon[rows], *point) <= _SAME_POINT_M]
-        for row, osm_id in zip(rows.tolist(), pois.osm_ids(rows), strict=True):
-            if kinds := kinds_of(pois.tags(row)):
-                return place_from_tags(osm_id, pois.tags(row), point, kinds)
-    return Place("", None, (), *point, feature="point")
 
 
 def _apart_m(one: Place, other: Place) -> float:

@@ -23,7 +23,8 @@ from groundway.render.pages import map_page, report_page
 if TYPE_CHECKING:  # these load the geometry libraries, which a brief that is read from a file doesn't need
     from groundway.maps.sources import Map
     from groundway.places.briefs.survey import Survey
-    from groundway.places.nearby import Origin, Visits
+    from groundway.places.joining import Origin
+    from groundway.places.nearby import Visits
 
 MAX_FILE_BYTES = 50_000_000  # a brief of a city centre is about 1 MB
 _REMEDY = "Make one with: groundway brief LAT,LON --json"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from groundway.places.catchments.clusters import Clusters, Grid, find_clusters
 from groundway.places.catchments.contents import buildings_in, plane_bounds, pois_in
 from groundway.places.catchments.filling import filled_area
 from groundway.places.entrances import MAX_STEP_M
-from groundway.places.joining import find_start
+from groundway.places.joining import starts_of
 from groundway.places.kinds import importance, kinds_of
 from groundway.places.memo import remembered
 from groundway.places.names import nominatim
@@ -40,16 +41,19 @@ class Survey:
         margin_m = MAX_MOVE_M + max(WHOLE_STREET_MARGINS_M[0], options.block_depth_m)
         lat, lon = np.transpose([point, *entrances])
         store = street_map.covering(Box.around(lat, lon, options.search_m / options.walking.least_pace + margin_m))
-        starts = [
-            published_start(store, self.frame, at)
+        self.doors = [
+            [published_start(store, self.frame, at)]
             if options.published
-            else find_start(store, self.frame, at, walker=options.walking)
+            else starts_of(store, self.frame, at, options.walking)
             for at in (point, *entrances)
         ]
+        starts = [doors[0] for doors in self.doors]
         if options.published:
             self.walk, self.reached = published_reach(store, self.frame, starts[0], options.reach_m)
         else:
-            self.walk = walk_from(store, self.frame, starts, options.search_m, MAX_STEP_M, options.walking)
+            self.walk = walk_from(
+                store, self.frame, [*chain(*self.doors)], options.search_m, MAX_STEP_M, options.walking
+            )
             self.reached = self.walk.reach(options.reach_m)
         self.store, self.starts, self.lines = store, starts, self.walk.lines(self.reached)
         self.way_ids = self.walk.network.way_id[self.reached.edge]

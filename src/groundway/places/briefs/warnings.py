@@ -41,9 +41,9 @@ def _map_edge(survey: Survey) -> str | None:
 
 def _moved_starts(survey: Survey) -> list[str]:
     notes = []
-    for number, start in enumerate(survey.starts):
+    for number, (start, *other_doors) in enumerate(survey.doors):
         note = start.note or f"The start was moved {start.moved_m:.0f} m, to the nearest way that can be walked."
-        if start.note or start.moved_m > FAR_MOVE_M:
+        if start.note or (start.moved_m > FAR_MOVE_M and not other_doors):
             notes.append(
                 f"{note.replace('The start', 'An entrance') if number else note} Walks are measured from there."
             )

@@ -17,9 +17,9 @@ from groundway.language.wishes.preference import Preference
 from groundway.maps.sources import Map
 from groundway.places.along_ways.surroundings import Surroundings
 from groundway.places.along_ways.way_tags import HAS_FEATURE
-from groundway.places.joining import snap_unhindered
+from groundway.places.joining import Door, doors_of, snap_unhindered
 from groundway.places.place import Place
-from groundway.routing.search.doors import Door, doors_of, nearest_doors
+from groundway.routing.search.doors import nearest_doors
 from groundway.routing.search.paths import without
 from groundway.routing.search.via import street_edges
 from groundway.routing.traveller import Traveller
