@@ -170,3 +170,9 @@ def test_what_is_derived_from_a_map_is_built_once_and_anew_for_a_scenario(tmp_pa
     stores = [open_map(street_map.path).store, open_map(street_map.path).store, street_map.store, street_map.store]
     found = [derived(store, str(tmp_path), lambda: {"build": np.array([next(builds)])}) for store in stores]
     assert [arrays["build"][0] for arrays in found] == [0, 0, 1, 1]
+
+
+def test_whole_numbers_that_a_gis_saved_with_a_point_mean_the_same():
+    features = [feature((0, 0), kind="pharmacy", closed=1.0), feature((8, 50), (190, 50), layer=0.0, oneway=1.0)]
+    closure, link = read_scenario({"features": features}, tags_of_kind).changes
+    assert (closure.closes, link.tags["layer"], link.tags["oneway"]) == (True, "0", "1")

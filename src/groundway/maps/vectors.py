@@ -43,7 +43,12 @@ def read_vectors(source: PathLike | Mapping[str, Any], what: str) -> Vectors:
         shapes = shapely.transform(shapes, to_degrees, interleaved=False)
     if not (np.abs(shapely.get_coordinates(shapes)) <= (180, 90)).all():
         raise InputError(f"The {name} is not in longitude and latitude. Save it in EPSG:4326.")
-    return Vectors(shapes, properties)
+    return Vectors(shapes, [{key: _as_typed(value) for key, value in each.items()} for each in properties])
+
+
+def _as_typed(value: Any) -> Any:
+    """A GIS saves a column of whole numbers as 1.0 and 2.0 once it has a blank."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _read_geojson(values: Iterable[Any], name: str) -> tuple[Objects, list[dict[str, Any]], str | None]:
