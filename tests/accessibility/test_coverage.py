@@ -7,9 +7,12 @@ import networkx
 import numpy as np
 import pytest
 
+from groundway.accessibility.residents import read_residents
 from groundway.api.brief import brief
 from groundway.api.coverage import Tally, coverage
 from groundway.core.errors import InputError
+from groundway.core.geo.frame import Box
+from groundway.core.geo.geojson import point_feature
 from groundway.maps.sources import open_map
 
 from helpers.osm import Sketch
@@ -238,3 +241,12 @@ def test_an_empty_scenario_changes_nothing(maze):
     plain, empty = (coverage(town, "park", minutes=5, scenario=each) for each in (None, collection(sketch)))
     assert empty.together.before == plain.together.tally and empty.features() == plain.features()
     assert (empty.together.tally.gained, empty.together.tally.lost) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("cells", "people"), [(["1,250", "340"], [1250, 340]), (["1.250", "12,5"], [1250, 12.5]), ([1.255, 2], [1.255, 2])]
+)
+def test_people_that_a_gis_file_holds_as_text_keep_their_thousands(tmp_path, cells, people):
+    features = [point_feature(48, 11, population=cell) for cell in cells]
+    (tmp_path / "homes.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": features}))
+    assert read_residents(tmp_path / "homes.geojson", Box.around(48, 11, 100)).people.tolist() == people

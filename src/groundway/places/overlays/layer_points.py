@@ -20,6 +20,8 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 POINT_SUFFIXES = (*_TABLE_SUFFIXES, *VECTOR_SUFFIXES)
 
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")  # or three decimals: the table's decimal mark tells
+_DECIMAL_COMMA = re.compile(r"^-?0,\d|\d,(\d{1,2}|\d{4,})$")
+
 PointTable = tuple[Floats, Floats, dict[str, list[str]]]  # latitudes, longitudes, and each other column's cells
 
 
@@ -99,8 +101,7 @@ def _read_table(path: Path, what: str) -> PointTable:
         lat.append(row.lat)
         lon.append(row.lon)
         for name, cell in row.columns.items():
-            is_grouped = row.decimal_mark and _THOUSANDS.fullmatch(cell) and row.decimal_mark not in cell
-            columns.setdefault(name, []).append(cell[:-4] + cell[-3:] if is_grouped else cell)
+            columns.setdefault(name, []).append(_ungrouped(cell, row.decimal_mark))
     return np.array(lat, float), np.array(lon, float), columns
 
 
@@ -110,5 +111,16 @@ def _read_vector(path: Path, what: str) -> PointTable:
     placed = np.flatnonzero(~shapely.is_missing(shapes))
     lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes[placed])).T
     names = dict.fromkeys(name for record in records for name in record)
-    cells = {name: [records[row].get(name) for row in placed] for name in names}
-    return lat, lon, {name: ["" if cell is None else str(cell) for cell in column] for name, column in cells.items()}
+    return lat, lon, {name: _texts([records[row].get(name) for row in placed]) for name in names}
+
+
+def _texts(column: list[Any]) -> list[str]:
+    """A column that was joined from a spreadsheet holds its numbers as text, such as "1,250"."""
+    cells = ["" if cell is None else str(cell) for cell in column]
+    has_decimal_comma = any(_DECIMAL_COMMA.search(cell) for cell in cells)
+    return [_ungrouped(cell, "," if has_decimal_comma else ".") for cell in cells]
+
+
+def _ungrouped(cell: str, decimal_mark: str | None) -> str:
+    is_grouped = decimal_mark and _THOUSANDS.fullmatch(cell) and decimal_mark not in cell
+    return cell[:-4] + cell[-3:] if is_grouped else cell
