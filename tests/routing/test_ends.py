@@ -121,6 +121,8 @@ def test_a_scenario_closes_a_street_and_adds_a_link_and_a_place(town):
         return route(city, sketch.point(0, 0), end, scenario={"type": "FeatureCollection", "features": features})
 
     assert changed("a pharmacy", "Point", [(100, 10)], kind="pharmacy", name="New").end.name == "New"
+    assert changed("a pharmacy", "Point", [(100, 10)], kind="drugstore", name="New").end.name == "New"
+    assert changed("a pharmacy", "Point", [(700, 10)], kind="drugstore", action="close").end.name == "Far Side"
     assert changed("Far Side", "LineString", [(0, 0), (0, 200)]).length_m == pytest.approx(200, abs=25)
     with pytest.raises(NoRouteError):
         changed("Open Door", "Point", [(600, 0)], action="close")

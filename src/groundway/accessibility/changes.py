@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 
-from groundway.accessibility.needs import NamedPoints, Need, everyday_kind, unknown_kind
+from groundway.accessibility.needs import NamedPoints, Need, unknown_kind
 from groundway.core.files import PathLike
 from groundway.core.geo.arrays import Bools
 from groundway.core.geo.sphere import distance_m
 from groundway.maps.access import Tags
 from groundway.maps.scenarios.reading import FACILITY_M, Change, Scenario, read_scenario
-from groundway.places.kinds import kinds_of, tags_of_kind
+from groundway.places.kinds import is_of_kind, tags_of_kind
 
 
 class Changes(NamedTuple):
@@ -26,13 +26,13 @@ def read_changes(
     source: PathLike | Mapping[str, Any], needs: Sequence[Need], own_points: Mapping[str, NamedPoints]
 ) -> Changes:
     def tags_for(name: str) -> Tags:
-        if tags := tags_of_kind(everyday_kind(name).id):
+        if tags := tags_of_kind(name):
             return tags
         if name not in map(str.lower, own_points):
             raise unknown_kind(name)
         return {"amenity": name}
 
-    scenario, changed, settled = read_scenario(source, tags_for, _is_of_kind), {}, set()
+    scenario, changed, settled = read_scenario(source, tags_for, is_of_kind), {}, set()
     facilities = [change for change in scenario.changes if change.about != "way"]
     for name, points in own_points.items():
         own, is_open = (
@@ -51,12 +51,8 @@ def read_changes(
     return Changes(on_map, changed, list(_idle_additions(facilities, needs)))
 
 
-def _is_of_kind(name: str, tags: Tags) -> bool:
-    return everyday_kind(name).covers(kinds_of(tags))
-
-
 def _names(change: Change, need: str) -> bool:
-    return change.kind == need.lower() or (any(map(str.isalnum, need)) and _is_of_kind(need, change.tags))
+    return change.kind == need.lower() or (any(map(str.isalnum, need)) and is_of_kind(need, change.tags))
 
 
 def _point(change: Change) -> tuple[float, float]:

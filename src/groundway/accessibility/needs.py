@@ -16,7 +16,7 @@ from groundway.core.geo.frame import Box, Frame
 from groundway.core.text import plain_name
 from groundway.maps.store import MapStore
 from groundway.places.duplicates import is_station_entrance, leading_rows
-from groundway.places.kinds import DAILY_NEEDS, KINDS, Kind, kind, kinds_of, phrases
+from groundway.places.kinds import DAILY_NEEDS, KINDS, Kind, everyday_kind, kind, kinds_of
 from groundway.places.overlays.layer_points import POINT_SUFFIXES, read_point_table
 
 ALL = "all"  # stands for every need together
@@ -62,13 +62,6 @@ def _needs(text: str) -> list[Need]:
         return [Need(name, found.singular, found.plural, found) for name, found in kinds.items()]
     name, _, path = text.partition("=") if "=" in text and not Path(text).exists() else (Path(text).stem, "", text)
     return [Need(name, name, name, file=readable_file(path, "file of providers"))]
-
-
-def everyday_kind(name: str) -> Kind:
-    found, plain = kind(name), plain_name(name)
-    if found.id in KINDS or "=" in name:
-        return found
-    return next((each for each in KINDS.values() if {plain, plain.removesuffix("s")} & {*phrases(each.words)}), found)
 
 
 def read_named_points(path: Path, what: str) -> NamedPoints:

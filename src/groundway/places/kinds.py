@@ -103,6 +103,14 @@ def kind(name: str) -> Kind:
     return Kind(f"{key or '*'}={value}", singular, _plural(singular), importance=int(value not in _FURNITURE))
 
 
+def everyday_kind(name: str) -> Kind:
+    """As `kind`, but also by one of its everyday words: "drugstore"."""
+    found, plain = kind(name), plain_name(name)
+    if found.id in KINDS or "=" in name:
+        return found
+    return next((each for each in KINDS.values() if {plain, plain.removesuffix("s")} & {*phrases(each.words)}), found)
+
+
 def kinds_of(tags: Tags) -> tuple[str, ...]:
     """The ids of all that a place with these tags is, the most telling first. Groups are left out.
 
@@ -133,7 +141,7 @@ def _kinds_of(pairs: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
 
 def tags_of_kind(name: str) -> dict[str, str] | None:
     """Tags that make a place of this kind, or of a group's first. None if it is not known which key it goes under."""
-    entry = kind(name)
+    entry = everyday_kind(name)
     if entry.includes:
         return tags_of_kind(entry.includes[0])
     conditions = [condition.partition("=") for condition in (entry.tags or [entry.id])[0].split()]
@@ -145,11 +153,11 @@ def open_scenario(source: "PathLike | Mapping[str, Any] | None") -> "Scenario | 
     """A scenario's file, or its GeoJSON in memory, with facilities named by these kinds."""
     from groundway.maps.scenarios.reading import read_scenario
 
-    return None if source is None else read_scenario(source, tags_of_kind, _is_of_kind)
+    return None if source is None else read_scenario(source, tags_of_kind, is_of_kind)
 
 
-def _is_of_kind(name: str, tags: Tags) -> bool:
-    return kind(name).covers(kinds_of(tags))
+def is_of_kind(name: str, tags: Tags) -> bool:
+    return everyday_kind(name).covers(kinds_of(tags))
 
 
 def importance(kinds: tuple[str, ...]) -> int:
