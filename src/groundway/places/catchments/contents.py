@@ -10,6 +10,7 @@ import shapely
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
 from groundway.core.geo.frame import Box, Frame
+from groundway.core.geo.overlaps import shares_inside
 from groundway.maps.access import Tags
 from groundway.maps.grid import UNITS_PER_DEGREE
 from groundway.maps.store import Features, MapStore
@@ -18,7 +19,6 @@ from groundway.places.kinds import CATEGORY_KEYS
 from groundway.places.memo import remembered
 
 MIN_BUILDING_M2 = 15
-_CLIP_GROUP_M = 200
 _COARSE_M = 20
 _DROPPED = ("outdoor_seating", "outdoor")
 
@@ -64,20 +64,18 @@ def pois_in(store: MapStore, frame: Frame, area: Any, *, published: bool) -> Poi
 def buildings_in(store: MapStore, frame: Frame, area: Any) -> Buildings:
     table = store.buildings
     rows = table.within(box_of(area, frame))
-    rows = rows[(table.area_m2[rows] >= MIN_BUILDING_M2) & (table.values(rows, "building:part") == "")]
+    rows = rows[table.area_m2[rows] >= MIN_BUILDING_M2]
     area_m2 = table.area_m2[rows].astype(float)
     counted = shapely.contains_xy(area, frame.to_xy(table.lat[rows], table.lon[rows]))
-    # Clipping is slow, so only buildings that the outline cuts are clipped; most never become shapes at all.
+    # Only buildings that the outline may cut are measured; most never become shapes at all.
     outline, (low, high) = area.boundary, np.hsplit(plane_bounds(table, rows, frame), 2)
     shapely.prepare(outline)
     near = np.flatnonzero(_may_meet(outline, low, high))
     near = near[shapely.intersects(outline, shapely.box(*low[near].T, *high[near].T))]
-    shapes = frame.project(table.geometries(rows[near]))
-    cut = shapely.intersects(outline, shapes)
     share = counted.astype(float)
-    share[near[~cut]] = shapely.intersects(area, shapes[~cut])
-    share[near[cut]] = _share_inside(shapes[cut], area)
-    kept = counted | (share > 0)
+    share[near] = shares_inside(frame.project(table.geometries(rows[near])), area)
+    kept = np.flatnonzero(counted | (share > 0))
+    kept = kept[table.values(rows[kept], "building:part") == ""]
     return Buildings(rows[kept], counted[kept], area_m2[kept], (area_m2 * share)[kept])
 
 
@@ -107,20 +105,6 @@ def _may_meet(outline: Any, low: Floats, high: Floats) -> Bools:
         for sides in (low - _COARSE_M / 4, high + 1.25 * _COARSE_M)
     )
     return np.asarray(sums[x1, y1] - sums[x0, y1] - sums[x1, y0] + sums[x0, y0] > 0)
-
-
-def _share_inside(shapes: Objects, area: Any) -> Floats:
-    """An overlay pays for every vertex of the area, so neighbours share one small piece of it."""
-    if not len(shapes):
-        return np.zeros(0)
-    shapes = valid(shapes)
-    _, group = np.unique(shapely.bounds(shapes)[:, :2] // _CLIP_GROUP_M, axis=0, return_inverse=True)
-    order = np.argsort(group := group.ravel(), kind="stable")
-    boxes = shapely.bounds(shapely.geometrycollections(shapes[order], indices=group[order]))
-    pieces = valid(np.array([shapely.clip_by_rect(area, *box) for box in (boxes + np.array([-1, -1, 1, 1])).tolist()]))
-    return np.asarray(
-        shapely.area(shapely.intersection(shapes, pieces[group])) / np.maximum(shapely.area(shapes), 1e-9)
-    )
 
 
 def _categories(tags: Tags, published: bool) -> tuple[str, ...]:
