@@ -32,7 +32,6 @@ class Start:
 
 def published_start(store: MapStore, frame: Frame, point: LatLon) -> Start:
     network = PUBLISHED.network(store, Box.around(*point, MAX_MOVE_M), frame)
-    join_point(network, point)  # raises the error that says why no way is near
     return Start.at(network, _nearest_junction(network, point))
 
 
@@ -44,11 +43,12 @@ def junctions(network: Network) -> Bools:
 def _nearest_junction(network: Network, point: LatLon) -> Snap:
     away_m = np.hypot(*(network.node_xy - network.frame.to_xy(*point)).T)
     away_m = np.where(junctions(network) & (away_m <= MAX_MOVE_M), away_m, np.inf)[network.arc_start]
-    arc = int((away_m + MOST_EXTRA_M * np.repeat(network.on_island, 2)).argmin())
-    if np.isinf(away_m[arc]):
+    if np.isinf(away_m).all():
+        join_point(network, point)  # raises if no way is near either
         raise OutsideMapError(
             f"The map has no junction within {MAX_MOVE_M} m of {point.lat:.5f},{point.lon:.5f}. "
             "Leave out `published` to start on the nearest way."
         )
+    arc = int((away_m + MOST_EXTRA_M * np.repeat(network.on_island, 2)).argmin())
     xy = network.node_xy[network.arc_start[arc]]
     return Snap(arc >> 1, (arc & 1) * network.length_m[arc >> 1], float(away_m[arc]), xy)

@@ -92,8 +92,10 @@ class Spread:
         scale = (last - first) / length_m
         low, high = first + stretches.from_m * scale, last - (length_m - stretches.to_m) * scale
         kept = np.clip(along, low[owner], high[owner])
-        points = np.column_stack([np.interp(kept, along, axis) for axis in xy.T])
-        return np.asarray(shapely.remove_repeated_points(shapely.linestrings(points, indices=owner)))
+        moves = np.diff(kept, prepend=-np.inf) > 0
+        moves[offsets[1:] - 1] |= np.bincount(owner, moves) < 2  # a line needs two points
+        points = np.column_stack([np.interp(kept[moves], along, axis) for axis in xy.T])
+        return np.asarray(shapely.linestrings(points, indices=owner[moves]))
 
     def _by_each_end(self, edges: Ints, along_m: Floats) -> tuple[Ints, Floats, Floats]:
         """The part that each point is on, and its walk by way of that part's first and last end."""

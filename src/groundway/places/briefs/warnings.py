@@ -88,6 +88,8 @@ def _unmapped_buildings(survey: Survey) -> str | None:
         return "No building is mapped in the catchment. Buildings may be unmapped here, not absent."
     area_m2 = survey.area.area
     coverage = survey.buildings.inside_m2.sum() / area_m2
+    if coverage >= _SPARSE_COVERAGE:
+        return None
     network, (edges, from_m, to_m) = survey.walk.network, survey.reached
     residential = network.store.streets.values(network.rows[edges], "highway") == "residential"
     destinations = sum(kind(f"*={each[0]}").importance > 0 for each in survey.pois.categories)
@@ -96,7 +98,7 @@ def _unmapped_buildings(survey: Survey) -> str | None:
         or destinations > max(_SETTLED_DESTINATIONS, survey.buildings.counted.sum())
         or (to_m - from_m)[residential].sum() > survey.reached.length_m / 2
     )
-    if coverage >= _SPARSE_COVERAGE or not looks_settled:
+    if not looks_settled:
         return None
     return f"Buildings cover only {coverage:.1%} of a catchment that looks settled. Many may be unmapped."
 
