@@ -5,11 +5,12 @@ from groundway.api.brief import brief as make_brief
 from groundway.api.query import query
 from groundway.core.errors import InputError
 from groundway.facts.answers import answer
-from groundway.facts.query import Query, Topic
+from groundway.facts.query import Query, Topic, When
 from groundway.facts.source import Source
 from groundway.facts.topics import TOPICS
 from groundway.places.briefs.brief import Brief
 from groundway.places.kinds import KINDS
+from groundway.places.place import Place
 
 from helpers.chat import town_brief
 from helpers.town import TUESDAY_NOON, on_file, on_map, town
@@ -119,6 +120,20 @@ def test_a_condition_that_is_not_mapped_leaves_a_place_undecided():
 )
 def test_opening_hours(name, when, is_open):
     assert found(on_file, ask="open", name=name, open=when).holds is is_open
+
+
+@pytest.mark.parametrize(
+    "hours",
+    [
+        "Mo-Th 06:30-14:00,Fr-Sa 06:30-15:00",
+        "Mo-Th 06:30-14:00 | Fr-Sa 06:30-15:00",
+        "Mo-Th 06:30-14:00; Fr-Sa 06:30-10:00 11:00-15:00",
+    ],
+)
+def test_a_slip_in_the_separators_of_hours_is_read(hours):
+    market = Place("node/1", "Market", ("market",), 48.0, 11.0, opening_hours=hours)
+    whens = [When(days=[day], time="14:30") for day in ("thursday", "friday", "sunday")]
+    assert [groundway.facts.hours.is_open(market, when) for when in whens] == [False, True, False]
 
 
 def test_which_is_nearer_is_known_even_where_one_lies_past_the_search():

@@ -1,6 +1,7 @@
 """When a place is open, from OpenStreetMap's `opening_hours`."""
 
 import datetime as dt
+import re
 from collections import Counter
 from functools import lru_cache
 from typing import get_args
@@ -93,14 +94,20 @@ def _local_now(place: Place) -> dt.datetime:
     return next(clock.intervals(now()))[0]
 
 
+def _mended(text: str) -> str:
+    """With the separators that the notation demands, where a mapper's slip leaves no doubt."""
+    text = re.sub(r"(?<=\d:\d\d) *[,|] *(?=Mo|Tu|We|Th|Fr|Sa|Su)", ", ", text)
+    return re.sub(r"(?<=-\d\d:\d\d) +(?=\d\d:\d\d-)", ",", text)
+
+
 @lru_cache(maxsize=4096)
 def _parsed(text: str, point: tuple[float, float], *, holidays: bool = False) -> OpeningHours:
-    return OpeningHours(text, coords=point, auto_country=holidays)
+    return OpeningHours(_mended(text), coords=point, auto_country=holidays)
 
 
 @lru_cache(maxsize=4096)
 def _week(text: str, point: tuple[float, float], today: dt.date) -> Week | None:
-    if not validate(text):
+    if not validate(_mended(text)):
         return None
     hours = _parsed(text, point)
     dates = [today + dt.timedelta(ahead) for ahead in range(7 * _WEEKS_SAMPLED)]
