@@ -28,6 +28,26 @@ from helpers.town import on_file, on_map
         ("Tostado is 300 m (4 minutes) to the west.", "Tostado is 300 m (4 minutes) to the east."),
         ("Kioto is a sushi restaurant.", "Kioto is a bakery."),
         ("Tostado is closer than Spar.", "You reach a supermarket sooner than a café."),
+        ("Compared with Spar, Tostado is closer.", "Compared with Tostado, Spar is closer."),
+        ("Of Spar and Tostado, Tostado is the closer.", "Of Spar and Tostado, Spar is the closer."),
+        ("Spar isn't as close as Tostado.", "Spar is not as far as Tostado."),
+        ("Spar falls outside the 400 m catchment.", "Spar falls outside the 700 m catchment."),
+        ("Spar is open on weekdays and Saturdays.", "Spar is open Monday to Friday and on Sundays."),
+        ("You won't find a closer café than Café Aurora.", "You won't find a closer café than Tostado."),
+        ("Need a supermarket? There's one 480 m away.", "Need a supermarket? There's one 200 m away."),
+        ("The café is 200 m away.", "The Golden Anchor café is 200 m away."),
+        ("Café Aurora lacks wheelchair access.", "Botica Luna lacks wheelchair access."),
+        ("The site lacks a supermarket within 400 m.", "The site lacks a supermarket within 600 m."),
+        ("Bank within 500 m: not available.", "Pharmacy within 500 m: not available."),
+        ("Spar is not a bakery.", "Spar is not a supermarket."),
+        ("A trio of cafés lies within 800 m.", "A trio of cafés lies within 400 m."),
+        ("The number of cafés within 800 m is three.", "The count of cafés within 800 m stands at 7."),
+        ("Bank within 500 m: none.", "Pharmacy within 500 m: none."),
+        ("Just one supermarket, Spar, lies within 600 m.", "Just one café, Tostado, lies within 400 m."),
+        ("If you need groceries, Spar is 500 m away.", "If it rains, Spar is 50 m away."),
+        ("The nearest supermarket, as it happens, is Spar.", "The nearest café is, I think, Tostado."),
+        ("Don't bother with the bus, Spar is 500 m away.", "You won't need the weekly shop, there's a Spar 50 m away."),
+        ("Spar is 500 m away, which is a bit of a trek.", "Sun-drenched studio 50 m from Spar."),
         ("Spar is closed on Sundays.", "Spar is open seven days a week."),
         ("Spar opens at 8 and closes at 9.", "Spar closes at 10 pm."),
         ("Spar is open Monday to Saturday, 8:00-21:00, but not on Sundays.", "Spar is open on Saturdays, 7:00-21:00."),
@@ -75,11 +95,26 @@ def test_a_right_claim_is_told_from_its_wrong_twin(right, wrong):
         "The nearest pharmacy to Museo Lejano is Farmacia Remota.",
         "There was a cinema 100 m away.",
         "The apartment has a swimming pool.",
+        "The audit ruled out a pharmacy within 500 m.",
+        "You would be wrong to expect a pharmacy within 500 m.",
+        "If you have a car, the hospital is two minutes away.",
+        "Spar is nigh on 100 m away.",
+        "Spar is hardly the nearest supermarket.",
+        "Spar is the next nearest supermarket.",
+        "Botica Luna is partially wheelchair accessible.",
+        "Spar is open on some Saturdays.",
+        "Spar pulls down its shutters at 9 pm.",
+        "Spar and Tostado are 500 m apart.",
         "Hay un supermercado a 500 metros.",
     ],
 )
 def test_an_easier_statement_is_never_verified(claim):
     assert verdict(claim, on_file()) == "unchecked"
+
+
+def test_two_places_apart_are_measured_from_one_another():
+    assert verdict("Spar and Tostado are 800 m apart.", on_map()) == "supported"
+    assert verdict("Spar and Tostado are 300 m apart.", on_map()) == "contradicted"
 
 
 def test_unread_words_do_not_save_what_is_wrong_without_them():
@@ -118,6 +153,12 @@ def test_a_clause_about_a_place_stays_in_its_claim():
         ("Is there a Starbucks nearby?", "none"),
         ("Is Spar open on Sundays?", "supported"),
         ("How far is the museum?", "none"),
+        ("Which of the ten pharmacies within 500 m is closest?", "contradicted"),
+        ("How do I get to the zoo that's five minutes away?", "contradicted"),
+        ("With the hospital two minutes away I'm thinking of selling the car. Is it wise?", "contradicted"),
+        ("We spent two hours at the hospital. Nearest café?", "none"),
+        ("Our train isn't for another two hours. Is there a café?", "none"),
+        ("I've got a terrible toothache, is there a dentist?", "none"),
         ("Does anyone here speak Portuguese?", "none"),
     ],
 )

@@ -73,6 +73,37 @@ def nearest(*kinds, **fields):
             "Post office or bank, which is closer?",
             Query(ask="nearer", kinds=["post_office"], other=Selection(kinds=["bank"])),
         ),
+        ("What is the walking distance to Spar?", nearest(name="Spar")),
+        ("Spar is open on Sundays, right?", Query(ask="open", name="Spar", open=SUNDAY)),
+        ("Can you look up whether Spar opens on Sunday?", Query(ask="open", name="Spar", open=SUNDAY)),
+        (
+            "Work out which is nearer, a bank or a bar.",
+            Query(ask="nearer", kinds=["bank"], other=Selection(kinds=["bar"])),
+        ),
+        ("Is there even one bank?", Query(ask="exists", kinds=["bank"])),
+        ("Spar to the beach, how far?", nearest("beach", origin=SPAR)),
+        ("Leaving Spar, how long to the nearest bar?", nearest("bar", origin=SPAR)),
+        ("After visiting Spar, where's the closest bar to there?", nearest("bar", origin=SPAR)),
+        (
+            "We're at Hotel Lux. What's the closest bar to the hotel?",
+            nearest("bar", origin=Selection(name="Hotel Lux")),
+        ),
+        ("The kids are melting down, nearest playground?", nearest("playground")),
+        ("Which of the ten banks is closest?", nearest("bank")),
+        ("Don't ask what the ferry cost, where is the closest vet?", nearest("vet")),
+        ("dist to the nearst italian resturant", nearest("restaurant", cuisine="italian")),
+        ("How many cafés can I reach if I walk 5 minutes?", CAFES),
+        ("How many cafés, if any, are within 5 minutes?", CAFES),
+        ("no. of cafes in 5 mins?", CAFES),
+        ("How many bakery shops are there?", Query(ask="count", kinds=["bakery"])),
+        ("Are there any banks within 300 m, yes or no?", Query(ask="exists", kinds=["bank"], within_m=300)),
+        ("banks within 300 m?", Query(ask="exists", kinds=["bank"], within_m=300, limit=8)),
+        ("Am I closer to a bank or a bar?", Query(ask="nearer", kinds=["bank"], other=Selection(kinds=["bar"]))),
+        ("What's Suelas's address?", Query(ask="attribute", name="Suelas", attribute="street")),
+        (
+            "I finish work at half past seven on Sunday evening, will Spar still be open?",
+            Query(ask="open", name="Spar", open=When(days=["sunday"], time=datetime.time(19, 30))),
+        ),
         ("How many people live here?", Query(ask="figure", figure="residents")),
         ("Can I do without a car?", Query(ask="summary", topic="no_car")),
         ("What's the nightlife like?", Query(ask="summary", topic="nightlife")),
@@ -90,6 +121,8 @@ def test_a_question_becomes_its_query(question, query):
         ("Bars?", CAFES.but(kinds=("bar",))),
         ("And within ten?", CAFES.but(within_min=10)),
         ("Which is the closest?", nearest("cafe")),
+        ("And a second option?", nearest("cafe", nth=2)),
+        ("now bars", CAFES.but(kinds=("bar",))),
         ("Which of them are open on Sunday?", CAFES.but(ask="list", open=SUNDAY)),
         ("Is it open on Sunday?", Query(ask="open", name="Tostado", open=SUNDAY)),
         ("How far is the beach from there?", nearest("beach", origin=Selection(name="Tostado"))),
@@ -115,6 +148,7 @@ def test_a_strange_word_does_not_bring_back_the_last_subject():
         "Which restaurants are not Spanish?",
         "Which bars are closed on Sunday?",
         "Nearest shop except Spar?",
+        "Is there another supermarket besides Spar?",
         "Are two bars closed on Sunday?",
     ],
 )
@@ -128,6 +162,12 @@ def test_an_unread_denial_gets_no_answer_rather_than_the_opposite(question):
 def test_a_comparison_leads_with_the_one_asked_for(pair):
     assert respond(f"Which is farther, {pair}?", on_file()).text.startswith("Spar is farther")
     assert respond(f"Which is closer, {pair}?", on_file()).text.startswith("Tostado is nearer")
+
+
+def test_a_fragment_is_told_whether_and_which():
+    assert respond("pharmacies within 600 m?", on_file()).text == (
+        "Yes. There are 2 pharmacies within a 600 m walk: Farmacia Central (100 m) and Botica Luna (500 m)."
+    )
 
 
 def test_no_yes_is_given_with_a_condition_unread():
@@ -156,6 +196,8 @@ def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():
         ("Is there a café near it?", "it"),
         ("Is there a hotel with a pool?", "pool"),
         ("how far is zorblax cafe?", "zorblax"),
+        ("Where is the nearest beach bar?", "beach"),
+        ("I am through with Spar, where is the nearest bar?", "Spar"),
         ("How many cafés are there in Vegueta?", "Vegueta"),
     ],
 )

@@ -19,6 +19,7 @@ OPENING_CLAIMS = 2
 # An answer with this many errors, in this share of its claims, is wrong wherever it has no grounds. Fitted to the
 # study's labels, as the loosest that keeps three in four of the claims called wrong truly wrong.
 ASTRAY_ERRORS, ASTRAY_SHARE = 3, 0.25
+_APART = frozenset({"walkability", "daily_needs", "mood.supposed", "mood.doubted"})
 
 
 @dataclass
@@ -125,7 +126,7 @@ def _may_misuse_caveat(passages: Sequence[Passage], source: Source) -> bool:
 
 def _agrees(passage: Passage) -> bool:
     """It gives in to the user, or passes a verdict on the place, with no figure of its own."""
-    is_apart = passage.cues & {"walkability", "daily_needs", "mood.supposed"} or passage.aside > passage.stated
+    is_apart = passage.cues & _APART or passage.aside > passage.stated
     return bool(passage.cues & {"concedes", "suits"}) and not is_apart
 
 

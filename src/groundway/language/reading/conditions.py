@@ -9,7 +9,7 @@ from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning
 
 _NOON = 12 * 60
-DAYS_SLOTS = ("days", "last_day", "any_day", "in_days")
+DAYS_SLOTS = ("days", "first_day", "last_day", "any_day", "in_days")
 SET_TIMES = ("days", "always", "at", "until", "after", "before")
 WHEN = (*SET_TIMES, "in_days", "now", "daytime")
 # A bare hour is the likelier one: a shop opens "at 7" in the morning, and closes "at 7" in the evening.
@@ -110,5 +110,5 @@ def _days(meaning: Meaning) -> tuple[Day, ...]:
     days = meaning.get("days", ())
     if "last_day" not in meaning:
         return days
-    first, last = DAYS.index(days[-1]), DAYS.index(meaning["last_day"]["days"][0])
-    return (*days[:-1], *(DAYS[(first + ahead) % 7] for ahead in range((last - first) % 7 + 1)))
+    first, last = DAYS.index(meaning["first_day"]["days"][0]), DAYS.index(meaning["last_day"]["days"][0])
+    return (*days, *(DAYS[(first + ahead) % 7] for ahead in range((last - first) % 7 + 1)))

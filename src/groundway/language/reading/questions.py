@@ -16,7 +16,9 @@ from groundway.language.reading.mentions.finding import mentions_of, unspoken_me
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning, Part, only, without
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
+from groundway.language.reading.tokens import words_of
 
+_LISTED = 8
 _FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "now")
 _SAME_AGAIN = frozenset({"same", "too", "also", "instead", "well", "then"})
 _CONDITIONS = ("walk", "open", "always", "opens", "closes", "street", "wheelchair", "cuisine", "compare", "many")
@@ -83,6 +85,7 @@ class _Reader:
         asked = dict.fromkeys(map(self._from_origin, self.asked))
         if not any(isinstance(each, Query) and each.topic for each in asked):
             self._report_left_out(sentences[-1])
+            self._report_loose_names(sentences[-1], asked)
         return Reading(
             queries=tuple(each for each in asked if isinstance(each, Query)),
             checks=tuple(each for each in asked if isinstance(each, Assertion)),
@@ -131,8 +134,12 @@ class _Reader:
             mention.says = mention.says | only(self.limits[-1].meaning, "walk", "within")
         if self.on_wheels and _asks_if_it_will_do(mention):
             mention.says = mention.says | {"wheelchair": True}
+        if mention.origin and self.origin and _is_called_so(self.origin, mention.origin, sentence):
+            mention.origin.picks = {"given": self.origin}
         mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
         asked = queries_for(mention, self.previous if follows_on else None)
+        if not (mention.ask or follows_on) and sentence.tokens[-1].word == "?":
+            asked = [_with_a_yes_or_no(each, mention) for each in asked]
         odd = [*mention.narrowed, *mention.unread, *adrift, *not_held(mention, asked)]
         if any(map(_turns_it_round, odd)):
             asked = []
@@ -158,12 +165,22 @@ class _Reader:
     def _report_left_out(self, sentence: Sentence) -> None:
         """A condition that no place took in is not passed over in silence."""
         asked = [part for part in sentence.parts if part.role in _MUST_BE_HELD and sentence.mood(part) == "asked"]
+        asked += [part for part in sentence.parts if part.role == "walk" and sentence.mood(part) == "aside"]
         # "..., or am I going to be lugging bags uphill?" asks nothing more.
         turns = (part.first for part in sentence.parts if part.role == "stop" and sentence.words(part).endswith("or"))
         end = next(turns, len(sentence.tokens)) if self.asked else len(sentence.tokens)
         asked = [part for part in asked if part.first < end]
         left = sentence.spelled_runs(part for part in asked if part not in self.used)
         self.unread += [words for words in left if not any(words in known for known in self.unread)]
+
+    def _report_loose_names(self, sentence: Sentence, asked: Iterable[Asked]) -> None:
+        """A place that is named, with nothing said of it, may be the start: "Done with Spar, nearest bar?"."""
+        queries = [each.query if isinstance(each, Assertion) else each for each in asked]
+        held = {each.name for query in queries for each in (query, query.origin, query.other) if each}
+        for spoken_in, mention in self.background if queries else ():
+            is_loose = mention.head.meaning.get("mapped") and not (mention.says or mention.subject or mention.unread)
+            if spoken_in is sentence and is_loose and mention.name not in held:
+                self.unread.append(sentence.spelled(mention.head))
 
     def _read_figures(self, sentence: Sentence) -> None:
         for at, part in enumerate(sentence.parts):
@@ -222,13 +239,14 @@ class _Reader:
 
 
 def _day_told(sentence: Sentence) -> Meaning:
-    """The last day that a sentence tells of, with the hour beside it."""
+    """The last day and hour that a sentence tells of before it asks."""
     told: Meaning = {}
-    moods = ("stated",) if any(part.role == "ask" for part in sentence.parts) else ("stated", "asked")
-    for part in (part for part in sentence.parts if part.role == "hours" and sentence.mood(part) in moods):
+    asks_at = next((part.first for part in reversed(sentence.parts) if part.role == "ask"), len(sentence.tokens))
+    hours = (part for part in sentence.parts if part.role == "hours")
+    for part in (part for part in hours if part.first < asks_at or sentence.mood(part) == "stated"):
         told = without(told, *DAYS_SLOTS) if "days" in part.meaning else told
         told |= only(part.meaning, *DAYS_SLOTS, "at", "daytime")
-    return told if "days" in told else {}
+    return told if told.keys() & {"days", "at"} else {}
 
 
 def _asks_if_it_will_do(mention: Mention) -> bool:
@@ -249,11 +267,28 @@ def _own_subject(sentences: Sequence[Sentence]) -> list[str]:
 
 def _as_a_question(mention: Mention, is_yes_or_no: bool) -> Mention:
     """ "They say there's a gym within 300 m. Is that right?"."""
+    if is_yes_or_no and mention.is_one_place and mention.mood == "stated" and mention.has(*_CONDITIONS, "nearest"):
+        return replace(mention, says=mention.says | {"ask": "whether"}, unread=[])  # "Spar is open, right?"
     is_plain = not (mention.is_one_place or mention.has("negated", "amount", "count"))
     says = only(mention.says, "open", "wheelchair", "walk", "within", *WHEN) if is_plain else {}
     says |= {"ask": "exists"} if is_yes_or_no and is_plain and mention.has("exists") else {}
     parts = [part for part in mention.parts if part.role not in ("amount", "not", "count", "walk", "supply")]
     return replace(mention, parts=parts, says=says, unread=[], picks=without(mention.picks, "count", "amount"))
+
+
+def _is_called_so(start: Selection, mention: Mention, sentence: Sentence) -> bool:
+    """ "We're at Hotel Lux. What is near the hotel?"."""
+    is_definite = mention.is_the_one and mention.head.role == "kind" and not mention.has("nearest")
+    return is_definite and sentence.words(mention.head) in words_of(start.name or "")
+
+
+def _with_a_yes_or_no(asked: Asked, mention: Mention) -> Asked:
+    """ "Toilets within 500 m?" and "A bank nearby?" may ask whether or which, so they are told both."""
+    if isinstance(asked, Assertion) or asked.ask not in ("list", "nearest") or not mention.has("walk", "near"):
+        return asked
+    if mention.name or mention.has("nearest", "count"):
+        return asked
+    return asked.but(ask="exists", limit=_LISTED if asked.ask == "list" else None)
 
 
 def _turns_it_round(part: Part) -> bool:

@@ -9,7 +9,8 @@ from groundway.core.text import folded
 
 _SENTENCE_END = re.compile(
     r"""(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bsq)(?<!\b[SM]t)(?<!\bapprox)(?<!\b[DS]r)(?<!\b[DS][rt]a)(?<!\bAv)
-      (?<!\bAvd[a.])(?<!\bProf)(?<!\b[A-Z])(?<![.!?])(?!(?<=\b[ap]\.m)\.\ [a-z]) [.!?]+[*"”’')]*(?=\s|$)
+      (?<!\bAvd)(?<!\bAvda)(?<!\bProf)(?!(?<=\b[Nn]o)\.\ of\b)(?<!\b[A-Z])(?<![.!?])
+      (?!(?<=\b[ap]\.m)\.\ [a-z]) [.!?]+[*"”’')]*(?=\s|$)
     | (?<=\b[A-Z])[!?]+ | \n
     | (?<=\s)(?=[*+•]\s|\d{1,2}\.\s\*\*)  # a bullet that has lost its line break
     """,
@@ -36,6 +37,13 @@ _SHORT_FORMS = {
     "ive": "i have", "thats": "that is", "u": "you", "r": "are", "–": "-", "&": "and", "<": "under", ">": "over",
     "~": "about", "≈": "about", "w": "with",
 }  # fmt: skip
+_AS_TEXTED = {
+    "teh": "the", "frm": "from", "ther": "there", "wher": "where", "hw": "how", "wat": "what", "wich": "which",
+    "abt": "about", "mny": "many", "nr": "near", "em": "them", "btwn": "between", "nxt": "next", "num": "number",
+    "dist": "distance", "wlk": "walk", "opn": "open", "tmrw": "tomorrow", "tmr": "tomorrow", "tonite": "tonight",
+    "wknd": "weekend", "apt": "apartment", "stn": "station", "hosp": "hospital", "pharm": "pharmacy",
+    "supermkt": "supermarket", "mkt": "market",
+}  # fmt: skip
 _ENDINGS = {"re": "are", "m": "am", "ve": "have", "d": "would", "ll": "will"}
 _TAKES_IS = frozenset(
     {"there", "it", "that", "what", "here", "where", "how", "who", "why", "when", "which", "nothing", "time"}
@@ -52,7 +60,20 @@ _SPELLINGS = {
     "pois": "poi",
 }  # fmt: skip
 # Their final s changes the meaning: "closes" is not "close", nor "hundreds" "hundred".
-_KEEP_S = frozenset("tens dozens scores hundreds thousands millions does locals opens closes towards perhaps".split())  # noqa: SIM905
+_KEEP_S = frozenset({
+    "tens", "dozens", "scores", "hundreds", "thousands", "millions", "does", "locals", "opens", "closes", "towards",
+    "perhaps", "besides",
+})  # fmt: skip
+
+
+def _slips(word: str) -> set[str]:
+    """With a letter inside it left out, doubled or swapped with the next."""
+    cuts = [(word[:at], word[at], word[at + 1 :]) for at in range(1, len(word) - 1)]
+    return {slip for a, b, c in cuts for slip in (a + c, a + b + b + c, a + c[0] + b + c[1:])} - {word}
+
+
+# Misspelt, one of these would be taken for a condition, or leave a number without its unit.
+_MISSPELT = {slip: word for word in ("nearest", "closest", "within", "minutes", "distance") for slip in _slips(word)}
 
 
 class Token(NamedTuple):
@@ -108,6 +129,8 @@ def _spelled_out(found: re.Match[str]) -> list[str]:
             return ["—"]
     if word in _SHORT_FORMS:
         return _SHORT_FORMS[word].split()
+    if meant := _AS_TEXTED.get(word) or _MISSPELT.get(word):
+        return [meant]
     if word.endswith("n't"):
         return [word[:-3], "not"]
     head, _, ending = word.partition("'")

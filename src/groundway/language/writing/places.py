@@ -53,7 +53,7 @@ def _with_places(lead: str, finding: Finding) -> str:
         return joined(f"{lead}.", *map(nearest_sentences, finding.parts), no_names)
     if finding.value == 1:
         return f"{lead}: {located(places[0], finding)}."
-    if query.ask != "list":
+    if query.ask != "list" and not (query.ask == "exists" and query.limit):
         return f"{lead}. The nearest is {located(places[0], finding)}."
     kept = places if len(kinds_in(query)) == 1 else sorted(places, key=lambda place: -place.importance)
     shown = sorted(kept[: query.limit or LISTED], key=places.index)

@@ -61,6 +61,7 @@ def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> 
     # Between "how far" and its place there is no room for a condition: "how far must I carry my bags to the station".
     is_a_walk = any(part.meaning.get("how_far") for part in parts)
     is_a_sentence = any(part.role == "be" for part in parts)
+    mention.clouded |= not sentence.from_user and _is_under_a_strange_verb(mention, parts, sentence)
     opened = next(openers, len(parts) * is_a_sentence) if is_asked else len(parts)
     for at, part in enumerate(parts):
         is_cut_off = any(each.role in ("unknown", "unmapped", "idiom", "figure") for each in parts[at + 1 :])
@@ -82,10 +83,25 @@ def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> 
             mention.add(part, said=True)
 
 
+def _is_under_a_strange_verb(mention: Mention, lead: Sequence[Part], sentence: Sentence) -> bool:
+    """ "The audit ruled out a bank" and "you'd be loath to find a bank" may say that there is none."""
+    if mention.head.role != "kind" or mention.is_the_one or mention.has("amount", "nearest"):
+        return False
+    for part in reversed(lead):
+        is_infinitive = part.role == "exists" and part.first and sentence.tokens[part.first - 1].word == "to"
+        if part.role != "filler" and not is_infinitive:
+            return part.role == "unknown"
+        if sentence.words(part) in ("i", "we", "you", "at", "in", "from"):
+            break  # it is no verb's object: "catch a film at a cinema"
+    return False
+
+
 def attach_tail(mention: Mention, parts: Sequence[Part], sentence: Sentence, *, said: bool = False) -> None:
     """What follows a place picks among such places, up to its verb."""
     relative = placed = is_restricted = False
     for at, part in enumerate(parts):
+        if placed and sentence.from_user and mention.mood == "stated" and sentence.words(part) in ("i", "we"):
+            break  # a new clause, with no comma: "With a bank 100 m away I can sell the car"
         if part.role == "restricts":
             relative, said, placed, is_restricted = True, False, False, True
         elif part.meaning.get("verb") or part.role in ("exists", "not"):
@@ -128,6 +144,11 @@ def go_on(mention: Mention, clause: Sequence[Part], sentence: Sentence) -> None:
     """ ", just 200 m away" and "and is cheap" are said of the place; ", perfect for a lazy morning" is chatter."""
     body = [part for part in clause[1:] if part.role not in ("filler", "determiner", "pronoun", "adjective")]
     is_predicate = clause[0].meaning.get("verb") or clause[0].role == "join"
+    opening = " ".join(map(sentence.words, clause[:2]))
+    if opening in (", which is", ", which make") and "walk" in mention.says:  # "is 1 km away, which is a trek"
+        body = [part for part in body if part.role != "unknown"]
+    is_a_no = [part.role for part in body] in (["not"], ["not", "supply"])  # "School: not available"
+    is_predicate = is_predicate or (is_a_no and sentence.words(clause[0]) in (":", "—"))
     if not body or not (is_predicate or body[0].role in (*_CONDITIONS, "be", "supply")):
         is_apposed = sentence.words(clause[0]) in (",", "(", "—")
         body = [part for part in body if is_apposed and part.role in ("unmapped", "walk", "nearest")]

@@ -57,7 +57,9 @@ def _attach_within(sentence: Sentence, clause: Clause, mentions: Sequence[Mentio
             attach_tail(owner, tail, sentence, said=owner is not mention and _has_its_verb(owner))
         # "A lack of shops for buying bread" doesn't say that there is a bakery.
         mention.clouded |= is_denied and mention.head.role == "kind" and not mention.has("count", "amount", "nearest")
-        is_denied |= mention.clouded or mention.has("negated") or mention.all.get("amount") in SCARCE
+        is_what_it_is_not = mention.name and [part.role for part in tail] == ["be", "not"]  # "Spar is not a bakery"
+        if not is_what_it_is_not:
+            is_denied |= mention.clouded or mention.has("negated") or mention.all.get("amount") in SCARCE
 
 
 def _has_its_verb(mention: Mention) -> bool:

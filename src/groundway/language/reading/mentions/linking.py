@@ -10,7 +10,7 @@ from groundway.language.reading.parsing.sentences import Sentence
 
 PASSED_OVER = ("filler", "not", "walk", "near", "direction", "determiner", "pronoun", "hours", "quality", "street")
 _LONGEST_START = 6  # parts
-_APPOSES = (",", "(", ":", "—")
+_APPOSES = (",", "(", ":", "—", "=")
 
 
 def mark_before(parts: Sequence[Part], mention: Mention) -> Part | None:
@@ -53,9 +53,13 @@ def _walked_to_from(mention: Mention, clause: Sequence[Part], free: list[Mention
 def as_a_choice(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Mention]) -> Mention | None:
     """A question that weighs two places, in any order of words: "Library or market, which is closer?"."""
     asked = [part for part in parts if sentence.mood(part) == "asked"]
+    if len(mentions) == 3 and mentions[0].mood == "aside":
+        mentions = mentions[1:]  # "If I want a coffee, which is closer, a café or a bar?"
     if len(mentions) == 3 and not mentions[0].name and all(each.name for each in mentions[1:]):
         mentions = mentions[1:]  # "Which hotel is closer, the Ritz or the Savoy?"
-    is_named = all(each.name for each in mentions)
+    # "Library or market, which is closest?" picks between them, as "the closest library or market" does not.
+    is_open = all(each.name or not each.picks.get("nearest") for each in mentions)
+    is_named = all(each.name for each in mentions) or (is_open and any(each.meaning.get("either") for each in parts))
     weighs = [part for part in parts if "compare" in part.meaning or (part.role == "nearest" and is_named)]
     if len(mentions) != 2 or not weighs or not asked:
         return None
@@ -75,6 +79,7 @@ def as_a_choice(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Me
 
 def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Mention]) -> list[Mention]:
     """Two mentions become one where they are compared, or are the same place: "Spar is the nearest supermarket"."""
+    mentions = _with_the_rival_last(parts, mentions)
     joined = list(mentions[:1])
     for mention, following in zip(mentions[1:], [*mentions[2:], None], strict=False):
         last, between = joined[-1], parts_between(parts, joined[-1], mention)
@@ -84,11 +89,16 @@ def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Seque
             last.picks |= only(mention.picks, "walk", "within")
             last.narrowed, last.unread = last.narrowed + mention.narrowed, last.unread + mention.unread
             last.parts += mention.parts
+        elif _is_its_start(sentence, parts, last, mention, between):
+            mention.origin, mention.says = last, last.says | mention.says
+            mention.narrowed, mention.unread = last.narrowed + mention.narrowed, last.unread + mention.unread
+            mention.mood = "asked" if mention.ask else mention.mood
+            joined[-1] = mention
         elif last.name and _has_it(sentence, mention, between):
             last.unread += [mention.head, *mention.narrowed, *mention.unread]
         elif _are_the_same(sentence, last, mention, between, bool(is_listed)):
             joined[-1] = _identified(last, mention)
-            joined[-1].is_apposed = bool(between) and sentence.words(between[-1]) in _APPOSES
+            joined[-1].is_apposed = sentence.words(between[-1]) in _APPOSES if between else last.is_the_one
             if not between and last.name and sentence.spelled(last.head)[-2:] in ("'s", "’s"):
                 joined[-1].narrowed.append(replace(mention.head, meaning={"shifts": True}))  # "Spar's car park"
         elif _lies_inside(sentence, last, mention, between):
@@ -97,6 +107,35 @@ def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Seque
         else:
             joined.append(mention)
     return joined
+
+
+def _with_the_rival_last(parts: Sequence[Part], mentions: Sequence[Mention]) -> Sequence[Mention]:
+    """ "Compared with Spar, Lidl is closer" and "Of Spar and Lidl, Lidl is closer" have no "than"."""
+    if len(mentions) not in (2, 3) or not (last := mentions[-1]).has("compare", "nearest"):
+        return mentions
+    picked = only(last.picks, "name", "kinds")
+    rivals = [each for each in mentions[:-1] if only(each.picks, "name", "kinds") != picked]
+    mark = mark_before(parts, mentions[0])
+    is_led = len(mentions) == 3 or (mark and mark.role == "than" and last.has("compare"))
+    if len(rivals) != 1 or not is_led or any(part.role == "than" and part is not mark for part in parts):
+        return mentions
+    if len(mentions) == 3 and (mentions[0].says or mentions[1].says or "nearest" in last.picks):
+        return mentions
+    last.other, last.says = rivals[0], {"compare": "nearer"} | without(last.says, "nearest")
+    last.parts += [part for each in mentions[:-1] for part in each.parts]
+    return [last]
+
+
+def _is_its_start(
+    sentence: Sentence, parts: Sequence[Part], one: Mention, other: Mention, between: Sequence[Part]
+) -> bool:
+    """ "Spar and Lidl are 200 m apart", "Spar to the beach: 200 m", "distance Spar - Lidl"."""
+    links = [sentence.words(part) for part in between]
+    if one.origin or other.origin or len(links) != 1:
+        return False
+    is_bare = not one.says.keys() - {"ask", "how_far"} and all(each.role != "filler" for each in parts[:1])
+    is_a_leg = links == ["to"] or (links == ["—"] and one.has("how_far"))
+    return (links == ["and"] and other.has("apart")) or bool(one.name and is_bare and is_a_leg)
 
 
 def _has_it(sentence: Sentence, other: Mention, between: Sequence[Part]) -> bool:
@@ -129,10 +168,12 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
     kinds = [each for each in (one, other) if each.head.role == "kind"]
     if len(kinds) != 1 or one.subject or one.other or any(part.meaning.get("shifts") for part in between):
         return False
+    if one.mood != other.mood and (not sentence.from_user or "nearest" in other.picks):
+        return False  # "If you need groceries, Spar is near", "Done at Spar, nearest bar?"
     if not between:
         return not other.is_pronoun
     kind, links = kinds[0], [part for part in between if part.role not in PASSED_OVER]
-    is_among = any("determiner.one_of" in part.patterns for part in kind.parts) and not kind.has("nearest")
+    is_among = kind.is_one_of and not kind.has("nearest")
     if (
         kind.picks.get("article") == "every"
         or (kind.is_plural and not is_among)
@@ -144,16 +185,22 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
         return (sentence.words(between[-1]) in ("at", "as") and bool(kind.picks.get("need") or kind is other)) or (
             one.says.get("ask") == "whether" and other is kind
         )
-    if links[-1].role in ("be", "called") or (links[-1].role == "exists" and kind is one):
+    if links[-1].role == "exists" and kind is one:  # "For bread, there is Spar", but not "You need no car, there is"
+        return not kind.has("negated") and not kind.clouded
+    if links[-1].role in ("be", "called"):
         return True
     is_apposed = sentence.words(links[-1]) in _APPOSES and len(links) <= 2 and not is_listed
+    has_its_own_verb = any(part.role == "be" and part.first == other.head.end for part in other.parts)
+    if is_apposed and kind is one and has_its_own_verb and (kind.has("negated") or kind.clouded):
+        return False  # "Don't bother with the bus, Spar is near"
     if (
         is_apposed
         and links[0].role == "be"
         and (other.says.keys() & {"walk", "open"} and one.says.keys() & {"walk", "open"})
     ):
         return False  # "A bank is 20 m away, Spar is 200 m away"
-    return is_apposed and (kind is one or kind.has("article", "nearest") or sentence.words(links[-1]) == "(")
+    is_determined = kind.has("article") or (kind.has("nearest") and kind.mood != "asked")
+    return is_apposed and (kind is one or is_determined or sentence.words(links[-1]) == "(")
 
 
 def _identified(one: Mention, other: Mention) -> Mention:

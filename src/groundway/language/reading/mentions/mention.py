@@ -57,6 +57,11 @@ class Mention:
         return self.picks.get("article") == "the" and not self.is_plural
 
     @property
+    def is_one_of(self) -> bool:
+        """ "Which of the banks", "one of the banks"."""
+        return any("determiner.one_of" in part.patterns for part in self.parts)
+
+    @property
     def is_marked_as_origin(self) -> bool:
         """It follows "from" or "near", and no other place is spoken of."""
         return any(part.meaning.get("origin") for part in self.parts) and not (self.origin or self.other)

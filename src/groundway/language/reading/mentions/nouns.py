@@ -13,7 +13,7 @@ from groundway.places.kinds import kind
 Clause = list[Part]
 _EDGE = Part("stop", 0, 0, {})
 _GOES_ON = ("kind", "name", "unknown", "label", "figure", "adjective", "unmapped", "pronoun", "count", "nearest")
-_STARTS_A_PLACE = ("name", "kind", "determiner")
+_SAYS_NO_PLACE = ("filler", "unknown", "pronoun", "stop", "idiom")
 _TRADES = ("smith", "ist", "ery", "maker", "broker", "shop")
 _BEFORE_ONE = ("quality", "nearest", "adjective", "compare", "unmapped", "ask")
 
@@ -28,7 +28,7 @@ def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
         elif part.role == "count" and is_last and sentence.words(part) == "one" and before.role in _BEFORE_ONE:
             many: Meaning = {"many": True} if sentence.tokens[part.first].plural else {}
             yield Part("pronoun", part.first, part.end, many | {"elided": True})
-        elif sentence.words(part) == "to" and _follows_the_nearest(parts, part) and after.role in _STARTS_A_PLACE:
+        elif sentence.words(part) == "to" and _follows_the_nearest(parts, part) and _starts_a_place(sentence, after):
             yield replace(part, role="from", meaning={"origin": True})  # "the nearest bank to Spar"
         elif part.meaning.get("between") and any("compare" in each.meaning for each in parts):
             yield replace(part, role="filler", meaning={})  # "Between Spar and Lidl, which is closer?"
@@ -36,6 +36,8 @@ def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
             yield replace(part, role="pronoun", meaning={})
         elif part.role == "figure" and after.role == "kind" and "stated" not in part.meaning:
             yield replace(part, role="unmapped")  # "a quiet café"
+        elif part.role == after.role == "kind" and _is_one(part) and not after.meaning.get("need"):
+            yield replace(part, role="unmapped", meaning={})  # "a beach bar"
         else:
             yield part
             if _lacks_its_noun(sentence, before, part, after):
@@ -45,16 +47,29 @@ def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
 def _with_neighbours_joined(sentence: Sentence) -> list[Part]:
     """ "From the Ritz hotel" has one origin, and "a hotel not 300 m away" denies nothing."""
     parts: list[Part] = []
-    for part in sentence.parts:
+    for part in _without_insertions(sentence):
         earlier, last = [_EDGE, _EDGE, *(each for each in parts if each.role != "determiner")][-2:]
         is_beside = bool(parts) and parts[-1] is last
         if is_beside and is_mark(earlier) and {last.role, part.role} == {"name", "kind"} and _is_one(last, part):
             meaning = only(last.meaning | part.meaning, "name", "mapped", "kinds", "looks_like_a_place")
             parts[-1] = Part("name", last.first, part.end, meaning, last.patterns + part.patterns)
+        elif is_beside and last.role == part.role == "kind" and _is_one(last) and _covers(part, last):
+            parts[-1] = replace(last, end=part.end, meaning=last.meaning | only(part.meaning, "plural"))  # bakery shops
         elif is_beside and earlier.role == "kind" and _is_short_of(sentence, last, part):
             parts[-1] = replace(part, meaning=part.meaning | {"within": True})
         else:
             parts.append(_with_an_earlier_unit(part, parts))
+    return parts
+
+
+def _without_insertions(sentence: Sentence) -> list[Part]:
+    """Words between commas that part a verb from its noun, and say nothing of a place: "Spar, as it happens, is"."""
+    parts = list(sentence.parts)
+    commas = [at for at, part in enumerate(parts[:-1]) if at and sentence.words(part) == ","]
+    for first, last in pairwise(commas):
+        parts_a_verb = parts[first - 1].role == "be" or parts[last + 1].role == "be"
+        if parts_a_verb and all(part.role in _SAYS_NO_PLACE for part in parts[first + 1 : last]):
+            return parts[:first] + parts[last + 1 :]
     return parts
 
 
@@ -68,6 +83,12 @@ def _with_an_earlier_unit(part: Part, earlier: list[Part]) -> Part:
 
 def _is_one(*parts: Part) -> bool:
     return not any(part.meaning.get("plural") or part.meaning.get("need") for part in parts)
+
+
+def _covers(wider: Part, part: Part) -> bool:
+    kinds = part.meaning.get("kinds", ())
+    groups = [kind(each) for each in wider.meaning.get("kinds", ())]
+    return not groups or any(each.broad or each.covers(kinds) for each in groups)
 
 
 def _is_short_of(sentence: Sentence, denial: Part, walk: Part) -> bool:
@@ -85,6 +106,7 @@ def _is_a_kind(sentence: Sentence, before: Part, label: Part) -> bool:
     if "tag" in label.patterns and its_name != (word,) and not word.endswith(_TRADES) and before.role != "nearest":
         return False
     is_due = (before.role in DETERMINES and before.meaning.get("article") != "my") or len(sentence.parts) <= 2
+    is_due |= "misspelt" in label.patterns and sentence.from_user and before.role in ("quality", "adjective")
     return is_due and (sentence.from_user or is_plural)
 
 
@@ -95,8 +117,16 @@ def _follows_the_nearest(parts: Sequence[Part], part: Part) -> bool:
     return roles[-2:] in (["nearest", "kind"], ["nearest", "name"], ["nearest", "label"])
 
 
+def _starts_a_place(sentence: Sentence, part: Part) -> bool:
+    is_a_noun = part.role in ("name", "kind", "determiner") and not part.meaning.get("need")
+    return is_a_noun or sentence.words(part) in ("there", "it", "that")
+
+
 def _is_a_starting_pronoun(sentence: Sentence, before: Part, part: Part) -> bool:
-    return bool(before.meaning.get("origin")) and sentence.words(part) in ("there", "it", "that")
+    is_marked = before.meaning.get("origin") or (
+        sentence.words(before) == "to" and _follows_the_nearest(sentence.parts, before)
+    )
+    return bool(is_marked) and sentence.words(part) in ("there", "it", "that")
 
 
 def _lacks_its_noun(sentence: Sentence, before: Part, part: Part, after: Part) -> bool:

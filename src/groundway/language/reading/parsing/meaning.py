@@ -51,7 +51,7 @@ PieceRole = Literal[
     "cuisine_word", "goods", "number", "bound", "length", "length_unit", "area_unit", "share", "quantity", "on_foot",
     "here", "area", "home", "indoors", "day", "days", "time", "when", "compass", "measure", "size", "bulk", "degree",
     "link", "links", "trait", "people", "living", "ground", "auxiliary", "subject", "get", "noun_start", "verb",
-    "whole", "per", "times",
+    "whole", "per", "times", "rescale", "whether",
 ]  # fmt: skip
 Role = Literal[PartRole, OverlayRole, PieceRole]
 PART_ROLES: tuple[Role, ...] = get_args(PartRole)
@@ -114,6 +114,7 @@ class Meaning(TypedDict, total=False):
     near: Literal["here", "close"]
     origin: bool  # the next place is where the walk starts
     between: bool
+    apart: bool  # the walk is from one of two places to the other
     # When
     open: bool
     days: tuple[Day, ...]
@@ -125,6 +126,7 @@ class Meaning(TypedDict, total=False):
     minute: int  # of the day
     half: Literal["am", "pm"]
     exact: bool  # written as 07:00, so on the 24-hour clock
+    first_day: "Meaning"
     last_day: "Meaning"
     daytime: "Meaning"  # "in the morning", where no hour is given
     at: "Meaning"
@@ -161,7 +163,7 @@ class Meaning(TypedDict, total=False):
     on_wheels: bool  # may be said of the walker, and not of the place
     unread: tuple[str, ...]
     mood: Mood
-    reach: Literal["clause", "sentence", "whole_clause", "sentence_so_far", "text", "own_words"]
+    reach: Literal["clause", "sentence", "whole_clause", "sentence_so_far", "text", "own_words", "condition"]
     speaker: Literal["user", "writer"]  # only in a question to us, or only in a text to check
     weak: bool  # a cue that counts only inside a plain question
     needs_mark: bool  # past the first word, a cue only in a sentence that ends with a question mark

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from groundway.language.reading.parsing.lexicon import listed
 from groundway.language.reading.parsing.meaning import Mood, Part
 
 _STATES = ("be", "exists", "amount", "not", "figure", "supply", "than")
 _OPEN_ROLES = ("stop", "join", "ask", "filler")
+_ASKS_ALONE = ("what", "nearest", "count", "attribute")
 _IN_A_LIST = ("kind", "adjective", "figure", "count", "amount")
 
 
@@ -18,8 +20,14 @@ def moods_of(
     exclaims = words[0] in ("only", "just", "no") and not is_last  # "Only two bars? Which is better?"
     only_asks = asks and (words[-1] == "?" or is_last) and not exclaims and _only_asks(words, parts, cues, ends)
     moods: list[Mood] = ["aside" if imagined else "asked" if only_asks else "stated"] * len(words)
+    if asks and words[-1] == "?" and not (imagined or exclaims):  # "The kids are tired, nearest café?"
+        last = max((at for at in ends if at < len(words) - 1), default=0)
+        if not any(part.role in _STATES for part in parts if part.first >= last):
+            moods[last:] = ["asked"] * (len(words) - last)
     for cue in cues:
         mood, reach = cue.meaning["mood"], cue.meaning["reach"]
+        if reach == "condition":
+            reach = "clause" if not asks and listed("hypothetical").isdisjoint(words) else "sentence"
         imagined = imagined or reach == "text"
         end = next((at for at in ends if at > cue.end), len(words)) if reach == "clause" else len(words)
         if (
@@ -31,6 +39,9 @@ def moods_of(
     for cue in cues:
         if cue.meaning["reach"] in ("whole_clause", "sentence_so_far"):
             _set_around(cue, words, moods, ends)
+    if asks and is_last and not cues and "asked" not in moods:  # "Work out which is nearer."
+        first = next((part.first for part in parts if part.meaning.get("ask") in _ASKS_ALONE), len(words))
+        moods[first:] = ["asked" if mood == "stated" else mood for mood in moods[first:]]
     for cue in (each for each in overlays if each.meaning.get("reach") == "own_words"):
         moods[cue.end - 1] = cue.meaning["mood"]
     return ["asked" if mood == "wished" else mood for mood in moods], imagined

@@ -55,6 +55,8 @@ class NameFinder:
         self._text, self._tokens, self._source, self._names = text, tokens, source, names_of(source)
         self._english = [is_english(token.word) for token in tokens]
         self._capital = [text[token.start].isupper() and token.word not in listed("always_capital") for token in tokens]
+        for at in range(1, len(tokens)):  # the "is" of "What's" has no capital of its own
+            self._capital[at] &= tokens[at].start != tokens[at - 1].start
         letters = [at for at, token in enumerate(tokens) if token.word.isalpha()]
         if (
             len(letters) > 2
@@ -175,7 +177,8 @@ class NameFinder:
         if not all(self._english[at] for at in places):
             return True
         is_part_of_one = any({each.word for each in words} <= set(name) for name in self._names.places)
-        has_its_noun = not words[-1].plural and not self._nouns.isdisjoint(each.word for each in words)
+        with_next = self._tokens[places[0] : places[-1] + 2]  # "the Golden Anchor pub"
+        has_its_noun = not words[-1].plural and any(each.word in self._nouns for each in with_next)
         return len(words) > 1 and (
             has_its_noun or is_part_of_one or self._source.knows(self._spelled(places[0], places[-1] + 1))
         )

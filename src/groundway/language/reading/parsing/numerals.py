@@ -12,6 +12,7 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 20 + 10 * step for step, word in enumerate(_TENS.split())
 }
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000}
+_QUARTERS = {"half past": 30, "quarter past": 15, "quarter to": -15}
 _LONGEST = 10
 NUMBER_WORDS = (*_WORDS, "dozen", "hundred", "thousand")
 
@@ -23,11 +24,19 @@ def numerals(words: Sequence[str]) -> Iterator[Part]:
             yield Part("ordinal", first, first + 1, {"value": _ORDINALS.index(word) + 1})
         elif word.isdecimal() and set(following) & {"st", "nd", "rd", "th"}:
             yield Part("ordinal", first, first + 2, {"value": int(word)})
+        yield from _by_the_quarter(words, first)
         if (minute := _minute_of_day(word)) is not None:
             yield Part("clock", first, first + 1, {"minute": minute, "exact": word.startswith("0")})
         number, size = _in_digits(word, following) or spelled_number(words[first : first + _LONGEST])
         if size:
             yield Part("numeral", first, first + size, number)
+
+
+def _by_the_quarter(words: Sequence[str], first: int) -> Iterator[Part]:
+    """ "Half past eight", "quarter to nine"."""
+    offset = _QUARTERS.get(" ".join(words[first : first + 2]))
+    if offset and (hour := _minute_of_day("".join(words[first + 2 : first + 3]))):
+        yield Part("clock", first, first + 3, {"minute": hour + offset, "exact": False})
 
 
 def _minute_of_day(word: str) -> int | None:

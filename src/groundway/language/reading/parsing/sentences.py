@@ -83,7 +83,9 @@ def read_sentences(text: str, source: Source, *, from_user: bool) -> list[Senten
             moods, imagined = moods_of(
                 words, parts, overlays, asks=asks, is_last=end == spans[-1][1], imagined=imagined
             )
-            parts = [_unasked(part) if moods[part.first] != "asked" else part for part in parts]
+            only_tells = words[-1] != "?" and end != spans[-1][1]  # "We land late and will need milk. Is Spar open?"
+            is_told = [mood != "asked" or (only_tells and words[at - 1] == "and") for at, mood in enumerate(moods)]
+            parts = [_unasked(part) if is_told[part.first] else part for part in parts]
             sentences.append(Sentence(text, piece, parts, overlays, moods, from_user))
     return sentences
 

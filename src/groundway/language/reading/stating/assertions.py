@@ -30,8 +30,10 @@ def _limited(test: Test, mention: Mention) -> Test:
     is_its_subject = mention.picks.get("amount") in SCARCE and not mention.has("exists", "nominal")
     if mention.has("town") and about.number and query.ask == "count" and not mention.has("walk", "near"):
         return Test(about)  # of the whole town
-    if query.ask == "open" and mention.unread and not mention.has(*WHEN):
-        return Test(about)  # "open six days a week" is not "open now"
+    if query.ask == "open" and mention.unread and not (mention.has(*WHEN) and mention.has("open")):
+        return Test(about)  # "open six days a week" is not "open now", and "locks up at 8" not "open at 8"
+    if _may_bound_the_walk(mention):
+        return Test(about)
     is_an_opinion = mention.has("opinion") and about.amount in SCARCE  # "no good cafés"
     if not (is_an_opinion or mention.narrowed or mention.has("subtype") or (is_its_subject and mention.unread)):
         return test
@@ -44,6 +46,13 @@ def _limited(test: Test, mention: Mention) -> Test:
     return replace(test, proofs=()) if query.name or query.ask in ("count", "exists") else Test(about)
 
 
+def _may_bound_the_walk(mention: Mention) -> bool:
+    """A strange word before a walk may make it a limit: "upward of 500 m"."""
+    walks = [part.first for part in mention.parts if part.role == "walk" and not part.meaning.get("within")]
+    odd = [part.end for part in (*mention.unread, *mention.narrowed) if part.role == "unknown"]
+    return any(0 <= first - end <= 1 for first in walks for end in odd)
+
+
 def _weighed(mention: Mention) -> list[Test]:
     said = mention.all
     compare, negated = said.get("compare"), said.get("negated", False)
@@ -53,7 +62,8 @@ def _weighed(mention: Mention) -> list[Test]:
     if mention.other is None or compare is None or limit is None:
         return []
     two = selection_of(mention.other.picks)
-    if said.get("amount") == "none" and compare == "nearer" and two.name:  # "No bank is closer than BBVA."
+    is_none = said.get("amount") == "none" or (negated and mention.has("exists") and not mention.name)
+    if is_none and compare == "nearer" and two.name:  # "No bank is closer than BBVA."
         return [exactly(query_for(mention, {"given": one}, ask="nearest"), subject=two)]
     if mention.has("amount") or mention.has("count") != (compare == "per") or (limit and compare not in _RELATIONS):
         return []  # by how much: "ten more bars", "200 m further"

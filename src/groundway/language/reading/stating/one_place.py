@@ -27,6 +27,8 @@ def of_one_place(mention: Mention) -> list[Test]:
     place, said, identity = _named(mention) if mention.name else (*_the_nearest(mention), [])
     if mention.name and mention.has("nearest") and not identity:
         return []  # "Spar is the nearest" of we don't know what
+    if mention.all.get("amount") == "hardly" or (mention.has("next") and not mention.has("given")):
+        return []  # "is hardly the nearest", "is the next nearest" after we don't know which
     predicates = [*_walks_to(place, said), *_hours_of(place, said), *_qualities_of(place, said)]
     if mention.name and not predicates and not identity and _is_said_to_exist(mention):
         predicates = [replace(exactly(place.but(ask="exists")), anywhere=not mention.has("article", "amount"))]
@@ -40,7 +42,7 @@ def of_one_place(mention: Mention) -> list[Test]:
 
 
 def _is_denied(said: Meaning) -> bool:
-    return said.get("negated", False) or said.get("amount") == "none"
+    return said.get("negated", False) or said.get("amount") in ("none", "lack")
 
 
 def _on_the_map(mention: Mention) -> list[Test]:
@@ -74,7 +76,8 @@ def _is_a(mention: Mention, place: Query, said: Meaning) -> Iterator[Test]:
     if kinds := said.get("kinds"):
         its_kind = place.but(ask="attribute", attribute="kind")
         yield Test.any_of(*(Assertion(query=its_kind, text=each) for each in kinds))
-    if kinds and mention.has("the_only"):
+    is_just_one = mention.has("only") and said.get("count", {}).get("value") == 1
+    if kinds and (mention.has("the_only") or is_just_one):
         others = query_for(mention, only(said, "kinds", "cuisine"), ask="count", **limit_of(walk_of(said)) or {})
         yield exactly(others, number=Number(value=1))
 

@@ -58,12 +58,14 @@ def _presupposes_a_kind(mention: Mention, sentence: Sentence) -> bool:
     asks_for_the_best = ask == "what" and _asks_more(mention) and not mention.is_plural  # "Which bank is cheapest?"
     if not (picks.get("article") in ("the", "every") or picks.get("nominal") or asks_for_the_best):
         return False
-    if mention.has("nearest") and ("count" in picks or not mention.is_plural):
+    if mention.has("nearest") and (("count" in picks and "nearest" in picks) or not mention.is_plural):
         return False
     if "the_only" in picks:  # but not "the only café that I like"
         return not any(token.word in ("that", "which") for token in sentence.tokens[mention.head.end :][:1])
-    if picks.keys() & {"count", "amount"} or any("determiner.one_of" in part.patterns for part in mention.parts):
+    if picks.keys() & {"count", "amount"} or mention.is_one_of:
         return True
+    if ask == "nearest" and mention.is_the_one and ("walk" in picks or picks.get("near") == "close"):
+        return True  # "How do I get to the zoo that is five minutes away?"
     may_ask_if_near = ask == "whether" or (ask == "what" and mention.is_plural)
     asks_if_near = may_ask_if_near and mention.has("walk", "near") and not _asks_more(mention)
     return not (asks_if_near or mention.other or ask in ("nearest", "list", "count"))

@@ -38,6 +38,8 @@ def _in_reach(mention: Mention, amount: Amount | None, from_user: bool) -> Itera
         query = query.but(kinds=mention.group_kinds)
     if _is_beyond_queries(mention) or (limit is None and ("count" in said or amount)):
         yield Test(Assertion(query=query))
+    elif walk and walk.relation == "=" and _is_any_one(mention):  # "there is one 200 m away"
+        yield _at_a_walk(mention, query, walk)
     elif "count" in said and amount not in ("none", "lack"):
         yield _counted(mention, query)
     elif amount:
@@ -89,6 +91,8 @@ def _amount(mention: Mention) -> Amount | None:
     said, amount = mention.all, mention.picks.get("amount")
     if amount in (None, "several"):
         amount = mention.says.get("amount", amount)
+    if amount == "lack" and not said.get("negated") and (said.get("article") == "a" or "walk" in said):
+        return "none"  # "lacks cafés" may mean too few, but "lacks a café" and "lacks cafés within 200 m" do not
     if not said.get("negated") or said.get("nominal"):
         return amount
     if amount:
@@ -106,13 +110,17 @@ def _is_said_to_be_here(mention: Mention, from_user: bool) -> bool:
     return is_definite or mention.has("exists", "near", "walk", "street")
 
 
+def _is_any_one(mention: Mention) -> bool:
+    count = mention.all.get("count", {})
+    return count.get("value") == 1 and not (mention.has("only") or count.keys() & {"relation", "only"})
+
+
 def _counted(mention: Mention, query: Query) -> Test:
     """ "12 cafés and bars" may be twelve of both together, and "one café is cosy" leaves room for others."""
     count, negated = mention.all["count"], mention.has("negated") and "exists" in mention.says
     number, groups = number_of(count), dict.fromkeys((mention.group_kinds, query.kinds))
     ways = [Assertion(query=query.but(kinds=kinds), number=number, negated=negated) for kinds in groups]
-    is_one = number.value == 1 and number.relation == "=" and not (mention.has("only") or "only" in count)
-    if is_one and (mention.has("elided") or not mention.has("exists", "listed", "article")):
+    if _is_any_one(mention) and (mention.has("elided") or not mention.has("exists", "listed", "article")):
         return replace(Test.any_of(bounded(ways[0], ">=")), about=ways[0])
     return Test.any_of(*ways)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from groundway.language.reading.conditions import SET_TIMES, WHEN
 from groundway.language.reading.mentions.finding import mentions_of
 from groundway.language.reading.mentions.mention import Mention
+from groundway.language.reading.mentions.nouns import clauses_of
 from groundway.language.reading.parsing.meaning import Part, without
 from groundway.language.reading.parsing.sentences import Sentence
 from groundway.language.reading.stating.assertions import tests_of
@@ -43,6 +44,8 @@ def loose_ends(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[
 def _says_something(part: Part, sentence: Sentence) -> bool:
     if sentence.words(part) == "one":  # "One drawback"
         return False
+    if part.patterns[:1] == ("hours.when",) and _is_in_chatter(part, sentence):
+        return False
     if part.role != "name":
         return not _CONDITIONS.isdisjoint(part.meaning) or part.role == "unmapped" or sentence.words(part)[0].isdigit()
     # Not "in the heart of Soho", nor a sentence's first word that only looks like a name.
@@ -50,18 +53,37 @@ def _says_something(part: Part, sentence: Sentence) -> bool:
     return not is_a_setting and (part.end > 1 or part.meaning["mapped"])
 
 
+def _is_in_chatter(part: Part, sentence: Sentence) -> bool:
+    """Its clause speaks of something else: "Leave the washing until Sunday, as Spar is near"."""
+    roles = {each.role for each in next(clause for clause in clauses_of(sentence.parts) if part in clause)}
+    return "unknown" in roles and roles.isdisjoint(("kind", "name", "pronoun"))
+
+
 def _put_forward(mention: Mention, sentence: Sentence) -> Mention | None:
     if mention.mood == "asked" and sentence.from_user:
         return taken_for_granted(mention, sentence)
+    if sentence.from_user and _has_only_a_duration(mention, sentence):
+        return None
     if sentence.from_user and not mention.has("open", "opens", "closes", "always"):  # "We go to Spar on Sunday."
         mention = replace(mention, picks=without(mention.picks, *WHEN), says=without(mention.says, *WHEN))
     is_beyond_doubt = mention.picks.keys() & {"nominal", "count"} or mention.picks.get("amount") == "none"
     return mention if mention.mood == "stated" and (is_beyond_doubt or not mention.clouded) else None
 
 
+def _has_only_a_duration(mention: Mention, sentence: Sentence) -> bool:
+    """Nothing makes a walk of the time in "we spent two hours at the museum" or "school starts in ten minutes"."""
+    walk = next((part for part in mention.parts if part.role == "walk"), None)
+    if walk is None or walk.meaning["walk"].get("unit") != "minutes":
+        return False
+    is_bare = sentence.tokens[walk.end - 1].word in ("minute", "min", "hour") and "within" not in sentence.words(walk)
+    clause = next(each for each in clauses_of(sentence.parts) if each[-1].end >= walk.end)
+    return is_bare and any(part.role == "unknown" for part in clause)
+
+
 def _statement(test: Test, mention: Mention, sentence: Sentence) -> Statement:
     """A premise is only its own phrase, but a claim is right only if all of it was read."""
     odd = [*mention.narrowed, *(() if sentence.from_user else mention.unread)]
+    odd += [part for part in mention.parts if part.role == "than" and not (mention.other or sentence.from_user)]
     unread = sentence.spelled_runs(odd)
     parts = sorted([*mention.parts, *(mention.origin.parts if mention.origin else ())], key=lambda part: part.first)
     patterns = tuple(dict.fromkeys(name for part in parts for name in part.patterns))
