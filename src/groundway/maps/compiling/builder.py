@@ -59,6 +59,7 @@ class _Parts:
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+@scan.without_cycle_collection()
 def compile_store(source: Path, target: Path, facts: dict[str, Any], progress: Progress) -> None:
     """`facts` are those of `MapInfo` that the caller knows; the file supplies the rest."""
     with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.", ignore_cleanup_errors=True) as folder:

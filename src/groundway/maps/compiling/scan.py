@@ -1,8 +1,10 @@
 """Reads a stretch of OPL lines into arrays. The stretches of a large map are read side by side, each by a process."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -63,6 +65,19 @@ class Judge:
         return self._by_field.setdefault(field, self._by_pairs[pairs])
 
 
+@contextmanager
+def without_cycle_collection() -> Iterator[None]:
+    """Compiling makes millions of objects and no cycles. Looking for some would take a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@without_cycle_collection()
 def run(job: Job) -> None:
     with Path(job.source).open("rb") as file:
         file.seek(job.start)
