@@ -112,12 +112,12 @@ class Town:
         on_network = spots.edge >= 0
         edge = np.where(on_network, spots.edge, 0)
         near_edge = self._to_map_edge.at(edge, spots.along_m) <= self.reach_m
-        found = {}
+        found, unmapped_m = {}, spots.unmapped_m
         for name, to_need in self._spreads.items():
             walk_m = np.where(on_network, to_need.at(edge, spots.along_m) + spots.extra_m, np.inf)
             is_lost = (~on_network & np.isinf(spots.off_m)) | (np.isinf(walk_m) & self.is_scrap[edge] & on_network)
             unsure = (near_edge & on_network) | is_lost | (walk_m.round() <= self.reach_m)
-            status = np.select([walk_m.round() + spots.unmapped_m <= self.reach_m, unsure], [WITHIN, UNKNOWN], BEYOND)
+            status = np.select([walk_m.round() + unmapped_m <= self.reach_m, unsure], [WITHIN, UNKNOWN], BEYOND)
             found[name] = Walks(walk_m, status)
         return found
 

@@ -165,7 +165,7 @@ class _Approaches:
 
     def _through_gates(self, doors: Ints) -> _Steps:
         """From the way that is nearest to a gate, to the gate, and on to the place's nearest door."""
-        gates = self._obstacles.gates
+        gates = self._obstacles.gates(self._doors[doors], MAX_STEP_M)
         door, gate = pairs_within(point_tree(gates), self._doors[doors], MAX_STEP_M)
         door, order = doors[door], np.argsort(pairs := self._owner[doors[door]] * len(gates) + gate, kind="stable")
         best = order[_least_of_runs(pairs[order], np.hypot(*(self._doors[door] - gates[gate]).T)[order])]

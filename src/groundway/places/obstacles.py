@@ -12,7 +12,7 @@ from groundway.graph.network import Network
 from groundway.maps.access import ROAD_CLASSES, Tags, Trait, barrier_bits, forward_bit
 from groundway.maps.store import MapStore
 from groundway.maps.themes import area_kind
-from groundway.places.way_pieces import PIECE_M, PieceGrid
+from groundway.places.way_pieces import PIECE_M, PieceGrid, point_tree
 
 CLEAR, OWN_FENCE, BLOCKED = range(3)
 _POND_M2 = 500  # smaller water is walked around
@@ -23,7 +23,7 @@ _TOUCH_M = 0.3  # a path drawn along a wall is on both of its sides
 
 
 class Obstacles:
-    """Those around some points on a plane. `gates` are where walls and fences open, or end."""
+    """Those around some points on a plane."""
 
     def __init__(self, network: Network, points: Floats, within_m: float) -> None:
         store, frame = network.store, network.frame
@@ -39,8 +39,14 @@ class Obstacles:
         self._outlines = _Outlines(np.concatenate([self._shapes, shapes[dimensions > 0]]))
         tag_sets, which = store.barriers.distinct_tags(rows[dimensions == 0])
         is_open = np.array([not barrier_bits(tags) & forward_bit(network.profile) for tags in tag_sets], bool)[which]
-        gates = shapely.get_coordinates(shapes[dimensions == 0][is_open])
-        self.gates: Floats = np.vstack([gates, self._past_free_ends(shapes[dimensions == 1])])
+        self._gates, self._wall_lines = (
+            shapely.get_coordinates(shapes[dimensions == 0][is_open]),
+            shapes[dimensions == 1],
+        )
+
+    def gates(self, points: Floats, within_m: float) -> Floats:
+        """Where walls and fences open, or end: all that are this near to any of the points, and some others."""
+        return np.vstack([self._gates, self._past_free_ends(points, within_m + 2 * _PAST_END_M)])
 
     def hindrance(self, start: Floats, end: Floats, own_m: Floats, to_rails: Bools) -> Ints:
         """For each step: CLEAR, BLOCKED, or OWN_FENCE if it meets a wall only within `own_m` of its end.
@@ -74,12 +80,15 @@ class Obstacles:
         levels[real[step[~inside[0] & ~inside[1]]]] = BLOCKED
         return levels
 
-    def _past_free_ends(self, lines: Objects) -> Floats:
+    def _past_free_ends(self, points: Floats, within_m: float) -> Floats:
         """A point just past each end of a line that no other wall goes on from."""
+        lines = self._wall_lines
         lines = lines[(shapely.get_type_id(lines) == shapely.GeometryType.LINESTRING) & ~shapely.is_closed(lines)]
         xy, offsets = shapely.get_coordinates(lines), offsets_of(shapely.get_num_coordinates(lines))
         tips = np.column_stack([offsets[:-1], offsets[1:] - 1])
         ends, inner = xy[tips.ravel()], xy[np.add(tips, [1, -1]).ravel()]
+        is_near = np.isfinite(point_tree(points).query(ends, distance_upper_bound=within_m)[0])
+        ends, inner = ends[is_near], inner[is_near]
         end, shape = self._outlines.near(ends, 2 * _PAST_END_M)
         free = np.bincount(end[shape >= len(self._shapes)], minlength=len(ends)) == 1
         ends, outward = ends[free], (ends - inner)[free]

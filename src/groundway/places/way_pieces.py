@@ -79,8 +79,10 @@ class WayPieces:
         counts = np.maximum(np.ceil(np.diff(along)[segments] / PIECE_M), 1).astype(int)
         self.edge: Ints = edge[segments].repeat(counts)
         # Each is x, y and metres along the edge.
-        self._span = (np.diff(vertices, axis=0)[segments] / counts[:, None]).repeat(counts, axis=0)
-        self._start = vertices[segments].repeat(counts, axis=0) + ranges(0 * counts, counts)[:, None] * self._span
+        self._span = (np.diff(vertices, axis=0).take(segments, axis=0) / counts[:, None]).repeat(counts, axis=0)
+        self._start = (
+            vertices.take(segments, axis=0).repeat(counts, axis=0) + ranges(0 * counts, counts)[:, None] * self._span
+        )
         self._middles = self._start[:, :2] + self._span[:, :2] / 2
         self._grid = PieceGrid(self._middles)
 
@@ -122,7 +124,9 @@ class WayPieces:
     def roughly_nearest(self, points: Floats, edges: Bools, max_m: float) -> tuple[Floats, Ints]:
         """The distance to the nearest of these edges, up to half a piece too long, and that edge; else -1."""
         pieces = np.flatnonzero(edges[self.edge])
-        apart_m, found = point_tree(self._middles[pieces]).query(points, distance_upper_bound=max_m + PIECE_M / 2)
+        apart_m, found = point_tree(self._middles.take(pieces, axis=0)).query(
+            points, distance_upper_bound=max_m + PIECE_M / 2
+        )
         return apart_m, np.append(self.edge[pieces], -1)[found]
 
 

@@ -16,7 +16,8 @@ class Links(NamedTuple):
 
     @classmethod
     def between(cls, tails: Ints, heads: Ints, costs: Floats, size: int) -> "Links":
-        order = np.argsort(tails, kind="stable")
+        # Sorting each tail with its place in the low bits is several times as fast as a stable argsort.
+        order = np.sort(tails.astype(np.int64) << 32 | np.arange(len(tails))) & 0xFFFF_FFFF
         return cls(offsets_of(np.bincount(tails, minlength=size)), heads[order], costs[order])
 
     @classmethod
