@@ -13,6 +13,7 @@ import subprocess
 import time
 from itertools import groupby
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 
@@ -40,6 +41,11 @@ def our_seconds(gap, street_map):
     return time.process_time() - started
 
 
+def their_seconds(gap, valhalla):
+    print(json.dumps(valhalla_request(gap)), file=valhalla.stdin, flush=True)
+    return next(float(line.split()[1]) for line in valhalla.stdout if line.startswith("seconds "))  # it also logs there
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("root", type=Path)
@@ -51,10 +57,10 @@ def main():
     cases, seconds = read_cases(arguments.root, Selection(sample=arguments.sample)), []
     for map_path, group in groupby(sorted(cases, key=lambda case: case.map_path), lambda case: case.map_path):
         gaps, street_map = [case.split_trace()[0] for case in group], open_map(map_path)
-        requests = json.dumps([valhalla_request(gap) for gap in gaps for _ in range(REPEATS)])
-        reply = subprocess.run([*command, map_path], input=requests, capture_output=True, text=True, check=True)
-        theirs = np.reshape(json.loads(reply.stdout.splitlines()[-1]), (-1, REPEATS)).min(axis=1)
-        seconds += zip([min(our_seconds(gap, street_map) for _ in range(REPEATS)) for gap in gaps], theirs, strict=True)
+        with subprocess.Popen([*command, map_path, str(REPEATS)], stdin=PIPE, stdout=PIPE, text=True) as valhalla:
+            for gap in gaps:  # in turn, so that a change in the machine's load falls on both
+                theirs = their_seconds(gap, valhalla)
+                seconds.append((min(our_seconds(gap, street_map) for _ in range(REPEATS)), theirs))
     for name, share in (("median", 50), ("90th percentile", 90)):
         ours, theirs = 1e3 * np.percentile(seconds, share, axis=0)
         print(f"{name} of {len(seconds)}: groundway {ours:.1f} ms, Valhalla {theirs:.2f} ms, ratio {ours / theirs:.1f}")

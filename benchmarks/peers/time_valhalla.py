@@ -1,6 +1,5 @@
-"""Read Valhalla route requests as a JSON list, and print the seconds that each took. Run by gap_speed.py."""
+"""For each line of JSON that is a Valhalla route request, print its least time in seconds. Run by gap_speed.py."""
 
-import json
 import sys
 import tempfile
 import time
@@ -19,4 +18,5 @@ def seconds_for(actor, request):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         actor = valhalla_actor(sys.argv[1], folder)
-        print(json.dumps([seconds_for(actor, json.dumps(request)) for request in json.load(sys.stdin)]))
+        for request in sys.stdin:
+            print("seconds", min(seconds_for(actor, request) for _ in range(int(sys.argv[2]))), flush=True)
