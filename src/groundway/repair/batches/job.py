@@ -13,9 +13,10 @@ from groundway.core.files import PathLike, write_atomically
 from groundway.maps.sources import Map
 from groundway.repair.batches.plan import Placement
 from groundway.repair.records import FORMAT_VERSION
+from groundway.repair.result import FillResult
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import read_track
-from groundway.tracks.recording import Insertions, Recording
+from groundway.tracks.recording import Recording
 
 if TYPE_CHECKING:
     from groundway.tracks.pieces import Piece
@@ -29,7 +30,6 @@ class FileResult(Protocol):
     @property
     def has_changes(self) -> bool: ...
     def records(self) -> Sequence[Mapping[str, Any]]: ...  # a line of JSON for each track
-    def insertions(self) -> Insertions: ...  # asked only of a job that works `in_pieces`
     def write(self, path: PathLike) -> None: ...
     def to_html(self) -> str: ...
 
@@ -118,6 +118,7 @@ class FileWorker:
     def _save(self, result: FileResult, recording: Recording, share: Share) -> list[str]:
         _, output, html = share.placement
         if share.piece:
+            assert isinstance(result, FillResult)  # only `fill` works in pieces
             write_atomically(self.folder / share.piece_output, share.piece.output(recording, result.insertions()))
             return [share.piece_output]
         if result.errors and not result.has_changes:

@@ -13,7 +13,7 @@ from groundway.repair.matching.outcome import MatchedTrack
 from groundway.repair.matching.records import MatchRecord, as_feature
 from groundway.repair.matching.text import match_lines
 from groundway.repair.records import FORMAT_VERSION
-from groundway.tracks.recording import Insertions, Recording, Redrawn
+from groundway.tracks.recording import Recording, Redrawn
 
 
 @dataclass(frozen=True)
@@ -32,10 +32,6 @@ class MatchResult(Result):
     @property
     def has_changes(self) -> bool:
         return any(track.streets for track in self.tracks)
-
-    def insertions(self) -> Insertions:
-        """Internal: none, since a matched track is written anew."""
-        return ()
 
     def records(self) -> list[MatchRecord]:
         return [track.to_dict() for track in self.tracks]
