@@ -81,6 +81,17 @@ def nearest(*kinds, **fields):
             Query(ask="nearer", kinds=["bank"], other=Selection(kinds=["bar"])),
         ),
         ("Is there even one bank?", Query(ask="exists", kinds=["bank"])),
+        ("Is there a pharmacy? It has to be within 200 m.", Query(ask="exists", kinds=["pharmacy"], within_m=200)),
+        ("Is Spar open? I mean on Sunday.", Query(ask="open", name="Spar", open=SUNDAY)),
+        ("Where is the nearest bar? It must be step-free.", nearest("bar", wheelchair=True)),
+        ("Where is the nearest bar? We arrive on Sunday.", nearest("bar")),
+        ("Our radius is five minutes. How many cafés are there?", CAFES),
+        ("How many cafés (not bars) are within 5 minutes?", CAFES),
+        ("What's the next nearest supermarket?", nearest("supermarket", nth=2)),
+        (
+            "We can't decide between Spar and Tostado. Which is closer?",
+            Query(ask="nearer", name="Spar", other=Selection(name="Tostado")),
+        ),
         ("Spar to the beach, how far?", nearest("beach", origin=SPAR)),
         ("Leaving Spar, how long to the nearest bar?", nearest("bar", origin=SPAR)),
         ("After visiting Spar, where's the closest bar to there?", nearest("bar", origin=SPAR)),
@@ -132,6 +143,11 @@ def test_a_question_becomes_its_query(question, query):
 )
 def test_a_follow_up_keeps_its_subject(question, query):
     assert read_question(question, on_file(), previous=CAFES, subject=Selection(name="Tostado")).queries == (query,)
+
+
+def test_a_bare_follow_up_is_about_the_place_just_found():
+    reading = read_question("open sunday?", on_file(), previous=nearest("supermarket"), subject=SPAR)
+    assert reading.queries == (Query(ask="open", name="Spar", open=SUNDAY),)
 
 
 def test_a_strange_word_does_not_bring_back_the_last_subject():
@@ -197,6 +213,9 @@ def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():
         ("Is there a hotel with a pool?", "pool"),
         ("how far is zorblax cafe?", "zorblax"),
         ("Where is the nearest beach bar?", "beach"),
+        ("How many people live here? Within 300 m.", "300 m"),
+        ("How many restaurants, cafés included, are within 300 m?", "cafés"),
+        ("What is the closest hotel to the venue?", "venue"),
         ("I am through with Spar, where is the nearest bar?", "Spar"),
         ("How many cafés are there in Vegueta?", "Vegueta"),
     ],

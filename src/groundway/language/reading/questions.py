@@ -7,6 +7,7 @@ from groundway.facts.query import Assertion, Query, Selection
 from groundway.facts.source import Source
 from groundway.language.reading.asking.follow_ups import referred_to
 from groundway.language.reading.asking.queries import Asked, not_held, queries_for
+from groundway.language.reading.asking.told import added_by, afterthought, day_told, limit_told
 from groundway.language.reading.asking.topics import besides_topics, is_only_a_topic, summaries, topics_in
 from groundway.language.reading.conditions import DAYS_SLOTS, WHEN, limit_of, query_for, selection_of, walk_of
 from groundway.language.reading.figures import figure_query, level_assertions, number_assertions
@@ -59,22 +60,26 @@ class _Reader:
     days: Meaning = field(default_factory=Meaning)  # those last spoken of
     on_wheels: bool = False  # a wheelchair was spoken of
     limits: list[Part] = field(default_factory=list)
+    afterthought: list[Part] = field(default_factory=list)
     asked: list[Asked] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     used: list[Part] = field(default_factory=list)
     background: list[tuple[Sentence, Mention]] = field(default_factory=list)  # spoken of, but not asked for
 
     def read(self, sentences: Sequence[Sentence]) -> Reading:
+        self.afterthought = afterthought(sentences)
+        closing = sentences[-2:] if self.afterthought else sentences[-1:]
+        sentences = sentences[:-1] if self.afterthought else sentences
         strange = _own_subject(sentences)
         if strange:
             self.previous = self.subject = None
         for sentence in sentences:
             self._read_figures(sentence)
             self.on_wheels |= any(part.meaning.get("wheelchair") for part in sentence.parts)
-            self.days = _day_told(sentence) or self.days
+            self.days = day_told(sentence) or self.days
             for mention in mentions_of(sentence, may_refer=self.previous is not None):
                 self._take(mention, sentence, asks_later=_leads_up(sentence, sentences[-1]))
-            self.limits += _limit_told(sentence)
+            self.limits += limit_told(sentence)
         if any(is_only_a_topic(part, sentence) for sentence in sentences for part in sentence.parts):
             self._read_topics(sentences)
         if not (self.asked or self.unread):
@@ -84,7 +89,8 @@ class _Reader:
                 self._read_without_a_place(sentences)
         asked = dict.fromkeys(map(self._from_origin, self.asked))
         if not any(isinstance(each, Query) and each.topic for each in asked):
-            self._report_left_out(sentences[-1])
+            for sentence in closing:
+                self._report_left_out(sentence)
             self._report_loose_names(sentences[-1], asked)
         return Reading(
             queries=tuple(each for each in asked if isinstance(each, Query)),
@@ -129,7 +135,16 @@ class _Reader:
             self.unread += [word for each, said in self.background[-1:] for word in each.spelled_runs(said.narrowed)]
         tied = [each for each in (mention.origin, mention.other) if each]
         adrift = [each.head for each in tied if each.is_pronoun and not (self.previous or self.subject)]
-        mention = self._on_the_day(self._resolved(mention))
+        adrift += [each.head for each in tied if each.picks.get("kinds") == () and each.is_the_one]  # "the venue"
+        mention = self._resolved(mention)
+        for part in self.afterthought:
+            if slots := added_by(part, self.afterthought, mention):
+                mention.says = mention.says | slots
+                self.used.append(part)
+        mention = self._on_the_day(mention)
+        if mention.has("next") and not mention.has("rank"):  # "the next nearest bank"
+            last = self.previous.nth if self.previous and self.previous.kinds == mention.picks.get("kinds") else 1
+            mention.says = mention.says | {"rank": {"value": last + 1}}
         if self.limits and mention.ask != "nearest" and not mention.has("walk", "nearest", "attribute", "compare"):
             mention.says = mention.says | only(self.limits[-1].meaning, "walk", "within")
         if self.on_wheels and _asks_if_it_will_do(mention):
@@ -221,6 +236,8 @@ class _Reader:
         is_of_any = is_open and loose.has(*_CONDITIONS, "near", "nearest")  # "What is open now?"
         if ask == "cluster":
             self._add([Query(ask="cluster", figure="coverage" if "building" in words else "destinations")], loose.parts)
+        elif loose.all.get("compare") in ("nearer", "farther") and len(pair := self._spoken_of()) == 2:
+            self._ask(replace(pair[0], says=loose.says, parts=loose.parts, other=pair[1], either=True), sentence)
         elif ask == "commonest" or loose.all.get("compare") == "commonest":
             self._ask(_of_kinds(loose), sentence)
         elif loose.has("cuisine") and not (self.previous and "restaurant" in self.previous.kinds):
@@ -233,20 +250,14 @@ class _Reader:
             self._add([self.previous.but(origin=None) if self.previous else Query(ask="list")], [])
         return bool(self.asked)
 
+    def _spoken_of(self) -> list[Mention]:
+        """Without what was said of them: "We can't decide between Spar and Lidl. Which is closer?"."""
+        places = (each for _, mention in self.background for each in (mention.origin, mention) if each)
+        return [replace(each, says={}, unread=[], narrowed=[], origin=None) for each in places if not each.narrowed]
+
     def _read_topics(self, sentences: Sequence[Sentence]) -> None:
         odd = [words for sentence in sentences for words in sentence.spelled_runs(besides_topics(sentence))]
         self._add(summaries(sentences), [part for sentence in sentences for part in topics_in(sentence)], odd)
-
-
-def _day_told(sentence: Sentence) -> Meaning:
-    """The last day and hour that a sentence tells of before it asks."""
-    told: Meaning = {}
-    asks_at = next((part.first for part in reversed(sentence.parts) if part.role == "ask"), len(sentence.tokens))
-    hours = (part for part in sentence.parts if part.role == "hours")
-    for part in (part for part in hours if part.first < asks_at or sentence.mood(part) == "stated"):
-        told = without(told, *DAYS_SLOTS) if "days" in part.meaning else told
-        told |= only(part.meaning, *DAYS_SLOTS, "at", "daytime")
-    return told if told.keys() & {"days", "at"} else {}
 
 
 def _asks_if_it_will_do(mention: Mention) -> bool:
@@ -314,13 +325,6 @@ def _leads_up(sentence: Sentence, last: Sentence) -> bool:
     roles, words = {part.role for part in last.parts}, {token.word for token in last.tokens}
     only_tells = sentence.tokens[-1].word != "?" and words.isdisjoint(("and", "also", "too"))
     return sentence is not last and "ask" in roles and (only_tells or not roles & {"kind", "name", "figure"})
-
-
-def _limit_told(sentence: Sentence) -> list[Part]:
-    """The walk of "I can only manage 200 m.", which holds for the question after it."""
-    if any(part.role in ("kind", "name", "pronoun", "not", "unmapped", "ask") for part in sentence.parts):
-        return []
-    return [part for part in sentence.parts if part.role == "walk" and part.meaning.get("within")]
 
 
 def _is_background(mention: Mention, sentence: Sentence, asks_later: bool) -> bool:

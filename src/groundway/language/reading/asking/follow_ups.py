@@ -15,6 +15,9 @@ def referred_to(mention: Mention, previous: Query, subject: Selection | None) ->
     # "Do they open on Sundays?" is said of one café too.
     is_of_one = previous.ask in ("nearest", "open", "attribute") and not previous.limit and mention.ask == "whether"
     is_it = _is_it(mention) or (is_of_one and mention.has("many"))
+    # "Open on Sunday?" and "Wheelchair?" are said of the one that was just found.
+    is_bare = mention.ask is None and not mention.has("nearest", "many", "article", "walk", "near")
+    is_it |= previous.ask == "nearest" and not previous.limit and is_bare and mention.has("open", "wheelchair")
     selection = (subject if is_it else None) or previous.selection()
     if previous.ask in ("open", "attribute") or selection.is_particular:
         selection = selection.but(open=None)

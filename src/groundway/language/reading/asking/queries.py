@@ -31,8 +31,8 @@ _LONGEST_LIST = 1000
 def queries_for(mention: Mention, previous: Query | None) -> list[Asked]:
     """`previous` is given where the words follow on from that query."""
     said, ask, limit = mention.all, mention.ask, _limit(mention, previous)
-    asks_of_access = mention.has("particular") and mention.has("wheelchair")  # "Wheelchair OK?"
-    if ask is None and (asks_of_access or (not previous and _is_a_bare_yes_or_no(mention))):
+    asks_of_it = mention.has("particular") and mention.has("wheelchair", "open")  # "Wheelchair OK?"
+    if ask is None and (asks_of_it or (not previous and _is_a_bare_yes_or_no(mention))):
         mention, ask = replace(mention, says=mention.says | {"ask": "whether"}), "whether"
     if ask in ("whether", "exists") and (checks := _yes_or_no(mention)):
         return checks

@@ -74,6 +74,9 @@ def _attach_headless(sentence: Sentence, clause: Clause, targets: list[Mention])
         lead_up(targets[0], body, sentence)
     elif not body or any(part.role == "figure" for part in body):
         return
+    elif earlier[0].ask in ("count", "what") and _lacks_its_subject(body):
+        attach_tail(earlier[0], body[1:], sentence, said=True)  # "How many bars (not pubs) are within 300 m?"
+        earlier[0].unread += [each.head for each in earlier[1:] if not each.has("negated")]
     elif any(part.role == "ask" for part in body) or _turns_about(earlier[-1], body):
         # "Where is the bank, and when does it open?", "Spar is open on Saturdays but not on Sundays."
         again = Mention(
@@ -83,6 +86,10 @@ def _attach_headless(sentence: Sentence, clause: Clause, targets: list[Mention])
         targets.insert(len(earlier), again)
     elif sentence.mood(body[-1]) == earlier[-1].mood:
         go_on(_before_brackets(sentence, clause, earlier), clause, sentence)
+
+
+def _lacks_its_subject(body: Clause) -> bool:
+    return body[0].meaning.get("ask") == "whether" and [part.role for part in body[1:2]] in (["walk"], ["near"])
 
 
 def _turns_about(mention: Mention, body: Clause) -> bool:
