@@ -39,6 +39,9 @@ from helpers.town import on_file, on_map
         ("Café Aurora lacks wheelchair access.", "Botica Luna lacks wheelchair access."),
         ("The site lacks a supermarket within 400 m.", "The site lacks a supermarket within 600 m."),
         ("Bank within 500 m: not available.", "Pharmacy within 500 m: not available."),
+        ("2 bed apt, supermarket <600m", "2 bed apt, supermarket <200m"),
+        ("spar = supermarket", "spar = bakery"),
+        ("You won't need the car for the weekly shop, Spar is 500 m away.", "You can't buy groceries within 600 m."),
         ("Spar is not a bakery.", "Spar is not a supermarket."),
         ("A trio of cafés lies within 800 m.", "A trio of cafés lies within 400 m."),
         ("The number of cafés within 800 m is three.", "The count of cafés within 800 m stands at 7."),
@@ -117,6 +120,11 @@ def test_two_places_apart_are_measured_from_one_another():
     assert verdict("Spar and Tostado are 300 m apart.", on_map()) == "contradicted"
 
 
+def test_a_kind_stands_for_the_place_just_named():
+    (claim,) = check_claims(on_map(), ["Café Aurora is near. Spar is 300 m from the café."])
+    assert "The walk to Spar from Café Aurora: 300 m" in claim.reading
+
+
 def test_unread_words_do_not_save_what_is_wrong_without_them():
     (claim,) = check_claims(on_file(), ["There are nine cheap cafés."])
     assert (claim.verdict, claim.unread) == ("contradicted", ("cheap",))
@@ -159,6 +167,9 @@ def test_a_clause_about_a_place_stays_in_its_claim():
         ("We spent two hours at the hospital. Nearest café?", "none"),
         ("Our train isn't for another two hours. Is there a café?", "none"),
         ("I've got a terrible toothache, is there a dentist?", "none"),
+        ("What time does Spar close on Sundays?", "contradicted"),
+        ("What time does Spar close on Saturdays?", "supported"),
+        ("no cafés here so nearest bar?", "contradicted"),
         ("Does anyone here speak Portuguese?", "none"),
     ],
 )

@@ -17,7 +17,6 @@ from groundway.language.reading.mentions.finding import mentions_of, unspoken_me
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning, Part, only, without
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
-from groundway.language.reading.tokens import words_of
 
 _LISTED = 8
 _FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "now")
@@ -149,7 +148,7 @@ class _Reader:
             mention.says = mention.says | only(self.limits[-1].meaning, "walk", "within")
         if self.on_wheels and _asks_if_it_will_do(mention):
             mention.says = mention.says | {"wheelchair": True}
-        if mention.origin and self.origin and _is_called_so(self.origin, mention.origin, sentence):
+        if mention.origin and self.origin and mention.origin.is_short_for(self.origin.name):
             mention.origin.picks = {"given": self.origin}
         mention.origin, mention.other = (each and self._resolved(each) for each in (mention.origin, mention.other))
         asked = queries_for(mention, self.previous if follows_on else None)
@@ -285,12 +284,6 @@ def _as_a_question(mention: Mention, is_yes_or_no: bool) -> Mention:
     says |= {"ask": "exists"} if is_yes_or_no and is_plain and mention.has("exists") else {}
     parts = [part for part in mention.parts if part.role not in ("amount", "not", "count", "walk", "supply")]
     return replace(mention, parts=parts, says=says, unread=[], picks=without(mention.picks, "count", "amount"))
-
-
-def _is_called_so(start: Selection, mention: Mention, sentence: Sentence) -> bool:
-    """ "We're at Hotel Lux. What is near the hotel?"."""
-    is_definite = mention.is_the_one and mention.head.role == "kind" and not mention.has("nearest")
-    return is_definite and sentence.words(mention.head) in words_of(start.name or "")
 
 
 def _with_a_yes_or_no(asked: Asked, mention: Mention) -> Asked:

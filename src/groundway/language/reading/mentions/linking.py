@@ -10,7 +10,7 @@ from groundway.language.reading.parsing.sentences import Sentence
 
 PASSED_OVER = ("filler", "not", "walk", "near", "direction", "determiner", "pronoun", "hours", "quality", "street")
 _LONGEST_START = 6  # parts
-_APPOSES = (",", "(", ":", "—", "=")
+_APPOSES = (",", "(", ":", "—")
 
 
 def mark_before(parts: Sequence[Part], mention: Mention) -> Part | None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from groundway.language.reading.parsing.meaning import Meaning, Mood, Part, merged, only, without
+from groundway.language.reading.tokens import words_of
 
 # Slots that join parts together, and say nothing of a place.
 GRAMMAR = ("verb", "origin", "between", "unread", "example", "colon", "either", "clouds")
@@ -79,6 +80,11 @@ class Mention:
     @property
     def group_kinds(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(kind for each in self.group or (self,) for kind in each.picks.get("kinds", ())))
+
+    def is_short_for(self, name: str | None) -> bool:
+        """ "The hotel", after "Hotel Lux"."""
+        is_definite = self.is_the_one and not (self.name or self.has("nearest"))
+        return is_definite and not set(self.picks.get("kinds", ())).isdisjoint(words_of(name or ""))
 
     def has(self, *slots: str) -> bool:
         return not self.all.keys().isdisjoint(slots)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from groundway.language.reading.conditions import WHEN
+from groundway.language.reading.conditions import DAYS_SLOTS, WHEN
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Part, only, without
 from groundway.language.reading.parsing.sentences import Sentence
@@ -20,7 +20,10 @@ def taken_for_granted(mention: Mention, sentence: Sentence) -> Mention | None:
     if mention.subject and mention.is_apposed:  # "Fuji, the Mexican restaurant", "my closest shop, Spar"
         return replace(mention, picks=picks, says={}, narrowed=[], unread=[], other=None)
     if mention.name:
-        picks = only(mention.place, "name", "mapped") | only(picks, "walk", "within", "near")
+        picks = only(mention.place, "name", "mapped") | only(picks, "walk", "within", "near", "street")
+    if mention.name and mention.all.get("attribute") == "opening_hours" and mention.has("open") and mention.has("days"):
+        says = only(mention.all, *DAYS_SLOTS) | {"open": True}  # "When does Spar close on Sunday?"
+        return replace(mention, picks=picks, says=says, narrowed=narrowed, unread=[], other=None, subject=None)
     if not (_presupposes_a_name(mention) if mention.name else _presupposes_a_kind(mention, sentence)):
         return None
     return replace(mention, picks=picks, says={"exists": True}, narrowed=narrowed, unread=[], other=None, subject=None)

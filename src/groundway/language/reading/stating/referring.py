@@ -14,6 +14,8 @@ def resolved(mention: Mention, earlier: Mention | None) -> Mention | None:
         if not (earlier and earlier.is_one_place):
             return None
         tied.picks = earlier.place
+    if earlier and mention.origin and mention.origin.is_short_for(earlier.name):
+        mention.origin.picks = earlier.place
     if mention.subject and mention.subject.is_pronoun:  # "It is a bakery."
         is_said_of_it = earlier and earlier.name and (mention.has("nearest") or mention.picks.get("article") == "a")
         return replace(mention, subject=(earlier.subject or earlier) if earlier and is_said_of_it else None)

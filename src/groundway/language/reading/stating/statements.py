@@ -42,7 +42,7 @@ def loose_ends(sentence: Sentence, statements: Sequence[Statement]) -> Iterator[
 
 
 def _says_something(part: Part, sentence: Sentence) -> bool:
-    if sentence.words(part) == "one":  # "One drawback"
+    if sentence.words(part) == "one" or part.role == "idiom":  # "One drawback", "a 2-bed flat"
         return False
     if part.patterns[:1] == ("hours.when",) and _is_in_chatter(part, sentence):
         return False
