@@ -177,6 +177,19 @@ def test_the_last_step_crosses_no_wall_fence_or_cliff(tmp_path, tags):
     assert nearest(brief_at(sketch, tmp_path, 0, 0, nearest_limit_m=7000), "pharmacy") == pytest.approx(6040, abs=25)
 
 
+@pytest.mark.parametrize(
+    ("depth_m", "gate", "walk_m"), [(6, False, 80 + 26), (6, True, 130 + 10 + 31), (30, False, None)]
+)
+def test_a_place_in_a_building_is_entered_through_its_front_yard(tmp_path, depth_m, gate, walk_m):
+    sketch = high_street()
+    sketch.way((-200, 10), (130, 10), (900, 10), barrier="wall")
+    if gate:
+        sketch.node((130, 10), barrier="gate")
+    sketch.rectangle(95, 7 + depth_m, 105, 20 + depth_m, building="yes")
+    sketch.node((100, 10 + depth_m), amenity="pharmacy")
+    assert nearest(brief_at(sketch, tmp_path, 0, 0), "pharmacy") == walk_m
+
+
 def test_a_wall_is_passed_by_its_gate_or_its_end(tmp_path):
     sketch = high_street()
     sketch.way((-200, 10), (130, 10), (400, 10), barrier="wall")

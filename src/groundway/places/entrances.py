@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from groundway.core.geo.arrays import Bools, Floats, Ints, Objects
+from groundway.core.geo.frame import Box
 from groundway.core.geo.lines import distances_along
 from groundway.graph.network import Network
 from groundway.maps.access import Tags, Trait
@@ -18,6 +19,7 @@ MAX_STEP_M = 100
 _POINT_SLACK_M, _AREA_SLACK_M = 10, 25
 # A fence this near to a place is its own, and has a gate somewhere, mapped or not.
 _POINT_FENCE_M, _AREA_FENCE_M = 1.0, 3.0
+_FRONT_YARD_M = 10  # so has one this near to a place in a building, if there is no other way in
 _BESIDE_DECK_M = 15
 _SPACING_M = 10
 _HALVINGS = 8  # find where a piece crosses an outline to within 8 cm
@@ -81,6 +83,8 @@ class _Approaches:
         self._is_point = shapely.get_dimensions(self._shapes) == 0
         self._spacing_m = spacing_m(shapely.area(shapes))
         self._slack_m = np.where(self._is_point, _POINT_SLACK_M, _AREA_SLACK_M)
+        self._fence_m = np.where(self._is_point, _POINT_FENCE_M, _AREA_FENCE_M)
+        self._is_mapped = np.array([*map(bool, tags)], bool)
         self._doors, self._owner = _doors(shapes, self._spacing_m)
         self._on_rails = np.array(["railway" in each or "public_transport" in each for each in tags], bool)
         self._is_stop = np.array([each.get("highway") == "bus_stop" for each in tags], bool)
@@ -102,6 +106,7 @@ class _Approaches:
         )
         doors = np.flatnonzero(shut_in[self._owner])
         steps = steps.joined(self._round_walls(doors), self._through_gates(doors))
+        steps = steps.joined(self._through_front_yards(steps, shut_in))
         steps = steps.where(steps.hindrance <= self._least(steps, steps.hindrance, OWN_FENCE)[steps.place])
         return Entrances(*self._near_enough(steps)[:4])
 
@@ -182,6 +187,19 @@ class _Approaches:
         step_m = feet.apart_m[nearest] + np.hypot(*(self._doors[door] - gates).T)
         return _Steps(place, self._pieces.edge[piece], along_m, step_m, hindrance)
 
+    def _through_front_yards(self, found: _Steps, shut_in: Bools) -> _Steps:
+        """To a point in a building that nothing else leads to. Mappers draw a plot's wall, and seldom its gate."""
+        walled_in = (
+            shut_in & self._is_point & self._is_mapped & (self._least(found, found.hindrance, BLOCKED) == BLOCKED)
+        )
+        doors = np.array([door for door in np.flatnonzero(walled_in[self._owner]) if self._is_indoors(door)], int)
+        self._fence_m[self._owner[doors]] = _FRONT_YARD_M
+        return self._round_walls(doors)
+
+    def _is_indoors(self, door: int) -> bool:
+        buildings, (lat, lon) = self._network.store.buildings, self._network.frame.to_lat_lon(self._doors[door])
+        return bool(shapely.intersects_xy(buildings.geometries(buildings.within(Box.around(lat, lon))), lon, lat).any())
+
     def _steps(self, feet: Feet, tried: Ints, least_spacing_m: float = 0) -> _Steps:
         """From these feet to their doors, less those that lie close to a shorter one."""
         place, step_m = self._owner[feet.point[tried]], feet.apart_m[tried]
@@ -199,8 +217,7 @@ class _Approaches:
         return np.asarray(order[_least_of_runs(keys[order], step_m[order])])
 
     def _hindrance(self, place: Ints, start: Floats, end: Floats) -> Ints:
-        own_m = np.where(self._is_point[place], _POINT_FENCE_M, _AREA_FENCE_M)
-        return self._obstacles.hindrance(start, end, own_m, self._on_rails[place])
+        return self._obstacles.hindrance(start, end, self._fence_m[place], self._on_rails[place])
 
 
 def _doors(shapes: Objects, spacing_m: Floats) -> tuple[Floats, Ints]:
