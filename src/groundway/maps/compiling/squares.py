@@ -146,7 +146,10 @@ def _across(
     stops = np.append(ways_in, corners)[:_MOST_STOPS]
     walk_m = _drawn_m(runs, np.array(sorted(own.union(*met, runs.run_of(inner).tolist()))), stops, frame)
     xy = frame.to_xy(*runs.lon_lat(stops).T[::-1])
-    straight_m = _in_sight_m(xy, shape, frame.project(shapely.from_wkb(solids)), walk_m)
+    apart_m = np.linalg.norm(xy[:, None] - xy, axis=2)
+    if not (walk_m > _DETOUR_FACTOR * apart_m + _DETOUR_M)[: len(ways_in), : len(ways_in)].any():
+        return
+    straight_m = _in_sight_m(xy, apart_m, shape, frame.project(shapely.from_wkb(solids)), walk_m)
     for first, last in _short_cuts(walk_m, straight_m, len(ways_in)):
         yield stops[first], stops[last]
 
@@ -159,9 +162,8 @@ def _is_turned_at(shape: Any, xy: Floats) -> Bools:
     return np.asarray(shapely.dwithin(corners, points, 1e-3) & ~is_on_hull)
 
 
-def _in_sight_m(xy: Floats, shape: Any, solids: Objects, walk_m: Floats) -> Floats:
+def _in_sight_m(xy: Floats, apart_m: Floats, shape: Any, solids: Objects, walk_m: Floats) -> Floats:
     """Between each two points; infinite if the line saves nothing, leaves the square, or meets a building or a wall."""
-    apart_m = np.linalg.norm(xy[:, None] - xy, axis=2)
     first, last = np.nonzero(np.triu(apart_m < walk_m - _DRAWING_M))
     # A line may begin at a gate, or at a building's corner.
     trim = (xy[last] - xy[first]) * (_DRAWING_M / np.maximum(apart_m[first, last], 4 * _DRAWING_M))[:, None]
