@@ -17,8 +17,8 @@ from groundway.language.reading.mentions.finding import mentions_of, unspoken_me
 from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning, Part, only, without
 from groundway.language.reading.parsing.sentences import Sentence, read_sentences
+from groundway.language.writing.places import LISTED
 
-_LISTED = 8
 _FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "now")
 _SAME_AGAIN = frozenset({"same", "too", "also", "instead", "well", "then"})
 _CONDITIONS = ("walk", "open", "always", "opens", "closes", "street", "wheelchair", "cuisine", "compare", "many")
@@ -292,7 +292,7 @@ def _with_a_yes_or_no(asked: Asked, mention: Mention) -> Asked:
         return asked
     if mention.name or mention.has("nearest", "count"):
         return asked
-    return asked.but(ask="exists", limit=_LISTED if asked.ask == "list" else None)
+    return asked.but(ask="exists", limit=LISTED if asked.ask == "list" else None)
 
 
 def _turns_it_round(part: Part) -> bool:
