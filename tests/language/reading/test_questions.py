@@ -92,6 +92,7 @@ def nearest(*kinds, **fields):
             "We can't decide between Spar and Tostado. Which is closer?",
             Query(ask="nearer", name="Spar", other=Selection(name="Tostado")),
         ),
+        ("Where is the nearest vet clinic?", nearest("vet")),
         ("Spar to the beach, how far?", nearest("beach", origin=SPAR)),
         ("Leaving Spar, how long to the nearest bar?", nearest("bar", origin=SPAR)),
         ("After visiting Spar, where's the closest bar to there?", nearest("bar", origin=SPAR)),
