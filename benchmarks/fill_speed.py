@@ -98,7 +98,8 @@ def main():
         if args.only != "one":
             write_folder(folder / "in", simulated_tracks(street_map, args.tracks))
             many = [folder / "in", "--map", args.map, "--activity", "driving", "-o", f"{folder}/out/"]
-            compare(f"{args.tracks} tracks", many, releases, 1)
+            timed(many, new)  # only a batch imports Numba, whose bytecode is not yet under the prefix
+            compare(f"{args.tracks} tracks", many, releases, 3)
 
 
 if __name__ == "__main__":
