@@ -91,16 +91,17 @@ def test_a_dask_worker_killed_in_mid_run_changes_nothing(fleet, serial, tmp_path
 def test_a_full_disk_stops_the_batch_clearly_and_only_what_is_missing_or_changed_is_redone(
     cli, fleet, serial, monkeypatch
 ):
-    write_bytes = Path.write_bytes
+    path_open = Path.open
 
-    def filling_up(path, content):
-        if len(versions("out")) >= 10:
-            write_bytes(path, content[:100])
+    def filling_up(path, mode="r", *arguments, **options):
+        if mode == "wb" and len(versions("out")) >= 10:
+            with path_open(path, mode) as file:
+                file.write(b"time,lat")
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        return write_bytes(path, content)
+        return path_open(path, mode, *arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", filling_up)
+        patch.setattr(Path, "open", filling_up)
         run = cli(*fleet)
     assert run.code == 1 and "No space left on device" in run.err and run.err.count("Error") == 1
     assert len(contents("out")) == 10 and contents("out").items() <= serial[1].items()
