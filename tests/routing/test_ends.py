@@ -202,19 +202,24 @@ def test_a_point_that_may_be_on_either_side_or_has_no_way_in_keeps_its_nearest_w
     assert lengths_m == pytest.approx([100, 210], abs=1)
 
 
-def test_a_brief_an_answer_and_a_route_leave_a_building_by_the_same_door(tmp_path):
+@pytest.mark.parametrize(
+    ("tags", "expected_m"),
+    [({"amenity": "hospital", "building": "yes"}, 355), ({"leisure": "park"}, 110)],
+    ids=["a building, from its middle", "a park, from its corner"],
+)
+def test_a_brief_an_answer_and_a_route_leave_a_place_alike(tmp_path, tags, expected_m):
     sketch = Sketch().grid(count=5, block_m=300)
-    sketch.rectangle(305, 305, 595, 400, amenity="hospital", building="yes", name="Saint Anne")
+    sketch.rectangle(305, 305, 595, 400, name="Saint Anne", **tags)
     sketch.node((605, 500), amenity="pharmacy", name="Adler")
     city = opened(sketch, tmp_path)
     found = route(city, "Saint Anne", "Adler")
     walk_m = found.length_m + found.end_snap_m
-    assert walk_m == pytest.approx(110, abs=5)  # from its corner, where doors are 10 m apart; from its middle, 355 m
+    assert walk_m == pytest.approx(expected_m, abs=5)  # doors are 10 m apart
     own = brief(city, place="Saint Anne")
     assert own.nearest["pharmacy"].walk_m == pytest.approx(walk_m, abs=1)
-    assert not any("moved" in warning for warning in own.warnings)
+    assert any("moved" in warning for warning in own.warnings) == ("building" in tags)  # its middle is 52 m in
     assert (
-        type(own).from_dict(own.to_dict()).places_near(city, 200).of("pharmacy")[0].walk_m
+        type(own).from_dict(own.to_dict()).places_near(city, 400).of("pharmacy")[0].walk_m
         == own.nearest["pharmacy"].walk_m
     )
     elsewhere = brief(city, lat=sketch.point(0, 0).lat, lon=sketch.point(0, 0).lon)

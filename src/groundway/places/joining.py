@@ -30,6 +30,7 @@ Origin = LatLon | Place
 
 _SAME_POINT_M = 0.15  # what rounding to six decimals can move a point by
 _WIDEST_MEANT_M = 500  # the point of wider grounds, such as a forest, means a spot in them
+_OPEN_GROUND = ("green_space", "beach")  # crossed anywhere, so a walk from one is counted from its edge
 _POSITION_ERROR_M = 3.0  # a point this near to a wall may have been meant on its other side
 
 
@@ -45,9 +46,8 @@ def doors_of(
 ) -> list[Door]:
     """Those that are open. It is an error if a single place has none."""
     needs = {"islands": islands, "arriving": arriving, "leaving": not arriving}
-    doors = [
-        door for place in places if place.kinds and network.profile in ON_FOOT for door in _entrances(network, place)
-    ]
+    by_entrances = [place for place in places if place.kinds and (arriving or not _is_left_from_its_middle(place))]
+    doors = [door for place in by_entrances if network.profile in ON_FOOT for door in _entrances(network, place)]
     if doors:
         edge, feet = np.array([door.snap.edge for door in doors]), np.array([door.snap.xy for door in doors])
         doors = list(compress(doors, _leads_on(network, edge, feet, closed, **needs)))
@@ -76,7 +76,7 @@ def place_at(store: MapStore | None, point: LatLon) -> Place:
 def starts_of(store: MapStore, frame: Frame, origin: Origin, walker: Walker = WALKING) -> list[Start]:
     """The doors that a walk leaves by, as a route does. The one with the shortest step is first."""
     place = origin if isinstance(origin, Place) else place_at(store, origin)
-    found = locate(store, place, walker.profile) if place.kinds else None
+    found = locate(store, place, walker.profile) if place.kinds and not _is_left_from_its_middle(place) else None
     width_m = store.pois.area_m2[found[0].rows[found[1]]] ** 0.5 if found else 0
     if width_m > _WIDEST_MEANT_M and not isinstance(origin, Place):
         place, width_m = place_at(None, origin), 0
@@ -127,6 +127,11 @@ def _leads_on(network: Network, edge: Ints, feet: Floats, closed: Bools | None, 
     """For points on these edges, whether each is open and would not be moved off its way."""
     is_kept = ~join(network, feet, closed, **needs).passed.astype(bool)
     return np.asarray(is_kept if closed is None else is_kept & ~closed[edge])
+
+
+def _is_left_from_its_middle(place: Place) -> bool:
+    """Leaving a building by whichever wall is nearest the goal would make its whole width cost nothing."""
+    return not place.osm_id.startswith("node/") and not any(map(place.is_a, _OPEN_GROUND))
 
 
 def _entrances(network: Network, place: Place) -> list[Door]:
