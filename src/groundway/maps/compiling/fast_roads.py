@@ -95,19 +95,22 @@ def _are_within(graph: _Graph, edges: Ints, nodes: Ints, limit_m: float) -> bool
 
 def _lifelines(starts: Ints, length_m: Floats, places: Ints) -> Bools:
     """Few edges that join all the `places` that can be joined: Mehlhorn's Steiner tree."""
-    from scipy.cluster.hierarchy import DisjointSet
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import minimum_spanning_tree
 
     ends, size = arc_ends(starts), max(starts.max(initial=0), places.max(initial=0)) + 1
     cost, previous, nearest = cheapest(Links.between(starts, ends, length_m.repeat(2), size), Links.to_each(places))
     first, last = starts[::2], ends[::2]
     borders = np.flatnonzero(nearest[first] != nearest[last])
-    joined, needed, on_way = DisjointSet(range(len(places))), np.zeros(len(length_m), bool), np.zeros(size, bool)
-    for edge in borders[np.argsort((cost[first] + length_m + cost[last])[borders])]:
-        if joined.merge(nearest[first[edge]], nearest[last[edge]]):
-            needed[edge] = True
-            for end in (first[edge], last[edge]):
-                node = end
-                while node < size:
-                    on_way[node], node = True, previous[node]
+    borders = borders[np.argsort((cost[first] + length_m + cost[last])[borders])]
+    pairs, rank = np.unique(np.sort([nearest[first[borders]], nearest[last[borders]]], axis=0), True, axis=1)
+    needed, on_way = np.zeros(len(length_m), bool), np.zeros(size, bool)
+    if len(borders):
+        tree = minimum_spanning_tree(coo_array((rank + 1, pairs.astype(np.int32)), shape=(len(places), len(places))))
+        needed[borders[tree.data.astype(int) - 1]] = True
+    for end in np.append(first[needed], last[needed]):
+        node = end
+        while node < size:
+            on_way[node], node = True, previous[node]
     leads_on = on_way[ends] & (previous[ends] == starts)
     return np.asarray(needed | leads_on[::2] | leads_on[1::2])
