@@ -192,7 +192,8 @@ class _Approaches:
         walled_in = (
             shut_in & self._is_point & self._is_mapped & (self._least(found, found.hindrance, BLOCKED) == BLOCKED)
         )
-        doors = np.array([door for door in np.flatnonzero(walled_in[self._owner]) if self._is_indoors(door)], int)
+        doors = np.flatnonzero(walled_in[self._owner])
+        doors = doors[np.array([*map(self._is_indoors, doors.tolist())], bool)]
         self._fence_m[self._owner[doors]] = _FRONT_YARD_M
         return self._round_walls(doors)
 
