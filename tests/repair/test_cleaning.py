@@ -116,3 +116,17 @@ def test_a_cleaned_file_keeps_every_time_and_reading_and_has_the_totals_that_wer
     assert written.distance_m == pytest.approx(1000, rel=0.03)
     assert "Redrew 3 points in spikes (1, 21..22)" in result.to_text() and "redrawn" in result.to_html()
     assert fill(tmp_path / "out.csv", grid, clean=True).increase_m == 0
+
+
+def test_a_car_that_winds_about_a_few_blocks_is_not_drifting(grid):
+    for seed in range(60):
+        chance, corners, heading = np.random.default_rng(seed), [np.array([300.0, 300.0])], np.array([60.0, 0.0])
+        while len(corners) < 40:
+            turned = [heading, heading[::-1], -heading[::-1]][chance.integers(3)]
+            if np.abs(corners[-1] + turned - 300).max() <= 120:
+                corners, heading = [*corners, corners[-1] + turned], turned
+        rows = travel(*corners, speed=9)
+        seconds = np.cumsum(chance.integers(2, 8, 50))  # its speed varies
+        rows = rows[seconds[seconds < len(rows)]]
+        rows[:, 0] = 5 * np.arange(len(rows))
+        assert "drift" not in kinds(filled(hide(rows, (100, 160)), grid)), seed

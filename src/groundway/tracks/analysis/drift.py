@@ -68,7 +68,7 @@ def drift_at_stays(lat: Floats, lon: Floats, time_s: Floats, metres: Floats, pac
 
 
 def _is_travel(xy: Floats, clock: Floats) -> bool:
-    """Whether what looks like a stay is a queue that creeps on, or laps and shuttles on a small ground."""
+    """Whether what looks like a stay is a queue that creeps on, laps on a small ground, or a drive round a block."""
     third = len(xy) // 3
     crept_m = np.hypot(*(xy[:third].mean(axis=0) - xy[-third:].mean(axis=0)))
     if crept_m > max(_LEAST_DRIFT_M, 2 * np.median(np.hypot(*(xy - xy.mean(axis=0)).T))):
@@ -78,6 +78,8 @@ def _is_travel(xy: Floats, clock: Floats) -> bool:
     slow, usual, fast = (
         np.quantile(metres[:-1] / np.diff(clock[rows]), [0.25, 0.5, 0.75]) if len(rows) > 3 else (0, 0, 0)
     )
+    if usual > _DRIVING_M_S and onward.mean() > _AIMLESS:  # fixes that leap this fast keep no course
+        return True
     return bool(usual > _EXERCISE_M_S and (fast - slow < _STEADY * usual or np.median(onward) > _ON_COURSE))
 
 
