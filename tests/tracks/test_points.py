@@ -19,6 +19,11 @@ def test_a_spreadsheet_export_is_read_with_its_other_columns(tmp_path):
     ]
 
 
+def test_a_retyped_header_and_a_row_of_dashes_for_units_change_nothing(tmp_path):
+    rows = points(tmp_path, "Lat,Lon,Distance M\n-,-,-\n60.1,24.9,300\n")
+    assert [(row.lat, row.lon, row.distance_m) for row in rows] == [(60.1, 24.9, 300)]
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

@@ -64,7 +64,7 @@ class _Reader:
         if len(first) > 1:
             check_axes(lat, lon)
         self._decimal_mark = decimal_mark_of(cells, self._axes[0])
-        names = [name.lower() for name in header] if distances else []
+        names = [name.lower().replace(" ", "_") for name in header] if distances else []
         self._distance = names.index(_DISTANCE) if _DISTANCE in names else None
         taken = {axis.column for axis in self._axes} | {axis.side_column for axis in self._axes}
         taken |= {self._distance}
