@@ -100,6 +100,7 @@ def test_a_schema_binds_only_what_follows_the_trace(hf, monkeypatch):
 
     monkeypatch.setattr(hf, "_logits_after", logits_after)
     monkeypatch.setattr(hf, "preset", replace(hf.preset, thinking=True))
+    monkeypatch.setattr(hf, "_thinks_unasked", False)  # so that the shared model forgets this trace afterwards
     reply = hf.reply(STORY, schema=Choice.model_json_schema(), temperature=0, max_tokens=60)
     assert reply.thinking == "Not JSON." and Choice.model_validate_json(reply.text)
 

@@ -163,8 +163,10 @@ def test_a_conversation_that_is_over_can_be_begun_anew(place):
     over = {"error": {"code": "past_limit", "message": "The conversation has reached its limit."}}
     place.route("**/ask/stream", lambda route: route.fulfill(status=422, json=over), times=1)
     ask(place, "Is there a supermarket?")
+    anew = place.get_by_role("button", name="Begin a new conversation")
+    expect(anew).to_be_visible()  # or the refused request could be taken for the next one
     with place.expect_request("**/ask/stream") as again:
-        place.get_by_role("button", name="Begin a new conversation").click()
+        anew.click()
     assert again.value.post_data_json["after"] is None
     expect(place.locator(".asked")).to_have_text("Is there a supermarket?")
 
