@@ -14,14 +14,13 @@ from groundway.repair.batches.running import FileReport, Reports, run_files, sum
 from groundway.repair.fill import Filler
 from groundway.repair.hints import Hint
 from groundway.repair.options import FillOptions
-from groundway.repair.records import ChangeRecord, GapRecord, PathRecord, TrackRecord
+from groundway.repair.records import ChangeRecord, GapRecord, TrackRecord
 from groundway.repair.report.text import (
     CONFIDENCE,
     SUMMARY_COLUMNS,
     counted,
     gap_sentence,
     summary_row,
-    totals_in_words,
     track_lines,
 )
 from groundway.repair.result import NOT_DRAWABLE, FillResult
@@ -31,9 +30,9 @@ from groundway.tracks.reading import ReadOptions, read_track
 from groundway.tracks.recording import Recording
 
 __all__ = [
-    "CONFIDENCE", "ChangeRecord", "FileReport", "FillOptions", "FillResult", "GapRecord", "Hint", "PathRecord",
+    "CONFIDENCE", "ChangeRecord", "FileReport", "FillOptions", "FillResult", "GapRecord", "Hint",
     "ReadOptions", "Recording", "Thresholds", "TrackRecord", "count_gaps", "counted", "fill", "fill_files",
-    "gap_sentence", "iter_fill_files", "read_track", "summary_row", "totals_in_words", "track_lines",
+    "gap_sentence", "iter_fill_files", "read_track", "summary_row", "track_lines",
 ]  # fmt: skip
 
 

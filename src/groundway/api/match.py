@@ -14,7 +14,7 @@ from groundway.repair.batches.running import FileReport, Reports, run_files, sum
 from groundway.repair.matching.matcher import Matcher, MatchOptions
 from groundway.repair.matching.records import MatchRecord, as_feature
 from groundway.repair.matching.result import MatchResult
-from groundway.repair.matching.text import SUMMARY_COLUMNS, match_lines, summary_row, unmatched_sentence
+from groundway.repair.matching.text import SUMMARY_COLUMNS, match_lines, summary_row
 from groundway.repair.matching.traffic import check_target, with_traffic
 from groundway.tracks.options import ReadOptions
 from groundway.tracks.reading import read_track
@@ -22,7 +22,7 @@ from groundway.tracks.recording import Recording
 
 __all__ = [
     "MatchOptions", "MatchRecord", "MatchResult", "ReadOptions", "as_feature", "iter_match_files", "match",
-    "match_files", "match_lines", "summary_row", "unmatched_sentence",
+    "match_files", "match_lines", "summary_row",
 ]  # fmt: skip
 
 
