@@ -4,7 +4,8 @@ python benchmarks/load.py                  twenty clients for a minute, on the s
 python benchmarks/load.py --seconds 10 --release PYTHON    first the same against another install, for the ratio
 
 Clients never pause, except for the Retry-After of a refusal. The model is a stand-in that takes five seconds to
-reply, so that the figures show whether a slow model holds up anything else. Exits with 1 on any error.
+reply, so that the figures show whether a slow model holds up anything else. All questions are about one
+brief, and Numba's cache is filled beforehand. Exits with 1 on any error.
 """
 
 import argparse
@@ -25,7 +26,9 @@ import httpx
 import numpy as np
 import psutil
 
-from groundway.api.samples import SAMPLE_TRACK
+import groundway as gw
+from groundway.api.samples import SAMPLE_MAP, SAMPLE_TRACK
+from groundway.core.kernels import compile_kernels
 
 MODEL, MODEL_S = "openai:slow", 5
 ON_THE_MAP = ("brief", "fill", "route")
@@ -128,6 +131,8 @@ def main():
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--release", metavar="PYTHON", help="The Python of an install to compare with.")
     arguments = parser.parse_args()
+    compile_kernels()
+    gw.fill(SAMPLE_TRACK, gw.open_map(SAMPLE_MAP))
     model = ThreadingHTTPServer(("127.0.0.1", 0), SlowModel)
     threading.Thread(target=model.serve_forever, daemon=True).start()
     command = ["-m", "groundway", "serve", "--port", "0", "--population", "none", "--model", MODEL]

@@ -36,6 +36,7 @@ def serve(
     from groundway.api.samples import SAMPLE_MAP
     from groundway.web.serving import address_of, listen, server_for
     from groundway.web.settings import Access, MapData, Settings, tile_template
+    from groundway.web.workers import collect_garbage_seldom
 
     access = Access(host, os.environ.get("GROUNDWAY_TOKEN", "").strip(), tuple(allow_host or ()))
     heights = tuple(elevation) if elevation else None
@@ -50,6 +51,7 @@ def serve(
             judge=load_judge(judge, base_url=_server_of(judge, base_url)) if judge else None,
         )
         server = server_for(settings)
+        collect_garbage_seldom()
         show(f"groundway is at {address_of(listener)}{'?token=YOUR_TOKEN' if access.token else ''} (Ctrl-C stops it)")
         server.run([listener])
 

@@ -1,5 +1,6 @@
 """Map work holds the interpreter's lock, so it runs in processes. They end when idle, which returns their memory."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -56,9 +57,16 @@ class Workers:
         return ProcessPoolExecutor(self._count, context, _begin, (self._data,))
 
 
+def collect_garbage_seldom() -> None:
+    """A brief is thousands of small objects, and each would otherwise bring nearer a search of all that is loaded."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 def _begin(data: MapData) -> None:
     global _data
     _data = data
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle
     threading.Thread(target=_end_with_server, daemon=True).start()
 
