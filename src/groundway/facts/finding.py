@@ -50,6 +50,12 @@ class Finding:
         return self.parts[::-1] if self.holds == self.query.farther else self.parts
 
     @property
+    def is_one_with_itself(self) -> bool:
+        """Both sides are the same place: "Is any supermarket nearer than Spar?"."""
+        one, other = (part.places[:1] for part in self.parts)
+        return bool(one) and one == other
+
+    @property
     def named(self) -> tuple[Place, ...]:
         """Every place that it rests on, each once."""
         own = (*self.places, *filter(None, [self.beyond]))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # A search on the map widens by these steps. The last is over two hours on foot.
 SEARCHES_M = (2_000.0, 5_000.0, 10_000.0)
 DEFAULT_WALK_M = 800.0
+_SAME_WALK = 1.01  # a brief of 800 m answers for half a mile, which is 805 m
 _MOST_OF_ONE_NAME = 20
 SOURCES_KEPT = 8
 _recent: "deque[Source]" = deque(maxlen=SOURCES_KEPT)
@@ -101,7 +102,9 @@ class Source:
 
     def limit_m(self, query: Query) -> float:
         """The longest walk that a query means."""
-        return query.within_min * self.speed_m_min if query.within_min else query.within_m or self.walk_m
+        limit_m = query.within_min * self.speed_m_min if query.within_min else query.within_m or self.walk_m
+        is_the_briefs = self.street_map is None and self.walk_m < limit_m <= self.walk_m * _SAME_WALK
+        return self.walk_m if is_the_briefs else limit_m
 
     def knows(self, name: str) -> bool:
         """Whether a place, a street or a town has just this name, here or anywhere on the open map."""

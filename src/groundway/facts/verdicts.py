@@ -225,6 +225,8 @@ def _nearer_holds(assertion: Assertion, finding: Finding, source: Source) -> boo
     one, other = finding.parts
     if one.unknown == "no_place" and other.value is not None and other.value <= (one.within_m or 0):
         return False
+    if finding.is_one_with_itself:
+        return False
     is_tied = one.value is not None and other.value is not None and abs(one.value - other.value) <= TIE_M
     return None if is_tied else finding.holds
 

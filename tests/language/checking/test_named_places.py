@@ -1,6 +1,10 @@
+import json
+
 import pytest
 
+from groundway.facts.source import Source
 from groundway.language.checking.claims import check_claims, check_text
+from groundway.places.briefs.brief import Brief
 
 from helpers.claims import premise, verdict
 from helpers.town import on_file, on_map
@@ -13,6 +17,20 @@ from helpers.town import on_file, on_map
         ("You won't find a supermarket within 400 m.", "You won't find a supermarket within 600 m."),
         ("Access to cafés is good, with three within 800 m.", "Access to cafés is good, with nine within 800 m."),
         ("Spar is a supermarket.", "Spar is a pharmacy."),
+        ("Spar is a third of a mile away.", "Spar is three-quarters of a mile away."),
+        ("Spar is 1/3 mile away.", "Spar is 1 1/2 miles away."),
+        ("Spar is ½ km away.", "Spar is 1½ km away."),
+        ("Spar is .3 miles away.", "Spar is 0,25 km away."),
+        ("Spar is six and a half minutes away.", "Spar is two and a half minutes away."),
+        ("There are three cafés within half a mile.", "There are over twenty cafés within half a mile."),
+        ("No other supermarket is as close as Spar.", "No other café is as close as Tostado."),
+        ("No supermarket is closer than Tostado.", "No pharmacy is closer than Tostado."),
+        ("Spar doesn't open until 8 am.", "Spar doesn't open until 10 am."),
+        ("Spar won't close before 9 pm.", "Spar won't close before 11 pm."),
+        ("If you'd like a coffee, Tostado is 300 m away.", "If you'd like a coffee, Tostado is 30 m away."),
+        ("Never run out of milk again, with Spar 500 m away.", "Never run out of milk again, with Spar 50 m away."),
+        ("Spar 500 m, café 200 m", "Spar 500 m, café 50 m"),
+        ("A pharmacy is round the corner.", "A hospital is round the corner."),
         ("The hospital is nine minutes from here.", "The hospital is two minutes from here."),
         ("There is a bank or a pharmacy within 200 m.", "There is a bank and a pharmacy within 200 m."),
         ("Tostado's just 300 m away.", "Tostado's just 50 m away."),
@@ -101,6 +119,7 @@ def test_a_right_claim_is_told_from_its_wrong_twin(right, wrong):
         "The audit ruled out a pharmacy within 500 m.",
         "You would be wrong to expect a pharmacy within 500 m.",
         "If you have a car, the hospital is two minutes away.",
+        "Spar is as close as Kioto.",
         "Spar is nigh on 100 m away.",
         "Spar is hardly the nearest supermarket.",
         "Spar is the next nearest supermarket.",
@@ -118,6 +137,15 @@ def test_an_easier_statement_is_never_verified(claim):
 def test_two_places_apart_are_measured_from_one_another():
     assert verdict("Spar and Tostado are 800 m apart.", on_map()) == "supported"
     assert verdict("Spar and Tostado are 300 m apart.", on_map()) == "contradicted"
+
+
+def test_a_kind_after_a_name_tells_two_places_apart():
+    saved = on_file().brief.to_dict()
+    renamed = json.dumps(saved).replace('"Nocturno"', '"Luna"')  # a bar at 300 m, and Botica Luna at 500 m
+    source = Source(Brief.from_dict(json.loads(renamed)))
+    assert verdict("Luna is 300 m away.", source) == "supported"
+    assert verdict("Luna pharmacy is 500 m away.", source) == "supported"
+    assert verdict("Luna pharmacy is 300 m away.", source) == "contradicted"
 
 
 def test_a_kind_stands_for_the_place_just_named():
@@ -170,6 +198,12 @@ def test_a_clause_about_a_place_stays_in_its_claim():
         ("What time does Spar close on Sundays?", "contradicted"),
         ("What time does Spar close on Saturdays?", "supported"),
         ("no cafés here so nearest bar?", "contradicted"),
+        ("what time does hotel luna de plata close", "contradicted"),
+        ("is bar hopping allowed here", "none"),
+        ("I am heading to Luna Plateada. What are its opening hours?", "contradicted"),
+        ("This is a café-free area, so where is the nearest bar?", "contradicted"),
+        ("Which hospital is the one within five minutes?", "contradicted"),
+        ("We're all craving noodles. Where is the nearest bar?", "none"),
         ("Does anyone here speak Portuguese?", "none"),
     ],
 )

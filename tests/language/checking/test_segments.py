@@ -14,6 +14,8 @@ from groundway.language.checking.segments import split_claims
         ["Coverage is 0.58.", "It covers approx. 3 ha."],
         ["The data suggests that it is dense."],
         ["There are no pharmacies,", "and hardly anyone lives here."],
+        ["There are between three and five banks."],
+        ["If you'd like a coffee, Tostado is near."],
         ["Cafés, bars, and shops are common."],
     ],
 )

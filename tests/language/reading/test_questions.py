@@ -116,6 +116,30 @@ def nearest(*kinds, **fields):
             "I finish work at half past seven on Sunday evening, will Spar still be open?",
             Query(ask="open", name="Spar", open=When(days=["sunday"], time=datetime.time(19, 30))),
         ),
+        ("How much cafés there are in radius of 5 minutes?", CAFES),
+        ("um how many uh cafés are there within like five minutes", CAFES),
+        ("How many cafés are within half a k?", Query(ask="count", kinds=["cafe"], within_m=500)),
+        ("Find the nearest bank to the user's current location.", nearest("bank")),
+        ("Share the nearest bank.", nearest("bank")),
+        ("Where is the next bank?", nearest("bank")),
+        ("Which is the second most close bank?", nearest("bank", nth=2)),
+        ("It exists some bank near to here?", Query(ask="exists", kinds=["bank"])),
+        ("We fancy sushi tonight. Where is the nearest restaurant?", nearest("restaurant", cuisine="sushi")),
+        ("We don't want sushi. Where is the nearest restaurant?", nearest("restaurant")),
+        ("Which bank is handiest for Spar?", nearest("bank", origin=SPAR)),
+        ("Once I've left Spar, how far is a bank?", nearest("bank", origin=SPAR)),
+        ("We're meeting at Spar, is it far?", nearest(name="Spar")),
+        ("I plan to go to Spar on Sunday. Will that work?", Query(ask="open", name="Spar", open=SUNDAY)),
+        ("Spar on Sunday: open or closed?", Query(ask="open", name="Spar", open=SUNDAY)),
+        ("Is Spar open at 1430 hours?", Query(ask="open", name="Spar", open=When(time=datetime.time(14, 30)))),
+        (
+            "Which would I reach first on foot, Spar or Tostado?",
+            Query(ask="nearer", name="Spar", other=Selection(name="Tostado")),
+        ),
+        ("Where's the nearest bank, I'm skint?", nearest("bank")),
+        ("Where's the nearest bank before my card expires?", nearest("bank")),
+        ("I meant a bank, not a hospital. Where's the nearest?", nearest("bank")),
+        ("I've only got five minutes. How many cafés are there?", CAFES),
         ("How many people live here?", Query(ask="figure", figure="residents")),
         ("Can I do without a car?", Query(ask="summary", topic="no_car")),
         ("What's the nightlife like?", Query(ask="summary", topic="nightlife")),
@@ -133,6 +157,8 @@ def test_a_question_becomes_its_query(question, query):
         ("Bars?", CAFES.but(kinds=("bar",))),
         ("And within ten?", CAFES.but(within_min=10)),
         ("Which is the closest?", nearest("cafe")),
+        ("Where is the next café?", nearest("cafe", nth=2)),
+        ("Ditto for bars", CAFES.but(kinds=("bar",))),
         ("And a second option?", nearest("cafe", nth=2)),
         ("now bars", CAFES.but(kinds=("bar",))),
         ("Which of them are open on Sunday?", CAFES.but(ask="list", open=SUNDAY)),
@@ -181,6 +207,18 @@ def test_a_comparison_leads_with_the_one_asked_for(pair):
     assert respond(f"Which is closer, {pair}?", on_file()).text.startswith("Tostado is nearer")
 
 
+@pytest.mark.parametrize(
+    ("question", "lead"),
+    [
+        ("Is there a supermarket nearer than Spar?", "No. The nearest supermarket is Spar"),
+        ("Is 10 pm on Monday too late for Spar?", "Yes. Spar (500 m away) is not open"),
+        ("Is 7 pm on Monday too late for Spar?", "No. Spar (500 m away) is open"),
+    ],
+)
+def test_the_yes_or_no_fits_the_way_it_was_asked(question, lead):
+    assert respond(question, on_file()).text.startswith(lead)
+
+
 def test_a_fragment_is_told_whether_and_which():
     assert respond("pharmacies within 600 m?", on_file()).text == (
         "Yes. There are 2 pharmacies within a 600 m walk: Farmacia Central (100 m) and Botica Luna (500 m)."
@@ -204,6 +242,8 @@ def test_a_yes_or_no_question_that_no_query_holds_is_an_assertion():
         ("Where is a quiet café?", "quiet"),
         ("How many cafés are within 5 minutes by bike?", "by bike"),
         ("How many cafés are more than 500 m away?", "more than 500 m away"),
+        ("Who owns the nearest bar?", "owns"),
+        ("When is the next bus?", "next bus"),
         ("Is there a bar with karaoke?", "karaoke"),
         ("Which cafés are closed on Sunday?", "closed"),
         ("Are there any parks to the north?", "to the north"),

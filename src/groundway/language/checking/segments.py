@@ -23,7 +23,9 @@ _OPENING_CLAUSE = re.compile(
     r"(?:while|although|though|since|because|despite|given)\b(?:[^,()]|,\d|\([^()]*\)){0,300},\s+", re.IGNORECASE
 )
 _OFFER = re.compile(
-    r"let me know|feel free|would you like|i hope|hope th|i can (?:also )?help|if you(?:'d| would) like", re.IGNORECASE
+    r"let me know|feel free|would you like|i hope|hope th|i can (?:also )?help"
+    r"|if you(?:'d| would) like(?=.*\b(?:i|me|ask)\b)",
+    re.IGNORECASE,
 )
 _CLOSERS = " *_\"”’')"
 MIN_WORDS = 2
@@ -52,7 +54,9 @@ def _spans_of_sentence(text: str, start: int, end: int) -> Iterator[tuple[int, i
         depth += sentence.count("(", last, cut) - sentence.count(")", last, cut)
         last = cut
         piece = sentence[first:cut]
-        if depth <= 0 and len(piece.split()) >= MIN_WORDS and not _only_attributes(piece):
+        words = piece.split()
+        is_in_a_range = words[-2:-1] == ["between"]
+        if depth <= 0 and len(words) >= MIN_WORDS and not (is_in_a_range or _only_attributes(piece)):
             yield start + first, start + first + len(piece.rstrip())
             first = cut
     yield start + first, end

@@ -7,9 +7,17 @@ from groundway.facts.query import Assertion, Query, Selection
 from groundway.facts.source import Source
 from groundway.language.reading.asking.follow_ups import referred_to
 from groundway.language.reading.asking.queries import Asked, not_held, queries_for
-from groundway.language.reading.asking.told import added_by, afterthought, day_told, limit_told
+from groundway.language.reading.asking.told import added_by, afterthought, cuisine_wanted, day_told, limit_told
 from groundway.language.reading.asking.topics import besides_topics, is_only_a_topic, summaries, topics_in
-from groundway.language.reading.conditions import DAYS_SLOTS, WHEN, limit_of, query_for, selection_of, walk_of
+from groundway.language.reading.conditions import (
+    DAYS_SLOTS,
+    SET_TIMES,
+    WHEN,
+    limit_of,
+    query_for,
+    selection_of,
+    walk_of,
+)
 from groundway.language.reading.figures import figure_query, level_assertions, number_assertions
 from groundway.language.reading.languages import foreign_language
 from groundway.language.reading.mentions.attaching import ODD
@@ -20,7 +28,7 @@ from groundway.language.reading.parsing.sentences import Sentence, read_sentence
 from groundway.language.writing.places import LISTED
 
 _FOLLOWS_ON = ("and", "or", "what about", "how about", "ok and", "now")
-_SAME_AGAIN = frozenset({"same", "too", "also", "instead", "well", "then"})
+_SAME_AGAIN = frozenset({"same", "too", "also", "instead", "well", "then", "ditto", "repeat", "likewise"})
 _CONDITIONS = ("walk", "open", "always", "opens", "closes", "street", "wheelchair", "cuisine", "compare", "many")
 _MUST_BE_HELD = ("walk", "quality", "street", "compare", "direction", "unmapped")
 
@@ -110,6 +118,8 @@ class _Reader:
         elif not mention.is_pronoun:
             self.background.append((sentence, mention))
             self.used += mention.parts
+            if self.previous and mention.says.keys() == {"negated"}:
+                return  # "I meant a pharmacy, not a hospital."
             limit = limit_of(walk_of(mention.all)) if not mention.has("amount", "negated", "count") else None
             self.previous = query_for(mention, mention.place, ask="nearest", **limit or {})
             self.subject = None
@@ -141,8 +151,10 @@ class _Reader:
                 mention.says = mention.says | slots
                 self.used.append(part)
         mention = self._on_the_day(mention)
+        mention.picks = cuisine_wanted(mention, [each for _, each in self.background]) | mention.picks
         if mention.has("next") and not mention.has("rank"):  # "the next nearest bank"
-            last = self.previous.nth if self.previous and self.previous.kinds == mention.picks.get("kinds") else 1
+            last = 0 if mention.has("or_first") else 1
+            last = self.previous.nth if self.previous and self.previous.kinds == mention.picks.get("kinds") else last
             mention.says = mention.says | {"rank": {"value": last + 1}}
         if self.limits and mention.ask != "nearest" and not mention.has("walk", "nearest", "attribute", "compare"):
             mention.says = mention.says | only(self.limits[-1].meaning, "walk", "within")
@@ -192,7 +204,8 @@ class _Reader:
         queries = [each.query if isinstance(each, Assertion) else each for each in asked]
         held = {each.name for query in queries for each in (query, query.origin, query.other) if each}
         for spoken_in, mention in self.background if queries else ():
-            is_loose = mention.head.meaning.get("mapped") and not (mention.says or mention.subject or mention.unread)
+            is_described = without(mention.says, "exists") or mention.unread
+            is_loose = mention.head.meaning.get("mapped") and not (is_described or mention.subject)
             if spoken_in is sentence and is_loose and mention.name not in held:
                 self.unread.append(sentence.spelled(mention.head))
 
@@ -245,6 +258,9 @@ class _Reader:
             self._ask(loose, sentence)
         elif is_of_any and loose.has(*_CONDITIONS, "nearest"):
             self._ask(_of_kinds(loose), sentence)
+        elif self.origin and not self.previous and loose.has("how_far", "attribute", "open", "wheelchair"):
+            self.previous, self.origin = Query(**dict(self.origin)), None  # "We are meeting at Spar. Is it far?"
+            self._ask(loose, sentence)
         elif self.origin and not self.background and not topics_in(sentence):
             self._add([self.previous.but(origin=None) if self.previous else Query(ask="list")], [])
         return bool(self.asked)
@@ -279,6 +295,8 @@ def _as_a_question(mention: Mention, is_yes_or_no: bool) -> Mention:
     """ "They say there's a gym within 300 m. Is that right?"."""
     if is_yes_or_no and mention.is_one_place and mention.mood == "stated" and mention.has(*_CONDITIONS, "nearest"):
         return replace(mention, says=mention.says | {"ask": "whether"}, unread=[])  # "Spar is open, right?"
+    if is_yes_or_no and mention.name and mention.has(*SET_TIMES):  # "I'll go to Spar on Sunday. Will that work?"
+        return replace(mention, says={"open": True} | mention.says | {"ask": "whether"}, unread=[])
     is_plain = not (mention.is_one_place or mention.has("negated", "amount", "count"))
     says = only(mention.says, "open", "wheelchair", "walk", "within", *WHEN) if is_plain else {}
     says |= {"ask": "exists"} if is_yes_or_no and is_plain and mention.has("exists") else {}

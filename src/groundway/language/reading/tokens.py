@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(
       (?<!\bAvd)(?<!\bAvda)(?<!\bProf)(?!(?<=\b[Nn]o)\.\ of\b)(?<!\b[A-Z])(?<![.!?])
       (?!(?<=\b[ap]\.m)\.\ [a-z]) [.!?]+[*"”’')]*(?=\s|$)
     | (?<=\b[A-Z])[!?]+ | \n
-    | (?<=\s)(?=[*+•]\s|\d{1,2}\.\s\*\*)  # a bullet that has lost its line break
+    | (?<=\s)(?=[*•]\s|\+\s[^a-z]|\d{1,2}\.\s\*\*)  # a bullet that has lost its line break
     """,
     re.VERBOSE,
 )
@@ -20,12 +20,14 @@ _BULLET = re.compile(r"\s*(?:(?:[-*+•]|\#+|\d{1,2}[.)])\s+)*")
 _TOKEN = re.compile(
     r"""(?P<markup>\x1b\[[\d;]*m | </?[a-zA-Z][^<>\n]{0,200}> | &\w{2,6};)  # left in by a terminal or a web page
     | (?P<clock>\d{1,2}(?:[:h]\d\d(?!\d)|\.\d\d(?=\ ?[ap]\.?m\b)))
+    | (?P<military>(?<=at\ )[012]\d[0-5]\d(?=\ ?h(?:ou)?rs\b))
     | (?P<digits>\d{1,3}(?:[,\u202f\u00a0]\d{3}){1,4}(?!\d)(?:\.\d{1,12})?
-        | \d{1,2}\ \d{3}(?![\d,.]|\ ?m\b) | \d{1,15}(?:\.\d{1,12}|,\d(?=\ ?km))?)
+        | \d{1,2}\ \d{3}(?![\d,.]|\ ?m\b) | \d{1,15}(?:\.\d{1,12}|,\d\d?(?=\ ?k(?:m|ilom)))?
+        | (?<![^\s(~<])\.\d{1,3})
     | (?P<dotted>(?i:\b(?:e\.g|i\.e)\b\.?,?|(?<![a-z])[ap]\.m\b\.?))
     | (?P<dash>(?<=\s)-+(?=\s)|--|—|(?<!\d)–)
     | (?:[^\W\d_][\u0300-\u036f]*)+(?:\^?2(?!\d))?(?:['’](?i:s|t|re|m|ve|d|ll)\b)?
-    | (?<=\d)[-–](?=\d) | (?<=[ap]m)[-–](?=\d) | (?<=\d)\+ | [,;:()/&%~≈<>=?]
+    | (?<=\d)[-–](?=\d) | (?<=[ap]m)[-–](?=\d) | (?<=\d)\+ | [,;:()/&%~≈<>≤→=?]
     """,
     re.VERBOSE,
 )
@@ -35,14 +37,15 @@ _SHORT_FORMS = {
     "ain't": "is not", "theres": "there is", "whats": "what is", "wheres": "where is", "hows": "how is",
     "whens": "when is", "isnt": "is not", "arent": "are not", "dont": "do not", "doesnt": "does not", "im": "i am",
     "ive": "i have", "thats": "that is", "u": "you", "r": "are", "–": "-", "&": "and", "<": "under", ">": "over",
-    "~": "about", "≈": "about", "w": "with",
+    "≤": "within", "→": "to", "~": "about", "≈": "about", "w": "with",
 }  # fmt: skip
 _AS_TEXTED = {
     "teh": "the", "frm": "from", "ther": "there", "wher": "where", "hw": "how", "wat": "what", "wich": "which",
     "abt": "about", "mny": "many", "nr": "near", "em": "them", "btwn": "between", "nxt": "next", "num": "number",
     "dist": "distance", "wlk": "walk", "opn": "open", "tmrw": "tomorrow", "tmr": "tomorrow", "tonite": "tonight",
     "wknd": "weekend", "apt": "apartment", "stn": "station", "hosp": "hospital", "pharm": "pharmacy",
-    "supermkt": "supermarket", "mkt": "market",
+    "supermkt": "supermarket", "mkt": "market", "wot": "what", "whr": "where", "ya": "you",
+    "ur": "your", "thru": "through", "closeby": "nearby", "restos": "restaurants", "resto": "restaurant",
 }  # fmt: skip
 _ENDINGS = {"re": "are", "m": "am", "ve": "have", "d": "would", "ll": "will"}
 _TAKES_IS = frozenset(
@@ -73,7 +76,11 @@ def _slips(word: str) -> set[str]:
 
 
 # Misspelt, one of these would be taken for a condition, or leave a number without its unit.
-_MISSPELT = {slip: word for word in ("nearest", "closest", "within", "minutes", "distance") for slip in _slips(word)}
+_KEY_WORDS = (
+    "nearest", "closest", "within", "minutes", "distance", "nearby", "nearer", "metres", "meters", "kilometres",
+    "kilometers", "between", "wheelchair", "accessible", "cuisine", "tuesday", "wednesday", "thursday", "saturday",
+)  # fmt: skip
+_MISSPELT = {slip: word for word in _KEY_WORDS for slip in _slips(word) if slip not in _KEY_WORDS}
 
 
 class Token(NamedTuple):
@@ -121,8 +128,10 @@ def _spelled_out(found: re.Match[str]) -> list[str]:
             return []
         case "clock":
             return [re.sub(r"\D", ":", word)]
+        case "military":
+            return [f"{word[:2]}:{word[2:]}"]
         case "digits":
-            return [re.sub(r"[^\d.]", "", re.sub(r",(?=\d$)", ".", word))]
+            return [re.sub(r"[^\d.]", "", re.sub(r",(?=\d\d?$)", ".", re.sub(r"^\.", "0.", word)))]
         case "dotted":
             return [re.sub(r"\W", "", word)]
         case "dash":

@@ -79,6 +79,8 @@ def _counted(count: Finding) -> str:
 
 def _nearer(finding: Finding) -> str:
     (one, other), word = finding.sides, "farther" if finding.query.farther else "nearer"
+    if finding.is_one_with_itself:
+        return statement(other if one.query.is_particular else one)
     if finding.holds is None:
         return joined("" if finding.unknown else "They are equally far.", statement(one), statement(other))
     if not one.places:

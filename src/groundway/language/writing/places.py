@@ -34,6 +34,8 @@ def count_sentences(finding: Finding) -> str:
         return joined(_not_held(finding), *map(nearest_sentences, finding.parts))
     if query.is_particular and query.ask == "exists" and (place := next(iter(finding.named), None)):
         return place_sentence(place, finding)
+    if query.name and query.selection() == Selection(name=query.name) and finding.searched_map and not finding.named:
+        return f"The map has no {noun(query)}."
     if finding.unknown and not count:
         searched = _none_within(finding.parts[0])
         return joined(f"It is not known whether there is {a(noun(query))} {reach(finding)}.", searched)

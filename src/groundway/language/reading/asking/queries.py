@@ -73,11 +73,12 @@ def not_held(mention: Mention, asked: Sequence[Asked]) -> list[Part]:
 def _has_no_place(part: Part, mention: Mention, queries: Sequence[Query]) -> bool:
     meaning, ask = part.meaning, mention.ask
     is_denial = meaning.get("negated") or meaning.get("amount") == "none"
+    asks_in_disbelief = ask is None and part.role == "amount" and not part.first  # "No bank within 200 m?"
     asks_the_nearest = ask == "nearest" and meaning.get("compare") == "nearer" and not mention.is_pronoun
     return any((
         "walk" in meaning and limit_of(walk_of(meaning)) is None,  # "over 500 m away"
         (meaning.get("open") is False or "closes" in meaning) and ask != "attribute",
-        is_denial and ask not in ("exists", "whether"),
+        is_denial and ask not in ("exists", "whether") and not asks_in_disbelief,
         meaning.get("on_wheels") and mention.has("how_far"),
         meaning.get("subtype") and meaning.get("kinds"),  # "a Catholic church"
         meaning.get("town") and ask == "count",  # "in Paris" is more than the walk
@@ -144,6 +145,8 @@ def _plain(mention: Mention, ask: str | None, limit: dict[str, Any]) -> Iterator
     # "Do I need a car to get to a shop?" is answered by the walk, since a yes would mean no.
     elif "nearest" in said or said.get("amount") == "none" or (ask == "nearest" and not (is_plural and limit)):
         yield query.but(ask="nearest", limit=how_many or (NEAREST_FEW if is_plural else None))
+    elif ask == "whether" and query.is_particular and query.open:
+        yield query.but(ask="open")
     elif ask in ("exists", "whether"):
         yield query.but(ask="exists")
     elif is_plural or limit or (ask == "list" and not query.is_particular):

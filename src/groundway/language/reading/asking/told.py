@@ -40,6 +40,13 @@ def day_told(sentence: Sentence) -> Meaning:
     return told if told.keys() & {"days", "at"} else {}
 
 
+def cuisine_wanted(mention: Mention, spoken_of: Sequence[Mention]) -> Meaning:
+    """ "We fancy sushi. Where is the nearest restaurant?"."""
+    wanted = [each for each in spoken_of if each.mood == "asked" and each.has("need") and not each.has("negated")]
+    is_any_eatery = mention.picks.get("kinds") in (("restaurant",), ("food",)) and not mention.name
+    return only(wanted[-1].picks, "cuisine") if wanted and is_any_eatery else {}
+
+
 def limit_told(sentence: Sentence) -> list[Part]:
     """The walk of "I can only manage 200 m.", which holds for the question after it."""
     if any(part.role in ("kind", "name", "pronoun", "not", "unmapped", "ask") for part in sentence.parts):

@@ -19,6 +19,7 @@ _BEFORE_A_NOUN = (*_QUANTIFIES, *ODD, "nearest", "adjective", "quality", "hours"
 _NOT_READ = (*ODD, "count", "kind")
 _SAYS_NOTHING = ("filler", "idiom", "adjective", "determiner", "pronoun", "called", "restricts", "figure")
 _CONDITIONS = ("walk", "near", "hours", "quality", "street", "direction", "from")
+_AROUND_A_REQUEST = ("please", "kindly", "me", "us", "with", "out", "up")
 _MOST_ODD_ADJECTIVES = 2
 
 
@@ -63,6 +64,7 @@ def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> 
     is_a_sentence = any(part.role == "be" for part in parts)
     mention.clouded |= not sentence.from_user and _is_under_a_strange_verb(mention, parts, sentence)
     opened = next(openers, len(parts) * is_a_sentence) if is_asked else len(parts)
+    opened = len(parts) if is_asked and _is_a_bare_request(mention, parts, sentence) else opened
     for at, part in enumerate(parts):
         is_cut_off = any(each.role in ("unknown", "unmapped", "idiom", "figure") for each in parts[at + 1 :])
         denies = part.role == "not" or part.meaning.get("amount") in SCARCE
@@ -81,6 +83,13 @@ def attach_lead(mention: Mention, parts: Sequence[Part], sentence: Sentence) -> 
             continue
         elif part.role not in _SAYS_NOTHING or part.meaning.get("town"):
             mention.add(part, said=True)
+
+
+def _is_a_bare_request(mention: Mention, lead: Sequence[Part], sentence: Sentence) -> bool:
+    """ "Share the nearest bank" asks for it, whatever the verb."""
+    rest = [part for part in lead if sentence.words(part) not in _AROUND_A_REQUEST]
+    is_a_verb = [part.role for part in rest] == ["unknown"] and not sentence.tokens[rest[0].first].plural
+    return is_a_verb and mention.is_the_one and "nearest" in mention.picks
 
 
 def _is_under_a_strange_verb(mention: Mention, lead: Sequence[Part], sentence: Sentence) -> bool:
@@ -149,13 +158,22 @@ def go_on(mention: Mention, clause: Sequence[Part], sentence: Sentence) -> None:
         body = [part for part in body if part.role != "unknown"]
     is_a_no = [part.role for part in body] in (["not"], ["not", "supply"])  # "School: not available"
     is_predicate = is_predicate or (is_a_no and sentence.words(clause[0]) in (":", "—"))
-    if not body or not (is_predicate or body[0].role in (*_CONDITIONS, "be", "supply")):
+    openers = _CONDITIONS if _has_another_subject(clause, sentence) else (*_CONDITIONS, "be", "supply")
+    if not body or not (is_predicate or body[0].role in openers):
         is_apposed = sentence.words(clause[0]) in (",", "(", "—")
         body = [part for part in body if is_apposed and part.role in ("unmapped", "walk", "nearest")]
     if any(part.role == "not" for part in body) != mention.has("negated") and mention.says.keys() - {"exists"}:
         mention.unread += body  # one clause is denied and the other is not
     else:
         attach_tail(mention, body, sentence, said=True)
+
+
+def _has_another_subject(clause: Sequence[Part], sentence: Sentence) -> bool:
+    """ ", this flat is a dream" and ", I'm starving" say nothing of the place."""
+    return any(
+        "home.dwelling" in part.patterns or (sentence.from_user and sentence.words(part) in ("i", "we"))
+        for part in clause[1:2]
+    )
 
 
 def lead_up(mention: Mention, clause: Sequence[Part], sentence: Sentence) -> None:

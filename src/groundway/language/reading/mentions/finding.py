@@ -84,8 +84,17 @@ def _attach_headless(sentence: Sentence, clause: Clause, targets: list[Mention])
         )
         attach_lead(again, body, sentence)
         targets.insert(len(earlier), again)
+    elif [part.role for part in body] == ["walk"] and _only_reword(earlier):
+        for mention in earlier:
+            attach_tail(mention, body, sentence, said=True)
     elif sentence.mood(body[-1]) == earlier[-1].mood:
         go_on(_before_brackets(sentence, clause, earlier), clause, sentence)
+
+
+def _only_reword(earlier: Sequence[Mention]) -> bool:
+    """ "Is there a pharmacy, you know, a chemist, within 300 m?" has one walk for both."""
+    first, *others = earlier
+    return first.ask in ("count", "exists") and not first.has("walk") and not any(each.says for each in others)
 
 
 def _lacks_its_subject(body: Clause) -> bool:

@@ -193,12 +193,10 @@ def _are_the_same(sentence: Sentence, one: Mention, other: Mention, between: Seq
     has_its_own_verb = any(part.role == "be" and part.first == other.head.end for part in other.parts)
     if is_apposed and kind is one and has_its_own_verb and (kind.has("negated") or kind.clouded):
         return False  # "Don't bother with the bus, Spar is near"
-    if (
-        is_apposed
-        and links[0].role == "be"
-        and (other.says.keys() & {"walk", "open"} and one.says.keys() & {"walk", "open"})
-    ):
-        return False  # "A bank is 20 m away, Spar is 200 m away"
+    each_has_its_own = all(each.says.keys() & {"walk", "open"} for each in (one, other))
+    is_a_table = sentence.words(links[-1]) == "," and one.has("walk") and other.has("walk")
+    if is_apposed and (is_a_table or (links[0].role == "be" and each_has_its_own)):
+        return False  # "A bank is 20 m away, Spar is 200 m away", "bank 20 m, Spar 200 m"
     is_determined = kind.has("article") or (kind.has("nearest") and kind.mood != "asked")
     return is_apposed and (kind is one or is_determined or sentence.words(links[-1]) == "(")
 

@@ -51,7 +51,7 @@ PieceRole = Literal[
     "cuisine_word", "goods", "number", "bound", "length", "length_unit", "area_unit", "share", "quantity", "on_foot",
     "here", "area", "home", "indoors", "day", "days", "time", "when", "compass", "measure", "size", "bulk", "degree",
     "link", "links", "trait", "people", "living", "ground", "auxiliary", "subject", "get", "noun_start", "verb",
-    "whole", "per", "times", "rescale", "whether",
+    "whole", "per", "times", "rescale", "whether", "fraction", "person",
 ]  # fmt: skip
 Role = Literal[PartRole, OverlayRole, PieceRole]
 PART_ROLES: tuple[Role, ...] = get_args(PartRole)
@@ -105,6 +105,7 @@ class Meaning(TypedDict, total=False):
     nearest: bool
     rank: "Meaning"
     next: bool
+    or_first: bool  # "the next bank" is the nearest, unless one was just given
     compare: Literal["nearer", "farther", "more", "fewer", "as_many", "per", "commonest"]
     ratio: "Meaning"  # of two counts: "twice as many"
     # How far

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from groundway.facts.selecting import called
 from groundway.facts.source import SOURCES_KEPT, Source
-from groundway.language.reading.kind_words import Phrases, found_in
+from groundway.language.reading.kind_words import Phrases, everyday_phrases, found_in
 from groundway.language.reading.parsing.lexicon import listed
 from groundway.language.reading.parsing.meaning import Meaning, Part
 from groundway.language.reading.tokens import MARKS, Token, words_of
@@ -68,7 +69,7 @@ class NameFinder:
     def parts(self) -> Iterator[Part]:
         found = dict.fromkeys(self._held(self._names.places), True)
         streets, towns = set(self._held(self._names.streets)), set(self._held(self._names.towns))
-        for span in (*self._quoted(), *self._capitalised(), *self._known_pieces()):
+        for span in (*self._quoted(), *self._capitalised(), *self._known_pieces(), *self._after_a_noun()):
             if not self._only_pads(span, [each for each, is_held in found.items() if is_held]):
                 found.setdefault(span, False)
         for first, end in sorted({*found, *streets, *towns}):
@@ -98,10 +99,21 @@ class NameFinder:
         if len(words) > 1 and not is_street and not self._nouns.isdisjoint(words):
             meaning["looks_like_a_place"] = True
         yield Part("place_name", first, end, meaning, ("name",))
+        yield from self._told_apart_by_kind(first, end, name)
         if is_street:
             yield Part("street_name", first, end, {"street": name}, ("street",))
         for start, stop in self._with_house_number(first, end, is_street):
             yield Part("place_name", start, stop, {"name": self._spelled(start, stop), "mapped": True}, ("address",))
+
+    def _told_apart_by_kind(self, first: int, end: int, name: str) -> Iterator[Part]:
+        """ "Las Canteras beach" is Playa de Las Canteras, though a snack bar is called just Las Canteras."""
+        following = [token.word for token in self._tokens[end : end + 2]]
+        for start, stop, wanted in found_in(following, everyday_phrases()):
+            if start or self._source.listed is None:
+                continue
+            meant = called(self._source.listed.of(wanted), name)
+            if meant and meant[0].name and set(meant).isdisjoint(called(self._source.listed.places, name)):
+                yield Part("place_name", first, end + stop, {"name": meant[0].name, "mapped": True}, ("name",))
 
     def _with_house_number(self, first: int, end: int, is_street: bool) -> Iterator[tuple[int, int]]:
         words = [token.word for token in self._tokens] + [""] * 3
@@ -193,6 +205,23 @@ class NameFinder:
                 spans = [(first - 1, end), (first, end + 1), (first, end)]
                 known = [each for each in spans if each[0] >= 0 and each[1] <= len(odd) and self._is_known(*each)]
                 yield from known or ([(first, end)] if len(words) > 1 and words <= self._names.pieces else [])
+
+    def _after_a_noun(self) -> Iterator[tuple[int, int]]:
+        """A name typed with no capitals, where a noun has no article: "how far is hotel luna azul"."""
+        words = [token.word for token in self._tokens]
+        for first in range(1, len(words)) if not any(self._capital[1:]) else ():
+            is_an_article = words[first] in listed("particles") and not self._english[first]  # "la luna azul"
+            if not (words[first] in self._nouns or is_an_article) or words[first - 1] not in listed("before_a_name"):
+                continue
+            end = first + 1
+            while end < len(words) and self._may_be_foreign(end):
+                end += 1
+            if end - first > (2 if self._english[first] else 1) and not self._tokens[first].plural:
+                yield first, end
+
+    def _may_be_foreign(self, at: int) -> bool:
+        word = self._tokens[at].word
+        return word == "de" or not (self._english[at] or word.endswith(("ing", "ed", "ly")))  # "bureau de change"
 
     def _is_known(self, first: int, end: int) -> bool:
         ends = (self._tokens[at] for at in (first, end - 1) if self._english[at])

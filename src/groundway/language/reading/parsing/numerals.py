@@ -1,5 +1,6 @@
 """Numbers, ordinals and clock times, in digits or spelled out."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from groundway.language.reading.parsing.meaning import Meaning, Part
@@ -12,7 +13,9 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 20 + 10 * step for step, word in enumerate(_TENS.split())
 }
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000}
-_QUARTERS = {"half past": 30, "quarter past": 15, "quarter to": -15}
+_QUARTERS = {"half": 30, "half past": 30, "quarter past": 15, "quarter to": -15}
+_DENOMINATORS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
+_IN_DIGITS = re.compile(r"(\d) ?[/⁄] ?(\d|10)")  # "½" is folded to "1⁄2"
 _LONGEST = 10
 NUMBER_WORDS = (*_WORDS, "dozen", "hundred", "thousand")
 
@@ -30,13 +33,36 @@ def numerals(words: Sequence[str]) -> Iterator[Part]:
         number, size = _in_digits(word, following) or spelled_number(words[first : first + _LONGEST])
         if size:
             yield Part("numeral", first, first + size, number)
+            joined = first + size + (words[first + size : first + size + 1] == ["and"])
+            for share, length in _fractions(words[joined : joined + 3]):  # "two and a half", "1½"
+                if joined > first + size or not words[joined].isalpha():
+                    yield Part("numeral", first, joined + length, {"value": number["value"] + share, "step": 0.1})
+        if size == 2 and following == ["k"]:  # it may be the unit: "2k away"
+            yield Part("numeral", first, first + 1, {"value": number["value"] / 1000, "step": number["step"] / 1000})
+        for share, length in _fractions(words[first : first + 3]):
+            yield Part("fraction", first, first + length, {"value": share, "step": 0.1 if share == 0.5 else 0.05})
+
+
+def _fractions(words: Sequence[str]) -> Iterator[tuple[float, int]]:
+    """The fraction that `words` begin with, and how many of them it takes: "half", "two thirds", "1/4"."""
+    for length in range(1, len(words) + 1):
+        *before, last = words[:length]
+        if found := _IN_DIGITS.fullmatch(" ".join(words[:length])):
+            above, below = int(found[1]), int(found[2])
+        else:
+            numerator = " ".join(before)
+            above = 1 if numerator in ("a", "an") or (not before and last in ("half", "quarter")) else 0
+            above, below = _WORDS.get(numerator, above), _DENOMINATORS.get(last, 0)
+        if 0 < above < below:
+            yield above / below, length
 
 
 def _by_the_quarter(words: Sequence[str], first: int) -> Iterator[Part]:
-    """ "Half past eight", "quarter to nine"."""
-    offset = _QUARTERS.get(" ".join(words[first : first + 2]))
-    if offset and (hour := _minute_of_day("".join(words[first + 2 : first + 3]))):
-        yield Part("clock", first, first + 3, {"minute": hour + offset, "exact": False})
+    """ "Half past eight", "half eight", "quarter to nine"."""
+    for at in (first + 1, first + 2):
+        offset = _QUARTERS.get(" ".join(words[first:at]))
+        if offset and (hour := _minute_of_day("".join(words[at : at + 1]))):
+            yield Part("clock", first, at + 1, {"minute": hour + offset, "exact": False})
 
 
 def _minute_of_day(word: str) -> int | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from groundway.facts.query import Relation
+from groundway.facts.query import Assertion, Relation
 from groundway.language.reading.conditions import WHEN, limit_of, number_of, query_for, selection_of, walk_of
 from groundway.language.reading.mentions.attaching import SCARCE
 from groundway.language.reading.mentions.mention import Mention
@@ -47,9 +47,9 @@ def _limited(test: Test, mention: Mention) -> Test:
 
 
 def _may_bound_the_walk(mention: Mention) -> bool:
-    """A strange word before a walk may make it a limit: "upward of 500 m"."""
+    """A strange word or a stray number before a walk may make it another: "upward of 500 m"."""
     walks = [part.first for part in mention.parts if part.role == "walk" and not part.meaning.get("within")]
-    odd = [part.end for part in (*mention.unread, *mention.narrowed) if part.role == "unknown"]
+    odd = [part.end for part in (*mention.unread, *mention.narrowed) if part.role in ("unknown", "count")]
     return any(0 <= first - end <= 1 for first in walks for end in odd)
 
 
@@ -64,7 +64,11 @@ def _weighed(mention: Mention) -> list[Test]:
     two = selection_of(mention.other.picks)
     is_none = said.get("amount") == "none" or (negated and mention.has("exists") and not mention.name)
     if is_none and compare == "nearer" and two.name:  # "No bank is closer than BBVA."
-        return [exactly(query_for(mention, {"given": one}, ask="nearest"), subject=two)]
+        is_first = Assertion(query=query_for(mention, {"given": one}, ask="nearest"), subject=two)
+        is_not_beaten = Assertion(query=query_for(mention, {"given": one}, ask="nearer", other=two), negated=True)
+        return [Test.any_of(is_first, is_not_beaten)]
+    if said.get("rough"):
+        return []  # "as close as" may be a little farther
     if mention.has("amount") or mention.has("count") != (compare == "per") or (limit and compare not in _RELATIONS):
         return []  # by how much: "ten more bars", "200 m further"
     if compare in _RELATIONS:

@@ -10,7 +10,7 @@ from groundway.language.reading.parsing.sentences import Sentence
 
 def taken_for_granted(mention: Mention, sentence: Sentence) -> Mention | None:
     """The statement that there are such places, without whatever is asked about them."""
-    if mention.is_pronoun:
+    if mention.is_pronoun and not mention.name:
         return None
     narrowed = [part for part in mention.narrowed if part.first < mention.head.first]
     if walk := _walk_granted(mention, sentence):
@@ -26,6 +26,8 @@ def taken_for_granted(mention: Mention, sentence: Sentence) -> Mention | None:
         return replace(mention, picks=picks, says=says, narrowed=narrowed, unread=[], other=None, subject=None)
     if not (_presupposes_a_name(mention) if mention.name else _presupposes_a_kind(mention, sentence)):
         return None
+    if _says_the_one(mention, sentence):
+        picks |= only(mention.says, "walk", "within")
     return replace(mention, picks=picks, says={"exists": True}, narrowed=narrowed, unread=[], other=None, subject=None)
 
 
@@ -59,6 +61,10 @@ def _presupposes_a_kind(mention: Mention, sentence: Sentence) -> bool:
     """Not where the question is whether they are near, where they are, or which."""
     picks, ask = mention.picks, mention.ask
     asks_for_the_best = ask == "what" and _asks_more(mention) and not mention.is_plural  # "Which bank is cheapest?"
+    if ask == "what" and not mention.is_plural and mention.has("walk") and _says_the_one(mention, sentence):
+        return True  # "Which bank is the one within 200 m?"
+    if picks.get("need") and picks.get("article") == "every":
+        return False  # "We are all craving sushi."
     if not (picks.get("article") in ("the", "every") or picks.get("nominal") or asks_for_the_best):
         return False
     if mention.has("nearest") and (("count" in picks and "nearest" in picks) or not mention.is_plural):
@@ -67,11 +73,15 @@ def _presupposes_a_kind(mention: Mention, sentence: Sentence) -> bool:
         return not any(token.word in ("that", "which") for token in sentence.tokens[mention.head.end :][:1])
     if picks.keys() & {"count", "amount"} or mention.is_one_of:
         return True
-    if ask == "nearest" and mention.is_the_one and ("walk" in picks or picks.get("near") == "close"):
+    if ask in ("nearest", "list") and mention.is_the_one and ("walk" in picks or picks.get("near") == "close"):
         return True  # "How do I get to the zoo that is five minutes away?"
     may_ask_if_near = ask == "whether" or (ask == "what" and mention.is_plural)
     asks_if_near = may_ask_if_near and mention.has("walk", "near") and not _asks_more(mention)
     return not (asks_if_near or mention.other or ask in ("nearest", "list", "count"))
+
+
+def _says_the_one(mention: Mention, sentence: Sentence) -> bool:
+    return [token.word for token in sentence.tokens[mention.head.end :][:3]] == ["is", "the", "one"]
 
 
 def _asks_more(mention: Mention) -> bool:

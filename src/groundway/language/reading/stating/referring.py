@@ -31,7 +31,10 @@ def resolved(mention: Mention, earlier: Mention | None) -> Mention | None:
 def _for_pronoun(mention: Mention, earlier: Mention) -> Mention | None:
     if mention.has("elided") and not earlier.name:  # "It has none."
         return replace(mention, picks=mention.picks | only(earlier.picks, "kinds", "cuisine", "subtype"))
-    if not (earlier.is_one_place and mention.has(*OF_ONE_PLACE, *SET_TIMES)) or mention.is_plural:
+    if (
+        not (earlier.is_one_place and mention.has(*OF_ONE_PLACE, *SET_TIMES, "attribute", "how_far"))
+        or mention.is_plural
+    ):
         return None
     picks = without(earlier.place, "walk", "within", "near", "nearest")
     picks |= {} if earlier.name else {"nearest": True}

@@ -7,8 +7,9 @@ from groundway.facts.query import Amount, Assertion, Query, Relation
 from groundway.language.reading.mentions.attaching import SCARCE
 from groundway.language.reading.parsing.meaning import Meaning, Part
 
-ROUND_THE_CORNER_M = 300  # "on the doorstep" is right within this walk, and wrong beyond the brief's
-NEXT_DOOR_M = 80  # and one place "next to" another within this
+ROUND_THE_CORNER_M = 300  # "on the doorstep" is right within this walk,
+NOT_ROUND_THE_CORNER_M = 500  # and wrong beyond this one
+NEXT_DOOR_M = 80  # one place is "next to" another within this
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,10 @@ def nearby(query: Query, said: Meaning, amount: Amount | None = None) -> Test:
         return wide
     within_m = NEXT_DOOR_M if is_close and query.origin else ROUND_THE_CORNER_M
     close = exactly(query.but(within_m=within_m), amount=amount)
-    return replace(close, proofs=wide.proofs) if amount in SCARCE else replace(wide, proofs=close.proofs)
+    if amount in SCARCE:
+        return replace(close, proofs=wide.proofs)
+    is_far = is_close and amount is None
+    return replace(exactly(query.but(within_m=NOT_ROUND_THE_CORNER_M)) if is_far else wide, proofs=close.proofs)
 
 
 def bounded(assertion: Assertion, relation: Relation, **changes: Any) -> Assertion:
