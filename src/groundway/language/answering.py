@@ -75,10 +75,8 @@ class Response:
         if not self.all_findings:
             return None
         last = self.all_findings[-1]
-        named = (
-            (last.named if last.query.ask != "nearer" else last.sides[0].named) if last.query.ask != "summary" else ()
-        )
-        if not named:
+        named = (last.sides[0] if last.query.ask == "nearer" and last.parts else last).named
+        if not named or last.query.ask == "summary":
             return Subject(last.query)
         return Subject(last.query, Selection(osm_id=named[0].osm_id, name=named[0].name, kinds=named[0].kinds[:1]))
 

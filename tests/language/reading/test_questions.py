@@ -219,6 +219,12 @@ def test_the_yes_or_no_fits_the_way_it_was_asked(question, lead):
     assert respond(question, on_file()).text.startswith(lead)
 
 
+def test_a_comparison_from_elsewhere_is_declined_without_the_map():
+    response = respond("Which is closer to Kioto, Spar or Tostado?", on_file())
+    assert response.text.startswith("Walks from Kioto need the map.")
+    assert response.subject.place is None
+
+
 def test_a_fragment_is_told_whether_and_which():
     assert respond("pharmacies within 600 m?", on_file()).text == (
         "Yes. There are 2 pharmacies within a 600 m walk: Farmacia Central (100 m) and Botica Luna (500 m)."
