@@ -54,7 +54,8 @@ class Response:
     def answers(self) -> tuple[str, ...]:
         """With a condition unread, a yes or a no would answer another question."""
         of_verdict, of_finding = (evidence, statement) if self.unread else (verdict_sentence, sentence)
-        return tuple(dict.fromkeys([*map(of_verdict, self.verdicts), *map(of_finding, self.findings)]))
+        findings = (each for each in self.findings if not any(_repeats(each, other) for other in self.findings))
+        return tuple(dict.fromkeys([*map(of_verdict, self.verdicts), *map(of_finding, findings)]))
 
     @property
     def caveat(self) -> str:
@@ -101,6 +102,15 @@ def _quotable(words: str, question: str) -> str:
     """A model's note of what it left out is shown, so it must be the asker's words or too plain to hold a lie."""
     is_safe = plain_name(words) in plain_name(question) or re.fullmatch(r"[a-z-]+( [a-z-]+)?", words)
     return words if is_safe else "a condition"
+
+
+def _repeats(finding: Finding, other: Finding) -> bool:
+    """A count names the nearest too, and a list gives the count: "Is there a bank, and which is closest?"."""
+    asks = (finding.query.ask, other.query.ask)
+    if asks == ("count", "list"):
+        return finding.query.but(ask="list") == other.query
+    is_the_same = finding.query.selection() == other.query.selection() and finding.places == other.places[:1]
+    return asks in (("nearest", "exists"), ("nearest", "count")) and is_the_same and bool(finding.places)
 
 
 def _asks_something(reading: Reading) -> bool:

@@ -140,6 +140,8 @@ def nearest(*kinds, **fields):
         ("Where's the nearest bank before my card expires?", nearest("bank")),
         ("I meant a bank, not a hospital. Where's the nearest?", nearest("bank")),
         ("I've only got five minutes. How many cafés are there?", CAFES),
+        ("What's the second closest of the banks?", nearest("bank", nth=2)),
+        ("Is there a bank nearby, or do I need a cab?", Query(ask="exists", kinds=["bank"])),
         ("How many people live here?", Query(ask="figure", figure="residents")),
         ("Can I do without a car?", Query(ask="summary", topic="no_car")),
         ("What's the nightlife like?", Query(ask="summary", topic="nightlife")),
@@ -223,6 +225,18 @@ def test_a_comparison_from_elsewhere_is_declined_without_the_map():
     response = respond("Which is closer to Kioto, Spar or Tostado?", on_file())
     assert response.text.startswith("Walks from Kioto need the map.")
     assert response.subject.place is None
+
+
+@pytest.mark.parametrize(
+    "question", ["Is there a café, and which is closest?", "How many cafés are there, and what are they called?"]
+)
+def test_two_questions_with_one_answer_get_it_once(question):
+    assert respond(question, on_file()).text.count("Café Aurora") == 1
+
+
+def test_a_brief_says_where_its_knowledge_of_a_kind_ends():
+    text = respond("Where is the third nearest hospital?", on_file()).text
+    assert text.startswith("The brief doesn't reach the third nearest hospital. The last that it holds is Hospital")
 
 
 def test_a_fragment_is_told_whether_and_which():

@@ -94,6 +94,9 @@ def no_place_sentences(finding: Finding) -> str:
         bound = f"There is {a(noun(query))} within {length(finding.at_most)}." if finding.at_most else ""
         return joined(bound, _not_held(finding))
     if query.nth > 1 and finding.beyond:
+        if not finding.searched_map:
+            unknown = f"The brief doesn't reach the {nth_nearest(query.nth)} {noun(query)}."
+            return joined(unknown, f"The last that it holds is {located(finding.beyond, finding)}.")
         few = f"The map has fewer than {query.nth} {noun(query, plural=True)} {reach(finding)}."
         return joined(few, f"The farthest is {located(finding.beyond, finding)}.")
     return joined(_none_within(finding), _doubts(finding))

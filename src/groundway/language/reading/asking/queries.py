@@ -140,6 +140,8 @@ def _plain(mention: Mention, ask: str | None, limit: dict[str, Any]) -> Iterator
     is_plural = mention.is_plural and not query.is_particular
     if mention.is_one_of and "nearest" in mention.says:  # "Which of the ten banks is closest?"
         how_many, is_plural = None, False
+    if mention.has("rank") and not mention.has("next"):  # "the second closest of the banks"
+        is_plural = False
     if ask == "count":
         yield query.but(ask="count")
     # "Do I need a car to get to a shop?" is answered by the walk, since a yes would mean no.
