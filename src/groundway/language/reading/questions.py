@@ -186,7 +186,8 @@ class _Reader:
     def _from_origin(self, asked: Asked) -> Asked:
         if isinstance(asked, Assertion):
             return asked.model_copy(update={"query": self._from_origin(asked.query)})
-        return asked.but(origin=asked.origin or self.origin)
+        is_the_start = asked.is_particular and asked.selection() == self.origin  # "I'm at Spar. How far is it?"
+        return asked if is_the_start else asked.but(origin=asked.origin or self.origin)
 
     def _report_left_out(self, sentence: Sentence) -> None:
         """A condition that no place took in is not passed over in silence."""

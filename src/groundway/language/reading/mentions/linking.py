@@ -10,6 +10,7 @@ from groundway.language.reading.parsing.sentences import Sentence
 
 PASSED_OVER = ("filler", "not", "walk", "near", "direction", "determiner", "pronoun", "hours", "quality", "street")
 _LONGEST_START = 6  # parts
+_SAYS_MORE = ("hours", "quality", "street", "walk", "near", "kind", "direction", "not", "adjective")
 _APPOSES = (",", "(", ":", "—")
 
 
@@ -53,6 +54,7 @@ def _walked_to_from(mention: Mention, clause: Sequence[Part], free: list[Mention
 def as_a_choice(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Mention]) -> Mention | None:
     """A question that weighs two places, in any order of words: "Library or market, which is closer?"."""
     asked = [part for part in parts if sentence.mood(part) == "asked"]
+    is_a_bare_pair = _is_a_bare_pair(parts, mentions)
     if len(mentions) == 3 and mentions[0].mood == "aside":
         mentions = mentions[1:]  # "If I want a coffee, which is closer, a café or a bar?"
     if len(mentions) == 3 and not mentions[0].name and all(each.name for each in mentions[1:]):
@@ -61,7 +63,7 @@ def as_a_choice(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Me
     is_open = all(each.name or not each.picks.get("nearest") for each in mentions)
     is_named = all(each.name for each in mentions) or (is_open and any(each.meaning.get("either") for each in parts))
     weighs = [part for part in parts if "compare" in part.meaning or (part.role == "nearest" and is_named)]
-    if len(mentions) != 2 or not weighs or not asked:
+    if len(mentions) != 2 or not (weighs or is_a_bare_pair) or not asked:
         return None
     one, other = mentions
     if not any(
@@ -70,11 +72,18 @@ def as_a_choice(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Me
         return None
     walks = [part for part in asked if part.role == "walk"]
     choice = replace(one, mood="asked", other=other, either=True, origin=one.origin or other.origin)
-    choice.says = {"ask": "what", "compare": weighs[0].meaning.get("compare", "nearer")}
+    choice.says = {"ask": "what", "compare": weighs[0].meaning.get("compare", "nearer") if weighs else "nearer"}
     choice.says |= only(walks[0].meaning, "walk", "within") if walks else {}
     choice.parts, choice.narrowed = [*one.parts, *other.parts, *weighs, *walks[:1]], one.narrowed + other.narrowed
     choice.unread = [part for part in asked if part.role in ("unknown", "unmapped")]
     return choice
+
+
+def _is_a_bare_pair(parts: Sequence[Part], mentions: Sequence[Mention]) -> bool:
+    """ "Which is it to be, Spar or Lidl?": of all that may be meant, the map can weigh only the walks."""
+    is_a_pair = all(each.name for each in mentions) and any(part.meaning.get("either") for part in parts)
+    asks_which = all(part.meaning.get("ask", "what") == "what" for part in parts)
+    return is_a_pair and asks_which and not any(part.role in _SAYS_MORE for part in parts)
 
 
 def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Sequence[Mention]) -> list[Mention]:
@@ -94,6 +103,10 @@ def with_pairs_joined(sentence: Sentence, parts: Sequence[Part], mentions: Seque
             mention.narrowed, mention.unread = last.narrowed + mention.narrowed, last.unread + mention.unread
             mention.mood = "asked" if mention.ask else mention.mood
             joined[-1] = mention
+        elif _is_said_to_have_them(sentence, last, mention, between):
+            last.origin, last.says = mention, mention.says | last.says
+            last.narrowed, last.unread = last.narrowed + mention.narrowed, last.unread + mention.unread
+            last.parts += mention.parts
         elif last.name and _has_it(sentence, mention, between):
             last.unread += [mention.head, *mention.narrowed, *mention.unread]
         elif _are_the_same(sentence, last, mention, between, bool(is_listed)):
@@ -129,13 +142,23 @@ def _with_the_rival_last(parts: Sequence[Part], mentions: Sequence[Mention]) -> 
 def _is_its_start(
     sentence: Sentence, parts: Sequence[Part], one: Mention, other: Mention, between: Sequence[Part]
 ) -> bool:
-    """ "Spar and Lidl are 200 m apart", "Spar to the beach: 200 m", "distance Spar - Lidl"."""
+    """ "Spar and Lidl are 200 m apart", "Spar to the beach: 200 m", "Spar has a bank nearby", "Spar: nearest bank?"."""
     links = [sentence.words(part) for part in between]
     if one.origin or other.origin or len(links) != 1:
         return False
     is_bare = not one.says.keys() - {"ask", "how_far"} and all(each.role != "filler" for each in parts[:1])
     is_a_leg = links == ["to"] or (links == ["—"] and one.has("how_far"))
-    return (links == ["and"] and other.has("apart")) or bool(one.name and is_bare and is_a_leg)
+    is_a_kind = other.head.role == "kind"
+    is_a_leg |= links == [":"] and is_a_kind and other.mood == "asked" and other.has("nearest", "ask")
+    has_it_near = links in (["has"], ["have"]) and is_a_kind and other.has("walk", "near") and one.picks.get("mapped")
+    return (links == ["and"] and other.has("apart")) or bool(one.name and ((is_bare and is_a_leg) or has_it_near))
+
+
+def _is_said_to_have_them(sentence: Sentence, one: Mention, other: Mention, between: Sequence[Part]) -> bool:
+    """ "How many cafés does Spar have within 200 m?"."""
+    following = [token.word for token in sentence.tokens[other.head.end :][:1]]
+    is_inverted = [sentence.words(part) for part in between] == ["does"] and following == ["have"]
+    return is_inverted and one.head.role == "kind" and bool(other.name) and other.has("walk", "near")
 
 
 def _has_it(sentence: Sentence, other: Mention, between: Sequence[Part]) -> bool:

@@ -14,6 +14,7 @@ Clause = list[Part]
 _EDGE = Part("stop", 0, 0, {})
 _GOES_ON = ("kind", "name", "unknown", "label", "figure", "adjective", "unmapped", "pronoun", "count", "nearest")
 _SAYS_NO_PLACE = ("filler", "unknown", "pronoun", "stop", "idiom")
+_BESIDE = ("by", "around", "round", "outside", "surround", "surrounding")
 _TRADES = ("smith", "ist", "ery", "maker", "broker", "shop")
 _BEFORE_ONE = ("quality", "nearest", "adjective", "compare", "unmapped", "ask")
 
@@ -30,6 +31,8 @@ def with_nouns_settled(sentence: Sentence) -> Iterator[Part]:
             yield Part("pronoun", part.first, part.end, many | {"elided": True})
         elif sentence.words(part) == "to" and _follows_the_nearest(parts, part) and _starts_a_place(sentence, after):
             yield replace(part, role="from", meaning={"origin": True})  # "the nearest bank to Spar"
+        elif before.role == "kind" and after.role == "name" and sentence.words(part) in _BESIDE:
+            yield replace(part, role="from", meaning={"origin": True, "near": "here"})  # "a bank by Spar"
         elif part.meaning.get("between") and any("compare" in each.meaning for each in parts):
             yield replace(part, role="filler", meaning={})  # "Between Spar and Lidl, which is closer?"
         elif _is_a_starting_pronoun(sentence, before, part):

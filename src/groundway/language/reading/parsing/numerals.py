@@ -13,7 +13,12 @@ _WORDS = {word: value for value, word in enumerate(_SMALL.split())} | {
     word: 20 + 10 * step for step, word in enumerate(_TENS.split())
 }
 _MULTIPLIERS = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000}
-_QUARTERS = {"half": 30, "half past": 30, "quarter past": 15, "quarter to": -15}
+# Minutes, by where their words stand. "Ten to nine" is left out, since it may be a span.
+_BEFORE_THE_HOUR = {
+    "half": 30, "half past": 30, "quarter past": 15, "quarter to": -15, "five past": 5, "ten past": 10,
+    "twenty past": 20,
+}  # fmt: skip
+_AFTER_THE_HOUR = {"fifteen": 15, "thirty": 30, "forty five": 45}
 _DENOMINATORS = {"half": 2, "third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
 _IN_DIGITS = re.compile(r"(\d) ?[/⁄] ?(\d|10)")  # "½" is folded to "1⁄2"
 _LONGEST = 10
@@ -27,7 +32,7 @@ def numerals(words: Sequence[str]) -> Iterator[Part]:
             yield Part("ordinal", first, first + 1, {"value": _ORDINALS.index(word) + 1})
         elif word.isdecimal() and set(following) & {"st", "nd", "rd", "th"}:
             yield Part("ordinal", first, first + 2, {"value": int(word)})
-        yield from _by_the_quarter(words, first)
+        yield from _spoken_times(words, first)
         if (minute := _minute_of_day(word)) is not None:
             yield Part("clock", first, first + 1, {"minute": minute, "exact": word.startswith("0")})
         number, size = _in_digits(word, following) or spelled_number(words[first : first + _LONGEST])
@@ -57,12 +62,16 @@ def _fractions(words: Sequence[str]) -> Iterator[tuple[float, int]]:
             yield above / below, length
 
 
-def _by_the_quarter(words: Sequence[str], first: int) -> Iterator[Part]:
-    """ "Half past eight", "half eight", "quarter to nine"."""
+def _spoken_times(words: Sequence[str], first: int) -> Iterator[Part]:
+    """ "Half past eight", "half eight", "quarter to nine", "nine thirty"."""
     for at in (first + 1, first + 2):
-        offset = _QUARTERS.get(" ".join(words[first:at]))
+        offset = _BEFORE_THE_HOUR.get(" ".join(words[first:at]))
         if offset and (hour := _minute_of_day("".join(words[at : at + 1]))):
             yield Part("clock", first, at + 1, {"minute": hour + offset, "exact": False})
+    for end in (first + 2, first + 3):
+        offset = _AFTER_THE_HOUR.get(" ".join(words[first + 1 : end]))
+        if offset and end <= len(words) and (hour := _minute_of_day(words[first])):
+            yield Part("clock", first, end, {"minute": hour + offset, "exact": False})
 
 
 def _minute_of_day(word: str) -> int | None:
