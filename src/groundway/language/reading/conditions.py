@@ -9,7 +9,7 @@ from groundway.language.reading.mentions.mention import Mention
 from groundway.language.reading.parsing.meaning import Meaning
 
 _NOON = 12 * 60
-DAYS_SLOTS = ("days", "first_day", "last_day", "any_day", "in_days")
+DAYS_SLOTS = ("days", "first_day", "last_day", "any_day", "in_days", "closed_on")
 SET_TIMES = ("days", "always", "at", "until", "after", "before")
 WHEN = (*SET_TIMES, "in_days", "now", "daytime")
 # A bare hour is the likelier one: a shop opens "at 7" in the morning, and closes "at 7" in the evening.
@@ -107,7 +107,8 @@ def _clock(minute: int) -> datetime.time:
 
 
 def _days(meaning: Meaning) -> tuple[Day, ...]:
-    days = meaning.get("days", ())
+    closed = _days(meaning["closed_on"]) if "closed_on" in meaning else ()
+    days = tuple(day for day in meaning.get("days", ()) if day not in closed)
     if "last_day" not in meaning:
         return days
     first, last = DAYS.index(meaning["first_day"]["days"][0]), DAYS.index(meaning["last_day"]["days"][0])

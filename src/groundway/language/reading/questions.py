@@ -233,6 +233,7 @@ class _Reader:
         # "My dog is limping. Where do I go?" asks for a place, and not how the area suits dogs.
         is_topic_asked = any(last.mood(topic) == "asked" for topic in topics_in(last))
         asks_for_a_place = ask == "nearest" and (self.background or loose.unread or not is_topic_asked)
+        asks_for_a_place = asks_for_a_place or loose.has("nearest")  # "the nearest sports thingy"
         is_broad = ask not in ("count", "attribute") and not asks_for_a_place
         if is_broad and any(map(topics_in, sentences)):
             self._read_topics(sentences)

@@ -21,8 +21,9 @@ _TOKEN = re.compile(
     r"""(?P<markup>\x1b\[[\d;]*m | </?[a-zA-Z][^<>\n]{0,200}> | &\w{2,6};)  # left in by a terminal or a web page
     | (?P<clock>\d{1,2}(?:[:h]\d\d(?!\d)|\.\d\d(?=\ ?[ap]\.?m\b)))
     | (?P<bare_clock>(?<=at\ )(?:[012]\d[0-5]\d(?=\ ?h(?:ou)?rs\b)|[12]?\d\.[0-5][05](?=\?|\ on\ |\ in\ the\ )))
+    | (?P<thousands>[1-9]\.\d00(?=\ ?m(?:et|\b)))  # "1.500 m", as much of Europe writes it
     | (?P<digits>\d{1,3}(?:[,\u202f\u00a0]\d{3}){1,4}(?!\d)(?:\.\d{1,12})?
-        | \d{1,2}\ \d{3}(?![\d,.]|\ ?m\b) | \d{1,15}(?:\.\d{1,12}|,\d\d?(?=\ ?k(?:m|ilom)))?
+        | \d{1,2}\ 000(?!\d) | \d{1,2}\ \d{3}(?![\d,.]|\ ?m\b) | \d{1,15}(?:\.\d{1,12}|,\d\d?(?=\ ?k(?:m|ilom)))?
         | (?<![^\s(~<])\.\d{1,3})
     | (?P<dotted>(?i:\b(?:e\.g|i\.e)\b\.?,?|(?<![a-z])[ap]\.m\b\.?))
     | (?P<dash>(?<=\s)-+(?=\s)|--|—|(?<!\d)–)
@@ -130,6 +131,8 @@ def _spelled_out(found: re.Match[str]) -> list[str]:
             return [re.sub(r"\D", ":", word)]
         case "bare_clock":  # "at 1430 hours", "at 8.30 on Monday"
             return [f"{word[:-2].rstrip('.')}:{word[-2:]}"]
+        case "thousands":
+            return [word.replace(".", "")]
         case "digits":
             return [re.sub(r"[^\d.]", "", re.sub(r",(?=\d\d?$)", ".", re.sub(r"^\.", "0.", word)))]
         case "dotted":

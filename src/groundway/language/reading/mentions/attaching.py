@@ -157,7 +157,8 @@ def go_on(mention: Mention, clause: Sequence[Part], sentence: Sentence) -> None:
     if opening in (", which is", ", which make") and "walk" in mention.says:  # "is 1 km away, which is a trek"
         body = [part for part in body if part.role != "unknown"]
     is_a_no = [part.role for part in body] in (["not"], ["not", "supply"])  # "School: not available"
-    is_predicate = is_predicate or (is_a_no and sentence.words(clause[0]) in (":", "—"))
+    is_a_value = [part.role for part in clause[1:]] == ["unknown"] and not sentence.from_user  # "School: pending"
+    is_predicate = is_predicate or ((is_a_no or is_a_value) and sentence.words(clause[0]) in (":", "—"))
     openers = _CONDITIONS if _has_another_subject(clause, sentence) else (*_CONDITIONS, "be", "supply")
     if not body or not (is_predicate or body[0].role in openers):
         is_apposed = sentence.words(clause[0]) in (",", "(", "—")

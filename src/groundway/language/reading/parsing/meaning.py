@@ -120,6 +120,7 @@ class Meaning(TypedDict, total=False):
     open: bool
     days: tuple[Day, ...]
     any_day: bool
+    closed_on: "Meaning"  # "every day but Sunday"
     in_days: int
     now: bool
     that_day: bool

@@ -32,7 +32,7 @@ def _limited(test: Test, mention: Mention) -> Test:
         return Test(about)  # of the whole town
     if query.ask == "open" and mention.unread and not (mention.has(*WHEN) and mention.has("open")):
         return Test(about)  # "open six days a week" is not "open now", and "locks up at 8" not "open at 8"
-    if _may_bound_the_walk(mention):
+    if _may_bound_the_walk(mention) or _may_deny_them(mention, test):
         return Test(about)
     is_an_opinion = mention.has("opinion") and about.amount in SCARCE  # "no good cafés"
     if not (is_an_opinion or mention.narrowed or mention.has("subtype") or (is_its_subject and mention.unread)):
@@ -51,6 +51,12 @@ def _may_bound_the_walk(mention: Mention) -> bool:
     walks = [part.first for part in mention.parts if part.role == "walk" and not part.meaning.get("within")]
     odd = [part.end for part in (*mention.unread, *mention.narrowed) if part.role in ("unknown", "count")]
     return any(0 <= first - end <= 1 for first in walks for end in odd)
+
+
+def _may_deny_them(mention: Mention, test: Test) -> bool:
+    """ "Bus stops within 200 m are a mirage" puts them here only by its walk, and goes on in strange words."""
+    is_bare = mention.head.role == "kind" and not mention.has("article", "count", "amount", "exists", "nearest")
+    return is_bare and "walk" in mention.picks and bool(mention.unread) and not test.anywhere
 
 
 def _weighed(mention: Mention) -> list[Test]:

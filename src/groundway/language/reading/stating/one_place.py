@@ -105,6 +105,9 @@ def _hours_of(place: Query, said: Meaning) -> Iterator[Test]:
         yield exactly(place.but(ask="attribute", attribute="opening_hours", open=days), opens=opens, closes=closes)
     if said.keys() & ({"at", "until", "always"} if opens or closes else {"open", *SET_TIMES}):
         yield exactly(place.but(ask="open", open=when_of(said)), negated=not said.get("open", True))
+    if "closed_on" in said:
+        on_any = when_of(said["closed_on"] | {"any_day": True})
+        yield exactly(place.but(ask="open", open=on_any), negated=said.get("open", True))
 
 
 def _qualities_of(place: Query, said: Meaning) -> Iterator[Test]:
