@@ -94,3 +94,9 @@ def test_an_area_is_left_by_its_edge_and_a_street_is_reached_at_its_nearest_part
     assert listed(cafes.places) == [("Cup", 110)] and (cafes.known_m("cafe"), cafes.known_m("bench")) == (500, 0)
     assert [place.walk_m for place in here.walks_to(street_map, [park, side, cafe])] == [200, 1200, 710]
     assert here.walks_to(street_map, [side], within_m=1000)[0].walk_m is None
+
+
+def test_a_place_is_not_said_to_be_on_the_tunnel_under_it(sketch, tmp_path):
+    sketch.street((0, 0), (0, 30), (400, 30), name="Rock Tunnel", tunnel="yes", layer=-1)
+    sketch.node((200, 25), amenity="cafe")
+    assert brief_at(sketch, tmp_path, 100, 0).places.places[0].street == "High Street"

@@ -155,7 +155,7 @@ def _build(store: MapStore, key: int, profile: Profile) -> Arrays:
     pieces, names = WayPieces(network), network.values("name")
     part, edge, along_m, step_m = find_entrances(network, pieces, parts)
     xy = frame.to_xy(store.pois.lat[rows], store.pois.lon[rows])
-    streets = np.append(names, "")[pieces.roughly_nearest(xy, names != "", _STREET_M)[1]]
+    streets = np.append(names, "")[pieces.roughly_nearest(xy, (names != "") & ~network.is_underground, _STREET_M)[1]]
     entrances = Entrances(owners[part], network.rows[edge], along_m, step_m)
     order = np.lexsort((along_m, edge))  # in which they are quickest to look up
     places = _places(store, rows, parts, owners, streets)
