@@ -13,10 +13,14 @@ import rasterio
 from rasterio.transform import from_bounds
 from starlette.exceptions import HTTPException
 
+from groundway.api.ask import Conversation
 from groundway.api.brief import brief
 from groundway.api.fill import fill
+from groundway.api.query import Query
 from groundway.core.errors import ModelError, ServiceError
 from groundway.maps.sources import open_map
+from groundway.mcp_server.folders import Folders
+from groundway.mcp_server.tools import Tools
 from groundway.models.loading import load_model
 from groundway.web import workers
 from groundway.web.recent import Packed, Recent
@@ -193,18 +197,39 @@ def test_a_typed_query_gives_named_places_with_their_walks(client, town_sketch):
     assert (found["name"], found["walk_m"]) == ("Market", pytest.approx(60, abs=1))
 
 
-def test_a_route_has_a_climb_where_the_server_has_heights(town_map, town_sketch, tmp_path):
+@pytest.fixture
+def slope(town_sketch, tmp_path):
     (south, west), (north, east) = town_sketch.point(-200, -200), town_sketch.point(800, 800)
     shape = {"width": 100, "height": 100, "count": 1, "dtype": "float32", "crs": "EPSG:4326"}
     with rasterio.open(
         tmp_path / "z.tif", "w", **shape, transform=from_bounds(west, south, east, north, 100, 100)
     ) as out:
         out.write(np.tile(np.arange(100, dtype="float32"), (1, 100, 1)))  # rising by a tenth to the east
+    return (str(tmp_path / "z.tif"),)
+
+
+def test_a_route_has_a_climb_where_the_server_has_heights(town_map, town_sketch, slope):
     ends = {"start": town_sketch.point(0, 0)._asdict(), "end": town_sketch.point(600, 0)._asdict()}
-    with serving(town_map, elevation=(str(tmp_path / "z.tif"),)) as client:
+    with serving(town_map, elevation=slope) as client:
         assert client.post("/api/v1/route", json=ends).json()["route"]["properties"]["ascent_m"] == pytest.approx(
             60, abs=3
         )
+
+
+def test_walks_beyond_a_brief_count_the_climbs_that_its_own_do(client, town_map, town_sketch, slope):
+    point, question = town_sketch.point(0, 0), "How far is Bar Sol from the supermarket?"
+    direct = brief(town_map, **point._asdict(), population="none", elevation=slope)
+    hilly, flat = (
+        Conversation(each, street_map=town_map).ask(question).places[0].walk_m
+        for each in (direct, brief(town_map, **point._asdict(), population="none"))
+    )
+    asked = {"brief": direct.to_dict(), "question": question}
+    with serving(town_map, elevation=slope) as with_heights:
+        assert with_heights.post("/api/v1/ask", json=asked).json()["places"][0]["walk_m"] == hilly != flat
+    assert client.post("/api/v1/ask", json=asked).json()["understood"] is False  # this server has no heights
+    tools = Tools(town_map, Folders([]), "none", list(slope))
+    query = Query(ask="nearest", name="Bar Sol", origin={"kinds": ["supermarket"]})
+    assert tools.query(tools.brief("{},{}".format(*point)).brief_id, query).places[0].walk_m == hilly
 
 
 def test_each_conversation_keeps_its_own_brief_and_a_changed_brief_is_read_anew(client, town_brief):

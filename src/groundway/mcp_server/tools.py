@@ -9,7 +9,7 @@ from pydantic import Field
 from groundway.api.brief import Brief, brief, read_brief
 from groundway.api.check import check
 from groundway.api.fill import fill
-from groundway.api.maps import Map
+from groundway.api.maps import Map, open_heights
 from groundway.api.places import importance_of
 from groundway.api.query import Query
 from groundway.api.query import query as query_map
@@ -32,6 +32,7 @@ Output = Annotated[str | None, Field(description="A new file to write the whole 
 class Tools:
     def __init__(self, street_map: Map, folders: Folders, population: str | None, elevation: list[str] | None) -> None:
         self._map, self._folders, self._population, self._elevation = street_map, folders, population, elevation
+        self._heights = open_heights(elevation) if elevation else None
         self._briefs: OrderedDict[str, Brief] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -170,7 +171,7 @@ class Tools:
     def _keep(self, made: Brief) -> str:
         key = "brief-" + digest(made.figures())[:10]
         with self._lock:
-            self._briefs[key] = Brief.from_dict(made.to_dict())  # Without its geometry.
+            self._briefs[key] = Brief.from_dict(made.to_dict(), heights=self._heights)  # Without its geometry.
             self._briefs.move_to_end(key)
             if len(self._briefs) > _BRIEFS_KEPT:
                 self._briefs.popitem(last=False)

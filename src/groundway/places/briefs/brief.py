@@ -21,6 +21,7 @@ from groundway.render.geopackage import write_geopackage
 from groundway.render.pages import map_page, report_page
 
 if TYPE_CHECKING:  # these load the geometry libraries, which a brief that is read from a file doesn't need
+    from groundway.maps.heights import Heights
     from groundway.maps.sources import Map
     from groundway.places.briefs.survey import Survey
     from groundway.places.joining import Origin
@@ -46,6 +47,7 @@ class Brief(Report):
     places: PlaceList | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
     _survey: "Survey | None" = field(default=None, compare=False, repr=False)
+    _heights: "Heights | None" = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_survey(cls, survey: "Survey") -> "Brief":
@@ -57,15 +59,22 @@ class Brief(Report):
         return cls(brief_fields(survey, warnings), places, tuple(warnings), survey)
 
     @classmethod
-    def from_dict(cls, fields: Mapping[str, Any], *, source: str = "This") -> "Brief":
-        """A brief from its JSON, ours or the published form. `source` names it in errors."""
+    def from_dict(cls, fields: Mapping[str, Any], *, source: str = "This", heights: "Heights | None" = None) -> "Brief":
+        """A brief from its JSON, ours or the published form.
+
+        Args:
+            fields: As `to_dict` gives them.
+            source: Names it in errors.
+            heights: From `open_heights`. If it was made with these, further walks on its map count the climbs too.
+        """
         from groundway.places.briefs.schema import fault_in
 
         if fault := fault_in(fields):
             raise InputError(f"{source} is not a usable brief: {fault}. {_REMEDY}")
         figures = copy.deepcopy({key: value for key, value in fields.items() if key != "nearby"})
         places = fields.get("nearby") and PlaceList.from_dict(fields["nearby"])
-        return cls(figures, places, tuple(fields.get("warnings") or ()))
+        own_heights = heights if heights and heights.name == _heights_name(fields) else None
+        return cls(figures, places, tuple(fields.get("warnings") or ()), _heights=own_heights)
 
     def to_dict(self) -> dict[str, Any]:
         """The brief's JSON: its figures, and its places under `nearby`."""
@@ -86,6 +95,19 @@ class Brief(Report):
     ) -> list[Place]:
         """These places, streets or addresses, in order, each with its walk if that is within `within_m`."""
         return [*map(self._visits(street_map, origin, within_m).to, places)]
+
+    def lack_on(self, street_map: "Map") -> str | None:
+        """Internal: why new walks on this map would not follow the rules of the brief's own, if they wouldn't."""
+        if self._survey:
+            return None
+        if (heights := _heights_name(self._fields)) and not self._heights:
+            return (
+                f"This brief was made with the heights of {heights}, which its file doesn't hold. "
+                "Ask it without `street_map`, or make it again."
+            )
+        if (scenario := self._fields.get("scenario")) and not street_map.scenario:
+            return f"This brief is of the map as {scenario} changes it. Ask it without `street_map`."
+        return None
 
     @property
     def point(self) -> LatLon:
@@ -171,19 +193,19 @@ class Brief(Report):
         from groundway.graph.walkers import walker_named
         from groundway.places.nearby import visits_from
 
-        saved = self._fields.get("walker") or {}
-        if saved.get("elevation") and not self._survey:  # its own walks count the climbs, and new ones would be flat
-            raise InputError(
-                f"This brief was made with the heights of {saved['elevation']}, which its file doesn't hold. "
-                "Ask it without `street_map`, or make it again."
-            )
-        walker = self._survey.options.walking if self._survey else walker_named(saved.get("name") or "walking")
+        if lack := self.lack_on(street_map):
+            raise InputError(lack)
+        name = (self._fields.get("walker") or {}).get("name") or "walking"
+        walker = self._survey.options.walking if self._survey else walker_named(name, heights=self._heights)
         if self._survey and self._survey.street_map.scenario:
             street_map = self._survey.street_map
-        elif (scenario := self._fields.get("scenario")) and not street_map.scenario:
-            raise InputError(f"This brief is of the map as {scenario} changes it. Ask it without `street_map`.")
         entrances = [LatLon(at["lat"], at["lon"]) for at in (self._fields.get("start") or {}).get("entrances") or ()]
         return visits_from(street_map, [origin] if origin else [self.point, *entrances], within_m, walker)
+
+
+def _heights_name(fields: Mapping[str, Any]) -> str | None:
+    name: str | None = (fields.get("walker") or {}).get("elevation")
+    return name
 
 
 def read_brief(path: PathLike) -> Brief:

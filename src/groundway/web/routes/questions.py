@@ -15,7 +15,7 @@ from fastapi.responses import StreamingResponse
 from groundway.api.ask import PERSONAS, Conversation, Turn
 from groundway.api.brief import Brief
 from groundway.api.check import check, premise_verdict
-from groundway.api.maps import Map
+from groundway.api.maps import Map, open_heights
 from groundway.api.models import OnText
 from groundway.core.errors import InputError, LimitError
 from groundway.web import schemas
@@ -42,7 +42,7 @@ async def check_text(call: TheCall, asked: schemas.CheckRequest) -> Response:
     server, judge = call.server, call.server.settings.judge
 
     def work() -> Response:
-        brief = _brief_in(Packed.of(asked.brief))
+        brief = _brief_in(Packed.of(asked.brief), server.settings.data.elevation)
         checked = check(brief, asked.text, street_map=_map_of(server, brief), judge=judge)
         return Json(checked.to_dict() | {"premise": premise_verdict(checked.premises)})
 
@@ -93,7 +93,7 @@ def _answering(
         raise InputError(f"This server has no such `persona`. It has: {', '.join(PERSONAS)}.")
     model, queue = server.model_and_queue(asked.model) if asked.model else (None, server.quick_queue)
     talk = _talk_so_far(server, asked)
-    brief = _brief_in(server.recent[_BRIEFS].get(talk.brief_key))
+    brief = _brief_in(server.recent[_BRIEFS].get(talk.brief_key), server.settings.data.elevation)
 
     def work() -> dict[str, Any]:
         judge, street_map = server.settings.judge if asked.guard else None, _map_of(server, brief)
@@ -126,13 +126,14 @@ def _keep(server: ServerState, fields: Packed[dict[str, Any]]) -> str:
 
 
 @lru_cache(maxsize=8)
-def _brief_in(fields: Packed[dict[str, Any]]) -> Brief:
+def _brief_in(fields: Packed[dict[str, Any]], elevation: tuple[str, ...] | None) -> Brief:
     """The same object for the same JSON, so that its names are indexed once, and not for every question."""
-    return Brief.from_dict(fields.opened())
+    return Brief.from_dict(fields.opened(), heights=open_heights(elevation) if elevation else None)
 
 
 def _map_of(server: ServerState, brief: Brief) -> Map | None:
     """The server's map, if the brief was made from it. Another's would mix two states of the world."""
     street_map = server.settings.data.street_map
     made_from = (brief.figures().get("data") or {}).get("map_hash")
-    return street_map if street_map.store and made_from == street_map.store.info.sha256[:12] else None
+    is_same = street_map.store and made_from == street_map.store.info.sha256[:12]
+    return street_map if is_same and not brief.lack_on(street_map) else None
