@@ -22,7 +22,6 @@ from groundway.render.geopackage import write_geopackage
 
 FORMAT_VERSION = 1
 SUFFIXES = (".html", ".csv", ".gpkg", ".geojson", ".json", ".md", ".txt")
-_WALKERS = {"walking": "on foot", "older": "at an older person's pace", "wheelchair": "by wheelchair"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class Coverage(Report):
 
     @property
     def title(self) -> str:
-        return f"Within {self.minutes:g} minutes {_WALKERS[self.walker.name]}"
+        return f"Within {self.minutes:g} minutes {self.walker.manner}"
 
     def to_dict(self) -> dict[str, Any]:
         heights = self.walker.heights and self.walker.heights.name

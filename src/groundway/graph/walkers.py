@@ -27,6 +27,7 @@ class Walker:
     """Walks are measured in level metres: those that take as long on the flat. Without `heights` all is flat."""
 
     name: str
+    manner: str  # as in "within ten minutes on foot"
     speed_m_min: float
     profile: Profile = "walking"
     steepest: float = math.inf  # rise over run, up or down
@@ -55,10 +56,14 @@ class Walker:
 
 
 # 80 m a minute is the planners' convention. A metre a second is a usual design speed for slower pedestrians.
-WALKING = Walker("walking", 80)
+WALKING = Walker("walking", "on foot", 80)
 WALKERS = {
     walker.name: walker
-    for walker in (WALKING, Walker("older", 60), Walker("wheelchair", 60, "wheelchair", STEEPEST_RAMP))
+    for walker in (
+        WALKING,
+        Walker("older", "at an older person's pace", 60),
+        Walker("wheelchair", "by wheelchair", 60, "wheelchair", STEEPEST_RAMP),
+    )
 }
 PUBLISHED = replace(WALKING, profile="published")
 

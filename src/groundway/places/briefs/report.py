@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from groundway.graph.walkers import WALKERS, WALKING
 from groundway.places.kinds import kind
 from groundway.places.place import PlaceList
 from groundway.render.blocks import Block, Heading, Table, Text
@@ -37,9 +38,8 @@ _ABSENT = object()
 def brief_blocks(fields: Fields, places: PlaceList | None, warnings: Sequence[str]) -> list[Block]:
     point, street = fields["point"], _at(fields, "start.street", None)
     where = f"{point['lat']},{point['lon']}" + (f", starting on {street}" if street else "")
-    where += {"wheelchair": ", by wheelchair", "older": ", at an older person's pace"}.get(
-        _at(fields, "walker.name"), ""
-    )
+    if (walker := WALKERS.get(_at(fields, "walker.name"), WALKING)) is not WALKING:
+        where += f", {walker.manner}"
     return [Text(where), *figure_blocks([fields], [places], [""]), *warning_blocks(warnings), *source_blocks([fields])]
 
 

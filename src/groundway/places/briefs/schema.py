@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
 
+from groundway.graph.walkers import WALKERS
 from groundway.places.place import PlaceList
 
 _Number = Annotated[float, Field(ge=0, strict=True, allow_inf_nan=False)]
@@ -65,7 +66,7 @@ class Start(Point):
 
 
 class Walker(BaseModel):
-    name: Literal["walking", "older", "wheelchair"]
+    name: Literal[tuple(WALKERS)]  # type: ignore[valid-type]
     speed_m_min: _Number = Field(ge=1)
     elevation: str | None = Field(description="With heights, walks are in level metres: as long in time on the flat.")
 
