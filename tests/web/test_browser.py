@@ -350,6 +350,16 @@ def test_pins_are_dragged_names_are_matched_and_a_trip_can_be_round(page, addres
     assert "Flying" not in page.locator("#route-activity").inner_text()
 
 
+def test_a_routes_walker_sets_its_time_and_outlasts_a_reload(page, address):
+    page.goto(f"{address}#/route?from=Market&km=1.2")
+    figures = page.locator("#route-result .figures")
+    expect(figures).to_contain_text("Time15 min")
+    page.locator("#route-traveller").select_option("older")
+    expect(figures).to_contain_text("Time20 min")
+    page.reload()
+    expect(figures).to_contain_text("Time20 min")
+
+
 @both_widths
 def test_coverage_counts_who_gains_from_a_new_facility(page, address):
     page.goto(f"{address}#/coverage?need=supermarket&minutes=2")

@@ -6,7 +6,7 @@ import { Sheet } from "../sheet.js";
 import { routeReport } from "./route-report.js";
 
 // `km` makes it a round trip. `chips` is a preference that was edited by hand, and stands in for the wish.
-const USUAL = { from: "", to: "", km: "", wish: "", activity: "", detour: "", chips: "" };
+const USUAL = { from: "", to: "", km: "", wish: "", activity: "", traveller: "", detour: "", chips: "" };
 const USUAL_LOOP_KM = 3;
 
 export function routeView(map, config) {
@@ -123,16 +123,16 @@ export function routeView(map, config) {
     pinEnds(ends);
     plan();
   };
-  for (const name of ["activity", "detour", "model"]) field(name).onchange = () => plan();
+  for (const name of ["activity", "traveller", "detour", "model"]) field(name).onchange = () => plan();
   addOptions(field("activity"), config.route_activities);
   field("km").max = config.limits.route_m / 1000;
   showLoop();
   return { sheet, restore };
 }
 
-function requestFor({ from, to, km, wish, activity, detour, chips }, model) {
+function requestFor({ from, to, km, wish, activity, traveller, detour, chips }, model) {
   const end = (text) => (text ? (parsePoint(text) ?? text) : null);
   const wanted = chips ? { preference: JSON.parse(chips) } : { prefer: wish || null };
   const limits = { max_detour: Number(detour) || null, length_m: km * 1000 || null };
-  return { start: end(from), end: end(to), ...wanted, ...limits, activity: activity || null, model: model || null };
+  return { start: end(from), end: end(to), ...wanted, ...limits, activity: activity || null, walker: traveller || null, model: model || null };
 }
