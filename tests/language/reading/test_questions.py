@@ -28,6 +28,7 @@ def nearest(*kinds, **fields):
     [
         ("Where is the nearest pharmacy?", nearest("pharmacy")),
         ("where is the nearest pharmcy", nearest("pharmacy")),
+        ("where is the nearest farmacy", nearest("pharmacy")),
         ("My kid has a fever, where can I get paracetamol?", nearest("pharmacy")),
         ("I need a pharmacy. Which is the closest?", nearest("pharmacy")),
         ("How far is the train station?", nearest("train_station")),
