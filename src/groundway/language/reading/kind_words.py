@@ -41,10 +41,10 @@ def needs_in(words: Sequence[str]) -> Iterator[tuple[int, int, str]]:
 @lru_cache(maxsize=10_000)
 def misspelt_kind(word: str) -> str | None:
     """The kind whose one-word name is a slip of the hand away: "pharmcy", "resturant". Ph may be spelt f."""
-    word = word.replace("ph", "f")
-    known = {words[0].replace("ph", "f"): name for words, name in everyday_phrases().items() if len(words) == 1}
-    close = get_close_matches(word, [each for each in known if each[:2] == word[:2]], n=1, cutoff=LIKE_ENOUGH)
-    return known[close[0]] if close and not word.startswith(close[0]) else None
+    sound = word.replace("ph", "f")
+    known = {words[0].replace("ph", "f"): words[0] for words in everyday_phrases() if len(words) == 1}
+    close = get_close_matches(sound, [each for each in known if each[:2] == sound[:2]], n=1, cutoff=LIKE_ENOUGH)
+    return everyday_phrases()[known[close[0]],] if close and not word.startswith(known[close[0]]) else None
 
 
 @cache
