@@ -232,6 +232,14 @@ def test_walks_beyond_a_brief_count_the_climbs_that_its_own_do(client, town_map,
     assert tools.query(tools.brief("{},{}".format(*point)).brief_id, query).places[0].walk_m == hilly
 
 
+def test_refused_briefs_cost_no_conversation_its_own(client, town_brief):
+    question = {"question": "How many cafés are there?"}
+    first = client.post("/api/v1/ask", json=question | {"brief": town_brief["brief"]}).json()
+    for number in range(8):  # more than the server keeps
+        assert client.post("/api/v1/ask", json=question | {"brief": {"x": f"{number}" * 4_500_000}}).status_code == 422
+    assert client.post("/api/v1/ask", json=question | {"after": first["id"]}).status_code == 200
+
+
 def test_each_conversation_keeps_its_own_brief_and_a_changed_brief_is_read_anew(client, town_brief):
     def area(**body):
         return client.post("/api/v1/ask", json={"question": "What is the area of the catchment?"} | body).json()

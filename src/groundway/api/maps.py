@@ -5,11 +5,13 @@ from pathlib import Path
 from groundway.core.files import PathLike, user_path
 from groundway.core.progress import Progress, silent
 from groundway.maps.cache import cached_maps, clear_maps
-from groundway.maps.heights import open_heights
+from groundway.maps.heights import Heights, open_heights
 from groundway.maps.sources import Map, open_map, open_store
 from groundway.maps.store import MapInfo
 
-__all__ = ["Map", "MapInfo", "cached_maps", "clear_maps", "download_map", "open_heights", "open_map", "open_store"]
+__all__ = [
+    "Heights", "Map", "MapInfo", "cached_maps", "clear_maps", "download_map", "open_heights", "open_map", "open_store",
+]  # fmt: skip
 
 
 def download_map(name: str, output: PathLike = ".", *, progress: Progress = silent) -> Path:

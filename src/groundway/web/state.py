@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request, Response
 
+from groundway.api.maps import open_heights
 from groundway.api.models import ChatModel
 from groundway.core.errors import InputError
 from groundway.web.problems import Json
@@ -27,6 +28,7 @@ _MOST_WORKERS = 8
 class ServerState:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.heights = open_heights(settings.data.elevation) if settings.data.elevation else None
         self.recent = {what: Recent[Any](what, size * 10**6) for what, size in KEPT_MB.items()}
         self.choosing = asyncio.Lock()
         cores = min(os.cpu_count() or 1, _MOST_WORKERS)

@@ -15,7 +15,7 @@ from fastapi.responses import StreamingResponse
 from groundway.api.ask import PERSONAS, Conversation, Turn
 from groundway.api.brief import Brief
 from groundway.api.check import check, premise_verdict
-from groundway.api.maps import Map, open_heights
+from groundway.api.maps import Heights, Map
 from groundway.api.models import OnText
 from groundway.core.errors import InputError, LimitError
 from groundway.web import schemas
@@ -28,12 +28,13 @@ from groundway.web.state import ServerState, TheCall
 router = APIRouter()
 _JSON_LINES = "application/x-ndjson"
 _BRIEFS = "conversation's brief"
+_Fields = Packed[dict[str, Any]]  # a brief's JSON
 
 
 @dataclass(frozen=True)
 class _Talk:
     brief_key: str  # a brief is large, so its turns share one copy
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[Turn, ...]
 
 
 @router.post("/check", response_model=schemas.CheckResult)
@@ -42,7 +43,7 @@ async def check_text(call: TheCall, asked: schemas.CheckRequest) -> Response:
     server, judge = call.server, call.server.settings.judge
 
     def work() -> Response:
-        brief = _brief_in(Packed.of(asked.brief), server.settings.data.elevation)
+        brief = _brief_in(Packed.of(asked.brief), server.heights)
         checked = check(brief, asked.text, street_map=_map_of(server, brief), judge=judge)
         return Json(checked.to_dict() | {"premise": premise_verdict(checked.premises)})
 
@@ -92,43 +93,44 @@ def _answering(
     if asked.persona not in PERSONAS:
         raise InputError(f"This server has no such `persona`. It has: {', '.join(PERSONAS)}.")
     model, queue = server.model_and_queue(asked.model) if asked.model else (None, server.quick_queue)
-    talk = _talk_so_far(server, asked)
-    brief = _brief_in(server.recent[_BRIEFS].get(talk.brief_key), server.settings.data.elevation)
+    fields, turns = _talk_so_far(server, asked)
+    brief = _brief_in(fields, server.heights)
 
     def work() -> dict[str, Any]:
         judge, street_map = server.settings.judge if asked.guard else None, _map_of(server, brief)
         settings = asked.model_dump(include={"persona", "guard", "seed"})
         conversation = Conversation(brief, street_map=street_map, model=model, judge=judge, **settings)
-        conversation.turns = talk.turns
-        answer, key = conversation.ask(asked.question, on_text=on_text), new_id()
-        server.recent["conversation"].put(key, Packed.of(_Talk(talk.brief_key, conversation.turns)))
-        return {"id": key, "notes": answer.notes(), **answer.to_dict()}
+        conversation.turns = turns
+        answer = conversation.ask(asked.question, on_text=on_text)
+        return {"id": _keep(server, fields, conversation.turns), "notes": answer.notes(), **answer.to_dict()}
 
     return queue, work
 
 
-def _talk_so_far(server: ServerState, asked: schemas.AskRequest) -> _Talk:
-    brief_key = None if asked.brief is None else _keep(server, Packed.of(asked.brief))
+def _talk_so_far(server: ServerState, asked: schemas.AskRequest) -> tuple[_Fields, tuple[Turn, ...]]:
+    fields = None if asked.brief is None else Packed.of(asked.brief)
     if asked.after is None:
-        if brief_key is None:
+        if fields is None:
             raise InputError("Give either a `brief`, to begin a conversation, or the id of an answer as `after`.")
-        return _Talk(brief_key)
+        return fields, ()
     talk: _Talk = server.recent["conversation"].get(asked.after).opened()
     if len(talk.turns) >= LIMITS.turns:
         raise LimitError(f"The conversation has reached its limit of {LIMITS.turns} questions.")
-    return _Talk(brief_key or talk.brief_key, talk.turns)
+    return fields or server.recent[_BRIEFS].get(talk.brief_key), talk.turns
 
 
-def _keep(server: ServerState, fields: Packed[dict[str, Any]]) -> str:
-    key = hashlib.sha256(fields.content).hexdigest()
-    server.recent[_BRIEFS].put(key, fields)
+def _keep(server: ServerState, fields: _Fields, turns: tuple[Turn, ...]) -> str:
+    """Gives the id that a later question may follow."""
+    key, brief_key = new_id(), hashlib.sha256(fields.content).hexdigest()
+    server.recent[_BRIEFS].put(brief_key, fields)
+    server.recent["conversation"].put(key, Packed.of(_Talk(brief_key, turns)))
     return key
 
 
 @lru_cache(maxsize=8)
-def _brief_in(fields: Packed[dict[str, Any]], elevation: tuple[str, ...] | None) -> Brief:
+def _brief_in(fields: _Fields, heights: Heights | None) -> Brief:
     """The same object for the same JSON, so that its names are indexed once, and not for every question."""
-    return Brief.from_dict(fields.opened(), heights=open_heights(elevation) if elevation else None)
+    return Brief.from_dict(fields.opened(), heights=heights)
 
 
 def _map_of(server: ServerState, brief: Brief) -> Map | None:
