@@ -65,7 +65,7 @@ class Brief(Report):
         Args:
             fields: As `to_dict` gives them.
             source: Names it in errors.
-            heights: From `open_heights`. If it was made with these, further walks on its map count the climbs too.
+            heights: A server's own. If the brief was made with these, further walks on its map count the climbs too.
         """
         from groundway.places.briefs.schema import fault_in
 
